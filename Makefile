@@ -1,0 +1,78 @@
+# `make` builds build/unskip. README.md names the other targets.
+VERSION := 0.1.0
+BUILD ?= build
+PREFIX ?= /usr/local
+PYTHON ?= /usr/bin/python3
+JOBS := $(shell nproc)
+
+# The libclang that libclang-dev stands for, or else the newest one; LLVM=/some/prefix picks another.
+LLVM ?= $(or $(shell dpkg-query -W -f '$${Depends}' libclang-dev 2>/dev/null | sed -n 's,.*libclang-\([0-9]*\)-dev.*,/usr/lib/llvm-\1,p'),\
+	$(lastword $(sort $(patsubst %/include/clang-c,%,$(wildcard /usr/lib/llvm-*/include/clang-c)))),/usr)
+LLVM := $(strip $(LLVM))
+LIBCLANG = $(firstword $(wildcard $(LLVM)/lib/libclang.so.1 $(LLVM)/lib/libclang.so) libclang.so)
+PACKAGES := glib-2.0 libpcre2-8 libgit2 yaml-0.1 jansson sqlite3
+
+CFLAGS ?= -O2 -g
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat-security -Wvla
+COMPILE = -std=gnu11 -D_GNU_SOURCE -I. -isystem $(LLVM)/include $(PACKAGE_FLAGS) \
+	-DUNSKIP_VERSION='"$(VERSION)"' -DUNSKIP_LIBCLANG='"$(LIBCLANG)"' $(WARNINGS) $(CPPFLAGS)
+PACKAGE_FLAGS = $(eval PACKAGE_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) libcurl)))$(PACKAGE_FLAGS)
+LIBS = $(shell pkg-config --libs $(PACKAGES)) -lm -ldl -pthread
+
+SOURCES := $(sort $(wildcard tool/*/*.c hw/*.c hw/*/*.c))
+EMBEDDED := $(sort $(wildcard rules/*.yaml hw/presets/*/*.yaml) tool/edit/probe.inc tool/report/page.css tool/cli/init.yaml.in)
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o
+LIBRARY := $(filter-out $(BUILD)/tool/cli/%,$(OBJECTS))
+
+.PHONY: all setup setup-live demo install uninstall deb clean
+.DELETE_ON_ERROR:
+# Goals such as `setup demo` run in order; each builds in parallel by itself.
+all:
+	@$(MAKE) --no-print-directory -j$(JOBS) $(BUILD)/unskip
+
+$(BUILD)/unskip: $(OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+$(BUILD)/%.o: %.c Makefile
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(CC) $(COMPILE) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/embedded.o: $(EMBEDDED) tool/packaging/embed.sh
+	@mkdir -p $(@D)
+	@sh tool/packaging/embed.sh $(EMBEDDED) | $(CC) -I. $(CFLAGS) -x c -c -o $@ -
+
+setup:
+	sh tool/packaging/setup.sh
+
+setup-live:
+	sh tests/live/setup.sh
+
+demo: all
+	sh fixtures/demo.sh "$(abspath $(BUILD)/unskip)"
+
+INSTALLED := bin/unskip share/man/man1/unskip.1 share/bash-completion/completions/unskip \
+	$(if $(filter /usr,$(PREFIX)),share/zsh/vendor-completions,share/zsh/site-functions)/_unskip
+TARGET = $(DESTDIR)$(PREFIX)
+
+install: all
+	install -D -m 755 $(BUILD)/unskip "$(TARGET)/$(word 1,$(INSTALLED))"
+	install -D -m 644 tool/docs/unskip.1 "$(TARGET)/$(word 2,$(INSTALLED))"
+	install -D -m 644 tool/packaging/completion.bash "$(TARGET)/$(word 3,$(INSTALLED))"
+	install -D -m 644 tool/packaging/completion.zsh "$(TARGET)/$(word 4,$(INSTALLED))"
+	install -D -m 644 -t "$(TARGET)/share/doc/unskip" tool/docs/*.md
+
+uninstall:
+	rm -f $(foreach file,$(INSTALLED),"$(TARGET)/$(file)")
+	rm -rf "$(TARGET)/share/doc/unskip"
+
+deb: all
+	rm -rf $(BUILD)/deb
+	$(MAKE) --no-print-directory install PREFIX=/usr DESTDIR=$(BUILD)/deb/root
+	sh tool/packaging/deb.sh $(BUILD) $(VERSION) $(LIBCLANG)
+
+clean:
+	rm -rf $(BUILD)
+
+include tests/tests.mk
+-include $(OBJECTS:.o=.d)

@@ -1,0 +1,228 @@
+/* Turns a job into a command for one device, and the command's output back into the job's results. */
+#include "hw/runners/runner.h"
+#include <string.h>
+
+enum { OUTPUT_LIMIT = 512 * 1024, MOST_HEARTBEATS = 100000 };
+
+void hw_add_words(GPtrArray *words, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, words);
+    for (const char *word; (word = va_arg(arguments, const char *));)
+        g_ptr_array_add(words, g_strdup(word));
+    va_end(arguments);
+}
+
+void hw_add_all(GPtrArray *words, char *const *more)
+{
+    for (; *more; more++)
+        g_ptr_array_add(words, g_strdup(*more));
+}
+
+const char *const *hw_vector(GPtrArray *words)
+{
+    g_ptr_array_add(words, NULL);
+    words->len--;
+    return (const char *const *)words->pdata;
+}
+
+char *hw_expand(const char *text, const char *const *values)
+{
+    GString *out = g_string_new(NULL);
+
+    for (const char *at = text; *at; at++) {
+        const char *close = *at == '{' ? strchr(at, '}') : NULL;
+        g_autofree char *key = close ? g_strndup(at + 1, (gsize)(close - at - 1)) : NULL;
+        const char *value = NULL;
+
+        if (key && g_str_has_prefix(key, "env:"))
+            value = g_getenv(key + strlen("env:"));
+        for (const char *const *pair = values; key && *pair; pair += 2)
+            if (g_str_equal(*pair, key))
+                value = pair[1];
+        if (value && close) {
+            g_string_append(out, value);
+            at = close;
+        } else {
+            g_string_append_c(out, *at);
+        }
+    }
+    return g_string_free(out, FALSE);
+}
+
+static void add_expanded(GPtrArray *words, char *const *templates, const char *const *values)
+{
+    for (; *templates; templates++)
+        g_ptr_array_add(words, hw_expand(*templates, values));
+}
+
+void hw_command_hear(HwCommand *command, HwProcess *process, const char *bytes, gsize length)
+{
+    hw_capture(command->output, command->output_limit, bytes, length);
+    for (const char *at = bytes, *end = bytes + length; command->heartbeats && at < end; at++) {
+        if (!command->heartbeat_seen && !(at = memchr(at, *command->heartbeat, (gsize)(end - at))))
+            break;
+        if (*at == command->heartbeat[command->heartbeat_seen])
+            command->heartbeat_seen++;
+        else
+            command->heartbeat_seen = *at == *command->heartbeat;
+        if (!command->heartbeat[command->heartbeat_seen]) {
+            command->heartbeat_seen = 0;
+            command->heartbeats--;
+            process->deadline = hw_deadline(command->timeout);
+        }
+    }
+}
+
+static guint count_instances(const HwJob *job)
+{
+    guint count = 0;
+
+    EACH (const char, test, job->tests) {
+        const GPtrArray *instances = job->listing ? g_hash_table_lookup(job->listing, test) : NULL;
+
+        count += instances ? instances->len : 1;
+    }
+    return MIN(count, MOST_HEARTBEATS);
+}
+
+static void add_suite_command(const HwDevice *device, const HwJob *job, HwCommand *command, const char *const *values)
+{
+    const HwSuite *suite = job->suite;
+    const HwRunner *runner = hw_runner(suite);
+    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *program = hw_expand(*suite->command, values);
+    g_autofree char *report = g_strconcat(command->scratch, "/" HW_REPORT_FILE, NULL);
+    const gboolean absolute = g_path_is_absolute(program) || **suite->command == '{';
+    const gboolean needs_exe = hw_target_is_windows(job->target) && !strchr(program, '.');
+
+    g_ptr_array_add(words, g_strconcat(absolute ? "" : device->remote_build, absolute ? "" : "/", program,
+                                       needs_exe ? ".exe" : "", NULL));
+    command->program = words->pdata[0];
+    add_expanded(words, suite->command + 1, values);
+    add_expanded(words, suite->args, values);
+    if (runner->add_arguments)
+        runner->add_arguments(job, report, words);
+    add_expanded(command->argv, job->target->wrapper, values);
+    g_ptr_array_extend_and_steal(command->argv, g_steal_pointer(&words));
+    command->unset = runner->unset;
+    command->heartbeat = runner->heartbeat;
+    command->heartbeats = runner->heartbeat ? count_instances(job) : 0;
+    if (g_strcmp0(suite->workdir, "source") == 0)
+        command->directory = device->remote_source;
+}
+
+static void add_environment(const HwDevice *device, const HwJob *job, HwCommand *command, const char *const *values)
+{
+    for (char **pair = job->target->env; *pair; pair++) {
+        g_autofree char *name = g_strndup(*pair, strcspn(*pair, "="));
+
+        if (!command->unset || !g_strv_contains(command->unset, name) || !strstr(name, "SHARD"))
+            g_ptr_array_add(command->env, hw_expand(*pair, values));
+    }
+    hw_add_all(command->env, (char *const *)hw_vector(job->env));
+    g_ptr_array_add(command->env, g_strconcat("UNSKIP_BUILD_DIR=", device->remote_build, NULL));
+    g_ptr_array_add(command->env, g_strconcat("UNSKIP_SOURCE_DIR=", device->remote_source, NULL));
+    g_ptr_array_add(command->env, g_strconcat("UNSKIP_DEVICE=", device->name, NULL));
+    g_ptr_array_add(command->env, g_strconcat("UNSKIP_HITS=", command->scratch, "/" HW_HITS_FILE, NULL));
+}
+
+/* What a person would type on this machine to run the command again. */
+static char *describe(const HwDevice *device, const HwCommand *command)
+{
+    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *directory = g_shell_quote(command->directory);
+
+    hw_add_words(words, "env", NULL);
+    EACH (const char, pair, command->env)
+        if (!g_str_has_prefix(pair, "UNSKIP_HITS="))
+            hw_add_words(words, pair, NULL);
+    EACH (const char, word, command->argv)
+        if (!strstr(word, command->scratch))
+            hw_add_words(words, word, NULL);
+
+    g_autofree char *run = hw_shell_words(hw_vector(words));
+    g_autofree char *here = g_strdup_printf("cd %s && %s", directory, run);
+    if (!device->transport->add_words || hw_target_is_windows(device->target))
+        return g_steal_pointer(&here);
+
+    g_autoptr(GPtrArray) outer = g_ptr_array_new_with_free_func(g_free);
+    HwDevice unshared = *device;
+    unshared.sockets = NULL;
+    device->transport->add_words(&unshared, here, outer);
+    return hw_shell_words(hw_vector(outer));
+}
+
+static void take_results(const HwDevice *device, HwJob *job, const HwCommand *command)
+{
+    if (command->missing) {
+        job->failure = g_strdup_printf("there is no program %s; does the build make it?", command->program);
+        return;
+    }
+    job->status = command->status;
+    job->output = g_strdup(command->output->str);
+    job->command = describe(device, command);
+    job->device_name = g_strdup(device->name);
+    if (job->kind != HW_JOB_IDENTIFY)
+        hw_job_read(job, command->report->str, command->hits->str);
+    if (job->kind != HW_JOB_TESTS && !hw_job_is_clean(job)) {
+        g_autofree char *ending = hw_job_ending(job);
+        g_autofree char *line = hw_last_line(job->output);
+
+        job->failure =
+            g_strdup_printf("%s %s: %s", job->kind == HW_JOB_LIST ? "listing the tests" : "`identify`", ending, line);
+    }
+}
+
+gboolean hw_device_run(const HwDevice *device, guint slot, HwJob *job, GError **error)
+{
+    const char *const values[] = {"build",  device->remote_build, "source", device->remote_source,
+                                  "device", device->name,         "name",   job->tests->len ? job->tests->pdata[0] : "",
+                                  NULL};
+    g_autoptr(GPtrArray) argv = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) env = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GString) output = g_string_new(NULL);
+    g_autoptr(GString) report = g_string_new(NULL);
+    g_autoptr(GString) hits = g_string_new(NULL);
+    g_autofree char *scratch = g_strdup_printf("%s/%u", device->remote_scratch, slot);
+    HwCommand command = {.argv = argv,
+                         .env = env,
+                         .directory = device->remote_build,
+                         .scratch = scratch,
+                         .timeout = job->timeout,
+                         .output_limit = job->kind == HW_JOB_LIST ? HW_FILE_LIMIT : OUTPUT_LIMIT,
+                         .output = output,
+                         .report = report,
+                         .hits = hits};
+
+    if (job->kind != HW_JOB_IDENTIFY) {
+        add_suite_command(device, job, &command, values);
+    } else {
+        const char *script = job->target->identify ? job->target->identify : "exit 0";
+
+        command.directory = device->remote_source;
+        if (hw_target_is_windows(job->target))
+            hw_add_words(argv, "powershell", "-NoProfile", "-NonInteractive", "-Command", script, NULL);
+        else
+            hw_add_words(argv, "sh", "-c", script, NULL);
+    }
+    add_environment(device, job, &command, values);
+
+    const gboolean ran = (device->transport->add_words ? hw_remote_run : hw_local_run)(device, &command, error);
+    job->timed_out = command.timed_out;
+    if (ran)
+        take_results(device, job, &command);
+    return ran;
+}
+
+void hw_device_reset(const HwDevice *device)
+{
+    enum { RESET_SECONDS = 600 };
+    const char *const argv[] = {"sh", "-c", device->target->reset, NULL};
+    g_auto(GStrv) env = g_environ_setenv(g_get_environ(), "UNSKIP_DEVICE", device->name, TRUE);
+    HwProcess process = {
+        .argv = argv, .env = env, .directory = device->directories->source, .deadline = hw_deadline(RESET_SECONDS)};
+
+    hw_process_run(&process, NULL);
+}

@@ -1,0 +1,84 @@
+/* One device of a target, and one command run on it. Private to hw/. */
+#pragma once
+#include "hw/hw.h"
+#include "hw/process.h"
+
+typedef struct HwTransport HwTransport;
+
+typedef struct {
+    const HwTarget *target;
+    const HwTransport *transport;
+    const GPtrArray *suites;
+    const HwDirectories *directories;
+    const char *name; /* "" if the target names none */
+    guint index;
+    char *build; /* the build's directory on this machine */
+
+    /* Where things are on the device, once it is prepared. */
+    char *remote_build, *remote_source, *remote_scratch;
+    char *sockets; /* a short directory for the transport's own use, or NULL */
+    GMutex preparing;
+    guint prepared; /* the lab's generation whose files it has */
+} HwDevice;
+
+typedef struct {
+    GPtrArray *argv, *env;
+    const char *const *unset; /* variables not to inherit */
+    const char *directory;
+    const char *program; /* has to exist, or NULL */
+    char *scratch;       /* made empty before the run; holds `report` and `hits` */
+    double timeout;
+    const char *heartbeat; /* output that starts the timeout afresh, at most `heartbeats` times */
+    guint heartbeats;
+    gsize output_limit;
+
+    GString *output, *report, *hits;
+    gboolean missing, timed_out;
+    int status;
+    guint heartbeat_seen; /* bytes of it that the output ends with */
+} HwCommand;
+
+#define HW_REPORT_FILE "report"
+#define HW_HITS_FILE "hits"
+enum { HW_FILE_LIMIT = 64 * 1024 * 1024 };
+
+struct HwTransport {
+    const char *name;
+    const char *default_dir; /* NULL: the device sees this machine's files unless the target gives `dir` */
+    guint start_timeout;
+    gboolean needs_devices;
+    /* Adds the words that run `command` through the device's shell. NULL for this machine. */
+    void (*add_words)(const HwDevice *device, const char *command, GPtrArray *argv);
+    void (*connect)(HwDevice *device);
+    void (*disconnect)(HwDevice *device);
+};
+
+extern const HwTransport hw_transport_local, hw_transport_ssh, hw_transport_adb, hw_transport_slurm;
+const HwTransport *hw_transport(const HwTarget *target);
+gboolean hw_target_is_windows(const HwTarget *target);
+double hw_start_timeout(const HwTarget *target);
+
+/* Takes a piece of the test's output, and moves the deadline on a heartbeat. */
+void hw_command_hear(HwCommand *command, HwProcess *process, const char *bytes, gsize length);
+
+/* FALSE means that the transport failed, and nothing is known about the test. */
+gboolean hw_local_run(const HwDevice *device, HwCommand *command, GError **error);
+gboolean hw_remote_run(const HwDevice *device, HwCommand *command, GError **error);
+
+/* Connects, and sends whatever files the device lacks. */
+gboolean hw_device_prepare(HwDevice *device, GError **error);
+
+/* Runs a job in one of the device's slots and fills in its results. FALSE if the transport failed. */
+gboolean hw_device_run(const HwDevice *device, guint slot, HwJob *job, GError **error);
+
+/* Runs the target's `reset` command, on this machine. */
+void hw_device_reset(const HwDevice *device);
+
+/* Replaces {build}, {source}, {device}, {name} and {env:NAME}, in one pass. `values` holds key, value, ..., NULL. */
+char *hw_expand(const char *text, const char *const *values);
+
+/* Adds copies of the words up to a NULL. */
+void hw_add_words(GPtrArray *words, ...) G_GNUC_NULL_TERMINATED;
+void hw_add_all(GPtrArray *words, char *const *more);
+/* The words as a vector that ends with NULL; valid until the array changes. */
+const char *const *hw_vector(GPtrArray *words);

@@ -1,0 +1,124 @@
+/* Runs tests on targets and says what happened. It knows nothing of findings or git.
+ *
+ * Calling sequence: hw_guard_start; hw_lab_new; then hw_lab_submit and hw_lab_next in any mix, with hw_lab_refresh
+ * after each build; hw_lab_free; hw_guard_stop. A job that could not be run comes back with `failure` set, and that is
+ * never a test result. */
+#pragma once
+#include "hw/each.h"
+#include "hw/guard.h"
+
+typedef struct {
+    char *name, *build, *transport;
+    char **tags, **env, **wrapper;
+    char **devices;
+    guint slots;
+    char *identify, *reset;
+    char *os, *dir;
+    char **deploy, **options;
+    char *partition, *constraint, *gres;
+    guint start_timeout;
+} HwTarget;
+
+typedef struct {
+    char *name, *runner;
+    char **files;
+    char *provider;
+    char **command, **args;
+    char *ran;
+    char **targets;
+    char *workdir;
+    char **deploy, **data;
+} HwSuite;
+
+/* What is wrong with the settings, and at which key; NULL if nothing is. */
+char *hw_target_check(const HwTarget *target, const char **key);
+char *hw_suite_check(const HwSuite *suite, const char **key);
+
+gboolean hw_suite_runs_on(const HwSuite *suite, const HwTarget *target);
+
+/* Whether the suite's program is GoogleTest's: it lists its tests, and hits name them. */
+gboolean hw_suite_is_gtest(const HwSuite *suite);
+
+/* How many bytes of test names one process takes; 0 if it runs one test only. */
+gsize hw_batch_bytes(const HwTarget *target, const HwSuite *suite);
+
+typedef enum {
+    HW_UNKNOWN, /* the process ended without telling */
+    HW_PASSED,  /* every instance passed, by the report; the exit status is the job's */
+    HW_FAILED,
+    HW_SKIPPED,
+    HW_ABSENT,   /* the program ran no test of this name */
+    HW_VANISHED, /* the process exited with 0 but did not show that the test ran to its end */
+} HwOutcome;
+
+typedef struct {
+    HwOutcome outcome;
+    guint cases; /* instances that ran */
+    char *detail;
+} HwResult;
+
+/* A line of the hits file. Without a name from the program, `test` and `instance` are empty. */
+typedef struct {
+    char *label, *test, *instance;
+} HwHit;
+
+typedef enum { HW_JOB_TESTS, HW_JOB_LIST, HW_JOB_IDENTIFY } HwJobKind;
+
+typedef struct {
+    HwJobKind kind;
+    const HwTarget *target;
+    const HwSuite *suite;   /* NULL to identify */
+    GPtrArray *tests;       /* names without instance parts, such as Suite.Name */
+    GPtrArray *env;         /* NAME=value */
+    gboolean with_disabled; /* run tests whose name disables them */
+    double timeout;         /* seconds for one test */
+    int device;             /* the only device to run on, or -1 */
+    GHashTable *listing;    /* test -> GPtrArray of instance names: made by a list job, and used by others if given */
+    gpointer data;
+
+    char *failure;
+    gboolean timed_out;
+    int status;          /* 128 plus the number for a signal */
+    char *output;        /* its beginning and end */
+    char *device_name;   /* where it ran */
+    char *command;       /* a shell command that runs it again on that device */
+    GHashTable *results; /* test -> HwResult, for every one of `tests` */
+    GPtrArray *hits;     /* HwHit */
+    guint devices_lost;
+} HwJob;
+
+HwJob *hw_job_new(HwJobKind kind, const HwTarget *target, const HwSuite *suite, double timeout);
+void hw_job_free(HwJob *job);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(HwJob, hw_job_free)
+
+/* Whether the process ran to its end and exited with 0. */
+gboolean hw_job_is_clean(const HwJob *job);
+/* How the process ended, such as "was killed by signal 11". */
+char *hw_job_ending(const HwJob *job);
+
+typedef struct HwLab HwLab;
+
+typedef struct {
+    const char *source;  /* the tree that was built */
+    const char *builds;  /* holds one directory for each build */
+    const char *scratch; /* for reports on their way back */
+} HwDirectories;
+
+HwLab *hw_lab_new(const GPtrArray *targets, const GPtrArray *suites, const HwDirectories *directories);
+void hw_lab_free(HwLab *lab);
+
+/* Makes every device take the build's files again before its next job. */
+void hw_lab_refresh(HwLab *lab);
+
+void hw_lab_submit(HwLab *lab, HwJob *job);
+/* Waits for a job to end and hands it over; NULL when none is left. */
+HwJob *hw_lab_next(HwLab *lab);
+
+guint hw_target_devices(const HwTarget *target);
+/* How many jobs the target's remaining devices run at once. */
+guint hw_lab_capacity(HwLab *lab, const HwTarget *target);
+/* Takes one message about a lost device, or NULL. */
+char *hw_lab_take_notice(HwLab *lab);
+
+/* A hash of all that decides a run: the settings, the program and the libraries deployed with it. */
+char *hw_lab_fingerprint(const HwLab *lab, const HwTarget *target, const HwSuite *suite);

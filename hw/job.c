@@ -1,0 +1,147 @@
+#include "hw/runners/runner.h"
+#include <string.h>
+
+enum { SIGNAL_BASE = 128, LAST_SIGNAL = 64 };
+
+static void result_free(gpointer data)
+{
+    g_free(((HwResult *)data)->detail);
+    g_free(data);
+}
+
+static void hit_free(gpointer data)
+{
+    HwHit *hit = data;
+
+    g_free(hit->label);
+    g_free(hit->test);
+    g_free(hit->instance);
+    g_free(hit);
+}
+
+HwJob *hw_job_new(HwJobKind kind, const HwTarget *target, const HwSuite *suite, double timeout)
+{
+    HwJob *job = g_new0(HwJob, 1);
+
+    *job = (HwJob){.kind = kind,
+                   .target = target,
+                   .suite = suite,
+                   .tests = g_ptr_array_new_with_free_func(g_free),
+                   .env = g_ptr_array_new_with_free_func(g_free),
+                   .timeout = timeout,
+                   .device = -1,
+                   .results = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, result_free),
+                   .hits = g_ptr_array_new_with_free_func(hit_free)};
+    return job;
+}
+
+void hw_job_free(HwJob *job)
+{
+    g_hash_table_unref(job->results);
+    g_ptr_array_unref(job->tests);
+    g_ptr_array_unref(job->env);
+    g_ptr_array_unref(job->hits);
+    g_clear_pointer(&job->listing, g_hash_table_unref);
+    g_free(job->failure);
+    g_free(job->output);
+    g_free(job->device_name);
+    g_free(job->command);
+    g_free(job);
+}
+
+gboolean hw_job_is_clean(const HwJob *job)
+{
+    return !job->failure && !job->timed_out && job->status == 0;
+}
+
+char *hw_job_ending(const HwJob *job)
+{
+    if (job->timed_out)
+        return g_strdup_printf("hung, and was ended at the timeout of %g s", job->timeout);
+    if (job->status > SIGNAL_BASE && job->status <= SIGNAL_BASE + LAST_SIGNAL)
+        return g_strdup_printf("crashed with signal %d (%s)", job->status - SIGNAL_BASE,
+                               g_strsignal(job->status - SIGNAL_BASE));
+    return g_strdup_printf("exited with status %d", job->status);
+}
+
+void hw_job_conclude(HwJob *job, const char *test, HwOutcome outcome, const char *format, ...)
+{
+    HwResult *result = g_hash_table_lookup(job->results, test);
+    va_list arguments;
+
+    if (!result)
+        return;
+    va_start(arguments, format);
+    g_free(result->detail);
+    result->detail = g_strdup_vprintf(format, arguments);
+    result->outcome = outcome;
+    va_end(arguments);
+}
+
+void hw_job_conclude_failure(HwJob *job, const char *test, const char *line)
+{
+    enum { CANNOT_EXECUTE = 126, NOT_FOUND = 127 };
+    g_autofree char *ending = hw_job_ending(job);
+    const gboolean started = job->status != CANNOT_EXECUTE && job->status != NOT_FOUND;
+
+    if (job->timed_out || job->status > SIGNAL_BASE + LAST_SIGNAL || job->status <= SIGNAL_BASE)
+        hw_job_conclude(job, test, started ? HW_FAILED : HW_VANISHED, "%s", *line && !job->timed_out ? line : ending);
+    else
+        hw_job_conclude(job, test, HW_FAILED, "%s", ending);
+}
+
+char *hw_find(const char *pattern, const char *text)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+
+    if (!g_regex_match(regex, text, 0, &match))
+        return NULL;
+    return g_match_info_fetch(match, g_match_info_get_match_count(match) > 1);
+}
+
+guint hw_find_count(const char *pattern, const char *text)
+{
+    g_autofree char *digits = hw_find(pattern, text);
+
+    return digits ? (guint)g_ascii_strtoull(digits, NULL, 10) : 0;
+}
+
+json_t *hw_parse_json(const char *bytes)
+{
+    g_autofree char *text = g_utf8_make_valid(bytes, -1);
+
+    return json_loads(text, JSON_ALLOW_NUL, NULL);
+}
+
+static void read_hits(HwJob *job, const HwRunner *runner, const char *text)
+{
+    g_auto(GStrv) lines = g_strsplit_set(text, "\r\n", -1);
+
+    for (char **line = lines; *line; line++) {
+        const char *tab = strchr(*line, '\t');
+
+        if (!tab)
+            continue;
+
+        HwHit *hit = g_new0(HwHit, 1);
+        hit->label = g_strndup(*line, (gsize)(tab - *line));
+        hit->instance = g_strdup(runner->test_of ? tab + 1 : "");
+        hit->test = runner->test_of ? runner->test_of(tab + 1) : g_strdup("");
+        g_ptr_array_add(job->hits, hit);
+    }
+}
+
+void hw_job_read(HwJob *job, const char *report, const char *hits)
+{
+    const HwRunner *runner = hw_runner(job->suite);
+
+    if (job->kind == HW_JOB_LIST) {
+        runner->read_listing(job);
+        return;
+    }
+    EACH (char, test, job->tests)
+        g_hash_table_insert(job->results, test, g_new0(HwResult, 1));
+    runner->read_results(job, report);
+    read_hits(job, runner, hits);
+}

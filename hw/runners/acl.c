@@ -1,0 +1,65 @@
+/* Arm Compute Library's validation program, one test with all of its data at a time.
+ *
+ * The JSON printer names the tests that began and their errors, but gives no status and escapes nothing. A disabled
+ * test and an expected failure both exit with 0, and a missing asset leaves no error. So a pass needs the test's name
+ * in the JSON and a closing line in which every executed case passed. */
+#include "hw/runners/runner.h"
+#include <string.h>
+
+static void add_arguments(const HwJob *job, const char *report, GPtrArray *words)
+{
+    GString *filter = g_string_new("--filter=^");
+    gboolean has_mode = FALSE;
+
+    for (const char *at = job->tests->pdata[0]; *at; at++)
+        g_string_append_printf(filter, "%s%c", strchr("^$\\.*+?()[]{}|", *at) ? "\\" : "", *at);
+    EACH (const char, word, words)
+        has_mode |= g_str_has_prefix(word, "--mode=");
+    if (!has_mode)
+        hw_add_words(words, "--mode=all", NULL);
+    g_ptr_array_add(words, g_string_free(g_string_append(filter, "(@|$)"), FALSE));
+    g_ptr_array_add(words, g_strconcat("--json-file=", report, NULL));
+}
+
+static guint count_named(const char *report, const char *test)
+{
+    g_autoptr(json_t) root = hw_parse_json(report);
+    json_t *tests = json_object_get(root, "tests");
+    guint count = 0;
+
+    for (void *item = json_object_iter(tests); item; item = json_object_iter_next(tests, item)) {
+        const char *name = json_object_iter_key(item);
+
+        count += g_str_has_prefix(name, test) && strchr("@", name[strlen(test)]);
+    }
+    return count;
+}
+
+static void read_results(HwJob *job, const char *report)
+{
+    const char *test = job->tests->pdata[0];
+    const char *summary = g_strrstr(job->output, "Executed ");
+    g_autofree char *cause = hw_find("\"(?:expected_)?errors\" : \\[\"([^\\n]{1,300}?)(?:; |\"\\])", report);
+    const guint executed = summary ? hw_find_count("Executed (\\d+) test", summary) : 0;
+    const guint passed = summary ? hw_find_count("\\((\\d+) passed", summary) : 0;
+    const guint failed = summary ? hw_find_count("(\\d+) failed", summary) + hw_find_count("(\\d+) crashed", summary) +
+                                       hw_find_count("(\\d+) expected failures", summary)
+                                 : 0;
+
+    ((HwResult *)g_hash_table_lookup(job->results, test))->cases = executed;
+    if (failed)
+        hw_job_conclude(job, test, HW_FAILED, "%s", cause ? cause : "failed");
+    else if (!summary)
+        return;
+    else if (!executed)
+        hw_job_conclude(job, test, HW_ABSENT, "the program ran no test %s", test);
+    else if (passed != executed)
+        hw_job_conclude(job, test, HW_SKIPPED, "%u of its %u cases are disabled or lack their assets",
+                        executed - passed, executed);
+    else if (!count_named(report, test))
+        hw_job_conclude(job, test, HW_VANISHED, "the JSON report does not name %s", test);
+    else
+        hw_job_conclude(job, test, HW_PASSED, "passed");
+}
+
+const HwRunner hw_runner_acl = {.name = "acl", .add_arguments = add_arguments, .read_results = read_results};

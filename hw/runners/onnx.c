@@ -1,0 +1,42 @@
+/* ONNX Runtime's onnx_test_runner, one case at a time: its summary counts results but does not name the passes.
+ * It exits with 0 when it ran nothing, and when an operator is not implemented. */
+#include "hw/runners/runner.h"
+#include <string.h>
+
+static void add_arguments(const HwJob *job, G_GNUC_UNUSED const char *report, GPtrArray *words)
+{
+    /* Options stand before the data directories, since not every getopt looks past those. */
+    const char *const options[] = {"-j", "1", "-n", job->tests->pdata[0]};
+
+    for (gsize i = 0; i < G_N_ELEMENTS(options); i++)
+        g_ptr_array_insert(words, (int)i + 1, g_strdup(options[i]));
+}
+
+static void read_results(HwJob *job, G_GNUC_UNUSED const char *report)
+{
+    const char *test = job->tests->pdata[0];
+    const char *summary = g_strrstr(job->output, "result: ");
+    g_autofree char *name = g_regex_escape_string(test, -1);
+    g_autofree char *load_line = g_strdup_printf("Load Test Case: %s(?: in .*)?\\r?$", name);
+    g_autofree char *loaded = hw_find(load_line, job->output);
+    g_autofree char *cause = hw_find("^.*(?:\\[E:|expected |[Ee]rror|failed).*", job->output);
+    const guint total = summary ? hw_find_count("Total test cases: (\\d+)", summary) : 0;
+    const guint succeeded = summary ? hw_find_count("Succeeded: (\\d+)", summary) : 0;
+
+    ((HwResult *)g_hash_table_lookup(job->results, test))->cases = total;
+    if (!hw_job_is_clean(job) && (loaded || job->timed_out))
+        hw_job_conclude_failure(job, test, cause ? g_strstrip(cause) : "");
+    else if (!hw_job_is_clean(job) || !summary)
+        hw_job_conclude(job, test, HW_VANISHED, "the runner stopped without a summary: %s", cause ? cause : "no error");
+    else if (!loaded || !total)
+        hw_job_conclude(job, test, HW_ABSENT, "the runner ran no case %s", test);
+    else if (hw_find_count("Not implemented: (\\d+)", summary))
+        hw_job_conclude(job, test, HW_FAILED, "Not implemented");
+    else if (succeeded != total)
+        hw_job_conclude(job, test, hw_find_count("\\tFailed: (\\d+)", summary) ? HW_FAILED : HW_SKIPPED,
+                        "%u of %u cases succeeded", succeeded, total);
+    else
+        hw_job_conclude(job, test, HW_PASSED, "passed");
+}
+
+const HwRunner hw_runner_onnx = {.name = "onnx", .add_arguments = add_arguments, .read_results = read_results};

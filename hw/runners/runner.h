@@ -1,0 +1,36 @@
+/* A runner knows one test program: how to make it run chosen tests, and how to read what it says. */
+#pragma once
+#include "hw/device.h"
+#include <jansson.h>
+
+typedef struct {
+    const char *name;
+    gboolean batches;         /* one process can run many tests and tell their results apart */
+    const char *const *unset; /* inherited variables that would change a run */
+    const char *heartbeat;    /* output that shows that the next test began */
+    /* Adds to `words`, which hold the program and the user's arguments. */
+    void (*add_arguments)(const HwJob *job, const char *report, GPtrArray *words);
+    void (*read_listing)(HwJob *job);
+    /* Concludes what it can; the rest stays HW_UNKNOWN. */
+    void (*read_results)(HwJob *job, const char *report);
+    /* The test that an instance belongs to. */
+    char *(*test_of)(const char *instance);
+} HwRunner;
+
+extern const HwRunner hw_runner_gtest, hw_runner_command, hw_runner_onnx, hw_runner_acl;
+const HwRunner *hw_runner(const HwSuite *suite);
+
+/* Fills in a job's listing, or its results and hits, from its output and files. */
+void hw_job_read(HwJob *job, const char *report, const char *hits);
+
+void hw_job_conclude(HwJob *job, const char *test, HwOutcome outcome, const char *format, ...) G_GNUC_PRINTF(4, 5);
+/* For a process that did not end cleanly: a failure, unless it never got to start. `line` is what it last said. */
+void hw_job_conclude_failure(HwJob *job, const char *test, const char *line);
+
+/* The first group of the pattern's first match, or the whole match; NULL if there is none. */
+char *hw_find(const char *pattern, const char *text);
+guint hw_find_count(const char *pattern, const char *text);
+
+/* Parses a report in which a test's own text may be in any encoding. */
+json_t *hw_parse_json(const char *bytes);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)

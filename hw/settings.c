@@ -1,0 +1,119 @@
+/* The tables of transports and runners, and the checks on what users write about them. */
+#include "hw/runners/runner.h"
+#include <string.h>
+
+static const HwTransport *const transports[] = {&hw_transport_local, &hw_transport_ssh, &hw_transport_adb,
+                                                &hw_transport_slurm};
+static const HwRunner *const runners[] = {&hw_runner_gtest, &hw_runner_command, &hw_runner_onnx, &hw_runner_acl};
+
+enum { MOST_SLOTS = 256, WINDOWS_BATCH_BYTES = 12000, POSIX_BATCH_BYTES = 48000 };
+
+const HwTransport *hw_transport(const HwTarget *target)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(transports); i++)
+        if (g_str_equal(transports[i]->name, target->transport ? target->transport : "local"))
+            return transports[i];
+    return NULL;
+}
+
+const HwRunner *hw_runner(const HwSuite *suite)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(runners); i++)
+        if (g_str_equal(runners[i]->name, suite->runner))
+            return runners[i];
+    return NULL;
+}
+
+gboolean hw_target_is_windows(const HwTarget *target)
+{
+    return g_strcmp0(target->os, "windows") == 0;
+}
+
+double hw_start_timeout(const HwTarget *target)
+{
+    return target->start_timeout ? target->start_timeout : hw_transport(target)->start_timeout;
+}
+
+guint hw_target_devices(const HwTarget *target)
+{
+    return MAX(1, g_strv_length(target->devices));
+}
+
+static char *mistake(const char **key, const char *at, char *cause)
+{
+    *key = at;
+    return cause;
+}
+
+char *hw_target_check(const HwTarget *target, const char **key)
+{
+    const HwTransport *transport = hw_transport(target);
+
+    if (!transport) {
+        GString *cause = g_string_new(NULL);
+
+        g_string_printf(cause, "'%s' is none of", target->transport);
+        for (gsize i = 0; i < G_N_ELEMENTS(transports); i++)
+            g_string_append_printf(cause, "%s %s", i ? "," : "", transports[i]->name);
+        return mistake(key, "transport", g_string_free(cause, FALSE));
+    }
+    if (transport->needs_devices && !*target->devices)
+        return mistake(key, "devices", g_strdup_printf("the %s transport needs at least one", transport->name));
+    for (char **device = target->devices; *device; device++)
+        if (!**device || **device == '-' || g_strv_contains((const char *const *)device + 1, *device))
+            return mistake(key, "devices", g_strdup_printf("'%s' is no name, or stands twice", *device));
+    for (char **pair = target->env; *pair; pair++)
+        if (g_ascii_isdigit(**pair) || **pair == '=' ||
+            (*pair)[strspn(*pair, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")] != '=')
+            return mistake(key, "env", g_strdup_printf("expected NAME=value, not '%s'", *pair));
+    if (target->os && !g_str_equal(target->os, "posix") && !hw_target_is_windows(target))
+        return mistake(key, "os", g_strdup("expected posix or windows"));
+    if (hw_target_is_windows(target) && transport != &hw_transport_ssh)
+        return mistake(key, "os", g_strdup("Windows is reached by `transport: ssh` only"));
+    if (hw_target_is_windows(target) && target->dir && strpbrk(target->dir, "\"%$`"))
+        return mistake(key, "dir", g_strdup("on Windows it cannot hold any of \" % $ `"));
+    if (target->dir && (!transport->add_words || *target->dir == '~'))
+        return mistake(key, "dir", g_strdup("expected a path on a remote device, absolute or from the home directory"));
+    if (target->slots > MOST_SLOTS)
+        return mistake(key, "slots", g_strdup_printf("at most %d", MOST_SLOTS));
+    return NULL;
+}
+
+char *hw_suite_check(const HwSuite *suite, const char **key)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GRegex) ran = suite->ran ? g_regex_new(suite->ran, G_REGEX_RAW, 0, &error) : NULL;
+
+    if (!hw_runner(suite)) {
+        GString *cause = g_string_new(NULL);
+
+        g_string_printf(cause, "'%s' is none of", suite->runner);
+        for (gsize i = 0; i < G_N_ELEMENTS(runners); i++)
+            g_string_append_printf(cause, "%s %s", i ? "," : "", runners[i]->name);
+        return mistake(key, "runner", g_string_free(cause, FALSE));
+    }
+    if (!*suite->command || !**suite->command)
+        return mistake(key, "command", g_strdup("give at least the program"));
+    if (suite->ran && !ran)
+        return mistake(key, "ran", g_strdup(error->message));
+    if (suite->workdir && !g_str_equal(suite->workdir, "build") && !g_str_equal(suite->workdir, "source"))
+        return mistake(key, "workdir", g_strdup("expected build or source"));
+    return NULL;
+}
+
+gboolean hw_suite_runs_on(const HwSuite *suite, const HwTarget *target)
+{
+    return !*suite->targets || g_strv_contains((const char *const *)suite->targets, target->name);
+}
+
+gboolean hw_suite_is_gtest(const HwSuite *suite)
+{
+    return hw_runner(suite) == &hw_runner_gtest;
+}
+
+gsize hw_batch_bytes(const HwTarget *target, const HwSuite *suite)
+{
+    if (!hw_runner(suite)->batches)
+        return 0;
+    return hw_target_is_windows(target) ? WINDOWS_BATCH_BYTES : POSIX_BATCH_BYTES;
+}

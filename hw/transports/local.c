@@ -1,0 +1,58 @@
+/* Runs tests on this machine, directly or under a wrapper such as qemu or valgrind. */
+#include "hw/device.h"
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+const HwTransport hw_transport_local = {.name = "local"};
+
+static void hear(HwProcess *process, const char *bytes, gsize length)
+{
+    hw_command_hear(process->data, process, bytes, length);
+}
+
+static void take_file(const char *directory, const char *name, GString *text)
+{
+    g_autofree char *path = g_build_filename(directory, name, NULL);
+    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "rbe") : NULL;
+    char bytes[65536];
+
+    for (gsize length; file && text->len < HW_FILE_LIMIT && (length = fread(bytes, 1, sizeof bytes, file));)
+        g_string_append_len(text, bytes, (gssize)length);
+    if (file)
+        fclose(file);
+}
+
+gboolean hw_local_run(G_GNUC_UNUSED const HwDevice *device, HwCommand *command, GError **error)
+{
+    g_auto(GStrv) env = g_get_environ();
+
+    for (const char *const *name = command->unset; name && *name; name++)
+        env = g_environ_unsetenv(env, *name);
+    EACH (const char, pair, command->env) {
+        g_autofree char *name = g_strndup(pair, strcspn(pair, "="));
+
+        env = g_environ_setenv(env, name, pair + strlen(name) + 1, TRUE);
+    }
+    hw_remove_tree(command->scratch);
+    if (g_mkdir_with_parents(command->scratch, 0700) != 0)
+        return hw_fail(error, "%s: %s", command->scratch, g_strerror(errno));
+    command->missing = command->program && access(command->program, F_OK) != 0;
+    if (command->missing)
+        return TRUE;
+
+    HwProcess process = {.argv = hw_vector(command->argv),
+                         .env = env,
+                         .directory = command->directory,
+                         .deadline = hw_deadline(command->timeout),
+                         .on_output = hear,
+                         .data = command};
+    if (!hw_process_run(&process, error))
+        return FALSE;
+    command->timed_out = process.timed_out;
+    command->status = process.status;
+    take_file(command->scratch, HW_REPORT_FILE, command->report);
+    take_file(command->scratch, HW_HITS_FILE, command->hits);
+    return TRUE;
+}

@@ -1,0 +1,33 @@
+# LiteRT: GoogleMock bounds, and the exclusions of its accelerator test suite.
+version: 1
+name: litert
+
+rules:
+  - id: litert/float-near
+    description: A FloatNear matcher's bound. It has no default, so it is only tightened.
+    match: argument
+    name: FloatNear
+    trigger: FloatNear
+    position: last
+    examples:
+      match:
+        - 'TEST(Add, Small) { EXPECT_THAT(out, Pointwise(FloatNear(1e-3), expected)); }'
+        - 'TEST(Add, Small) { EXPECT_THAT(out[0], FloatNear(2.5f, 1e-3f)); }'
+      ignore:
+        - 'TEST(Add, Small) { EXPECT_THAT(out, ElementsAreArray(ArrayFloatNear({1.5, 2.5}))); }'
+        - 'Matcher<float> FloatNear(float bound);'
+
+  - id: litert/dont-register
+    description: A pattern keeps accelerator tests from running on one backend.
+    match: text-list
+    files: [BUILD, '*/BUILD', '*BUILD.bazel']
+    list: '(?m)^[ \t]*dont_register\s*=\s*\[(?<body>(?:"(?:[^"\\]++|\\.)*+"|#[^\n]*+|[^]"#]++)*+)\]'
+    entry: '#[^\n]*(*SKIP)(*F)|"(?<name>(?:[^"\\]++|\\.)++)"'
+    comment: '"(?:[^"\\\n]++|\\.)*+"(*SKIP)(*F)|#[^\r\n]*'
+    provider: '(?m)^\w+\((?=(?:(?!^\))[\s\S])*?\bbackend\s*=\s*"(?<provider>\w+)"|)'
+    examples:
+      match:
+        - "define_ats(\n    backend = \"npu\",\n    dont_register = [\n        \"OneHot\",  # no \"depth\" input\n    ],\n)"
+      ignore:
+        - "define_ats(\n    do_register = [\"OneHot\"],\n)"
+        - "# define_ats(\n#     dont_register = [\"OneHot\"],\n# )"

@@ -1,0 +1,76 @@
+# Tests, linters, benchmarks and fuzzers. The top-level Makefile includes this.
+.PHONY: test test-plain test-sanitized test-live test-versions programs bench fuzz lint format
+
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+SUBMAKE = $(MAKE) --no-print-directory -j$(JOBS)
+PYTEST = env -u MAKEFLAGS -u MAKELEVEL -u BUILD -u CFLAGS -u LLVM UNSKIP="$(abspath $(BUILD)/unskip)" \
+	PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m pytest -q -p no:cacheprovider
+FUZZERS := $(basename $(notdir $(wildcard tests/fuzz/fuzz_*.c)))
+UNITS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+REPLAYS := $(FUZZERS:%=$(BUILD)/tests/fuzz/%)
+
+test: test-plain
+	@$(MAKE) --no-print-directory test-sanitized
+
+test-sanitized:
+	@$(MAKE) --no-print-directory test-plain BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
+
+test-plain:
+	@$(SUBMAKE) programs
+	for unit in $(UNITS); do "$$unit" || exit; done
+	for name in $(FUZZERS); do $(BUILD)/tests/fuzz/$$name tests/fuzz/corpus/$$name/* || exit; done
+	$(PYTEST) -n $(JOBS) tests/cli
+
+programs: $(BUILD)/unskip $(UNITS) $(REPLAYS)
+
+$(UNITS): %: %.o $(LIBRARY)
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+# Without libFuzzer, a fuzz target is linked with a main() that replays files.
+$(REPLAYS): %: %.o $(BUILD)/tests/fuzz/common.o $(if $(FUZZING),,$(BUILD)/tests/fuzz/replay.o) $(LIBRARY)
+	@$(CC) $(CFLAGS) $(if $(FUZZING),-fsanitize=fuzzer) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+# The servers listen on loopback, in a network namespace of their own. It takes root.
+test-live: all
+	unshare --net --uts sh -c 'ip link set lo up && ip address add 127.0.0.2/8 dev lo && hostname localhost && "$$@"' \
+		sh $(PYTEST) tests/live
+
+# The tests again with the other end of the supported libraries: see tests/live/setup.sh.
+LIVE_TOOLS ?= /opt/unskip-live
+test-versions:
+	PKG_CONFIG_PATH=$(LIVE_TOOLS)/pkgconfig $(MAKE) --no-print-directory test-plain BUILD=$(BUILD)/newest \
+		LLVM=/usr/lib/llvm-19
+
+bench: all
+	UNSKIP="$(abspath $(BUILD)/unskip)" PYTHONPATH=tests PYTHONDONTWRITEBYTECODE=1 \
+		$(PYTHON) tests/bench/bench.py $(if $(CHECKOUT),--checkout "$(CHECKOUT)") $(ONLY)
+
+FUZZ_SECONDS ?= 600
+fuzz:
+	@$(SUBMAKE) $(FUZZERS:%=$(BUILD)/fuzz/tests/fuzz/%) BUILD=$(BUILD)/fuzz CC=clang FUZZING=1 \
+		CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link'
+	for name in $(or $(ONLY),$(FUZZERS)); do mkdir -p $(BUILD)/fuzz/corpus/$$name && \
+		$(BUILD)/fuzz/tests/fuzz/$$name -max_total_time=$(FUZZ_SECONDS) -max_len=4096 -timeout=10 \
+		-dict=tests/fuzz/words.dict -artifact_prefix=$(BUILD)/fuzz/$$name- \
+		$(BUILD)/fuzz/corpus/$$name tests/fuzz/corpus/$$name || exit; done
+
+C_CODE = $(SOURCES) $(wildcard tests/*/*.c)
+CXX_CODE = $(wildcard fixtures/*/*.cc fixtures/*/*/*.cc)
+FORMATTED = $(C_CODE) $(CXX_CODE) $(wildcard tool/*/*.h hw/*.h hw/*/*.h tests/*/*.h fixtures/*/*.h fixtures/*/*/*.h)
+SCRIPTS = .ci/run $(wildcard tool/packaging/*.sh tool/packaging/*.bash fixtures/*.sh tests/*/*.sh)
+
+lint:
+	clang-format --dry-run --Werror $(FORMATTED)
+	shellcheck $(SCRIPTS)
+	zsh -n tool/packaging/completion.zsh
+	$(PYTHON) -m flake8 tests
+	@$(SUBMAKE) programs BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror'
+	@echo 'clang-tidy, with the analyzer'
+	@printf '%s\n' $(C_CODE) | xargs -P $(JOBS) -I{} clang-tidy --quiet {} -- $(COMPILE) -Werror
+	@printf '%s\n' $(CXX_CODE) | xargs -P $(JOBS) -I{} clang-tidy --quiet {} -- -std=c++17 -Ifixtures/tinyq/src \
+		-DSDK_VERSION=235 -isystem $(LIVE_TOOLS)/ort-1.24.2/include/onnxruntime
+
+format:
+	clang-format -i $(FORMATTED)
+
+-include $(wildcard $(BUILD)/tests/*/*.d)

@@ -1,0 +1,66 @@
+/* What all commands share: flags, the repository, the configuration and the way results are written. */
+#pragma once
+#include "tool/core/config.h"
+#include "tool/git/repo.h"
+#include "tool/report/report.h"
+#include "tool/scan/scan.h"
+
+typedef struct {
+    /* Flags. */
+    char *directory, *config_file, *format_name, *branch, *since;
+    char **kinds, **verdicts, **sdk_versions;
+    int jobs;
+    gboolean dry_run, annotate, fresh, history, install, no_build;
+    char **arguments;
+
+    const Format *format;
+    char *root;
+    Repo *repo;         /* NULL outside a repository */
+    GError *repo_error; /* why the one that is there did not open */
+    Config *config;
+    Status status; /* of a command that returns TRUE */
+} Cli;
+
+typedef enum {
+    FLAG_FILTERS = 1 << 0,
+    FLAG_BRANCH = 1 << 1,
+    FLAG_DRY_RUN = 1 << 2,
+    FLAG_ANNOTATE = 1 << 3,
+    FLAG_FRESH = 1 << 4,
+    FLAG_SCAN = 1 << 5,
+    FLAG_INSTALL = 1 << 6,
+    FLAG_NO_BUILD = 1 << 7,
+} Flags;
+
+typedef struct {
+    const char *name, *usage, *summary, *examples;
+    unsigned flags;
+    guint fewest_arguments, most_arguments;
+    gboolean (*run)(Cli *cli, GError **error);
+} Command;
+
+extern const Command command_scan, command_verify, command_fix, command_edit, command_explain, command_restore,
+    command_init, command_doctor, command_hook, command_bot;
+
+#define DEFAULT_BRANCH "unskip/cleanup"
+
+/* Finds the root and any repository: around the current directory, or around `path` if that lies outside it. */
+void cli_locate(Cli *cli, const char *path);
+gboolean cli_require_repo(Cli *cli, GError **error);
+gboolean cli_load_config(Cli *cli, GError **error);
+
+/* A path from the command line, relative to the root, with links resolved. */
+char *cli_relative_path(const Cli *cli, const char *path, GError **error);
+/* The arguments as such paths; the root itself if there are none. */
+GPtrArray *cli_paths(const Cli *cli, GError **error);
+
+/* Writes the report, less the findings that the filters leave out. */
+gboolean cli_report(const Cli *cli, Report report, GError **error);
+gboolean cli_write(const GString *text, GError **error);
+/* Says what was done: on standard output with the text format, else on standard error. */
+void cli_say(const Cli *cli, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Writes the findings that fail the hook's check, and sets the status. `old_texts` is as for compare_findings. */
+gboolean cli_check(Cli *cli, const Scan *before, const Scan *after, GHashTable *old_texts, GError **error);
+GHashTable *cli_texts_new(void);
+void cli_texts_add(GHashTable *texts, const char *path, GBytes *bytes);

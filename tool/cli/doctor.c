@@ -1,0 +1,158 @@
+#include "tool/cli/sweeping.h"
+
+static void tell(Cli *cli, const char *what, const char *problem, const char *detail)
+{
+    cli_say(cli, "%-5s %s%s%s", problem ? "FAIL" : "ok", what, problem || *detail ? ": " : "",
+            problem ? problem : detail);
+    if (problem) {
+        cli_say(cli, "      help: %s", detail);
+        cli->status = STATUS_OUTSIDE_FAILED;
+    }
+}
+
+static const char *transport_help(const HwTarget *target)
+{
+    if (g_strcmp0(target->transport, "ssh") == 0)
+        return "`ssh DEVICE true` has to work without asking anything; `options` takes a port or key";
+    if (g_strcmp0(target->transport, "adb") == 0)
+        return "`adb devices` has to list it as `device`; check the cable and the phone's authorisation";
+    if (g_strcmp0(target->transport, "slurm") == 0)
+        return "check `partition`, `constraint` and `gres` against `sinfo`, or raise `start_timeout`";
+    return "check `identify` and `wrapper`";
+}
+
+static void check_devices(Cli *cli, const Workspace *workspace)
+{
+    g_autoptr(GPtrArray) no_suites = g_ptr_array_new();
+    HwLab *lab = hw_lab_new(cli->config->targets, no_suites, &workspace->directories);
+
+    EACH (const HwTarget, target, cli->config->targets) {
+        g_autofree char *wrapper = *target->wrapper ? g_find_program_in_path(*target->wrapper) : NULL;
+
+        if (*target->wrapper && !wrapper && **target->wrapper != '{' &&
+            g_strcmp0(target->transport ? target->transport : "local", "local") == 0)
+            tell(cli, *target->wrapper, "there is no such program", "install it, or mend the target's `wrapper`");
+        for (guint i = 0; i < hw_target_devices(target); i++) {
+            HwJob *job = hw_job_new(HW_JOB_IDENTIFY, target, NULL, cli->config->timeout);
+
+            job->device = (int)i;
+            hw_lab_submit(lab, job);
+        }
+    }
+    for (HwJob *job; (job = hw_lab_next(lab)); hw_job_free(job)) {
+        const char *device = *job->target->devices ? job->target->devices[job->device] : NULL;
+        g_autofree char *what = g_strconcat("target ", job->target->name, device ? ", device " : "", device, NULL);
+        g_autofree char *sdk = text_line(job->output ? job->output : "", 200);
+
+        if (job->failure)
+            tell(cli, what, job->failure,
+                 job->output ? "mend the target's `identify` command" : transport_help(job->target));
+        else
+            tell(cli, what, NULL, sdk);
+    }
+    hw_lab_free(lab);
+}
+
+/* A program that lists its tests is asked to. Any other is run on a name that no test has. */
+static void check_suites(Cli *cli, const Workspace *workspace)
+{
+    HwLab *lab = hw_lab_new(cli->config->targets, cli->config->suites, &workspace->directories);
+
+    EACH (const HwSuite, suite, cli->config->suites) {
+        EACH (const HwTarget, target, cli->config->targets) {
+            if (!hw_suite_runs_on(suite, target))
+                continue;
+
+            HwJob *job =
+                hw_job_new(hw_suite_is_gtest(suite) ? HW_JOB_LIST : HW_JOB_TESTS, target, suite, cli->config->timeout);
+            if (job->kind == HW_JOB_TESTS)
+                strings_add(job->tests, "unskip_no_such_test");
+            hw_lab_submit(lab, job);
+        }
+    }
+    for (HwJob *job; (job = hw_lab_next(lab)); hw_job_free(job)) {
+        g_autofree char *what = g_strdup_printf("suite %s on %s", job->suite->name, job->target->name);
+        g_autofree char *count =
+            job->listing ? g_strdup_printf("%u tests", g_hash_table_size(job->listing)) : g_strdup("");
+        const HwResult *result = job->tests->len ? g_hash_table_lookup(job->results, job->tests->pdata[0]) : NULL;
+
+        if (job->failure)
+            tell(cli, what, job->failure,
+                 "check the suite's `command` and `deploy`, and the target's `env` and `wrapper`");
+        else if (result && result->outcome == HW_VANISHED)
+            tell(cli, what, result->detail, "check the suite's `command` and `ran`");
+        else if (result && result->outcome == HW_PASSED)
+            tell(cli, what, "a test that does not exist passed",
+                 "pass {name} in `command`, and make `ran` match only when a case ran");
+        else
+            tell(cli, what, NULL, count);
+    }
+    hw_lab_free(lab);
+}
+
+static void check_builds(Cli *cli, Workspace *workspace)
+{
+    gboolean built = TRUE;
+
+    EACH (const Build, build, cli->config->builds) {
+        g_autoptr(GError) error = NULL;
+        g_autofree char *what = g_strconcat("build ", build->name, NULL);
+
+        built &= workspace_build(workspace, build, "as it stands", &error);
+        tell(cli, what, error ? error->message : NULL,
+             error ? "it runs in a copy of HEAD, so all it needs has to be committed" : "");
+    }
+    if (built)
+        check_suites(cli, workspace);
+}
+
+static void check_forge(Cli *cli, GHashTable *secrets)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *url = NULL;
+    g_autoptr(Forge) forge = sweeping_forge(cli, secrets, &url, &error);
+    const ForgeSettings *settings = &cli->config->forge;
+
+    if (!forge && !settings->kind && !settings->api_url && !settings->token_env)
+        cli_say(cli, "-     forge: not set up; only `unskip bot` needs one");
+    else if (forge && forge->kind->probe(forge, &error))
+        tell(cli, forge->kind->name, NULL, forge->repository);
+    else
+        tell(cli, "forge", error->message, "check the `bot` settings and the token");
+}
+
+static gboolean run(Cli *cli, GError **error)
+{
+    g_autoptr(GHashTable) secrets = NULL;
+    g_autoptr(Workspace) workspace = sweeping_open(cli, &secrets, error);
+    g_autoptr(GHashTable) unchanged = overlay_new();
+
+    if (!workspace || !repo_resolve(cli->repo, "HEAD", &workspace->commit, error) ||
+        !workspace_sync(workspace, unchanged, error))
+        return FALSE;
+
+    g_autoptr(Scan) scan = sweep_scan_commit(cli->config, cli->repo, &workspace->commit, error);
+    if (!scan)
+        return FALSE;
+
+    g_autofree char *count =
+        g_strdup_printf("%u workaround%s in HEAD", scan->findings->len, plural(scan->findings->len));
+    tell(cli, cli->config->file, NULL, count);
+    check_devices(cli, workspace);
+    if (!cli->no_build)
+        check_builds(cli, workspace);
+    check_forge(cli, secrets);
+    return !hw_interrupted() || fail(error, STATUS_INTERRUPTED, "interrupted");
+}
+
+const Command command_doctor = {
+    "doctor",
+    "",
+    "Try each target, build, suite and the forge, and say what to mend.",
+    "  unskip doctor\n"
+    "  unskip doctor --no-build        only reaches the devices and the forge",
+    FLAG_NO_BUILD,
+    0,
+    0,
+    run,
+};

@@ -1,0 +1,264 @@
+#include "tool/cli/cli.h"
+#include "tool/edit/cleanup.h"
+#include "tool/git/diff.h"
+#include "tool/scan/relations.h"
+#include "tool/scan/site.h"
+#include "tool/scan/walk.h"
+#include "tool/verify/formatter.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct {
+    char *file, *value;
+    guint line, column;
+} Place;
+
+typedef struct {
+    const Source *source;
+    GBytes *after;
+} Rewritten;
+
+static void place_free(gpointer place)
+{
+    g_free(((Place *)place)->file);
+    g_free(((Place *)place)->value);
+    g_free(place);
+}
+
+static void rewritten_free(gpointer file)
+{
+    g_bytes_unref(((Rewritten *)file)->after);
+    g_free(file);
+}
+
+static gboolean read_place(Cli *cli, const char *word, GPtrArray *places, GError **error)
+{
+    static Pattern *slot;
+    Match match;
+
+    pattern_constant(&slot, "(?s)\\A(?<file>.+?):(?<line>\\d{1,9})(?::(?<column>\\d{1,9}))?(?:=(?<value>[^:]+))?\\z");
+    if (!pattern_find(slot, word, strlen(word), 0, &match))
+        return fail(error, STATUS_BAD_INPUT, "'%s' is not FILE:LINE or FILE:LINE=VALUE", word);
+
+    g_autofree char *file = match_text(&match, "file");
+    g_autofree char *line = match_text(&match, "line");
+    g_autofree char *column = match_text(&match, "column");
+    if (!cli->root)
+        cli_locate(cli, file);
+    if (!g_file_test(file, G_FILE_TEST_IS_REGULAR))
+        return fail(error, STATUS_BAD_INPUT, "%s: there is no such file", file);
+
+    Place *place = g_new0(Place, 1);
+    *place = (Place){cli_relative_path(cli, file, error), match_text(&match, "value"),
+                     (guint)g_ascii_strtoull(line, NULL, 10), column ? (guint)g_ascii_strtoull(column, NULL, 10) : 0};
+    g_ptr_array_add(places, place);
+    return place->file != NULL;
+}
+
+/* The finding whose name or number is on the line, or else the one whose statement or header covers it. */
+static Finding *find_at(const GPtrArray *findings, const Place *place, GError **error)
+{
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
+    g_autoptr(GString) columns = g_string_new(NULL);
+
+    for (int loosely = 0; loosely < 2 && !found->len; loosely++) {
+        EACH (Finding, finding, findings) {
+            const Site *site = finding->site;
+
+            if ((loosely ? source_line(site->source, site->extent.start) <= place->line &&
+                               source_line(site->source, site->extent.end) >= place->line
+                         : finding->line == place->line) &&
+                (!place->column || finding->column == place->column) && g_str_equal(finding->file, place->file))
+                g_ptr_array_add(found, finding);
+        }
+    }
+    EACH (const Finding, finding, found)
+        g_string_append_printf(columns, " %s:%u:%u", finding->file, finding->line, finding->column);
+    if (found->len == 1)
+        return found->pdata[0];
+    if (found->len)
+        fail(error, STATUS_BAD_INPUT, "%s:%u: the line has several workarounds; name one of%s", place->file,
+             place->line, columns->str);
+    else
+        fail(error, STATUS_BAD_INPUT, "%s:%u: there is no workaround here; `unskip scan` lists them", place->file,
+             place->line);
+    return NULL;
+}
+
+/* Maps each finding to the Place that names it. */
+static gboolean choose(const GPtrArray *findings, const GPtrArray *places, GHashTable *chosen, GError **error)
+{
+    EACH (Place, place, places) {
+        Finding *finding = find_at(findings, place, error);
+        const Place *earlier = g_hash_table_lookup(chosen, finding);
+
+        if (!finding)
+            return FALSE;
+        if (earlier && g_strcmp0(earlier->value, place->value) != 0)
+            return fail(error, STATUS_BAD_INPUT, "%s:%u: it is given twice, with different values", place->file,
+                        place->line);
+        g_hash_table_insert(chosen, finding, place);
+    }
+    return TRUE;
+}
+
+static gboolean rewrite_file(const Cli *cli, const GPtrArray *file, GHashTable *chosen, GPtrArray *results,
+                             GError **error)
+{
+    const Source *source = ((const Finding *)file->pdata[0])->site->source;
+    g_autoptr(GPtrArray) changes = changes_new();
+
+    EACH (Finding, finding, file) {
+        const Place *place = g_hash_table_lookup(chosen, finding);
+
+        if (place)
+            changes_add(changes, finding, place->value ? ACTION_TIGHTEN : ACTION_REMOVE, place->value);
+    }
+    if (!changes->len)
+        return TRUE;
+
+    g_autoptr(GBytes) cleaned = cleanup_apply(cli->config->rules, file, changes);
+    EACH (const Change, change, changes)
+        if (change->refusal)
+            return fail(error, STATUS_BAD_INPUT, "%s:%u:%u: refused, and no file was changed: %s", source->path,
+                        change->finding->line, change->finding->column, change->refusal);
+
+    Rewritten *result = g_new0(Rewritten, 1);
+    *result = (Rewritten){source, formatter_apply(cli->root, source->path, source->bytes, cleaned)};
+    g_ptr_array_add(results, result);
+    return TRUE;
+}
+
+static char *sibling(const Cli *cli, const Rewritten *file)
+{
+    return g_strdup_printf("%s/%s.unskip~", cli->root, file->source->path);
+}
+
+/* All files are written beside their originals before the first is replaced, so a full disk changes none. */
+static gboolean write_all(const Cli *cli, const GPtrArray *files, GError **error)
+{
+    gboolean ok = TRUE;
+
+    hw_guard_start();
+    EACH (const Rewritten, file, files) {
+        g_autofree char *path = g_build_filename(cli->root, file->source->path, NULL);
+        g_autofree char *temporary = sibling(cli, file);
+        struct stat status = {0};
+
+        unlink(temporary);
+        if (!ok || stat(path, &status) != 0)
+            continue;
+        ok = g_file_set_contents_full(temporary, g_bytes_get_data(file->after, NULL),
+                                      (gssize)g_bytes_get_size(file->after), G_FILE_SET_CONTENTS_DURABLE, 0600, error);
+        /* Only root can give a file away, and only root has to. */
+        if (ok && ((geteuid() == 0 && chown(temporary, status.st_uid, status.st_gid) != 0) ||
+                   chmod(temporary, status.st_mode & 07777) != 0))
+            ok = fail(error, STATUS_OUTSIDE_FAILED, "%s: %s", temporary, g_strerror(errno));
+    }
+    EACH (const Rewritten, file, files) {
+        g_autofree char *path = g_build_filename(cli->root, file->source->path, NULL);
+        g_autofree char *temporary = sibling(cli, file);
+
+        if (ok && rename(temporary, path) != 0)
+            ok = fail(error, STATUS_OUTSIDE_FAILED, "%s: %s", path, g_strerror(errno));
+        unlink(temporary);
+    }
+    hw_guard_stop();
+    return ok;
+}
+
+static void tell(const Cli *cli, Finding *finding, const Place *place, const GPtrArray *findings, GHashTable *chosen)
+{
+    gboolean masked = FALSE;
+
+    EACH (const Finding, other, findings)
+        masked |= finding->masked_by && !g_hash_table_contains(chosen, other) && relations_masks(other, finding);
+    finding->proposed = g_strdup(place->value);
+
+    g_autofree char *change = describe_change(finding);
+    if (masked)
+        cli_say(cli, "%s:%u: Remove the entry %s; it is still masked by another, so its test does not run yet",
+                finding->file, finding->line, finding->name);
+    else
+        cli_say(cli, "%s:%u: %s", finding->file, finding->line, change);
+    EACH (const char, note, finding->notes)
+        cli_say(cli, "  note: %s", note);
+}
+
+static gboolean edit(Cli *cli, const GPtrArray *places, GError **error)
+{
+    g_autoptr(GPtrArray) paths = strings_new();
+    g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(rewritten_free);
+    g_autoptr(GHashTable) chosen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) edited = g_ptr_array_new();
+    g_autoptr(GString) diff = g_string_new(NULL);
+
+    /* The files beside them are scanned too, for a second list that masks an entry. */
+    EACH (const Place, place, places) {
+        g_autofree char *directory = g_path_get_dirname(place->file);
+
+        strings_add(paths, g_str_equal(directory, ".") ? "" : directory);
+    }
+
+    const Walk walk = {
+        .root = cli->root, .paths = paths, .exclude = (char *[]){NULL}, .threads = (guint)cli->jobs, .shallow = TRUE};
+    g_autoptr(Scan) scan = walk_scan(cli->config->rules, &walk, error);
+    if (!scan || !choose(scan->findings, places, chosen, error))
+        return FALSE;
+
+    g_autoptr(GPtrArray) files = findings_by_file(scan->findings);
+    EACH (const GPtrArray, file, files)
+        if (!rewrite_file(cli, file, chosen, results, error))
+            return FALSE;
+    EACH (const Rewritten, file, results)
+        diff_append(diff, file->source->path, file->source->bytes, file->after);
+    if (cli->dry_run)
+        return cli_write(diff, error);
+    if (!write_all(cli, results, error))
+        return FALSE;
+    EACH (Finding, finding, scan->findings) {
+        if (g_hash_table_contains(chosen, finding)) {
+            tell(cli, finding, g_hash_table_lookup(chosen, finding), scan->findings, chosen);
+            g_ptr_array_add(edited, finding);
+        }
+    }
+    cli_say(cli, "Edited %u file%s. These changes are unverified: no test was run, and nothing was committed.",
+            results->len, plural(results->len));
+    return cli->format->write == report_text || cli_report(cli, (Report){.findings = edited, .diff = diff->str}, error);
+}
+
+static gboolean run(Cli *cli, GError **error)
+{
+    g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(place_free);
+
+    for (char **word = cli->arguments; *word; word++)
+        if (!read_place(cli, *word, places, error))
+            return FALSE;
+    if (!cli_load_config(cli, error))
+        return FALSE;
+
+    /* Two edits at once take turns, so that neither overwrites the other's. */
+    const int lock = open(cli->root, O_RDONLY | O_CLOEXEC);
+    flock(lock, LOCK_EX);
+
+    const gboolean done = edit(cli, places, error);
+    close(lock);
+    return done;
+}
+
+const Command command_edit = {
+    "edit",
+    "FILE:LINE[=VALUE]...",
+    "Remove or tighten workarounds in the working tree, without running anything.",
+    "  unskip edit test/conv_test.cc:732 test/conv_test.cc:747\n"
+    "  unskip edit test/gemm_test.cc:340=0.0041f\n"
+    "  unskip edit --dry-run test/main.cc:88:31     FILE:LINE:COLUMN, where a line has several",
+    FLAG_DRY_RUN,
+    1,
+    G_MAXUINT,
+    run,
+};

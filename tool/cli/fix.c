@@ -1,0 +1,83 @@
+#include "tool/cli/sweeping.h"
+#include "tool/git/commit.h"
+
+static gboolean read_own_branch(const Cli *cli, const char *branch, const git_oid *base, git_oid *tip, GError **error)
+{
+    git_oid foreign;
+
+    if (!branch_read(cli->repo, branch, tip, error))
+        return FALSE;
+    return cli->dry_run || !commit_find_foreign(cli->repo, tip, base, &foreign) ||
+           fail(error, STATUS_BAD_INPUT,
+                "the branch %s has commit %.10s, which unskip did not make and will not overwrite\n"
+                "  help: merge or delete the branch, or give another --branch",
+                branch, git_oid_tostr_s(&foreign));
+}
+
+static gboolean print_diff(const Cli *cli, const Sweep *sweep, Report report, const GString *diff, GError **error)
+{
+    g_autoptr(GString) verdicts = g_string_new(NULL);
+
+    if (cli->format->write != report_text)
+        return cli_report(cli, report, error);
+    report_text(verdicts, &report);
+    diagnose("%s%s", verdicts->str,
+             sweep->edits->len ? "" : "\nNothing to do: no workaround can be removed or tightened.");
+    return cli_write(diff, error);
+}
+
+static gboolean run(Cli *cli, GError **error)
+{
+    const char *branch = cli->branch ? cli->branch : DEFAULT_BRANCH;
+    g_autoptr(Workspace) workspace = sweeping_open(cli, NULL, error);
+    g_autoptr(GPtrArray) paths = workspace ? cli_paths(cli, error) : NULL;
+    git_oid old;
+    git_oid new;
+
+    if (!paths || !repo_resolve(cli->repo, "HEAD", &workspace->commit, error) ||
+        !read_own_branch(cli, branch, &workspace->commit, &old, error))
+        return FALSE;
+
+    g_autoptr(Sweep) sweep = sweeping_run(cli, workspace, paths, NULL, TRUE, error);
+    if (!sweep)
+        return FALSE;
+
+    g_autoptr(GString) diff = sweeping_diff(sweep);
+    const guint commits = sweep->edits->len;
+    Report report = {.findings = sweep->findings, .verified = TRUE, .applied = TRUE, .diff = diff->str};
+    if (cli->dry_run)
+        return print_diff(cli, sweep, report, diff, error);
+    if (!sweeping_commit(cli, sweep, &new, error))
+        return FALSE;
+
+    const gboolean current = commits && commit_is_current(cli->repo, &old, &new, &workspace->commit);
+    if (commits && !current && !branch_move(cli->repo, branch, &old, &new, error))
+        return FALSE;
+
+    g_autofree char *tip = g_strdup(git_oid_tostr_s(current ? &old : &new));
+    report.branch = commits ? branch : NULL;
+    report.commit = commits ? tip : NULL;
+    if (!cli_report(cli, report, error))
+        return FALSE;
+    if (current)
+        cli_say(cli, "Nothing to do: %s already holds this cleanup.", branch);
+    else if (commits)
+        cli_say(cli, "Made %u commit%s on %s. Review with: git log -p HEAD..%s", commits, plural(commits), branch,
+                branch);
+    else
+        cli_say(cli, "Nothing to do: no workaround can be removed or tightened.");
+    return TRUE;
+}
+
+const Command command_fix = {
+    "fix",
+    "[PATH...]",
+    "Verify, rewrite, confirm, and commit the cleanup to a branch.",
+    "  unskip fix                      commits to " DEFAULT_BRANCH "\n"
+    "  unskip fix --dry-run | git apply\n"
+    "  unskip fix --annotate --branch sdk-2.35 test/qnn",
+    FLAG_FILTERS | FLAG_BRANCH | FLAG_DRY_RUN | FLAG_ANNOTATE | FLAG_FRESH,
+    0,
+    G_MAXUINT,
+    run,
+};

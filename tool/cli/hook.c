@@ -1,0 +1,104 @@
+#include "tool/cli/cli.h"
+#include "tool/git/command.h"
+#include "tool/git/install.h"
+
+typedef struct {
+    const Cli *cli;
+    Scanner *before;
+    GHashTable *old_texts;
+    const GPtrArray *staged;
+} Sides;
+
+static gboolean is_examined(const Cli *cli, const char *path)
+{
+    return scan_wants(cli->config->rules, path) && !text_matches_glob(cli->config->exclude, path);
+}
+
+static void add_bytes(Scanner *scanner, const char *path, GBytes *bytes)
+{
+    if (bytes && g_bytes_get_size(bytes))
+        scanner_add(scanner, path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+}
+
+/* What a merge brings in is not new either. */
+static int add_merged(const git_oid *commit, void *data)
+{
+    const Sides *sides = data;
+
+    EACH (const Staged, staged, sides->staged) {
+        g_autoptr(GBytes) bytes =
+            is_examined(sides->cli, staged->path) ? repo_file(sides->cli->repo, commit, staged->path) : NULL;
+
+        add_bytes(sides->before, staged->path, bytes);
+    }
+    return 0;
+}
+
+static Scan *scan_before(const Sides *sides, GError **error)
+{
+    Scanner *scanner = sides->before;
+
+    git_repository_mergehead_foreach(sides->cli->repo->git, add_merged, (void *)sides);
+    EACH (const Staged, staged, sides->staged) {
+        g_autoptr(GBytes) bytes =
+            is_examined(sides->cli, staged->path) ? repo_blob(sides->cli->repo, &staged->before) : NULL;
+
+        add_bytes(scanner, staged->path, bytes);
+        cli_texts_add(sides->old_texts, staged->path, bytes);
+    }
+    return scan_merge(&scanner, 1, error);
+}
+
+static gboolean check(Cli *cli, GError **error)
+{
+    git_oid head;
+    const gboolean born = repo_resolve(cli->repo, "HEAD", &head, NULL);
+    g_autoptr(GPtrArray) changes = command_staged(cli->repo, born ? &head : NULL, error);
+
+    if (!changes)
+        return FALSE;
+
+    Scanner *scanner = scanner_new(cli->config->rules);
+    EACH (const Staged, staged, changes) {
+        g_autoptr(GBytes) bytes = is_examined(cli, staged->path) ? repo_blob(cli->repo, &staged->after) : NULL;
+
+        add_bytes(scanner, staged->path, bytes);
+    }
+
+    g_autoptr(Scan) after = scan_merge(&scanner, 1, error);
+    if (!after)
+        return FALSE;
+    scan_report_warnings(after);
+    if (!after->findings->len)
+        return cli_report(cli, (Report){.findings = after->findings, .objections = TRUE}, error);
+
+    g_autoptr(GHashTable) old_texts = cli_texts_new();
+    g_autoptr(Scan) before = scan_before(&(Sides){cli, scanner_new(cli->config->rules), old_texts, changes}, error);
+    return before && cli_check(cli, before, after, old_texts, error);
+}
+
+static gboolean run(Cli *cli, GError **error)
+{
+    if (!cli_require_repo(cli, error))
+        return FALSE;
+    if (!cli->install)
+        return cli_load_config(cli, error) && check(cli, error);
+
+    g_autofree char *outcome = install_hook(cli->repo, error);
+    if (outcome)
+        cli_say(cli, "%s", outcome);
+    return outcome != NULL;
+}
+
+/* File names are taken and ignored: pre-commit passes them in batches, and a moved test needs both files. */
+const Command command_hook = {
+    "hook",
+    "",
+    "Fail a commit that adds a workaround, or loosens a tolerance, without a reason.",
+    "  unskip hook --install\n"
+    "  unskip hook                     checks what is staged",
+    FLAG_INSTALL,
+    0,
+    G_MAXUINT,
+    run,
+};

@@ -1,0 +1,69 @@
+#include "tool/cli/cli.h"
+#include "tool/scan/walk.h"
+#include "tool/verify/age.h"
+#include "tool/verify/sweep.h"
+
+/* What came after REV is measured from where the two histories part, as a pull request is. */
+static gboolean check_since(Cli *cli, const Scan *after, GError **error)
+{
+    g_autoptr(GHashTable) old_texts = cli_texts_new();
+    git_oid since;
+    git_oid head;
+    git_oid base;
+
+    if (!cli_require_repo(cli, error) || !repo_resolve(cli->repo, cli->since, &since, error))
+        return FALSE;
+    if (!repo_resolve(cli->repo, "HEAD", &head, NULL) || git_merge_base(&base, cli->repo->git, &since, &head) != 0)
+        base = since;
+
+    g_autoptr(Scan) before = sweep_scan_commit(cli->config, cli->repo, &base, error);
+    g_autoptr(GPtrArray) files = findings_by_file(after->findings);
+    EACH (const GPtrArray, file, files) {
+        const char *path = ((const Finding *)file->pdata[0])->file;
+        g_autoptr(GBytes) bytes = repo_file(cli->repo, &base, path);
+
+        cli_texts_add(old_texts, path, bytes);
+    }
+    return before && cli_check(cli, before, after, old_texts, error);
+}
+
+static gboolean run(Cli *cli, GError **error)
+{
+    git_oid head;
+
+    cli_locate(cli, cli->arguments[0]);
+    if (cli->repo_error && !cli->since)
+        diagnose("warning: scanning without git's ignore rules: %s", cli->repo_error->message);
+
+    g_autoptr(GPtrArray) paths = cli_load_config(cli, error) ? cli_paths(cli, error) : NULL;
+    if (!paths)
+        return FALSE;
+
+    const Walk walk = {cli->root, paths, cli->config->exclude, (guint)cli->jobs, cli->repo ? repo_ignores : NULL,
+                       cli->repo, FALSE};
+    g_autoptr(Scan) scan = walk_scan(cli->config->rules, &walk, error);
+    if (!scan)
+        return FALSE;
+    scan_report_warnings(scan);
+    if (cli->since)
+        return check_since(cli, scan, error);
+
+    const gboolean with_history =
+        (cli->history || cli->config->pin_file) && cli->repo && repo_resolve(cli->repo, "HEAD", &head, NULL);
+    g_free(age_judge(cli->config, with_history ? cli->repo : NULL, &head, scan->findings, (guint)cli->jobs));
+    return cli_report(cli, (Report){.findings = scan->findings}, error);
+}
+
+const Command command_scan = {
+    "scan",
+    "[PATH...]",
+    "List the workarounds in the working tree. Needs no configuration or build.",
+    "  unskip scan\n"
+    "  unskip scan --kind tolerance --sdk-version 2.17 test/qnn\n"
+    "  unskip scan --format sarif >unskip.sarif\n"
+    "  unskip scan --since origin/main",
+    FLAG_FILTERS | FLAG_SCAN,
+    0,
+    G_MAXUINT,
+    run,
+};

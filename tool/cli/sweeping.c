@@ -1,0 +1,69 @@
+#include "tool/cli/sweeping.h"
+
+#include "tool/git/commit.h"
+#include "tool/git/diff.h"
+
+Workspace *sweeping_open(Cli *cli, GHashTable **secrets, GError **error)
+{
+    if (!cli_require_repo(cli, error) || !cli_load_config(cli, error) || !config_require_targets(cli->config, error))
+        return NULL;
+
+    g_autoptr(GHashTable) taken = forge_take_secrets(&cli->config->forge);
+    if (secrets)
+        *secrets = g_steal_pointer(&taken);
+    return workspace_open(cli->repo, (guint)cli->jobs, error);
+}
+
+Sweep *sweeping_run(Cli *cli, Workspace *workspace, const GPtrArray *paths, GHashTable *declined, gboolean confirm,
+                    GError **error)
+{
+    const SweepOptions options = {paths, cli->fresh, cli->annotate, declined};
+    g_autoptr(Sweep) sweep = sweep_new(cli->config, workspace, &options, error);
+
+    if (!sweep || !sweep_verify(sweep, error) || (confirm && !sweep_confirm(sweep, error)) ||
+        !sweep_record(sweep, report_finding_json, error))
+        return NULL;
+    if (sweep->degraded)
+        cli->status = STATUS_OUTSIDE_FAILED;
+    return g_steal_pointer(&sweep);
+}
+
+GString *sweeping_diff(const Sweep *sweep)
+{
+    GString *diff = g_string_new(NULL);
+
+    EACH (const FileEdit, edit, sweep->edits)
+        diff_append(diff, edit->path, edit->before, edit->after);
+    return diff;
+}
+
+gboolean sweeping_commit(const Cli *cli, const Sweep *sweep, git_oid *tip, GError **error)
+{
+    const CommitOptions options = {cli->config->sign_off, cli->config->sign, TRUE, &sweep->workspace->commit};
+
+    *tip = sweep->workspace->commit;
+    EACH (const FileEdit, edit, sweep->edits) {
+        g_autofree char *message = report_commit_message(edit->path, edit->findings);
+
+        if (!commit_file(cli->repo, tip, edit->path, edit->after, message, &options, error))
+            return FALSE;
+    }
+    return !hw_interrupted() || fail(error, STATUS_INTERRUPTED, "interrupted");
+}
+
+const char *sweeping_remote(const Cli *cli)
+{
+    return cli->config->forge.remote ? cli->config->forge.remote : "origin";
+}
+
+Forge *sweeping_forge(const Cli *cli, GHashTable *secrets, char **url, GError **error)
+{
+    g_autofree char *key = g_strdup_printf("remote.%s.url", sweeping_remote(cli));
+
+    *url = repo_setting(cli->repo, key);
+    if (*url)
+        return forge_new(&cli->config->forge, *url, secrets, error);
+    fail(error, STATUS_BAD_INPUT, "the repository has no remote named %s; add it, or set `bot.remote`",
+         sweeping_remote(cli));
+    return NULL;
+}

@@ -1,0 +1,41 @@
+/* PCRE2 patterns over bytes. They are JIT-compiled on first use and may be shared between threads. */
+#pragma once
+#include <glib.h>
+
+typedef struct Pattern Pattern;
+
+/* A half-open range of byte offsets. */
+typedef struct {
+    guint start, end;
+} Span;
+
+enum { MATCH_GROUPS = 16 };
+
+typedef struct {
+    const Pattern *pattern;
+    const char *subject;
+    Span groups[MATCH_GROUPS]; /* groups[0] is the whole match; a group that took no part is empty */
+} Match;
+
+Pattern *pattern_new(const char *expression, GError **error);
+void pattern_free(Pattern *pattern);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pattern, pattern_free)
+
+/* Compiles a constant of the program once, into `*slot`. */
+const Pattern *pattern_constant(Pattern **slot, const char *expression);
+
+const char *pattern_text(const Pattern *pattern);
+
+/* Finds the first match at or after `from`. A NULL pattern matches nothing; `match` may be NULL. */
+gboolean pattern_find(const Pattern *pattern, const char *subject, gsize length, gsize from, Match *match);
+gboolean pattern_in(const Pattern *pattern, const char *text);
+
+/* Where to go on searching after `match`; always past its start. */
+guint match_next(const Match *match);
+
+/* A named group's span (empty if absent), and its text (NULL if absent). */
+Span match_span(const Match *match, const char *group);
+char *match_text(const Match *match, const char *group);
+
+/* The pattern that ran past its work limit on this thread since the last call, or NULL. */
+const Pattern *pattern_take_overrun(void);

@@ -1,0 +1,33 @@
+/* Users' text on its way out, and small helpers for lists of strings. */
+#pragma once
+#include "hw/each.h"
+#include <glib.h>
+
+/* Valid UTF-8 in which no control character but tab and newline is left. */
+char *text_printable(const char *bytes);
+
+/* Printable text on one line, with white space folded, cut to `limit` characters. */
+char *text_line(const char *bytes, glong limit);
+
+/* The same, with a space put into anything that a forge would take for a mention or a reference to an issue. */
+char *text_inert(const char *bytes, glong limit);
+
+/* Whether `path` matches one of the globs, in which `*` crosses `/`. */
+gboolean text_matches_glob(char *const *globs, const char *path);
+
+/* Whether `path` is one of `paths` or lies under one; "" is the root. */
+gboolean text_is_under(const GPtrArray *paths, const char *path);
+
+/* Compares dotted versions on the components that `limit` has, so 2.31.4 is not later than 2.31. */
+int version_compare(const char *version, const char *limit);
+
+GPtrArray *strings_new(void);
+gboolean strings_contain(const GPtrArray *strings, const char *text);
+/* Adds a copy of `text` unless it is there already. */
+void strings_add(GPtrArray *strings, const char *text);
+char *strings_join(const GPtrArray *strings, const char *separator);
+/* For g_ptr_array_sort. */
+int strings_compare(gconstpointer a, gconstpointer b);
+
+/* The plural ending for a count. */
+const char *plural(guint count);

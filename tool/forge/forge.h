@@ -1,0 +1,57 @@
+/* Pull requests on GitHub, Gitea or Forgejo, and GitLab. */
+#pragma once
+#include "tool/core/config.h"
+#include <jansson.h>
+
+typedef enum { PULL_OPEN, PULL_CLOSED, PULL_MERGED } PullState;
+
+typedef struct {
+    gint64 number;
+    PullState state;
+    char *url, *title, *body, *head_commit;
+} Pull;
+
+typedef struct Forge Forge;
+
+typedef struct {
+    const char *name;
+    const char *token_variable;
+    const char *git_user; /* goes with the token when git speaks HTTP */
+    const char *api_path;
+    const char *authorization; /* the header, up to the token */
+    const char *draft_prefix;  /* where a draft is told by its title */
+    gsize body_limit;
+    /* Adds the pull requests from forge->branch into forge->base, in any state. */
+    gboolean (*list)(Forge *forge, GPtrArray *pulls, GError **error);
+    Pull *(*create)(Forge *forge, const char *title, const char *body, GError **error);
+    /* With a NULL title, only the body changes. */
+    gboolean (*update)(Forge *forge, const Pull *pull, const char *title, const char *body, gboolean close,
+                       GError **error);
+    gboolean (*comment)(Forge *forge, const Pull *pull, const char *text, GError **error);
+    /* Whether the token can see the repository. */
+    gboolean (*probe)(Forge *forge, GError **error);
+} ForgeKind;
+
+struct Forge {
+    const ForgeKind *kind;
+    const ForgeSettings *settings;
+    char *api, *repository, *token;
+    gboolean same_host; /* the remote is on the forge's host, so git may be given the token */
+    const char *base, *branch;
+    long status; /* of the last reply */
+};
+
+extern const ForgeKind forge_github, forge_gitea, forge_gitlab;
+
+/* Works out what the settings leave open from the remote's URL. It takes the token from `secrets`. */
+Forge *forge_new(const ForgeSettings *settings, const char *remote_url, GHashTable *secrets, GError **error);
+void forge_free(Forge *forge);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Forge, forge_free)
+
+/* Moves every forge token, and any variable that holds one, out of this process's environment, so that no build or
+ * test can see them. Returns name -> value. Call it before any thread starts. */
+GHashTable *forge_take_secrets(const ForgeSettings *settings);
+
+Pull *pull_new(gint64 number, PullState state, const char *url, const char *title, const char *body, const char *head);
+void pull_free(Pull *pull);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pull, pull_free)

@@ -1,0 +1,23 @@
+/* JSON over HTTP to a forge, with paging, rate limits and bounded retries. Private to tool/forge. */
+#pragma once
+#include "tool/core/error.h"
+#include "tool/forge/forge.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+
+/* `path` follows the API's address. It takes over `body`, which may be NULL. Returns NULL unless the status is 2xx. */
+json_t *http_call(Forge *forge, const char *method, const char *path, json_t *body, GError **error);
+
+/* The same, for a call whose answer is of no interest. */
+gboolean http_send(Forge *forge, const char *method, const char *path, json_t *body, GError **error);
+
+/* The items of all pages of a list. */
+json_t *http_list(Forge *forge, const char *path, GError **error);
+
+/* The string at a path such as "head.sha"; "" if there is none. */
+const char *json_text(const json_t *object, const char *path);
+gint64 json_whole(const json_t *object, const char *path);
+json_t *json_texts(char *const *texts);
+
+/* Labels and reviewers are no reason to lose a pull request: a failure is only a warning. */
+void http_send_extra(Forge *forge, const char *what, const char *path, json_t *body);

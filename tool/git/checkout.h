@@ -1,0 +1,8 @@
+/* Makes a directory hold a commit, with its submodules and Git LFS files, and with some files replaced. */
+#pragma once
+#include "tool/git/repo.h"
+
+/* Only files that differ are written, so builds stay incremental. `overlay` maps paths to GBytes. Files that a build
+ * left in the directory stay. The list of what was written is kept beside the directory. */
+gboolean checkout_sync(const Repo *repo, const git_oid *commit, GHashTable *overlay, const char *directory,
+                       GError **error);

@@ -1,0 +1,181 @@
+#include "tool/git/command.h"
+
+#include "hw/guard.h"
+#include "hw/process.h"
+#include <string.h>
+
+enum { ATTEMPTS = 3, COMMAND_SECONDS = 1800 };
+
+GString *command_run(const char *const *argv, const char *directory, char *const *env, GBytes *input, GError **error)
+{
+    g_autoptr(GString) output = g_string_new(NULL);
+    g_autoptr(GString) errors = g_string_new(NULL);
+    HwProcess process = {.argv = argv,
+                         .env = env,
+                         .directory = directory,
+                         .input = input,
+                         .deadline = hw_deadline(COMMAND_SECONDS),
+                         .output = output,
+                         .errors = errors};
+
+    if (!hw_process_run(&process, error))
+        return NULL;
+    if (process.status == 0)
+        return g_steal_pointer(&output);
+    fail(error, STATUS_OUTSIDE_FAILED, "%s failed: %s", argv[0], g_strstrip(errors->str));
+    return NULL;
+}
+
+static void staged_free(gpointer staged)
+{
+    g_free(((Staged *)staged)->path);
+    g_free(staged);
+}
+
+GPtrArray *command_staged(const Repo *repo, const git_oid *commit, GError **error)
+{
+    git_oid empty_tree;
+
+    git_odb_hash(&empty_tree, "", 0, GIT_OBJECT_TREE);
+
+    /* The file system monitor is a command from the repository's configuration, and none of those may run here. */
+    const char *const argv[] = {"git",
+                                "-c",
+                                "core.fsmonitor=false",
+                                "diff-index",
+                                "--cached",
+                                "--raw",
+                                "-z",
+                                "--no-renames",
+                                "--no-abbrev",
+                                "--ignore-submodules",
+                                git_oid_tostr_s(commit ? commit : &empty_tree),
+                                "--",
+                                NULL};
+    g_autoptr(GString) output = command_run(argv, repo->root, NULL, NULL, error);
+    if (!output)
+        return NULL;
+
+    /* Each change is ":mode mode id id status", then its path, both ended by NUL. */
+    GPtrArray *changes = g_ptr_array_new_with_free_func(staged_free);
+    for (const char *at = output->str, *end = at + output->len; at < end && *at == ':';) {
+        g_auto(GStrv) fields = g_strsplit(at + 1, " ", -1);
+        const char *path = at + strlen(at) + 1;
+
+        if (path >= end || g_strv_length(fields) != 5)
+            break;
+
+        Staged *staged = g_new0(Staged, 1);
+        staged->path = g_strdup(path);
+        if (g_str_has_prefix(fields[0], "100"))
+            git_oid_fromstr(&staged->before, fields[2]);
+        if (g_str_has_prefix(fields[1], "100"))
+            git_oid_fromstr(&staged->after, fields[3]);
+        g_ptr_array_add(changes, staged);
+        at = path + strlen(path) + 1;
+    }
+    return changes;
+}
+
+static char **add_setting(char **env, const char *key, const char *value)
+{
+    const char *existing = g_environ_getenv(env, "GIT_CONFIG_COUNT");
+    const guint count = existing ? (guint)g_ascii_strtoull(existing, NULL, 10) : 0;
+    g_autofree char *key_name = g_strdup_printf("GIT_CONFIG_KEY_%u", count);
+    g_autofree char *value_name = g_strdup_printf("GIT_CONFIG_VALUE_%u", count);
+    g_autofree char *next = g_strdup_printf("%u", count + 1);
+
+    env = g_environ_setenv(env, key_name, key, TRUE);
+    env = g_environ_setenv(env, value_name, value, TRUE);
+    return g_environ_setenv(env, "GIT_CONFIG_COUNT", next, TRUE);
+}
+
+/* The token travels in git's environment, never on a command line or in a file, and no hook runs to see it. */
+static char **environment(const Remote *remote)
+{
+    char **env = g_environ_setenv(g_get_environ(), "GIT_TERMINAL_PROMPT", "0", TRUE);
+
+    env = add_setting(env, "core.hooksPath", "/dev/null");
+    env = add_setting(env, "core.fsmonitor", "false");
+    env = add_setting(env, "gc.auto", "0");
+    if (!remote->token || !g_str_has_prefix(remote->url, "http"))
+        return env;
+
+    g_autofree char *key = g_strdup_printf("http.%s.extraHeader", remote->url);
+    g_autofree char *pair = g_strconcat(remote->user, ":", remote->token, NULL);
+    g_autofree char *encoded = g_base64_encode((const guchar *)pair, strlen(pair));
+    g_autofree char *header = g_strconcat("Authorization: Basic ", encoded, NULL);
+    /* The empty value drops a header that a CI checkout left in the configuration. */
+    return add_setting(add_setting(env, key, ""), key, header);
+}
+
+static GString *run_remote(const Remote *remote, const char *const *argv, GError **error)
+{
+    g_auto(GStrv) env = environment(remote);
+
+    for (guint attempt = 1;; attempt++) {
+        g_autoptr(GError) cause = NULL;
+        GString *output = command_run(argv, remote->repo->root, env, NULL, &cause);
+
+        if (output)
+            return output;
+        if (attempt == ATTEMPTS || strstr(cause->message, "rejected") || !hw_sleep(attempt / 2.0)) {
+            g_autoptr(GString) message = g_string_new(cause->message);
+
+            if (remote->token)
+                g_string_replace(message, remote->token, "***", 0);
+            fail(error, STATUS_OUTSIDE_FAILED, "%s with the remote %s: %s", argv[1], remote->name, message->str);
+            return NULL;
+        }
+    }
+}
+
+char *remote_default_branch(const Remote *remote, GError **error)
+{
+    static const char prefix[] = "ref: refs/heads/";
+    const char *const argv[] = {"git", "ls-remote", "--symref", "--", remote->name, "HEAD", NULL};
+    g_autoptr(GString) output = run_remote(remote, argv, error);
+
+    if (output && g_str_has_prefix(output->str, prefix))
+        return g_strndup(output->str + strlen(prefix), strcspn(output->str + strlen(prefix), "\t"));
+    if (output)
+        fail(error, STATUS_BAD_INPUT, "the remote %s has no default branch; set `bot.base`", remote->name);
+    return NULL;
+}
+
+gboolean remote_fetch(const Remote *remote, const char *branch, git_oid *tip, GError **error)
+{
+    g_autofree char *ref = g_strconcat("refs/heads/", branch, NULL);
+    g_autofree char *line = g_strconcat("\t", ref, "\n", NULL);
+    const char *const list[] = {"git", "ls-remote", "--", remote->name, ref, NULL};
+    g_autoptr(GString) listed = run_remote(remote, list, error);
+
+    *tip = (git_oid){0};
+    if (!listed || !strstr(listed->str, line))
+        return listed != NULL;
+
+    /* A name of its own for each run: no two runs meet, and a lock left by a killed one is in nobody's way. */
+    g_autofree char *local = g_strdup_printf("refs/unskip/fetched-%08x", g_random_int());
+    g_autofree char *refspec = g_strdup_printf("+%s:%s", ref, local);
+    const char *const fetch[] = {
+        "git", "fetch",      "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--refmap=",
+        "--",  remote->name, refspec,   NULL};
+    g_autoptr(GString) fetched = run_remote(remote, fetch, error);
+    if (!fetched)
+        return FALSE;
+    if (git_reference_name_to_id(tip, remote->repo->git, local) != 0)
+        return repo_fail(error, "cannot read what was fetched of %s", branch);
+    git_reference_remove(remote->repo->git, local);
+    return TRUE;
+}
+
+gboolean remote_push(const Remote *remote, const char *branch, const git_oid *old, const git_oid *new, GError **error)
+{
+    g_autofree char *lease = g_strdup_printf("--force-with-lease=refs/heads/%s:%s", branch,
+                                             git_oid_is_zero(old) ? "" : git_oid_tostr_s(old));
+    g_autofree char *refspec = g_strdup_printf("%s:refs/heads/%s", git_oid_tostr_s(new), branch);
+    const char *const argv[] = {"git", "push", "--quiet", lease, "--", remote->name, refspec, NULL};
+    g_autoptr(GString) output = run_remote(remote, argv, error);
+
+    return output != NULL;
+}

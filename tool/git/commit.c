@@ -1,0 +1,222 @@
+#include "tool/git/commit.h"
+
+#include "hw/guard.h"
+#include "tool/git/command.h"
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_signature, git_signature_free)
+
+#define TREE_TRAILER "\nUnskip-Tree: "
+#define BASE_TRAILER "\nUnskip-Base: "
+
+enum { STALE_LOCK_SECONDS = 2 };
+
+static char *identity_part(const Repo *repo, const char *role, const char *part, const char *otherwise)
+{
+    g_autofree char *variable = g_strdup_printf("GIT_%s_%s", role, part);
+    g_autofree char *setting = g_strdup_printf("user.%s", part);
+    char *value = g_getenv(variable) ? g_strdup(g_getenv(variable)) : repo_setting(repo, setting);
+
+    return value ? value : g_strdup(otherwise);
+}
+
+static git_signature *identity(const Repo *repo, const char *role)
+{
+    g_autofree char *name = identity_part(repo, role, "NAME", "unskip");
+    g_autofree char *email = identity_part(repo, role, "EMAIL", "unskip@localhost");
+    git_signature *signature = NULL;
+
+    git_signature_now(&signature, name, email);
+    return signature;
+}
+
+/* libgit2 ignores commit.gpgsign, so the signing program is run here, as git would run it. */
+static char *make_signature(const Repo *repo, const git_buf *content, const git_signature *committer, GError **error)
+{
+    g_autofree char *format = repo_setting(repo, "gpg.format");
+    const gboolean ssh = g_strcmp0(format, "ssh") == 0;
+    const gboolean x509 = g_strcmp0(format, "x509") == 0;
+    g_autofree char *program = repo_setting(repo, ssh ? "gpg.ssh.program" : x509 ? "gpg.x509.program" : "gpg.program");
+    g_autofree char *key = repo_setting(repo, "user.signingkey");
+    g_autofree char *key_file =
+        key && g_str_has_prefix(key, "~/") ? g_build_filename(g_get_home_dir(), key + 2, NULL) : g_strdup(key);
+    const char *const with_ssh[] = {program ? program : "ssh-keygen", "-Y", "sign", "-n", "git", "-f", key_file, NULL};
+    const char *const with_gpg[] = {program ? program
+                                    : x509  ? "gpgsm"
+                                            : "gpg",
+                                    "-bsau", key ? key : committer->email, NULL};
+    g_autoptr(GBytes) input = g_bytes_new(content->ptr, content->size);
+
+    if (ssh && !key) {
+        fail(error, STATUS_BAD_INPUT, "signing with ssh needs git's `user.signingkey` to name a key file");
+        return NULL;
+    }
+
+    GString *signature = command_run(ssh ? with_ssh : with_gpg, repo->root, NULL, input, error);
+    g_prefix_error(error, "cannot sign the commit: ");
+    return signature ? g_strchomp(g_string_free(signature, FALSE)) : NULL;
+}
+
+static gboolean wants_signature(const Repo *repo, const CommitOptions *options)
+{
+    g_autofree char *setting = repo_setting(repo, "commit.gpgsign");
+    int wanted = 0;
+
+    return options->sign || (setting && git_config_parse_bool(&wanted, setting) == 0 && wanted);
+}
+
+static git_tree *tree_with(const Repo *repo, const git_oid *commit, const char *path, GBytes *content)
+{
+    g_autoptr(git_tree) before = repo_tree(repo->git, commit);
+    g_autoptr(git_tree_entry) entry = NULL;
+    git_tree_update update = {.action = GIT_TREE_UPDATE_UPSERT, .path = path};
+    git_tree *after = NULL;
+    git_oid id;
+
+    if (!before || git_tree_entry_bypath(&entry, before, path) != 0)
+        return NULL;
+    update.filemode = git_tree_entry_filemode(entry);
+    if (git_blob_create_from_buffer(&update.id, repo->git, g_bytes_get_data(content, NULL),
+                                    g_bytes_get_size(content)) ||
+        git_tree_create_updated(&id, repo->git, before, 1, &update) || git_tree_lookup(&after, repo->git, &id))
+        return NULL;
+    return after;
+}
+
+gboolean commit_file(const Repo *repo, git_oid *tip, const char *path, GBytes *content, const char *message,
+                     const CommitOptions *options, GError **error)
+{
+    g_autoptr(git_signature) author = identity(repo, "AUTHOR");
+    g_autoptr(git_signature) committer = author ? identity(repo, "COMMITTER") : NULL;
+    g_autoptr(git_tree) tree = committer ? tree_with(repo, tip, path, content) : NULL;
+    g_autoptr(git_commit) parent = NULL;
+    g_autoptr(GString) text = g_string_new(message);
+    g_autofree char *signature = NULL;
+    g_auto(git_buf) buffer = {0};
+
+    if (!tree || git_commit_lookup(&parent, repo->git, tip) != 0)
+        return repo_fail(error, "cannot commit %s", path);
+    if (options->own && git_oid_equal(tip, options->base))
+        g_string_append_printf(text, BASE_TRAILER "%s", git_oid_tostr_s(tip));
+    if (options->own)
+        g_string_append_printf(text, TREE_TRAILER "%s", git_oid_tostr_s(git_tree_id(tree)));
+    if (options->sign_off)
+        g_string_append_printf(text, "\nSigned-off-by: %s <%s>", committer->name, committer->email);
+    g_string_append_c(text, '\n');
+
+    /* The array's constness differs between releases of libgit2. */
+    void *parents = (git_commit *[]){parent};
+    if (git_commit_create_buffer(&buffer, repo->git, author, committer, NULL, text->str, tree, 1, parents) != 0)
+        return repo_fail(error, "cannot commit %s", path);
+    if (wants_signature(repo, options) && !(signature = make_signature(repo, &buffer, committer, error)))
+        return FALSE;
+    return git_commit_create_with_signature(tip, repo->git, buffer.ptr, signature, NULL) == 0 ||
+           repo_fail(error, "cannot commit %s", path);
+}
+
+static gboolean has_trailer(const git_commit *commit, const char *trailer, const git_oid *value)
+{
+    g_autofree char *line = g_strconcat(trailer, git_oid_tostr_s(value), "\n", NULL);
+
+    return strstr(git_commit_message(commit), line) != NULL;
+}
+
+/* Follows unskip's own commits down from `*at`. TRUE if they are a whole series; `*at` is then its base. */
+static gboolean follow_series(const Repo *repo, git_oid *at)
+{
+    for (;;) {
+        g_autoptr(git_commit) commit = NULL;
+
+        if (git_commit_lookup(&commit, repo->git, at) != 0 || git_commit_parentcount(commit) != 1 ||
+            !has_trailer(commit, TREE_TRAILER, git_commit_tree_id(commit)))
+            return FALSE;
+        *at = *git_commit_parent_id(commit, 0);
+        if (has_trailer(commit, BASE_TRAILER, at))
+            return TRUE;
+    }
+}
+
+gboolean commit_find_foreign(const Repo *repo, const git_oid *tip, const git_oid *base, git_oid *foreign)
+{
+    *foreign = *tip;
+    return !git_oid_is_zero(tip) && !follow_series(repo, foreign) && !git_oid_equal(foreign, base) &&
+           git_graph_descendant_of(repo->git, base, foreign) != 1;
+}
+
+gboolean commit_is_current(const Repo *repo, const git_oid *old, const git_oid *new, const git_oid *base)
+{
+    git_oid start = *old;
+
+    if (git_oid_is_zero(old) || !follow_series(repo, &start) || !git_oid_equal(&start, base))
+        return FALSE;
+
+    g_autoptr(git_tree) old_tree = repo_tree(repo->git, old);
+    g_autoptr(git_tree) new_tree = repo_tree(repo->git, new);
+    return old_tree && new_tree && git_oid_equal(git_tree_id(old_tree), git_tree_id(new_tree));
+}
+
+/* libgit2's own walk fails in a shallow clone; this one just ends where the history does. */
+gboolean commit_search(const Repo *repo, const git_oid *tip, const Pattern *pattern, git_oid *found)
+{
+    g_autoptr(GArray) queue = g_array_new(FALSE, FALSE, sizeof(git_oid));
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+    g_array_append_vals(queue, tip, 1);
+    for (guint i = 0; i < queue->len; i++) {
+        g_autoptr(git_commit) commit = NULL;
+
+        *found = g_array_index(queue, git_oid, i);
+        if (!g_hash_table_add(seen, g_strdup(git_oid_tostr_s(found))) ||
+            git_commit_lookup(&commit, repo->git, found) != 0)
+            continue;
+        if (git_commit_parentcount(commit) == 1 && pattern_in(pattern, git_commit_message(commit)))
+            return TRUE;
+        for (unsigned n = 0; n < git_commit_parentcount(commit); n++)
+            g_array_append_vals(queue, git_commit_parent_id(commit, n), 1);
+    }
+    return FALSE;
+}
+
+gboolean branch_read(const Repo *repo, const char *branch, git_oid *tip, GError **error)
+{
+    g_autofree char *name = g_strconcat("refs/heads/", branch, NULL);
+    int valid = 0;
+
+    if (git_branch_name_is_valid(&valid, branch) != 0 || !valid)
+        return fail(error, STATUS_BAD_INPUT, "'%s' is not a valid branch name", branch);
+    if (git_reference_name_to_id(tip, repo->git, name) != 0)
+        *tip = (git_oid){0};
+    return TRUE;
+}
+
+/* A lock is held for an instant. One that has aged is left from a killed run. */
+static void clear_stale_lock(const Repo *repo, const char *name)
+{
+    g_autofree char *lock = g_strconcat(git_repository_commondir(repo->git), name, ".lock", NULL);
+    struct stat before;
+    struct stat after;
+
+    if (stat(lock, &before) == 0 && hw_sleep(STALE_LOCK_SECONDS) && stat(lock, &after) == 0 &&
+        before.st_ino == after.st_ino && before.st_mtime == after.st_mtime)
+        unlink(lock);
+}
+
+gboolean branch_move(const Repo *repo, const char *branch, const git_oid *old, const git_oid *new, GError **error)
+{
+    g_autofree char *name = g_strconcat("refs/heads/", branch, NULL);
+    g_autoptr(git_reference) existing = NULL;
+    g_autoptr(git_reference) moved = NULL;
+    const gboolean exists = !git_oid_is_zero(old);
+
+    if (git_reference_lookup(&existing, repo->git, name) == 0 && git_branch_is_checked_out(existing) == 1)
+        return fail(error, STATUS_BAD_INPUT,
+                    "%s is checked out, and moving it would change that working tree\n"
+                    "  help: switch to another branch, or give another --branch",
+                    branch);
+    clear_stale_lock(repo, name);
+    return git_reference_create_matching(&moved, repo->git, name, new, exists, exists ? old : NULL, "unskip") == 0 ||
+           repo_fail(error, "cannot update the branch %s", branch);
+}

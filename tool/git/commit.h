@@ -1,0 +1,33 @@
+/* Commits made without an index, and the branch that holds them.
+ *
+ * A cleanup commit ends with the trailer `Unskip-Tree: <its own tree>`, and the first one of a series also names its
+ * parent in `Unskip-Base`. Amending or rebasing breaks these, so a commit that a person has touched is never taken for
+ * unskip's own. */
+#pragma once
+#include "tool/core/pattern.h"
+#include "tool/git/repo.h"
+
+typedef struct {
+    gboolean sign_off, sign;
+    gboolean own;        /* later runs may replace it */
+    const git_oid *base; /* where its series begins */
+} CommitOptions;
+
+/* Commits one changed file on top of `*tip`, and moves `*tip` there. `message` ends with its trailers, if any. */
+gboolean commit_file(const Repo *repo, git_oid *tip, const char *path, GBytes *content, const char *message,
+                     const CommitOptions *options, GError **error);
+
+/* Whether replacing `tip` by work on `base` would lose a commit that unskip did not make; sets `foreign` to it. */
+gboolean commit_find_foreign(const Repo *repo, const git_oid *tip, const git_oid *base, git_oid *foreign);
+
+/* Whether `old` is a series of unskip's on `base` that already has the tree of `new`. */
+gboolean commit_is_current(const Repo *repo, const git_oid *old, const git_oid *new, const git_oid *base);
+
+/* The newest commit reachable from `tip` whose message matches. */
+gboolean commit_search(const Repo *repo, const git_oid *tip, const Pattern *pattern, git_oid *found);
+
+/* `tip` is zero if the branch does not exist. */
+gboolean branch_read(const Repo *repo, const char *branch, git_oid *tip, GError **error);
+
+/* Moves the branch from `old` (zero: creates it) to `new` in one step, unless it is checked out. */
+gboolean branch_move(const Repo *repo, const char *branch, const git_oid *old, const git_oid *new, GError **error);

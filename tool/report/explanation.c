@@ -1,0 +1,86 @@
+/* The text of `unskip explain`, from a finding as the ledger stores it, with its `runs`. */
+#include "tool/report/report.h"
+#include <math.h>
+
+enum { LOG_LINES = 15 };
+
+static const char *text_of(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+
+    return text ? text : "";
+}
+
+static double number_of(const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+static void add_log(GString *out, const char *log)
+{
+    g_autofree char *trimmed = g_strchomp(g_strdup(log));
+    g_auto(GStrv) lines = g_strsplit(trimmed, "\n", -1);
+    const guint count = g_strv_length(lines);
+
+    for (guint i = count > LOG_LINES ? count - LOG_LINES : 0; i < count; i++)
+        g_string_append_printf(out, "    | %s\n", lines[i]);
+}
+
+static void add_runs(GString *out, const json_t *runs, const char *target)
+{
+    const json_t *telling = NULL;
+
+    for (gsize i = 0; i < json_array_size(runs); i++) {
+        const json_t *run = json_array_get(runs, i);
+        const char *setting = text_of(run, "setting");
+
+        if (!g_str_equal(text_of(run, "target"), target))
+            continue;
+        g_string_append_printf(out, "  %s  %3.0f x %-13s %s", text_of(run, "date"), number_of(run, "count"),
+                               text_of(run, "outcome"), text_of(run, "test"));
+        if (g_ascii_isdigit(*setting))
+            g_string_append_printf(out, " at %.4g", g_ascii_strtod(setting, NULL));
+        g_string_append(out, g_str_equal(setting, "cleanup") ? " in the confirming build\n" : "\n");
+        /* The latest sweep's last failure tells most, or else its last run. */
+        if (!telling || number_of(run, "sweep") > number_of(telling, "sweep") ||
+            !g_str_equal(text_of(run, "outcome"), "passed") || g_str_equal(text_of(telling, "outcome"), "passed"))
+            telling = run;
+    }
+    if (!telling)
+        return;
+    g_string_append_printf(out, "  log of a run that %s:\n", text_of(telling, "outcome"));
+    add_log(out, text_of(telling, "log"));
+    g_string_append_printf(
+        out, "  to reproduce it%s:\n    %s\n",
+        g_str_equal(text_of(telling, "setting"), "cleanup") ? "" : ", with the probe build that `unskip verify` leaves",
+        text_of(telling, "command"));
+}
+
+void report_explanation(GString *out, const json_t *finding)
+{
+    const json_t *all = json_object_get(finding, "evidence");
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    g_string_printf(text, "%s:%.0f:%.0f: %s: %s [%s]\n  %s\n", text_of(finding, "file"), number_of(finding, "line"),
+                    number_of(finding, "column"), text_of(finding, "verdict"), text_of(finding, "name"),
+                    text_of(finding, "id"), text_of(finding, "reason"));
+    for (gsize i = 0; i < json_array_size(all); i++) {
+        const json_t *evidence = json_array_get(all, i);
+
+        g_string_append_printf(text, "\n%s%s%s: %s, %.0f of %.0f runs passed\n", text_of(evidence, "target"),
+                               *text_of(evidence, "sdk") ? ", " : "", text_of(evidence, "sdk"),
+                               text_of(evidence, "result"), number_of(evidence, "passes"), number_of(evidence, "runs"));
+        if (!isnan(number_of(evidence, "failure_rate_below")))
+            g_string_append_printf(text, "  that bounds the failure rate below %.0f%% at 95%% confidence\n",
+                                   ceil(100 * number_of(evidence, "failure_rate_below") - 1e-6));
+        if (!isnan(number_of(evidence, "need")))
+            g_string_append_printf(text, "  needs %.3g, headroom %.1f%%\n", number_of(evidence, "need"),
+                                   100 * number_of(evidence, "headroom"));
+        add_runs(text, json_object_get(finding, "runs"), text_of(evidence, "target"));
+    }
+
+    g_autofree char *shown = text_printable(text->str);
+    g_string_append(out, shown);
+}

@@ -1,0 +1,64 @@
+/* SARIF 2.1.0, with the fields that GitHub code scanning asks for. */
+#include "tool/report/report.h"
+
+static json_t *message(const char *text)
+{
+    return json_pack("{s:o}", "text", report_json_text(text));
+}
+
+static json_t *rule_json(const Rule *rule)
+{
+    g_autofree char *full = g_strconcat(rule->description, " Such a workaround can outlive its cause.", NULL);
+
+    return json_pack("{s:o, s:o, s:o, s:o, s:{s:s}, s:{s:[s,s]}}", "id", report_json_text(rule->id), "shortDescription",
+                     message(rule->description), "fullDescription", message(full), "help",
+                     message("Run `unskip verify` to see whether it is still needed, and `unskip fix` to remove it. "
+                             "To keep it, add the comment `unskip: keep <reason>`."),
+                     "defaultConfiguration", "level", "note", "properties", "tags", "maintainability",
+                     kind_names[rule->kind]);
+}
+
+static json_t *result_json(const Report *report, const Finding *finding, guint rule)
+{
+    g_autofree char *what = describe_finding(finding);
+    g_autofree char *plain = g_strconcat(finding->verdict ? verdict_names[finding->verdict] : kind_names[finding->kind],
+                                         ": ", what, finding->reason ? ": " : "", finding->reason, NULL);
+    g_autoptr(GString) text = g_string_new(plain);
+    g_autofree char *uri = g_uri_escape_string(finding->file, "/", FALSE);
+    g_autofree char *raw_lead = g_strndup(finding->source_line, finding->column - 1);
+    g_autofree char *lead = g_utf8_make_valid(raw_lead, -1);
+    const char *level = finding_is_cleaned(finding) ? "warning" : "note";
+
+    /* In a SARIF message, square brackets make a link. */
+    g_string_replace(text, "[", "\\[", 0);
+    g_string_replace(text, "]", "\\]", 0);
+    return json_pack("{s:o, s:i, s:s, s:o, s:[{s:{s:{s:s, s:s}, s:{s:i, s:i}}}], s:{s:s, s:s}}", "ruleId",
+                     report_json_text(finding->rule->id), "ruleIndex", (int)rule, "level",
+                     report->objections ? "error" : level, "message", message(text->str), "locations",
+                     "physicalLocation", "artifactLocation", "uri", uri, "uriBaseId", "%SRCROOT%", "region",
+                     "startLine", (int)finding->line, "startColumn", (int)g_utf8_strlen(lead, -1) + 1,
+                     "partialFingerprints", "unskip/v1", finding->id, "primaryLocationLineHash", finding->id);
+}
+
+void report_sarif(GString *out, const Report *report)
+{
+    g_autoptr(GPtrArray) seen = g_ptr_array_new();
+    json_t *rules = json_array();
+    json_t *results = json_array();
+
+    EACH (const Finding, finding, report->findings) {
+        guint index = seen->len;
+
+        if (!g_ptr_array_find(seen, finding->rule, &index)) {
+            g_ptr_array_add(seen, (gpointer)finding->rule);
+            json_array_append_new(rules, rule_json(finding->rule));
+        }
+        json_array_append_new(results, result_json(report, finding, index));
+    }
+
+    g_autoptr(json_t) root = json_pack("{s:s, s:s, s:[{s:{s:{s:s, s:s, s:o}}, s:s, s:o}]}", "$schema",
+                                       "https://json.schemastore.org/sarif-2.1.0.json", "version", "2.1.0", "runs",
+                                       "tool", "driver", "name", "unskip", "version", UNSKIP_VERSION, "rules", rules,
+                                       "columnKind", "unicodeCodePoints", "results", results);
+    report_json_dump(out, root);
+}

@@ -1,0 +1,106 @@
+/* Compiler-style text for a terminal, with a summary table. */
+#include "tool/report/report.h"
+#include <string.h>
+
+static void paint(GString *out, const Report *report, const char *colour, const char *text)
+{
+    g_string_append_printf(out, report->colour ? "\033[%sm%s\033[0m" : "%.0s%s", colour, text);
+}
+
+static void add_line(GString *out, const char *label, const char *text)
+{
+    g_autofree char *shown = text ? text_printable(text) : NULL;
+
+    if (shown)
+        g_string_append_printf(out, "  %s: %s\n", label, shown);
+}
+
+static void add_excerpt(GString *out, const Report *report, const Finding *finding)
+{
+    g_autofree char *line = text_printable(finding->source_line);
+    g_autofree char *raw_lead = g_strndup(finding->source_line, finding->column - 1);
+    g_autofree char *lead = text_printable(raw_lead);
+
+    g_string_append_printf(out, "%5u | %s\n      | ", finding->line, line);
+    for (const char *at = lead; *at; at = g_utf8_next_char(at))
+        g_string_append_c(out, *at == '\t' ? '\t' : ' ');
+    paint(out, report, "1;32", "^");
+    g_string_append_c(out, '\n');
+}
+
+static void add_finding(GString *out, const Report *report, const Finding *finding)
+{
+    static const char *const colours[VERDICT_COUNT] = {"1;35", "1;32", "1;36", "1;31", "1;33", "1;35", "1;34"};
+    g_autofree char *file = text_printable(finding->file);
+    g_autofree char *place =
+        g_strdup_printf("%s:%u:%u: ", g_strdelimit(file, "\n", '?'), finding->line, finding->column);
+    g_autofree char *what = describe_finding(finding);
+    g_autofree char *message = finding->reason ? g_strconcat(what, ": ", finding->reason, NULL) : g_strdup(what);
+    g_autofree char *shown = text_line(message, G_MAXINT);
+
+    paint(out, report, "1", place);
+    if (report->objections)
+        paint(out, report, "1;31", "error");
+    else
+        paint(out, report, colours[finding->verdict],
+              finding->verdict ? verdict_names[finding->verdict] : kind_names[finding->kind]);
+    g_string_append_printf(out, ": %s", shown);
+    if (finding->sdk_version && !finding->reason)
+        g_string_append_printf(out, " (SDK %s)", finding->sdk_version);
+    g_string_append_printf(out, " [%s]\n", finding->id);
+    add_excerpt(out, report, finding);
+    EACH (const Evidence, evidence, finding->evidence) {
+        g_autofree char *summary = describe_evidence(finding, evidence);
+
+        if (finding->kind == KIND_TOLERANCE && finding->verdict != VERDICT_UNPROVEN)
+            add_line(out, evidence->target, summary);
+    }
+    if (!finding->verdict && !report->objections) {
+        add_line(out, "held", finding->hold);
+        add_line(out, "note", finding->obstacle);
+        add_line(out, "masked by", finding->masked_by);
+    }
+    EACH (const char, note, finding->notes)
+        add_line(out, "note", note);
+    add_line(out, "help", finding->help);
+}
+
+static void add_summary(GString *out, const Report *report)
+{
+    guint counts[KIND_COUNT + 1][VERDICT_COUNT + 1] = {0};
+    const guint first = report->verified ? VERDICT_STALE : VERDICT_COUNT;
+
+    EACH (const Finding, finding, report->findings) {
+        counts[finding->kind][finding->verdict]++;
+        counts[finding->kind][VERDICT_COUNT]++;
+        counts[KIND_COUNT][finding->verdict]++;
+        counts[KIND_COUNT][VERDICT_COUNT]++;
+    }
+    g_string_append_printf(out, "\n%-14s", "");
+    for (guint column = first; column <= VERDICT_COUNT; column++)
+        g_string_append_printf(out, "%9s", column < VERDICT_COUNT ? verdict_names[column] : "total");
+    for (guint row = 0; row <= KIND_COUNT; row++) {
+        if (!counts[row][VERDICT_COUNT])
+            continue;
+        g_string_append_printf(out, "\n%-14s", row < KIND_COUNT ? kind_names[row] : "total");
+        for (guint column = first; column <= VERDICT_COUNT; column++)
+            g_string_append_printf(out, "%9u", counts[row][column]);
+    }
+    g_string_append_c(out, '\n');
+}
+
+void report_text(GString *out, const Report *report)
+{
+    g_autofree char *confidence = describe_confidence(report->findings);
+
+    EACH (const Finding, finding, report->findings)
+        add_finding(out, report, finding);
+    if (report->objections)
+        return;
+    if (report->findings->len)
+        add_summary(out, report);
+    else
+        g_string_append(out, "No workarounds found.\n");
+    if (confidence)
+        g_string_append_printf(out, "\n%s\n", confidence);
+}

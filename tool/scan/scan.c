@@ -1,0 +1,232 @@
+#include "tool/scan/scan.h"
+
+#include "tool/core/error.h"
+#include "tool/core/limits.h"
+#include "tool/scan/identity.h"
+#include "tool/scan/lexer.h"
+#include "tool/scan/reading.h"
+#include "tool/scan/relations.h"
+#include "tool/scan/site.h"
+#include <string.h>
+
+enum { BATCH_BYTES = 512 * 1024 };
+
+struct Scanner {
+    const Rules *rules;
+    Scan *result;
+    GPtrArray *batch;
+    gsize batch_bytes;
+    GError *error;
+};
+
+static void (*const matchers[MATCHER_COUNT])(Matching *, const Rule *, guint) = {
+    [MATCHER_TEST_NAME] = match_disabled,
+    [MATCHER_TEST_MACRO] = match_disabled,
+    [MATCHER_CONSTRUCTOR] = match_constructor,
+    [MATCHER_ARGUMENT] = match_argument,
+    [MATCHER_LABEL] = match_label,
+    [MATCHER_LIST] = match_list,
+    [MATCHER_TEXT_LIST] = match_text_list,
+    [MATCHER_SKIP] = match_skip,
+    [MATCHER_COMPILED_OUT] = match_compiled_out,
+};
+
+gboolean scan_is_cxx(const char *path)
+{
+    static const char *const endings[] = {"cc",  "cpp", "h",   "hpp", "c",   "cxx", "c++", "hh",
+                                          "hxx", "cu",  "cuh", "mm",  "inc", "inl", "ipp", "tcc"};
+    const char *dot = strrchr(path, '.');
+
+    for (gsize i = 0; dot && i < G_N_ELEMENTS(endings); i++)
+        if (g_ascii_strcasecmp(dot + 1, endings[i]) == 0)
+            return TRUE;
+    return FALSE;
+}
+
+static gboolean applies(const Rule *rule, const char *path, gboolean cxx)
+{
+    return (rule->matcher != MATCHER_TEXT_LIST) == cxx && (!*rule->files || text_matches_glob(rule->files, path));
+}
+
+gboolean scan_wants(const Rules *rules, const char *path)
+{
+    if (scan_is_cxx(path))
+        return TRUE;
+    EACH (const Rule, rule, rules->rules)
+        if (applies(rule, path, FALSE))
+            return TRUE;
+    return FALSE;
+}
+
+gboolean scan_is_candidate(const Rules *rules, const char *path, const char *text, gsize length)
+{
+    if (scan_is_cxx(path))
+        return pattern_find(rules->prefilter, text, length, 0, NULL);
+    return scan_wants(rules, path);
+}
+
+static Scan *scan_new(void)
+{
+    Scan *scan = g_new0(Scan, 1);
+
+    scan->findings = findings_new();
+    scan->warnings = strings_new();
+    return scan;
+}
+
+void scan_free(Scan *scan)
+{
+    g_ptr_array_unref(scan->findings);
+    g_ptr_array_unref(scan->warnings);
+    g_free(scan);
+}
+
+Scanner *scanner_new(const Rules *rules)
+{
+    Scanner *scanner = g_new0(Scanner, 1);
+
+    scanner->rules = rules;
+    scanner->result = scan_new();
+    scanner->batch = g_ptr_array_new_with_free_func((GDestroyNotify)source_unref);
+    return scanner;
+}
+
+void scanner_warn(Scanner *scanner, const char *path, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_ptr_array_add(scanner->result->warnings, g_strdup_printf("%s: warning: %s", path, message));
+}
+
+static void report_overrun(Scanner *scanner, const char *path)
+{
+    const Pattern *overrun = pattern_take_overrun();
+
+    if (overrun)
+        scanner_warn(scanner, path, "not fully scanned: this pattern needs too much work on it: %.200s",
+                     pattern_text(overrun));
+}
+
+static void run_rules(Matching *matching)
+{
+    const Source *source = matching->source;
+    const gboolean cxx = scan_is_cxx(source->path);
+    Match match;
+
+    EACH (const Rule, rule, matching->rules->rules)
+        if (applies(rule, source->path, cxx))
+            for (guint at = 0; pattern_find(rule->trigger, source->text, source->length, at, &match);
+                 at = match_next(&match))
+                matchers[rule->matcher](matching, rule, match.groups[0].start);
+}
+
+static void match_source(Scanner *scanner, Source *source)
+{
+    g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
+    Matching matching = {scanner->rules, source, NULL, taken};
+
+    if (source->too_deep) {
+        scanner_warn(scanner, source->path, "skipped: brackets or conditionals nest deeper than %d", LIMIT_NESTING);
+        return;
+    }
+    if (source->flaw) {
+        const char *what = strchr(source->flaw, ' ');
+        g_autofree char *place = g_strdup_printf("%s:%.*s", source->path, (int)(what - source->flaw - 1), source->flaw);
+
+        scanner_warn(scanner, place, "unbalanced source:%s", what);
+    }
+    matching.findings = findings_new();
+    outline_build(source, scanner->rules);
+    run_rules(&matching);
+    findings_sort(matching.findings);
+    relations_share_comments(matching.findings);
+    EACH (Finding, finding, matching.findings) {
+        finding->test = finding->site->test ? g_strdup(finding->site->test->key) : NULL;
+        if (source->flaw && !finding->obstacle)
+            finding->obstacle = g_strdup_printf("the file is unbalanced at %s", source->flaw);
+        reading_apply(finding, scanner->rules);
+    }
+    identity_assign(matching.findings);
+    report_overrun(scanner, source->path);
+    g_ptr_array_extend_and_steal(scanner->result->findings, matching.findings);
+}
+
+void scanner_flush(Scanner *scanner)
+{
+    if (!scanner->error && lexer_read(scanner->batch, &scanner->error))
+        EACH (Source, source, scanner->batch)
+            match_source(scanner, source);
+    g_ptr_array_set_size(scanner->batch, 0);
+    scanner->batch_bytes = 0;
+}
+
+void scanner_add(Scanner *scanner, const char *path, const char *text, gsize length)
+{
+    if (length > LIMIT_SOURCE_BYTES) {
+        scanner_warn(scanner, path, "skipped: it is larger than %d MiB", LIMIT_SOURCE_BYTES / (1024 * 1024));
+        return;
+    }
+    if (length >= 2 && (memcmp(text, "\xFF\xFE", 2) == 0 || memcmp(text, "\xFE\xFF", 2) == 0)) {
+        scanner_warn(scanner, path, "skipped: it is UTF-16, which clang does not read; save it as UTF-8");
+        return;
+    }
+    if (!scan_is_candidate(scanner->rules, path, text, length)) {
+        report_overrun(scanner, path);
+        return;
+    }
+
+    g_autoptr(GBytes) bytes = g_bytes_new(text, length);
+    g_autoptr(Source) source = source_new(path, bytes);
+    if (!scan_is_cxx(path)) {
+        match_source(scanner, source);
+        return;
+    }
+    g_ptr_array_add(scanner->batch, g_steal_pointer(&source));
+    scanner->batch_bytes += length;
+    if (scanner->batch_bytes >= BATCH_BYTES)
+        scanner_flush(scanner);
+}
+
+Scan *scan_merge(Scanner **scanners, guint count, GError **error)
+{
+    g_autoptr(Scan) scan = scan_new();
+    gboolean ok = TRUE;
+
+    for (guint i = 0; i < count; i++) {
+        Scanner *scanner = scanners[i];
+
+        scanner_flush(scanner);
+        if (scanner->error && ok) {
+            g_propagate_error(error, g_steal_pointer(&scanner->error));
+            ok = FALSE;
+        }
+        g_clear_error(&scanner->error);
+        g_ptr_array_extend_and_steal(scan->findings, scanner->result->findings);
+        g_ptr_array_extend_and_steal(scan->warnings, scanner->result->warnings);
+        g_ptr_array_unref(scanner->batch);
+        g_free(scanner->result);
+        g_free(scanner);
+    }
+    findings_sort(scan->findings);
+    g_ptr_array_sort(scan->warnings, strings_compare);
+    relations_find_masks(scan->findings);
+    return ok ? g_steal_pointer(&scan) : NULL;
+}
+
+Scan *scan_bytes(const Rules *rules, const char *path, GBytes *bytes, GError **error)
+{
+    Scanner *scanner = scanner_new(rules);
+    const gsize length = g_bytes_get_size(bytes);
+
+    scanner_add(scanner, path, length ? g_bytes_get_data(bytes, NULL) : "", length);
+    return scan_merge(&scanner, 1, error);
+}
+
+void scan_report_warnings(const Scan *scan)
+{
+    EACH (const char, warning, scan->warnings)
+        diagnose("%s", warning);
+}

@@ -1,0 +1,39 @@
+/* Finds workarounds in sources.
+ *
+ * A Scanner belongs to one thread. Give it sources with scanner_add; it keeps those that a rule could match and lexes
+ * them in batches. scanner_finish ends the last batch. scan_merge then makes one sorted result of several. */
+#pragma once
+#include "tool/core/rules.h"
+
+typedef struct Scanner Scanner;
+
+typedef struct {
+    GPtrArray *findings; /* sorted */
+    GPtrArray *warnings; /* strings, sorted */
+} Scan;
+
+gboolean scan_is_cxx(const char *path);
+
+/* Whether a rule could match in a file of this name. */
+gboolean scan_wants(const Rules *rules, const char *path);
+
+/* Whether a rule could match in these bytes. It does no libclang work. */
+gboolean scan_is_candidate(const Rules *rules, const char *path, const char *text, gsize length);
+
+Scanner *scanner_new(const Rules *rules);
+/* Copies the text if it has to keep it. For a source past the size limit, only `length` is looked at. */
+void scanner_add(Scanner *scanner, const char *path, const char *text, gsize length);
+void scanner_warn(Scanner *scanner, const char *path, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void scanner_flush(Scanner *scanner);
+
+/* Frees the scanners, and returns what they found or the first error. */
+Scan *scan_merge(Scanner **scanners, guint count, GError **error);
+
+/* Scans one source. */
+Scan *scan_bytes(const Rules *rules, const char *path, GBytes *bytes, GError **error);
+
+/* Writes the warnings to standard error. */
+void scan_report_warnings(const Scan *scan);
+
+void scan_free(Scan *scan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scan, scan_free)

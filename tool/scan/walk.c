@@ -1,0 +1,208 @@
+/* Threads take paths from one stack. A directory adds its entries to the stack; a file is read into the thread's own
+ * buffer and prefiltered there, so only candidates are ever copied. */
+#include "tool/scan/walk.h"
+
+#include "tool/core/error.h"
+#include "tool/core/limits.h"
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct {
+    const Rules *rules;
+    const Walk *walk;
+    int root;
+    GMutex lock, ignore_lock;
+    GCond changed;
+    GPtrArray *stack; /* paths; a directory's is empty or ends in `/` */
+    guint listing;    /* threads that may still add to the stack */
+} Shared;
+
+typedef struct {
+    Shared *shared;
+    Scanner *scanner;
+    GByteArray *buffer;
+} Worker;
+
+static gboolean is_directory_path(const char *path)
+{
+    return !*path || g_str_has_suffix(path, "/");
+}
+
+static gboolean is_ignored(Shared *shared, const char *path)
+{
+    if (!shared->walk->is_ignored || strings_contain(shared->walk->paths, path))
+        return FALSE;
+    g_mutex_lock(&shared->ignore_lock);
+    const gboolean ignored = shared->walk->is_ignored(path, shared->walk->data);
+    g_mutex_unlock(&shared->ignore_lock);
+    return ignored;
+}
+
+static void read_file(Worker *worker, const char *path)
+{
+    const int file = openat(worker->shared->root, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    struct stat status;
+    gsize length = 0;
+    ssize_t got = 0;
+
+    if (file < 0 || fstat(file, &status) != 0) {
+        got = -1;
+    } else if (status.st_size > LIMIT_SOURCE_BYTES) {
+        length = (gsize)status.st_size;
+    } else {
+        const gsize size = (gsize)status.st_size;
+
+        g_byte_array_set_size(worker->buffer, (guint)size + 1);
+        while (length < size && (got = read(file, worker->buffer->data + length, size - length)) > 0)
+            length += (gsize)got;
+    }
+    if (got < 0)
+        scanner_warn(worker->scanner, path, "skipped: %s", g_strerror(errno));
+    else
+        scanner_add(worker->scanner, path, (const char *)worker->buffer->data, length);
+    if (file >= 0)
+        close(file);
+}
+
+static unsigned char type_of(DIR *directory, const struct dirent *entry)
+{
+    struct stat status;
+
+    if (entry->d_type != DT_UNKNOWN || fstatat(dirfd(directory), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0)
+        return entry->d_type;
+    return IFTODT(status.st_mode);
+}
+
+static void list_directory(Worker *worker, const char *path, GPtrArray *found)
+{
+    Shared *shared = worker->shared;
+    const int handle = openat(shared->root, *path ? path : ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    DIR *directory = handle < 0 ? NULL : fdopendir(handle);
+
+    if (!directory) {
+        scanner_warn(worker->scanner, path, "skipped: %s", g_strerror(errno));
+        return;
+    }
+    for (const struct dirent *entry; (entry = readdir(directory));) {
+        const char *name = entry->d_name;
+        const unsigned char type = type_of(directory, entry);
+
+        if (g_str_equal(name, ".git") && *path && shared->walk->is_ignored) {
+            g_ptr_array_set_size(found, 0);
+            break;
+        }
+        if ((type != DT_REG && (type != DT_DIR || shared->walk->shallow)) || g_str_equal(name, ".") ||
+            g_str_equal(name, "..") || g_str_equal(name, ".git"))
+            continue;
+
+        char *child = g_strconcat(path, name, type == DT_DIR ? "/" : "", NULL);
+        if ((type == DT_DIR || scan_wants(shared->rules, child)) && !text_matches_glob(shared->walk->exclude, child) &&
+            !is_ignored(shared, child))
+            g_ptr_array_add(found, child);
+        else
+            g_free(child);
+    }
+    closedir(directory);
+}
+
+/* The next path, or NULL when no thread can find more. */
+static char *take(Shared *shared)
+{
+    char *path = NULL;
+
+    g_mutex_lock(&shared->lock);
+    while (!shared->stack->len && shared->listing)
+        g_cond_wait(&shared->changed, &shared->lock);
+    if (shared->stack->len) {
+        path = g_ptr_array_steal_index(shared->stack, shared->stack->len - 1);
+        shared->listing += is_directory_path(path);
+    }
+    g_mutex_unlock(&shared->lock);
+    return path;
+}
+
+static gpointer work(gpointer data)
+{
+    Worker *worker = data;
+    Shared *shared = worker->shared;
+
+    worker->buffer = g_byte_array_sized_new(1);
+    for (char *path; (path = take(shared)); g_free(path)) {
+        if (!is_directory_path(path)) {
+            read_file(worker, path);
+            continue;
+        }
+
+        GPtrArray *found = strings_new();
+        list_directory(worker, path, found);
+        g_mutex_lock(&shared->lock);
+        g_ptr_array_extend_and_steal(shared->stack, found);
+        shared->listing--;
+        g_cond_broadcast(&shared->changed);
+        g_mutex_unlock(&shared->lock);
+    }
+    scanner_flush(worker->scanner);
+    g_byte_array_unref(worker->buffer);
+    return NULL;
+}
+
+/* Whether another of the paths is a directory that holds this one. */
+static gboolean is_covered(const GPtrArray *paths, const char *path)
+{
+    EACH (const char, other, paths) {
+        const gsize length = strlen(other);
+
+        if (!g_str_equal(other, path) && (!length || (g_str_has_prefix(path, other) && path[length] == '/')))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static gboolean push_starts(Shared *shared, Scanner *scanner, GError **error)
+{
+    EACH (const char, path, shared->walk->paths) {
+        struct stat status;
+
+        if (fstatat(shared->root, *path ? path : ".", &status, 0) != 0)
+            return fail(error, STATUS_BAD_INPUT, "%s: %s", *path ? path : shared->walk->root, g_strerror(errno));
+        if (!shared->walk->shallow && is_covered(shared->walk->paths, path))
+            continue;
+        if (S_ISDIR(status.st_mode))
+            g_ptr_array_add(shared->stack, g_strconcat(path, *path ? "/" : "", NULL));
+        else if (!S_ISREG(status.st_mode) || !scan_wants(shared->rules, path))
+            scanner_warn(scanner, path, "skipped: no rule reads a file of this kind");
+        else if (!text_matches_glob(shared->walk->exclude, path))
+            g_ptr_array_add(shared->stack, g_strdup(path));
+    }
+    return TRUE;
+}
+
+Scan *walk_scan(const Rules *rules, const Walk *walk, GError **error)
+{
+    g_autoptr(GPtrArray) stack = strings_new();
+    g_autoptr(GPtrArray) scanners = g_ptr_array_new();
+    g_autoptr(GPtrArray) threads = g_ptr_array_new();
+    g_autoptr(GArray) workers = g_array_new(FALSE, FALSE, sizeof(Worker));
+    Shared shared = {.rules = rules, .walk = walk, .root = open(walk->root, O_RDONLY | O_CLOEXEC), .stack = stack};
+
+    for (guint i = 0; i < MAX(walk->threads, 1); i++) {
+        const Worker worker = {&shared, scanner_new(rules), NULL};
+
+        g_array_append_val(workers, worker);
+        g_ptr_array_add(scanners, worker.scanner);
+    }
+
+    const gboolean started = push_starts(&shared, scanners->pdata[0], error);
+    for (guint i = 0; started && i < workers->len; i++)
+        g_ptr_array_add(threads, g_thread_new("scan", work, &g_array_index(workers, Worker, i)));
+    EACH (GThread, thread, threads)
+        g_thread_join(thread);
+    close(shared.root);
+
+    g_autoptr(Scan) scan = scan_merge((Scanner **)scanners->pdata, scanners->len, started ? error : NULL);
+    return started ? g_steal_pointer(&scan) : NULL;
+}

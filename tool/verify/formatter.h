@@ -1,0 +1,6 @@
+/* Formats the lines that a cleanup changed, where the project has a .clang-format and the program is installed. */
+#pragma once
+#include <glib.h>
+
+/* `path` is relative to `root`. If the program fails, it warns and returns the bytes as they are. */
+GBytes *formatter_apply(const char *root, const char *path, GBytes *before, GBytes *after);
