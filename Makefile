@@ -31,7 +31,8 @@ all:
 	@$(MAKE) --no-print-directory -j$(JOBS) $(BUILD)/unskip
 
 $(BUILD)/unskip: $(OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+	@echo "LD $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 
 $(BUILD)/%.o: %.c Makefile
 	@mkdir -p $(@D)

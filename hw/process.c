@@ -47,8 +47,8 @@ void hw_capture(GString *text, gsize limit, const char *bytes, gsize length)
     const gsize start = text->len;
 
     g_string_append_len(text, bytes, (gssize)length);
-    for (char *at = text->str + start; limit && (at = memchr(at, 0, (gsize)(text->str + text->len - at)));)
-        *at = ' ';
+    for (char *at = text->str + start, *end = text->str + text->len; limit && at < end; at++)
+        *at = *at ? *at : ' ';
     if (limit && text->len > limit) {
         g_string_erase(text, (gssize)limit / 4, (gssize)(text->len - limit / 2));
         g_string_insert(text, (gssize)limit / 4, gap);

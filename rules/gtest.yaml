@@ -50,9 +50,10 @@ words:
     (?xi) \b(?: bench(?:mark)?s? | benchmarking | too\ slow | very\ slow | slow\ test | long[-\ ]running | speed
     | takes?\ (?:too\ long|a\ long\ time|too\ much\ time|(?:several|\d+)\ (?:minutes|hours)) | manual(?:ly)?
     | on\ purpose | intentionally | deliberately | by\ design | disabled\ by\ default | perf(?:ormance)?\ (?:tests?|measure\w*)
-    | (?:used\ to|to)\ (?:re-?)?generate | (?:re)?generates | generators? | for\ debugging )\b
+    | (?:used|run|it|this|enable|only)\ to\ (?:re-?)?generate | ^(?:re)?generates | regenerates?
+    | (?:^a|^|is\ a|just\ a|only\ a|data|table)\ ?generator | for\ debugging )\b
   on_purpose_name: >-
-    (?x) (?:Bench(?:mark)?s?|Speed|Perf(?:ormance)?|Generat(?:e|or)|Regenerate|Manual|Slow|Print|Dump)(?![a-z])
+    (?x) (?:Bench(?:mark)?s?|Speed|Perf(?:ormance)?(?=Test|_|\b)|Generat(?:e|or)|Regenerate|Manual|Slow|Print|Dump)(?![a-z])
     | (?<![A-Za-z])(?:bench(?:mark)?s?|speed|perf|generat(?:e|or)|manual|slow)(?![a-z])
   flaky: '(?i)flak(?:y|ey|iness|es)|random|intermittent|sporadic|occasional|sometimes|non-?deterministic'
   # Text that ends just before a version which is not where the trouble began.
@@ -118,7 +119,7 @@ rules:
   - id: gtest/compiled-out
     description: Part of a test is compiled out, and only an excuse stands in its place.
     match: compiled-out
-    trigger: '#[ \t]*(?:if|else)[^\n]*+\n\s*+(?:(?://[^\n]*+|/\*(?s:.*?)\*/)\s*+)++#[ \t]*e'
+    trigger: '#[ \t]*(?:if|else)[^\r\n]*+\s++(?:(?://[^\r\n]*+|/\*(?s:.*?)\*/)\s*+)++#[ \t]*e'
     examples:
       match:
         - "TEST(Gemm, Bias) {\n#ifdef __linux__\n  // Fails on Linux.\n#else\n  Run(2);\n#endif\n}"

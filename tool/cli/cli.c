@@ -37,11 +37,17 @@ void cli_locate(Cli *cli, const char *path)
     g_autofree char *real = path ? resolve(path) : NULL;
 
     open_at(cli, ".");
-    if (!path || below(cli->root, named) || below(cli->root, real))
+    if (!path)
+        return;
+
+    const gboolean inside = below(cli->root, named) || below(cli->root, real);
+    if (inside && (cli->repo || cli->arguments[1]))
         return;
 
     g_autofree char *directory = g_file_test(real, G_FILE_TEST_IS_DIR) ? g_strdup(real) : g_path_get_dirname(real);
     open_at(cli, directory);
+    if (inside && !cli->repo)
+        open_at(cli, ".");
 }
 
 gboolean cli_require_repo(Cli *cli, GError **error)

@@ -44,7 +44,7 @@ extern const Command command_scan, command_verify, command_fix, command_edit, co
 
 #define DEFAULT_BRANCH "unskip/cleanup"
 
-/* Finds the root and any repository: around the current directory, or around `path` if that lies outside it. */
+/* Finds the root and any repository: around the current directory, or else around `path`. */
 void cli_locate(Cli *cli, const char *path);
 gboolean cli_require_repo(Cli *cli, GError **error);
 gboolean cli_load_config(Cli *cli, GError **error);

@@ -76,7 +76,7 @@ typedef struct {
 
 /* Loads built-in packs by name and others by a path from `directory`; no names means all built-in packs.
  * `sdk_names`, if not empty, replaces the packs' own. */
-Rules *rules_load(char *const *packs, const char *directory, char *const *sdk_names, GError **error);
+Rules *rules_load(char *const *chosen, const char *directory, char *const *sdk_names, GError **error);
 void rules_free(Rules *rules);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rules, rules_free)
 

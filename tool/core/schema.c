@@ -264,6 +264,28 @@ static gboolean reject_unknown(const Reader *reader, const yaml_node_t *node, co
     return reject(reader, node, key, cause->str);
 }
 
+/* libyaml takes time quadratic in the nesting, so that is looked at before the document is loaded. */
+static gboolean check_nesting(const Reader *reader, const char *text, gsize length)
+{
+    yaml_parser_t parser;
+    yaml_event_t event;
+    int depth = 0;
+
+    yaml_parser_initialize(&parser);
+    yaml_parser_set_input_string(&parser, (const guchar *)text, length);
+    for (gboolean more = TRUE; more && depth <= LIMIT_NESTING && yaml_parser_parse(&parser, &event);
+         yaml_event_delete(&event)) {
+        depth += event.type == YAML_SEQUENCE_START_EVENT || event.type == YAML_MAPPING_START_EVENT;
+        depth -= event.type == YAML_SEQUENCE_END_EVENT || event.type == YAML_MAPPING_END_EVENT;
+        more = event.type != YAML_STREAM_END_EVENT;
+    }
+
+    const gsize line = parser.mark.line + 1;
+    yaml_parser_delete(&parser);
+    return depth <= LIMIT_NESTING ||
+           fail(reader->error, STATUS_BAD_INPUT, "%s:%zu: it nests deeper than %d", reader->file, line, LIMIT_NESTING);
+}
+
 static gboolean read_text(Reader *reader, const char *text, gsize length, const Field *fields, gpointer object)
 {
     yaml_parser_t parser;
@@ -389,5 +411,6 @@ gboolean document_load_file(Document *document, const char *file, const Field *f
     if (!S_ISREG(status.st_mode) || status.st_size > LIMIT_YAML_BYTES)
         return fail(error, STATUS_BAD_INPUT, "%s: expected a regular file of at most 1 MiB", file);
     return g_file_get_contents(file, &text, &length, error) &&
+           check_nesting(&(Reader){.file = file, .error = error}, text, length) &&
            document_load(document, file, text, length, fields, object, error);
 }

@@ -27,8 +27,8 @@ typedef enum {
 typedef struct Field {
     const char *key; /* NULL ends a table */
     FieldType type;
-    gsize offset;
     gboolean required;
+    gsize offset;
     const struct Field *fields; /* of a section or of a list's items */
     gsize item_size;
     const char *directory;

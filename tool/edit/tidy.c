@@ -60,8 +60,13 @@ static void drop_branch(Rewrite *rewrite, const Branch *branch, const Branch *ke
     const Source *source = rewrite->source;
     const Comment comments = branch_comments(source, branch);
 
-    for (int i = branch->first; i < branch->end; i++)
-        rewrite_drop(rewrite, (Range){i, i});
+    for (Range range = {branch->first, branch->first}; range.first < branch->end; range.first = ++range.last) {
+        /* A range that was replaced has to go as one. */
+        while (g_strcmp0(g_hash_table_lookup(rewrite->spellings, GINT_TO_POINTER(range.last + 1)), "") == 0 &&
+               range.last + 1 < branch->end)
+            range.last++;
+        rewrite_drop(rewrite, range);
+    }
     for (int i = branch->open + 1; i < branch->close; i++)
         rewrite_drop_directive(rewrite, i);
     for (int i = comments.first; i < comments.first + comments.count; i++)
@@ -179,6 +184,11 @@ static gboolean is_used(const Rewrite *rewrite, int declaration, Range ignored)
         if (!rewrite->token_gone[name] && (name < ignored.first || name > ignored.last))
             return TRUE;
     }
+    /* A macro's body may name it. */
+    g_autofree char *name = token_text(rewrite->source, declaration);
+    for (guint i = 0; i < rewrite->source->directive_tokens->len; i++)
+        if (span_is(rewrite->source, g_array_index(rewrite->source->directive_tokens, Token, i).span, name))
+            return TRUE;
     return FALSE;
 }
 
@@ -193,7 +203,14 @@ static gboolean is_plain_variable(const Source *source, int name)
            !source_has_directive(source, tokens_span(source, syntax_statement_first(source, name), value + 1));
 }
 
-/* A condition can go if it does nothing, and if no variable or parameter would be left unused. */
+static gboolean is_parameter(const Source *source, int name)
+{
+    const int open = token_at(source, name)->parent;
+
+    return token_is(source, open, "(") && syntax_function(source, name) == NONE && token_in(source, name + 1, ", )");
+}
+
+/* A condition can go if it does nothing, and if all that it leaves unused can go too. */
 static gboolean can_drop_condition(const Rewrite *rewrite, Range condition)
 {
     Source *source = rewrite->source;
@@ -204,7 +221,8 @@ static gboolean can_drop_condition(const Rewrite *rewrite, Range condition)
         if (token_in(source, i, "= ++ -- ;") ||
             (token_at(source, i)->kind == TOKEN_NAME && token_is(source, i + 1, "(")))
             return FALSE;
-        if (declaration != NONE && !is_used(rewrite, declaration, condition) && !is_plain_variable(source, declaration))
+        if (declaration != NONE && !is_used(rewrite, declaration, condition) &&
+            !is_plain_variable(source, declaration) && !is_parameter(source, declaration))
             return FALSE;
     }
     return TRUE;
@@ -249,20 +267,29 @@ static void tidy_ifs(Rewrite *rewrite)
     }
 }
 
+/* A variable that nothing uses any more goes. A parameter keeps its name in a comment. */
 static void tidy_variables(Rewrite *rewrite)
 {
     Source *source = rewrite->source;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 
     for (int i = 0; i < (int)source->tokens->len; i++) {
-        if (!rewrite->token_gone[i] || token_at(source, i)->kind != TOKEN_NAME || token_in(source, i + 1, "( -> . ::"))
+        if (!rewrite->token_gone[i] || token_at(source, i)->kind != TOKEN_NAME || token_in(source, i + 1, "( ::") ||
+            token_in(source, i - 1, ". -> ::"))
             continue;
 
         const int name = syntax_declaration(source, i);
-        if (name != NONE && !rewrite->token_gone[name] && g_hash_table_add(seen, GINT_TO_POINTER(name)) &&
-            is_plain_variable(source, name) && !is_used(rewrite, name, (Range){NONE, NONE}))
+        if (name == NONE || rewrite->token_gone[name] || !g_hash_table_add(seen, GINT_TO_POINTER(name)) ||
+            is_used(rewrite, name, (Range){NONE, NONE}))
+            continue;
+
+        g_autofree char *text = token_text(source, name);
+        if (is_plain_variable(source, name))
             rewrite_drop_statement(rewrite,
                                    (Range){syntax_statement_first(source, name), syntax_statement_last(source, name)});
+        else if (is_parameter(source, name))
+            edits_replace(rewrite->edits, token_at(source, name)->span, "%s/*%s*/",
+                          source->text[token_at(source, name)->span.start - 1] == '*' ? " " : "", text);
     }
 }
 

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { ATTEMPTS = 5, MOST_PAGES = 400, LONGEST_WAIT = 900, CALL_SECONDS = 120, LARGEST_REPLY = 64 * 1024 * 1024 };
+enum { ATTEMPTS = 6, MOST_PAGES = 400, LONGEST_WAIT = 900, CALL_SECONDS = 120, LARGEST_REPLY = 64 * 1024 * 1024 };
 
 /* libcurl and the thirty libraries under it would double the start-up time of every command, the hook's too. */
 static struct {
@@ -104,7 +104,8 @@ static double retry_delay(const Reply *reply, guint attempt)
         return g_ascii_strtod(after, NULL);
     if (limited && reset)
         return MAX(0, g_ascii_strtod(reset, NULL) - (double)time(NULL)) + 1;
-    return limited || reply->status == 0 || reply->status >= 500 ? 0.25 * (1 << attempt) : -1;
+    /* For a moment after a push, Gitea answers 404 about the branch, and after the first push about all of it. */
+ return limited || reply->status == 0 || reply->status == 404 || reply->status >= 500 ? 0.25 * (1 << attempt) : -1;
 }
 
 static json_t *call_url(Forge *forge, const char *method, const char *url, const json_t *body, char **next,

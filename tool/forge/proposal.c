@@ -1,11 +1,10 @@
 #include "tool/forge/proposal.h"
 
-#include "hw/guard.h"
 #include "tool/core/error.h"
 #include <string.h>
 
 #define MARKER "<!-- unskip: "
-enum { CREATE_ATTEMPTS = 4, MOST_MARKED_IDS = 2500 };
+enum { MOST_MARKED_IDS = 2500 };
 
 static void read_declined(Proposal *proposal, const Pull *pull)
 {
@@ -87,28 +86,22 @@ char *proposal_marker(const char *commit, const GPtrArray *ids)
     return g_string_free(g_string_append(marker, " -->\n"), FALSE);
 }
 
-/* A forge may not know the branch for a moment after the push, and a request whose answer was lost may have worked. */
+/* A duplicate means that an earlier request worked although its answer was lost. */
 static gboolean open_pull(Proposal *proposal, const char *title, const char *body, GError **error)
 {
     Forge *forge = proposal->forge;
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(Pull) pull = forge->kind->create(forge, title, body, &cause);
 
-    for (guint attempt = 1;; attempt++) {
-        g_autoptr(GError) cause = NULL;
-        g_autoptr(Pull) pull = forge->kind->create(forge, title, body, &cause);
-        const long status = forge->status;
-
-        if (pull) {
-            g_string_append_printf(proposal->log, "Opened %s\n", pull->url);
-            return TRUE;
-        }
-        if ((status == 409 || status == 422) && refresh(proposal, NULL) && proposal->open &&
-            !proposal_is_foreign(proposal))
-            return proposal_publish(proposal, title, body, error);
-        if (status != 404 || attempt == CREATE_ATTEMPTS || !hw_sleep(attempt / 2.0)) {
-            g_propagate_error(error, g_steal_pointer(&cause));
-            return FALSE;
-        }
+    if (pull) {
+        g_string_append_printf(proposal->log, "Opened %s\n", pull->url);
+        return TRUE;
     }
+    if ((forge->status == 409 || forge->status == 422) && refresh(proposal, NULL) && proposal->open &&
+        !proposal_is_foreign(proposal))
+        return proposal_publish(proposal, title, body, error);
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return FALSE;
 }
 
 gboolean proposal_publish(Proposal *proposal, const char *title, const char *body, GError **error)

@@ -45,6 +45,8 @@ static GBytes *merge_lines(GBytes *const versions[3])
     git_merge_file_input inputs[3];
     git_merge_file_result result = {0};
 
+    repo_start();
+
     for (int i = 0; i < 3; i++) {
         git_merge_file_input_init(&inputs[i], GIT_MERGE_FILE_INPUT_VERSION);
         inputs[i].ptr = g_bytes_get_data(versions[i], &inputs[i].size);

@@ -14,4 +14,4 @@ typedef struct {
 } FileHistory;
 
 /* Maps each of `paths` to its FileHistory. */
-GHashTable *history_read(const Repo *repo, const git_oid *commit, const GPtrArray *paths);
+GHashTable *history_read(const Repo *repo, const git_oid *start, const GPtrArray *paths);

@@ -45,8 +45,9 @@ GBytes *repo_file(const Repo *repo, const git_oid *commit, const char *path);
 typedef void (*FileVisitor)(const char *path, const git_oid *blob, gpointer data);
 gboolean repo_each_file(const Repo *repo, const git_oid *commit, FileVisitor visit, gpointer data, GError **error);
 
-/* Whether git ignores the path and tracks nothing at or under it. A directory's path ends in `/`. */
-gboolean repo_ignores(const char *path, gpointer repo);
+/* Whether git ignores the path and tracks nothing at or under it. A directory's path ends in `/`; `data` is the Repo.
+ */
+gboolean repo_ignores(const char *path, gpointer data);
 
 /* A value from git's configuration, or NULL. */
 char *repo_setting(const Repo *repo, const char *name);

@@ -73,6 +73,18 @@ static void add_comments(const Matching *matching, Site *site)
         site_add_comment(site, over_test);
 }
 
+/* What a tolerance outside any test is called: its function, its variable, its type, or the call it is given to. */
+static int name_of(const Source *source, const Tolerance *tolerance)
+{
+    const int first = tolerance->expression.first;
+    const int function = syntax_function(source, first);
+    const int owner = function == NONE ? tolerance->variable : syntax_function_name(source, function);
+
+    if (owner != NONE)
+        return owner;
+    return first == tolerance->value.first ? syntax_callee(source, token_at(source, first)->parent) : first;
+}
+
 static void add_tolerance(Matching *matching, const Rule *rule, const Tolerance *tolerance)
 {
     const Source *source = matching->source;
@@ -95,13 +107,10 @@ static void add_tolerance(Matching *matching, const Rule *rule, const Tolerance 
         return;
 
     Site *site = finding->site;
-    const int function = syntax_function(source, site->anchor);
-    const int owner = function == NONE ? tolerance->variable : syntax_function_name(source, function);
     site->variable = tolerance->variable;
     finding->value = g_steal_pointer(&text);
     finding->number = value;
-    finding->name = site->test ? g_strdup(site->test->key)
-                               : token_text(source, owner != NONE ? owner : tolerance->expression.first);
+    finding->name = site->test ? g_strdup(site->test->key) : token_text(source, name_of(source, tolerance));
     if (number == NONE)
         finding->obstacle = g_strdup("its value is computed, so it is reported but not rewritten");
     if (value < rule_default(rule) && !finding->hold)
@@ -130,7 +139,7 @@ void match_constructor(Matching *matching, const Rule *rule, guint offset)
     Tolerance tolerance = {.variable = NONE, .type = NO_RANGE};
     int open = name + 1;
 
-    if (name == NONE || token_in(source, name - 1, "class struct ~ explicit"))
+    if (name == NONE || token_in(source, name - 1, "class struct ~ explicit . ->"))
         return;
     if (syntax_template_end(source, open) != NONE) {
         tolerance.type = (Range){open + 1, syntax_template_end(source, open) - 1};
@@ -230,6 +239,6 @@ void match_label(Matching *matching, const Rule *rule, guint offset)
     const int next = source_token_after(source, span.end);
     const int number = token_at(source, next)->kind == TOKEN_NUMBER ? next : next - 1;
     if (token_at(source, number)->kind == TOKEN_NUMBER && token_in(source, number - 1, "( ,") &&
-        token_in(source, number + 1, ") ,"))
+        token_in(source, number + 1, ") , }"))
         add_argument(matching, rule, (Range){number, number});
 }

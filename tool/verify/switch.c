@@ -54,7 +54,7 @@ gboolean stage_switch(Sweep *sweep, GError **error)
             Experiment *experiment =
                 experiments_add(experiments, candidate, check, finding->kind == KIND_DISABLED_TEST ? NULL : "off",
                                 verdict_is_foregone(candidate) ? 1 : candidate->repeats);
-            experiment->decisive = TRUE;
+            experiment->refuted = &candidate->refuted;
             if (has_versions(finding))
                 g_hash_table_insert(controls, experiment, experiments_observe(experiments, check->cell, check->tests));
         }

@@ -23,7 +23,7 @@ static gboolean wants_run(const Trial *trial)
     const Experiment *experiment = trial->experiment;
 
     return !trial->over && trial->passes < experiment->repeats &&
-           !(trial->passes && experiment->decisive && experiment->candidate->refuted);
+           !(trial->passes && experiment->refuted && *experiment->refuted);
 }
 
 static void absorb(const Run *run, gpointer data)
@@ -42,8 +42,8 @@ static void absorb(const Run *run, gpointer data)
     trial->detail = g_strdup(run->detail);
     g_free(trial->labels);
     trial->labels = g_strdup(run->labels);
-    if (run->outcome == OUTCOME_FAILED && !trial->passes && trial->experiment->decisive)
-        trial->experiment->candidate->refuted = TRUE;
+    if (run->outcome == OUTCOME_FAILED && !trial->passes && trial->experiment->refuted)
+        *trial->experiment->refuted = TRUE;
 }
 
 static void record(Runner *runner, Trial *trial, Run run)
@@ -146,7 +146,7 @@ static void take_job(Runner *runner, const HwJob *job)
             continue;
         }
         blamed |= run.outcome == OUTCOME_FAILED || run.outcome == OUTCOME_UNCLEAR;
-        if (run.outcome == OUTCOME_FAILED && batch->len > 1 && !trial->runs && trial->experiment->decisive)
+        if (run.outcome == OUTCOME_FAILED && batch->len > 1 && !trial->runs && trial->experiment->refuted)
             run.outcome = OUTCOME_FAILED_SHARED;
         record(runner, trial, run);
         if (run.outcome == OUTCOME_FAILED_SHARED)
@@ -220,7 +220,7 @@ static void recall(Sweep *sweep, Trial *trial)
     const Experiment *experiment = trial->experiment;
     g_autofree char *all = g_strjoin("\n", experiment->cell->key, trial->test,
                                      experiment->candidate ? experiment->candidate->finding->id : "",
-                                     experiment->decisive ? "decisive" : "", experiment->setting, NULL);
+                                     experiment->refuted ? "decisive" : "", experiment->setting, NULL);
 
     trial->key = g_compute_checksum_for_string(G_CHECKSUM_SHA1, all, -1);
     ledger_replay(sweep->ledger, trial->key, experiment->cell->sdk != NULL, absorb, trial);

@@ -24,7 +24,7 @@ struct Experiment {
     char *label;   /* the probe that a pass has to reach, or NULL */
     double value;  /* the tolerance that `setting` gives */
     guint repeats;
-    gboolean decisive; /* a failure refutes the candidate, so it has to be the test's own */
+    gboolean *refuted; /* if not NULL, a failure sets it, and so has to be the test's own */
     GPtrArray *trials;
 };
 

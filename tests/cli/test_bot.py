@@ -1,0 +1,63 @@
+import re
+import time
+
+from bot_checks import Bot, BotChecks
+
+
+class TestBot(BotChecks):
+    def test_labels_reviewers_and_draft(self, project, forge, bot):
+        project.reconfigure(bot={**forge.settings, "labels": ["qnn", "tests"], "reviewers": ["lead"], "draft": True})
+        bot.publish()
+        bot.run()
+        posts = [body for method, _, body in forge.requests if method == "POST"]
+        if forge.kind == "github":
+            assert posts[0]["draft"] and posts[1:] == [{"labels": ["qnn", "tests"]}, {"reviewers": ["lead"]}]
+        else:
+            assert (posts[0]["title"][:7], posts[0]["labels"], posts[0]["reviewer_ids"]) == ("Draft: ", "qnn,tests", [42])
+
+    def test_rate_limits_and_passing_faults(self, forge, bot):
+        forge.faults = [("GET", 429, {}, {"Retry-After": 1}),
+                        ("GET", 403, {}, {"X-RateLimit-Remaining": 0, "X-RateLimit-Reset": int(time.time())}),
+                        ("GET", 502, {}, {}), ("POST", 404, {}, {})]
+        assert bot.run().stderr.count("rate limit") == 2
+        assert len(forge.pulls()) == 1 and not forge.faults
+
+    def test_retries_end(self, forge, bot):
+        forge.faults = [("GET", 503, {"message": "down"}, {})] * 9
+        assert "status 503" in bot.run(status=3).stderr and len(forge.requests) == 6
+
+    def test_a_wrong_or_missing_token(self, project, forge, bot):
+        done = project.unskip("bot", env={"UNSKIP_TOKEN": "wrong-token-123"}, status=3)
+        assert "status 401" in done.stderr and "wrong-token-123" not in done.stderr
+        assert "set UNSKIP_TOKEN" in project.unskip("bot", status=2).stderr
+        assert "team/app" in project.unskip("doctor", "--no-build", env={"UNSKIP_TOKEN": forge.token}).stdout
+
+    def test_a_rejected_push(self, forge, bot):
+        hook = forge.bare / "hooks/pre-receive"
+        hook.write_text("#!/bin/sh\necho protected branch; exit 1\n")
+        hook.chmod(0o755)
+        assert "protected branch" in bot.run(status=3).stderr and not forge.pulls()
+
+    def test_a_failed_target_closes_nothing(self, project, forge, bot):
+        bot.run()
+        before = forge.pulls()
+        project.reconfigure(targets=[{"name": "a", "identify": "exit 1"}])
+        bot.publish()
+        bot.run(status=3)
+        assert forge.pulls() == before
+
+
+def test_the_body_fits_and_text_stays_text(project, forge):
+    names = ["@team closes #12 `x` <img src=x> | fixes https://example.org/issues/1"]
+    names += [f"{'long' * 50}{i}" for i in range(300)]
+    project.models(*names, mended=names[1:], bot=forge.settings, policy={"repeats": 1})
+    project.config["suites"][0]["command"] = ["/bin/sh", "-c", '"$0" "$1"; echo ran 1 case', "{build}/run", "{name}"]
+    project.reconfigure()
+    bot = Bot(project, forge)
+    bot.publish()
+    bot.run()
+    body = forge.pulls()[0]["body"]
+    assert ("did not fit" in body) == (forge.kind == "github")
+    assert "`Unlist @ team closes # 12 'x' <img src=x> ¦ fixes https: //example.org/issues/1`" in body
+    message = project.git("-C", forge.bare, "log", "-1", "--format=%B", "unskip/cleanup")
+    assert "closes # 12" in message and not re.search(r"@\w|#\d|://", body + message)

@@ -1,0 +1,84 @@
+"""Several devices, and adb, through a stand-in that has the real one's habits."""
+import pytest
+from remote_checks import RemoteChecks, remote, with_data
+
+ADB = r"""
+    #!/bin/sh
+    # A refused connect exits 0. A missing device exits 1, like a failed test. As on old phones, the status is lost and
+    # lines end in CR LF.
+    state=$(dirname "$0")/..
+    [ "$1" != connect ] || { echo "failed to connect to '$2': Connection refused"; exit 0; }
+    serial=$2
+    shift 4
+    [ -e "$state/attached-$serial" ] || { echo "adb: device '$serial' not found" >&2; exit 1; }
+    case $1 in *tar*) tee "$state/sent.tar" | sh -c "$1"; exit 0 ;; esac
+    ADB_GROUP=$$ sh -c "$1" | sed -u 's/$/\r/'
+    """
+
+
+@pytest.fixture
+def target(project):
+    project.program("adb", ADB)
+    for serial in ("one", "two"):
+        (project.outside / f"attached-{serial}").touch()
+    return {"transport": "adb", "devices": ["one"], "dir": str(project.outside / "phone's disk")}
+
+
+@pytest.fixture
+def unreachable(target):
+    return {**target, "devices": ["127.0.0.1:1"]}
+
+
+class TestAdb(RemoteChecks):
+    pass
+
+
+def test_only_what_changed_is_sent(project, target):
+    project.models("a", "b", mended=["a", "b"], **remote(project, target))
+    with_data(project)
+    sent = project.outside / "sent.tar"
+    project.unskip("verify")
+    assert "build/run" in project.run("tar", "-tf", sent).stdout
+    sent.unlink()
+    project.unskip("verify")
+    assert not sent.exists()
+    (project.sdk / "a").write_text("new")
+    (project.sdk / "b").unlink()
+    project.commit()
+    assert project.verdicts("verify") == {"a": "stale", "b": "needed"}
+    assert project.run("tar", "-tf", sent).stdout.splitlines() == ["source/sdk data/a", "manifest"]
+
+
+def test_the_jobs_of_a_lost_device_move(project, target):
+    names = list("abcd")
+    project.models(*names, **remote(project, {**target, "devices": ["one", "two"]}))
+    project.mend(*names, script=f'[ $UNSKIP_DEVICE = one ] || {{ rm {project.outside}/attached-two; kill -9 -$ADB_GROUP; }}')
+    with_data(project)
+    done = project.unskip("verify")
+    assert "goes on without two" in done.stderr and done.stdout.count("passed 3 of 3") == 4
+
+
+@pytest.mark.parametrize("targets, most", [
+    ([{"devices": ["x", "y", "z"]}], 3), ([{"slots": 2}], 2), ([{}, {}], 2), ([{"devices": ["x"]}, {"devices": ["x"]}], 1)],
+    ids=["devices share the work", "slots", "targets side by side", "one board under two SDKs"])
+def test_how_many_jobs_run_at_once(project, targets, most):
+    names = list("abcdef")
+    busy = project.outside / "busy"
+    busy.mkdir()
+    project.models(*names, policy={"repeats": 1},
+                   targets=[{"name": f"t{i}", "env": [f"SDK={project.sdk}"], **more} for i, more in enumerate(targets)])
+    project.mend(*names, script=f"""
+        touch {busy}/$$
+        for _ in $(seq 300); do
+            ls {busy} | wc -l >>{project.outside}/counts
+            grep -q {most} {project.outside}/counts && break
+            sleep 0.05
+        done
+        sleep 0.05; rm {busy}/$$""")
+    project.unskip("verify")
+    assert max(map(int, (project.outside / "counts").read_text().split())) == most
+
+
+def test_devices_of_one_target_have_to_be_alike(project):
+    project.models("a", mended=["a"], targets=[{"name": "a", "devices": ["x", "y"], "identify": "echo chip $UNSKIP_DEVICE"}])
+    assert "identifies both as" in project.unskip("verify", status=3).stderr

@@ -1,0 +1,144 @@
+import json
+import shutil
+
+import pytest
+from project import GTEST_PREAMBLE, ROOT, SANITIZED, UNSKIP, Project
+
+
+def test_commits_leave_the_users_state_alone(project):
+    project.write("ä b.cc", GTEST_PREAMBLE + "TEST(B, DISABLED_B) { Check(0); }\n").chmod(0o755)
+    project.gtest("TEST(S, DISABLED_A) { Check(0); }\n", commit={"sign_off": True})
+    project.write("staged.txt", "x")
+    project.git("add", "staged.txt")
+    project.write("t.cc", "work in progress")
+    state = [(project.path / name).read_bytes() for name in (".git/index", ".git/HEAD", "t.cc", "ä b.cc")]
+
+    assert "Made 2 commits" in project.unskip("fix").stdout
+    assert [(project.path / name).read_bytes() for name in (".git/index", ".git/HEAD", "t.cc", "ä b.cc")] == state
+    assert project.git("log", "--format=%s", "main..unskip/cleanup").splitlines() == [
+        "Remove 1 stale workaround in ä b.cc", "Remove 1 stale workaround in t.cc"]
+    message = project.git("log", "-1", "--format=%B", "unskip/cleanup")
+    assert "Enable B.B\n  a: passed 3 of 3" in message and message.endswith("Signed-off-by: Tester <tester@localhost>")
+    assert project.git("log", "-1", "--format=%(trailers:key=Unskip-Removed)", "unskip/cleanup").endswith("%C3%A4%20b.cc")
+    assert project.git("diff", "--summary", "main", "unskip/cleanup") == ""
+
+    tip = project.git("rev-parse", "unskip/cleanup")
+    assert "Nothing to do" in project.unskip("fix").stdout and project.git("rev-parse", "unskip/cleanup") == tip
+    project.git("reset", "-q", "--hard")
+    project.git("apply", input=project.unskip("fix", "--dry-run").raw)
+    assert project.git("diff", "unskip/cleanup") == ""
+
+
+def test_it_replaces_only_its_own_commits(project):
+    project.models("a", "b", mended=["a"])
+    project.unskip("fix")
+    project.mend("b")
+    project.commit("the base moves")
+    project.unskip("fix")
+    assert project.git("rev-parse", "unskip/cleanup^") == project.git("rev-parse", "main")
+    assert '"differs"' not in project.cleaned("models.cc")
+
+    for amend in ([], ["--amend"]):
+        project.git("checkout", "-q", "-B", "mine", "unskip/cleanup")
+        project.write("note", "mine")
+        project.git("add", "note")
+        project.git("commit", "-q", *amend, *(["--no-edit"] if amend else ["-m", "mine"]))
+        tip = project.git("rev-parse", "HEAD")
+        project.git("checkout", "-q", "main")
+        assert "will not overwrite" in project.unskip("fix", "--branch", "mine", status=2).stderr
+        assert project.git("rev-parse", "mine") == tip
+    assert "is checked out" in project.unskip("fix", "--branch", "main", status=2).stderr
+    assert "not a valid branch" in project.unskip("fix", "--branch", "a..b", status=2).stderr
+    project.git("merge", "-q", "unskip/cleanup")
+    assert "Nothing to do" in project.unskip("fix").stdout
+
+
+def test_a_failed_build_shows_its_log_and_commits_nothing(project):
+    project.models("a", mended=["a"])
+    project.write("models.cc", project.read("models.cc") + "#error the SDK is missing\n")
+    project.commit()
+    assert "the SDK is missing" in project.unskip("fix", status=3).stderr
+    assert project.git("branch", "--list", "unskip/*") == ""
+
+
+def test_the_confirming_build_drops_what_breaks_its_neighbours(project):
+    project.write("api.h", "void Strict(double error, QDQTolerance tolerance);\n")
+    project.gtest("""
+        #include "api.h"
+        static bool spoiled;
+        TEST(S, DISABLED_Spoils) { spoiled = true; Check(0); }
+        TEST(S, DISABLED_Fine) { Check(0); }
+        TEST(S, Neighbour) { EXPECT_FALSE(spoiled); }
+        TEST(S, FailedBefore) { Check(1); }
+        TEST(S, NoDefault) { Strict(0, QDQTolerance(0.1f)); }
+        void Strict(double error, QDQTolerance tolerance) { Check(error, tolerance); }
+        """)
+    found = project.by_name("fix")
+    assert [f["verdict"] for f in found.values()] == ["unproven", "stale", "unproven"]
+    assert "confirming run failed on a: S.Neighbour" in found["S.Spoils"]["reason"]
+    assert "does not compile" in found["S.NoDefault"]["reason"]
+    assert project.cleaned("t.cc") == project.read("t.cc").replace("DISABLED_Fine", "Fine")
+
+
+def test_annotate(project):
+    project.models(mended=["c"], entries="""\
+  // These next 3 fail with QNN 2.17.
+  broken_tests.insert({"a", "x"});
+  broken_tests.insert({"b", "x"});
+  broken_tests.insert({"c", "x"});
+  // Hangs since QNN 2.22. Still fails on QNN SDK 2.28.2.
+  broken_tests.insert({"d", "x"});
+""")
+    project.mend("b", script=r"echo 'flaky on Windows, see C:\'; exit 1")
+    project.reconfigure(targets=[{**project.config["targets"][0], "identify": "echo QNN $VERSION, v79"}])
+    for version in ("2.35.0", "2.36.0"):
+        project.unskip("fix", "--annotate", env={"VERSION": version})
+        project.git("merge", "-q", "unskip/cleanup")
+        assert f"""\
+  // These next 3 fail with QNN 2.17.
+  // Still fails on QNN SDK {version}: result differs
+  broken_tests.insert({{"a", "x"}});
+  // Still fails on QNN SDK {version}: flaky on Windows, see C:
+  broken_tests.insert({{"b", "x"}});
+  // Hangs since QNN 2.22. Still fails on QNN SDK {version}.
+""" in project.read("models.cc")
+        assert "Nothing to do" in project.unskip("fix", "--annotate", env={"VERSION": version}).stdout
+    assert [(f["sdk_version"], f["platforms"]) for f in project.findings("scan")] == [("2.17", [])] * 2 + [("2.22", [])]
+
+
+def test_signed_commits(project):
+    key = project.outside / "key"
+    project.run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key)
+    (project.outside / "signers").write_text("tester@localhost " + key.with_suffix(".pub").read_text())
+    for name, value in {"gpg.format": "ssh", "user.signingkey": key,
+                        "gpg.ssh.allowedSignersFile": project.outside / "signers"}.items():
+        project.git("config", name, value)
+    project.models("a", mended=["a"], commit={"sign": True})
+    project.unskip("fix")
+    assert project.git("log", "-1", "--format=%G?", "unskip/cleanup") == "G"
+
+
+@pytest.mark.skipif(SANITIZED, reason="two minutes of compiling, and no code of unskip that the other tests leave out")
+def test_the_demo(tmp_path):
+    project = Project(tmp_path / "demo", git=False)
+    shown = project.run("sh", ROOT / "fixtures/demo.sh", UNSKIP, project.path)
+    assert "total                 8        1        5        1        2        2       19" in shown.stdout
+    assert [shown.stderr.count(f"building {name} ") for name in ("x86", "arm")] == [2, 2]
+    assert "PointwiseNegative: it fails without the workaround on aarch64:" in shown.stdout
+
+    # Each commit builds, and passes on both targets.
+    builds = {"x86": ([], []), "arm": (["CXX=aarch64-linux-gnu-g++"], ["qemu-aarch64"])}
+    for name in builds:
+        (tmp_path / name).mkdir()
+        for library in (project.path / ".git/unskip/build" / name).glob("gtest*.o"):
+            shutil.copy(library, tmp_path / name)
+    for commit in project.git("rev-list", "--reverse", "main..unskip/cleanup").split():
+        project.git("checkout", "-q", commit)
+        for name, (flags, wrapper) in builds.items():
+            project.run("make", "-j2", f"OUT={tmp_path / name}", *flags)
+            assert "[  PASSED  ]" in project.run(*wrapper, tmp_path / name / "unit_tests").stdout
+            project.run(*wrapper, tmp_path / name / "run_model", "npu")
+
+    # Under the older SDK, every workaround was true.
+    project.git("checkout", "-q", "main^")
+    assert json.loads(project.unskip("fix", "--dry-run", "--format", "json").stdout)["diff"] == ""

@@ -1,0 +1,158 @@
+"""The onnx and acl runners against small programs that answer as the real ones' sources say, and Bazel's lists."""
+from project import GTEST_PREAMBLE
+
+ONNX_RUNNER = r"""
+#include <unistd.h>
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+#include <set>
+#include <string>
+struct Broken {
+  std::string name, reason;
+  std::set<std::string> versions = {};
+  bool operator<(const Broken& other) const { return name < other.name; }
+};
+int main(int argc, char** argv) {
+  std::string name, provider_name;
+  for (int flag; (flag = getopt(argc, argv, "+j:n:e:")) != -1;) {
+    if (flag == 'n') name = optarg;
+    if (flag == 'e') provider_name = optarg;
+  }
+  if (optind + 1 != argc) return 9;
+  std::set<Broken> broken_tests;
+  if (provider_name == "qnn") {
+    broken_tests.insert({"mended", "x"});
+    broken_tests.insert({"differs", "x"});
+    broken_tests.insert({"missing", "x"});
+    broken_tests.insert({"not_implemented", "x"});
+    broken_tests.insert({"crashes", "x"});
+    broken_tests.insert({"listed_version", "x", {"opset13"}});
+    broken_tests.insert({"other_version", "x", {"opset9"}});
+  }
+  const auto entry = broken_tests.find({name, ""});
+  const int total = name != "missing" && (entry == broken_tests.end() || (entry->versions.size() && !entry->versions.count("opset13")));
+  const int failed = total && name == "differs", absent = total && name == "not_implemented";
+  if (total) printf("Load Test Case: %s in %s/test_%s\n", name.c_str(), argv[optind], name.c_str());
+  fflush(stdout);
+  if (total && name == "crashes") abort();
+  if (failed) fputs("[E:onnxruntime] y: expected 1, got 3\n", stderr);
+  printf("result: \n\tModels: %d\n\tTotal test cases: %d\n\t\tSucceeded: %d\n\t\tNot implemented: %d\n\t\tFailed: %d\n"
+         "\tStats by Operator type:\n\t\tNot implemented(0): \n\t\tFailed:\nFailed Test Cases:\n",
+         total, total, total - failed - absent, absent, failed);
+  return -failed;
+}
+"""
+
+ACL_FRAMEWORK = r"""
+#include <cstdio>
+#include <regex>
+#include <string>
+#include <vector>
+template <typename T> struct AbsoluteTolerance { explicit constexpr AbsoluteTolerance(T v) : value{v} {} T value; };
+struct Case { std::string name; void (*run)(); bool disabled; };
+std::vector<Case> cases;
+std::string suite, error;
+bool missing_asset;
+template <typename T> void validate(double difference, AbsoluteTolerance<T> tolerance) {
+  if (difference > tolerance.value) error = "target != \"reference\"";
+}
+#define JOIN(a, b) a##b
+#define AT(a, line) JOIN(a, line)
+#define TEST_SUITE(name) bool AT(open, __LINE__) = (suite += #name "/", true);
+#define TEST_SUITE_END() bool AT(close, __LINE__) = (suite.erase(suite.rfind('/', suite.size() - 2) + 1), true);
+#define CASE(name, off) void name(); bool JOIN(add, name) = (cases.push_back({suite + #name "@Shape=1", name, off}), true); void name()
+#define DATA_TEST_CASE(name, ...) CASE(name, false)
+#define DISABLED_DATA_TEST_CASE(name, ...) CASE(name, true)
+int main(int argc, char** argv) {
+  std::string filter, file, mode;
+  for (int i = 1; i < argc; i++) {
+    const std::string word = argv[i], key = word.substr(0, word.find('='));
+    (key == "--filter" ? filter : key == "--json-file" ? file : mode) = word.substr(key.size() + 1);
+  }
+  FILE* json = fopen(file.c_str(), "w");
+  int executed = 0, passed = 0, failed = 0, disabled = 0;
+  fputs("{\"tests\" : {", json);
+  for (const Case& one : cases) {
+    if (mode != "all" || !std::regex_search(one.name, std::regex(filter))) continue;
+    executed++;
+    if (one.disabled && ++disabled) continue;
+    one.run();
+    fprintf(json, "\"%s\" : {\"errors\" : [%s]}", one.name.c_str(), error.empty() ? "" : ("\"" + error + "; \"").c_str());
+    if (!missing_asset) ++(error.empty() ? passed : failed);
+  }
+  fputs("}}\n", json);
+  printf("Executed %d test(s) (%d passed, 0 expected failures, %d failed, 0 crashed, %d disabled) in 0 second(s)\n",
+         executed, passed, failed, disabled);
+  return passed + disabled != executed;
+}
+"""
+
+
+def test_onnx(project):
+    project.write("runner.cc", ONNX_RUNNER)
+    project.configure('g++ runner.cc -o "$UNSKIP_BUILD_DIR/runner"',
+                      [{"name": "s", "runner": "onnx", "provider": "qnn", "command": ["runner", "-e", "qnn"], "args": ["data"]}])
+    found = project.by_name("fix")
+    assert {name: f["verdict"] for name, f in found.items()} == {
+        "mended": "stale", "differs": "needed", "missing": "unproven", "not_implemented": "needed", "crashes": "needed",
+        "listed_version": "stale", "other_version": "unproven"}
+    assert "expected 1, got 3" in found["differs"]["reason"]
+
+
+def test_acl(project):
+    project.write("framework.h", ACL_FRAMEWORK)
+    project.write("add.cpp", """
+        #include "framework.h"
+        namespace {
+        #ifdef __hexagon__
+        constexpr AbsoluteTolerance<unsigned char> tolerance_u8(7);
+        #else
+        constexpr AbsoluteTolerance<unsigned char> tolerance_u8(5);
+        #endif
+        constexpr AbsoluteTolerance<float> unused(0.5f);
+        constexpr AbsoluteTolerance<float> exact(0);
+        }
+        TEST_SUITE(NEON)
+        TEST_SUITE(Add)
+        DATA_TEST_CASE(RunSmall, Mode::ALL) { validate(1, tolerance_u8); }
+        DATA_TEST_CASE(RunSmallWide, Mode::ALL) { validate(2, tolerance_u8); }
+        DISABLED_DATA_TEST_CASE(Mended, Mode::ALL) { validate(0, exact); }
+        DISABLED_DATA_TEST_CASE(Broken, Mode::ALL) { validate(1, exact); }
+        TEST_SUITE_END()
+        DISABLED_DATA_TEST_CASE(NoAsset, Mode::ALL) { missing_asset = true; validate(0, exact); }
+        TEST_SUITE_END()
+        """)
+    project.configure('g++ add.cpp -o "$UNSKIP_BUILD_DIR/validation"', [{"name": "s", "runner": "acl", "command": ["validation"]}])
+    assert [(f["name"], f["verdict"], f["proposed"]) for f in project.findings("fix")] == [
+        ("tolerance_u8", "unproven", None), ("tolerance_u8", "loose", 2), ("unused", "unproven", None),
+        ("NEON/Add/Mended", "stale", None), ("NEON/Add/Broken", "needed", None), ("NEON/NoAsset", "unproven", None)]
+
+
+def test_an_exclusion_goes_stale_when_the_backend_gains_the_operator(project):
+    project.write("BUILD", """
+        ats(
+            backend = "npu",
+            dont_register = [
+                "OneHot",  # no OneHot yet
+                "tfl\\\\.pow|Pow",
+                "5d",
+                "Conv_5d",
+            ],
+        )
+        """)
+    project.write("t.cc", GTEST_PREAMBLE.splitlines()[0] + r"""
+        #include <regex>
+        struct Ats : testing::TestWithParam<std::string> {};
+        TEST_P(Ats, Run) {
+          if (std::regex_search(GetParam(), std::regex(EXCLUDED))) GTEST_SKIP();
+          EXPECT_EQ(GetParam().substr(0, 6), "OneHot");
+        }
+        INSTANTIATE_TEST_SUITE_P(All, Ats, testing::Values("OneHot_1d", "OneHot_5d", "Pow_1d", "Conv_5d", "Add_5d"),
+                                 [](const auto& info) { return info.param; });
+        """)
+    project.configure(r'''g++ -DEXCLUDED="R\"($(sed -n 's/^ *"\([^"]*\)".*/\1|/p' BUILD | tr -d '\n')none)\"" t.cc '''
+                      '-o "$UNSKIP_BUILD_DIR/ats" -lgtest -lgtest_main',
+                      [{"name": "s", "runner": "gtest", "provider": "npu", "command": ["ats"]}])
+    assert project.verdicts("fix") == {"OneHot": "stale", r"tfl\.pow|Pow": "needed", "5d": "needed", "Conv_5d": "unproven"}
+    assert "OneHot" not in project.cleaned("BUILD")

@@ -1,0 +1,114 @@
+/* Small pure functions, at edges that are awkward to reach through the command line. */
+#include "hw/runners/runner.h"
+#include "hw/transports/shell.h"
+#include "tool/edit/cleanup.h"
+#include "tool/git/diff.h"
+#include <math.h>
+#include <string.h>
+
+static void assert_takes(char *actual, const char *expected)
+{
+    g_assert_cmpstr(actual, ==, expected);
+    g_free(actual);
+}
+
+static void test_a_value_keeps_its_notation(void)
+{
+    assert_takes(literal_format("0.0074f", 0.0041, FALSE), "0.0041f");
+    assert_takes(literal_format("4E-4F", 1.23e-4, FALSE), "1.23E-4F");
+    assert_takes(literal_format("1e-2", 1e-3, FALSE), "1e-3");
+    assert_takes(literal_format("1e-2f", 0, FALSE), "0.0f");
+    assert_takes(literal_format("50.f", 20, FALSE), "20.0f");
+    assert_takes(literal_format("1", 0.525, FALSE), "0.525");
+    assert_takes(literal_format("9U", 3, TRUE), "3U");
+}
+
+static void test_literals(void)
+{
+    g_assert_cmpfloat(literal_value("1'000.5f"), ==, 1000.5);
+    g_assert_cmpfloat(literal_value(".5"), ==, 0.5);
+    g_assert_true(isnan(literal_value("010")) && isnan(literal_value("0x10")) && isnan(literal_value("1e999")));
+    g_assert_true(isnan(literal_value("2_ulp")) && isnan(literal_value("1.0f;")));
+}
+
+static void test_versions(void)
+{
+    g_assert_cmpint(version_compare("2.9", "2.31"), <, 0);
+    g_assert_cmpint(version_compare("2.31.4.250130", "2.31"), ==, 0);
+    g_assert_cmpint(version_compare("2.31", "2.31.1"), <, 0);
+    g_assert_cmpint(version_compare("3", "2.99"), >, 0);
+}
+
+static void test_what_passes_prove(void)
+{
+    g_assert_cmpfloat_with_epsilon(failure_rate_bound(10), 0.2589, 1e-4);
+    g_assert_cmpfloat_with_epsilon(failure_rate_bound(150), 0.0198, 1e-4);
+}
+
+static void test_placeholders_expand_once(void)
+{
+    const char *const values[] = {"name", "{build}", "build", "/b", NULL};
+
+    assert_takes(hw_expand("{build}/{name} {other} {", values), "/b/{build} {other} {");
+}
+
+static void test_instance_names(void)
+{
+    const char *const instances[] = {"S.N", "P/S.N/3", "S/0.N", "P/S/1.N", "S.N/named"};
+
+    for (gsize i = 0; i < G_N_ELEMENTS(instances); i++)
+        assert_takes(hw_runner_gtest.test_of(instances[i]), "S.N");
+}
+
+/* However the network cuts an answer up, it reads the same. */
+static void test_an_answer_in_any_pieces(void)
+{
+    static const char text[] = "motd\nWORD start\r\nout WOR\nWORD status 139\n{}WORD next\nhit\tWORD end\n";
+
+    for (gsize size = 1; size < sizeof text; size++) {
+        g_autoptr(GString) output = g_string_new(NULL);
+        g_autoptr(GString) report = g_string_new(NULL);
+        g_autoptr(GString) hits = g_string_new(NULL);
+        g_autoptr(GString) pending = g_string_new(NULL);
+        HwCommand command = {.output = output, .report = report, .hits = hits};
+        HwProcess process = {.data = &(HwAnswer){.command = &command, .word = "WORD", .pending = pending}};
+
+        for (gsize at = 0; at < strlen(text); at += size)
+            hw_answer_hear(&process, text + at, MIN(size, strlen(text) - at));
+        g_assert_true(process.finished);
+        g_assert_cmpint(command.status, ==, 139);
+        g_assert_cmpstr(output->str, ==, "out WOR\n");
+        g_assert_cmpstr(report->str, ==, "{}");
+        g_assert_cmpstr(hits->str, ==, "hit\t");
+    }
+}
+
+static char *merge(const char *base, const char *ours, const char *theirs)
+{
+    g_autoptr(GBytes) a = g_bytes_new_static(base, strlen(base));
+    g_autoptr(GBytes) b = g_bytes_new_static(ours, strlen(ours));
+    g_autoptr(GBytes) c = g_bytes_new_static(theirs, strlen(theirs));
+    g_autoptr(GBytes) merged = diff_merge(a, b, c);
+
+    return merged ? g_strndup(g_bytes_get_data(merged, NULL), g_bytes_get_size(merged)) : NULL;
+}
+
+static void test_a_merge_goes_down_to_words(void)
+{
+    assert_takes(merge("f(a, b);\r\n\n", "f(x, b);\r\n\n", "f(a, y);\r\n\n"), "f(x, y);\r\n\n");
+    assert_takes(merge("f(a);\n", "f(x);\n", "f(y);\n"), NULL);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/edit/notation", test_a_value_keeps_its_notation);
+    g_test_add_func("/core/literals", test_literals);
+    g_test_add_func("/core/versions", test_versions);
+    g_test_add_func("/core/confidence", test_what_passes_prove);
+    g_test_add_func("/hw/placeholders", test_placeholders_expand_once);
+    g_test_add_func("/hw/instances", test_instance_names);
+    g_test_add_func("/hw/answer", test_an_answer_in_any_pieces);
+    g_test_add_func("/git/merge", test_a_merge_goes_down_to_words);
+    return g_test_run();
+}

@@ -1,0 +1,34 @@
+# shellcheck shell=bash
+# Bash completion for unskip.
+_unskip() {
+    local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} word command='' words
+    local commands='scan verify fix edit explain restore init doctor hook bot'
+    local filters='--kind --verdict --sdk-version'
+
+    for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
+        if [[ -z $command && " $commands " == *" $word "* ]]; then command=$word; fi
+    done
+    case $command in
+    '') words="$commands --version" ;;
+    scan) words="$filters --since --history" ;;
+    verify) words="$filters --fresh" ;;
+    fix) words="$filters --branch --dry-run --annotate --fresh" ;;
+    bot) words='--branch --dry-run --annotate --fresh' ;;
+    restore) words='--branch --dry-run' ;;
+    edit | init) words=--dry-run ;;
+    doctor) words=--no-build ;;
+    hook) words=--install ;;
+    esac
+    case $previous in
+    --format) words='text json sarif markdown html' ;;
+    --kind) words='disabled-test tolerance broken-test skip' ;;
+    --verdict) words='stale loose needed flaky unproven held' ;;
+    -C | --directory | --config | -j | --jobs | --branch | --since | --sdk-version) return ;;
+    *)
+        if [[ -n $command && $current != -* ]]; then return; fi
+        words+=' --directory --config --format --jobs --help'
+        ;;
+    esac
+    mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")
+}
+complete -o default -F _unskip unskip

@@ -1,0 +1,36 @@
+#compdef unskip
+
+local state line
+local -a common filters own
+common=(
+    '(-C --directory)'{-C,--directory}'[run as if started there]:directory:_directories'
+    '--config[read another configuration]:file:_files'
+    '--format[output format]:format:(text json sarif markdown html)'
+    '(-j --jobs)'{-j,--jobs}'[number of threads]:number:'
+    '--help[show options and examples]'
+)
+filters=(
+    '*--kind[show only these kinds]:kind:_sequence compadd - disabled-test tolerance broken-test skip'
+    '*--verdict[show only these verdicts]:verdict:_sequence compadd - stale loose needed flaky unproven held'
+    '*--sdk-version[show only these versions]:version:'
+    '*:path:_files'
+)
+local branch='--branch[commit to this branch]:branch:' dry='--dry-run[change nothing]'
+local fresh='--fresh[reuse no run]' annotate='--annotate[note the SDK version on what still fails]'
+
+_arguments -C $common '--version[show the version]' \
+    '1:command:(scan verify fix edit explain restore init doctor hook bot)' '*::word:->words' && return
+[[ $state == words ]] || return
+case $line[1] in
+scan) own=($filters '--since[check what came after it]:revision:' '--history[read git history]') ;;
+verify) own=($filters $fresh) ;;
+fix) own=($filters $branch $dry $annotate $fresh) ;;
+bot) own=($branch $dry $annotate $fresh) ;;
+restore) own=($branch $dry '1:id:') ;;
+explain) own=('1:id:') ;;
+edit) own=($dry '*:place:_files') ;;
+init) own=($dry) ;;
+doctor) own=('--no-build[leave out the builds]') ;;
+hook) own=('--install[install the hook]') ;;
+esac
+_arguments $common $own
