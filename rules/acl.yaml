@@ -33,7 +33,7 @@ rules:
     description: An absolute or relative tolerance. Validation has no default for it, so it is only tightened.
     match: constructor
     name: '(?:Absolute|Relative)Tolerance'
-    trigger: 'Tolerance'
+    trigger: 'Tolerance(?<=(?:Absolute|Relative)Tolerance)'
     examples:
       match:
         - 'constexpr AbsoluteTolerance<uint8_t> tolerance_u8(1);'

@@ -16,7 +16,7 @@ rules:
     description: A QDQ accuracy test overrides the default tolerance of 0.4% of the output range.
     match: constructor
     name: QDQTolerance
-    trigger: 'Tolerance'
+    trigger: 'Tolerance(?<=QDQTolerance)(?!\(\))'
     default: 0.004f
     examples:
       match:
@@ -60,7 +60,7 @@ rules:
     description: A model is excluded for good.
     match: list
     name: immutable_broken_tests
-    trigger: _tests
+    trigger: '_tests\b(?<=broken_tests|disabled_tests|flaky_tests)'
     hold: its list is a permanent exclusion
     examples:
       match:
@@ -72,7 +72,7 @@ rules:
     description: A model is listed as broken, so the runner leaves it out.
     match: list
     name: broken_tests
-    trigger: _tests
+    trigger: '_tests\b(?<=broken_tests|disabled_tests|flaky_tests)'
     provider: 'provider_name\s*==\s*(?:ORT_TSTR\()?"(?<provider>[^"]+)"|"(?<provider>[^"]+)"\s*==\s*provider_name'
     examples:
       match:
@@ -87,7 +87,7 @@ rules:
     description: A model is in one provider's array of excluded tests.
     match: list
     name: '(?:x86|(?<provider>[a-z0-9]+))_(?:disabled|flaky)_tests'
-    trigger: _tests
+    trigger: '_tests\b(?<=broken_tests|disabled_tests|flaky_tests)'
     examples:
       match:
         - 'static const ORTCHAR_T *qnn_disabled_tests[] = {ORT_TSTR("gather")};'

@@ -83,6 +83,29 @@ static void test_an_answer_in_any_pieces(void)
     }
 }
 
+/* Whatever shape a pattern has, the shortcut may not lose a match at any offset. */
+static void test_the_sieve_loses_nothing(void)
+{
+    const char *const cases[][2] = {{"needle", "needle"},      {"ab?c", "ac"},   {"x(a|b)|needle", "needle"},
+                                    {"\\b(?:ab|cd)\\b", "cd"}, {"a[(]|b", "b"},  {"/\\* ?t", "/*t"},
+                                    {"(?i)abc", "ABC"},        {"ab{0}c", "ac"}, {"a\\.?c", "ac"}};
+
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GPtrArray) patterns = g_ptr_array_new_with_free_func((GDestroyNotify)pattern_free);
+
+        g_ptr_array_add(patterns, pattern_new(cases[i][0], NULL));
+
+        Sieve *sieve = sieve_new(patterns, NULL);
+        for (int at = 0; at <= 400; at++) {
+            g_autofree char *text = g_strdup_printf("%*s%s%*s", at, "", cases[i][1], 400 - at, "");
+
+            g_assert_true(sieve_matches(sieve, text, strlen(text)));
+            g_assert_false(sieve_matches(sieve, text, (gsize)at));
+        }
+        sieve_free(sieve);
+    }
+}
+
 static char *merge(const char *base, const char *ours, const char *theirs)
 {
     g_autoptr(GBytes) a = g_bytes_new_static(base, strlen(base));
@@ -106,6 +129,7 @@ int main(int argc, char **argv)
     g_test_add_func("/core/literals", test_literals);
     g_test_add_func("/core/versions", test_versions);
     g_test_add_func("/core/confidence", test_what_passes_prove);
+    g_test_add_func("/core/sieve", test_the_sieve_loses_nothing);
     g_test_add_func("/hw/placeholders", test_placeholders_expand_once);
     g_test_add_func("/hw/instances", test_instance_names);
     g_test_add_func("/hw/answer", test_an_answer_in_any_pieces);

@@ -1,12 +1,19 @@
 /* Reads the command line and hands over to one command. */
 #include "tool/cli/cli.h"
 #include <errno.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_JOBS = 256 };
+enum { MOST_JOBS = 256, KEPT_MEMORY = 16 * 1024 * 1024 };
+
+#ifdef __SANITIZE_ADDRESS__
+enum { LEAKS_ARE_CHECKED = TRUE };
+#else
+enum { LEAKS_ARE_CHECKED = FALSE };
+#endif
 
 static const Command *const commands[] = {&command_scan,    &command_verify,  &command_fix,  &command_edit,
                                           &command_explain, &command_restore, &command_init, &command_doctor,
@@ -163,6 +170,9 @@ int main(G_GNUC_UNUSED int argc, char **argv)
 
     g_setenv("CHARSET", "UTF-8", FALSE); /* GLib's help text has a character outside ASCII */
     signal(SIGXFSZ, SIG_IGN);            /* a file size limit then fails a write like a full disk */
+    /* Token arrays come and go by the megabyte; keeping that memory saves faulting it in again and again. */
+    mallopt(M_MMAP_THRESHOLD, KEPT_MEMORY);
+    mallopt(M_TRIM_THRESHOLD, KEPT_MEMORY);
     if (!name && strings_contain(words, "--version"))
         return puts("unskip " UNSKIP_VERSION) < 0;
     if (!name || g_str_equal(name, "help")) {
@@ -178,6 +188,8 @@ int main(G_GNUC_UNUSED int argc, char **argv)
             diagnose("unskip: %s", hw_interrupted() ? "interrupted" : error->message);
             cli.status = error_status(error);
         }
+        if (!LEAKS_ARE_CHECKED && fflush(NULL) == 0)
+            _exit((int)cli.status); /* LLVM's exit handlers take a tenth of the time of a whole scan */
         cli_clear(&cli);
         return (int)cli.status;
     }

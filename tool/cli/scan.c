@@ -1,4 +1,5 @@
 #include "tool/cli/cli.h"
+#include "tool/scan/lexer.h"
 #include "tool/scan/walk.h"
 #include "tool/verify/age.h"
 #include "tool/verify/sweep.h"
@@ -31,6 +32,7 @@ static gboolean run(Cli *cli, GError **error)
 {
     git_oid head;
 
+    lexer_preload();
     cli_locate(cli, cli->arguments[0]);
     if (cli->repo_error && !cli->since)
         diagnose("warning: scanning without git's ignore rules: %s", cli->repo_error->message);

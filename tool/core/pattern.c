@@ -52,8 +52,9 @@ Pattern *pattern_new(const char *expression, GError **error)
 {
     int code = 0;
     PCRE2_SIZE offset = 0;
-    pcre2_code *compiled = pcre2_compile((PCRE2_SPTR)expression, PCRE2_ZERO_TERMINATED,
-                                         PCRE2_DUPNAMES | PCRE2_NEVER_UTF, &code, &offset, NULL);
+    pcre2_code *compiled =
+        pcre2_compile((PCRE2_SPTR)expression, PCRE2_ZERO_TERMINATED,
+                      PCRE2_DUPNAMES | PCRE2_NEVER_UTF | PCRE2_USE_OFFSET_LIMIT, &code, &offset, NULL);
 
     if (!compiled) {
         PCRE2_UCHAR message[256];
@@ -114,6 +115,19 @@ gboolean pattern_find(const Pattern *pattern, const char *subject, gsize length,
         if (offsets[2 * i] != PCRE2_UNSET)
             match->groups[i] = (Span){(guint)offsets[2 * i], (guint)MAX(offsets[2 * i], offsets[2 * i + 1])};
     return TRUE;
+}
+
+Search pattern_starts_within(const Pattern *pattern, const char *subject, gsize length, Span starts)
+{
+    Scratch *scratch = thread_scratch();
+
+    pcre2_set_offset_limit(scratch->context, starts.end - 1);
+
+    const gboolean found = pattern_find(pattern, subject, length, starts.start, NULL);
+    pcre2_set_offset_limit(scratch->context, PCRE2_UNSET);
+    if (found)
+        return SEARCH_FOUND;
+    return scratch->overrun == pattern ? SEARCH_OVERRUN : SEARCH_NOT_FOUND;
 }
 
 gboolean pattern_in(const Pattern *pattern, const char *text)

@@ -30,6 +30,11 @@ const char *pattern_text(const Pattern *pattern);
 gboolean pattern_find(const Pattern *pattern, const char *subject, gsize length, gsize from, Match *match);
 gboolean pattern_in(const Pattern *pattern, const char *text);
 
+typedef enum { SEARCH_NOT_FOUND, SEARCH_FOUND, SEARCH_OVERRUN } Search;
+
+/* Looks only for a match that starts in `starts`. */
+Search pattern_starts_within(const Pattern *pattern, const char *subject, gsize length, Span starts);
+
 /* Where to go on searching after `match`; always past its start. */
 guint match_next(const Match *match);
 

@@ -230,8 +230,7 @@ static gboolean compile_sdk_version(Rules *rules, GError **error)
 
 static gboolean compile(Rules *rules, const GPtrArray *packs, char *const *sdk_names, GError **error)
 {
-    g_autoptr(GString) triggers = g_string_new(NULL);
-    g_autoptr(GPtrArray) seen = strings_new();
+    g_autoptr(GPtrArray) triggers = g_ptr_array_new();
 
     for (WordList list = 0; list < WORDS_COUNT; list++) {
         g_autoptr(GString) words = g_string_new(NULL);
@@ -254,12 +253,11 @@ static gboolean compile(Rules *rules, const GPtrArray *packs, char *const *sdk_n
     EACH (const Pack, pack, packs)
         for (char **name = pack->sdk_names; !*sdk_names && *name; name++)
             strings_add(rules->sdk_names, *name);
-    EACH (const Rule, rule, rules->rules) {
-        if (rule->matcher != MATCHER_TEXT_LIST && !strings_contain(seen, pattern_text(rule->trigger)))
-            add_alternative(triggers, rule->trigger);
-        strings_add(seen, pattern_text(rule->trigger));
-    }
-    return compile_union(triggers, &rules->prefilter, error) && compile_sdk_version(rules, error);
+    EACH (const Rule, rule, rules->rules)
+        if (rule->matcher != MATCHER_TEXT_LIST)
+            g_ptr_array_add(triggers, rule->trigger);
+    rules->prefilter = sieve_new(triggers, error);
+    return rules->prefilter && compile_sdk_version(rules, error);
 }
 
 Rules *rules_load(char *const *chosen, const char *directory, char *const *sdk_names, GError **error)
@@ -292,7 +290,7 @@ void rules_free(Rules *rules)
     for (WordList list = 0; list < WORDS_COUNT; list++)
         pattern_free(rules->words[list]);
     pattern_free(rules->sdk_version);
-    pattern_free(rules->prefilter);
+    g_clear_pointer(&rules->prefilter, sieve_free);
     g_hash_table_unref(rules->test_macros);
     g_ptr_array_unref(rules->sdk_names);
     g_ptr_array_unref(rules->platforms);

@@ -2,6 +2,7 @@
 #pragma once
 #include "tool/core/finding.h"
 #include "tool/core/schema.h"
+#include "tool/core/sieve.h"
 
 typedef enum {
     MATCHER_TEST_NAME,
@@ -70,7 +71,7 @@ typedef struct {
     Pattern *words[WORDS_COUNT];
     GPtrArray *sdk_names;
     Pattern *sdk_version; /* has the group `version` */
-    Pattern *prefilter;   /* matches in every C++ source that a rule could match */
+    Sieve *prefilter;     /* matches in every C++ source that a rule could match */
     Document *document;
 } Rules;
 

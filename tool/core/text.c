@@ -6,6 +6,13 @@
 
 char *text_printable(const char *bytes)
 {
+    const char *plain = bytes;
+
+    while (*plain >= ' ' && *plain <= '~')
+        plain++;
+    if (!*plain)
+        return g_strdup(bytes);
+
     g_autofree char *valid = g_utf8_make_valid(bytes, -1);
     GString *out = g_string_new(NULL);
 
@@ -29,7 +36,7 @@ char *text_line(const char *bytes, glong limit)
         else if (!g_ascii_isspace(at[1]))
             g_string_append_c(out, ' ');
     }
-    if (g_utf8_strlen(out->str, -1) > limit) {
+    if ((glong)out->len > limit && g_utf8_strlen(out->str, -1) > limit) {
         g_string_truncate(out, (gsize)(g_utf8_offset_to_pointer(out->str, limit - 3) - out->str));
         g_string_append(out, "...");
     }

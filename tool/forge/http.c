@@ -105,7 +105,7 @@ static double retry_delay(const Reply *reply, guint attempt)
     if (limited && reset)
         return MAX(0, g_ascii_strtod(reset, NULL) - (double)time(NULL)) + 1;
     /* For a moment after a push, Gitea answers 404 about the branch, and after the first push about all of it. */
- return limited || reply->status == 0 || reply->status == 404 || reply->status >= 500 ? 0.25 * (1 << attempt) : -1;
+    return limited || reply->status == 0 || reply->status == 404 || reply->status >= 500 ? 0.25 * (1 << attempt) : -1;
 }
 
 static json_t *call_url(Forge *forge, const char *method, const char *url, const json_t *body, char **next,

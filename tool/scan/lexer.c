@@ -7,6 +7,7 @@
 #include "tool/scan/structure.h"
 #include <clang-c/Index.h>
 #include <dlfcn.h>
+#include <stdlib.h>
 
 #define CLANG_FUNCTIONS(X)                                                                                             \
     X(createIndex)                                                                                                     \
@@ -38,11 +39,22 @@ static gpointer load(G_GNUC_UNUSED gpointer unused)
     return library;
 }
 
-void lexer_load(void)
+static gpointer load_once(G_GNUC_UNUSED gpointer unused)
 {
     static GOnce once = G_ONCE_INIT;
 
-    g_once(&once, load, NULL);
+    return g_once(&once, load, NULL);
+}
+
+static void await_load(void)
+{
+    load_once(NULL);
+}
+
+void lexer_preload(void)
+{
+    g_thread_unref(g_thread_new("libclang", load_once, NULL));
+    atexit(await_load); /* exit handlers must not run while a library is half loaded */
 }
 
 static void index_free(gpointer index)
@@ -122,7 +134,7 @@ gboolean lexer_read(const GPtrArray *sources, GError **error)
 
     if (!sources->len)
         return TRUE;
-    lexer_load();
+    await_load();
     if (clang.failure)
         return fail(error, STATUS_OUTSIDE_FAILED,
                     "cannot load libclang: %s\n  help: install it, or set UNSKIP_LIBCLANG to its path", clang.failure);

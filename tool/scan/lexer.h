@@ -2,8 +2,8 @@
 #pragma once
 #include "tool/scan/source.h"
 
-/* Loads libclang ahead of time; a failure is reported by lexer_read. */
-void lexer_load(void);
+/* Starts to load libclang in the background, for a caller that is about to need it. */
+void lexer_preload(void);
 
 /* Fills in the tokens and structure of every Source in the array. Several threads may call it at once. */
 gboolean lexer_read(const GPtrArray *sources, GError **error);

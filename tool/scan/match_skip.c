@@ -73,6 +73,19 @@ static void add_macro_platform(const Matching *matching, Finding *finding, const
         g_ptr_array_add(finding->platforms, g_ascii_strdown(platform, -1));
 }
 
+gboolean match_skip_is_under_if(const char *text, guint offset)
+{
+    enum { LOOKBEHIND = 400 };
+    static Pattern *slot;
+    guint lines = 0;
+    guint from = offset;
+
+    while (from && offset - from < LOOKBEHIND && (text[from - 1] != '\n' || ++lines < 3))
+        from--;
+    pattern_constant(&slot, "(?m)^[ \\t]*(?:\\} else )?if (\\((?:[^()/#\"']++|(?1))*+\\))\\s*+\\{?\\s*+\\w*\\z");
+    return pattern_find(slot, text, offset, from, NULL);
+}
+
 void match_skip(Matching *matching, const Rule *rule, guint offset)
 {
     const Source *source = matching->source;

@@ -58,11 +58,21 @@ gboolean scan_wants(const Rules *rules, const char *path)
     return FALSE;
 }
 
-gboolean scan_is_candidate(const Rules *rules, const char *path, const char *text, gsize length)
+/* Whether a rule could match in these bytes. It does no libclang work. */
+static gboolean is_candidate(const Rules *rules, const char *path, const char *text, gsize length)
 {
-    if (scan_is_cxx(path))
-        return pattern_find(rules->prefilter, text, length, 0, NULL);
-    return scan_wants(rules, path);
+    Match match;
+
+    if (!scan_is_cxx(path))
+        return scan_wants(rules, path);
+    if (!sieve_matches(rules->prefilter, text, length))
+        return FALSE;
+    EACH (const Rule, rule, rules->rules)
+        for (guint at = 0; applies(rule, path, TRUE) && pattern_find(rule->trigger, text, length, at, &match);
+             at = match_next(&match))
+            if (rule->matcher != MATCHER_SKIP || !match_skip_is_under_if(text, match.groups[0].start))
+                return TRUE;
+    return FALSE;
 }
 
 static Scan *scan_new(void)
@@ -173,7 +183,7 @@ void scanner_add(Scanner *scanner, const char *path, const char *text, gsize len
         scanner_warn(scanner, path, "skipped: it is UTF-16, which clang does not read; save it as UTF-8");
         return;
     }
-    if (!scan_is_candidate(scanner->rules, path, text, length)) {
+    if (!is_candidate(scanner->rules, path, text, length)) {
         report_overrun(scanner, path);
         return;
     }

@@ -17,9 +17,6 @@ gboolean scan_is_cxx(const char *path);
 /* Whether a rule could match in a file of this name. */
 gboolean scan_wants(const Rules *rules, const char *path);
 
-/* Whether a rule could match in these bytes. It does no libclang work. */
-gboolean scan_is_candidate(const Rules *rules, const char *path, const char *text, gsize length);
-
 Scanner *scanner_new(const Rules *rules);
 /* Copies the text if it has to keep it. For a source past the size limit, only `length` is looked at. */
 void scanner_add(Scanner *scanner, const char *path, const char *text, gsize length);

@@ -65,5 +65,8 @@ void match_text_list(Matching *matching, const Rule *rule, guint offset);
 void match_skip(Matching *matching, const Rule *rule, guint offset);
 void match_compiled_out(Matching *matching, const Rule *rule, guint offset);
 
+/* Whether the bytes alone show that the word at `offset` follows an `if`. Most skips do, and need no lexing. */
+gboolean match_skip_is_under_if(const char *text, guint offset);
+
 /* The name token at `offset` if the rule's `name` matches it, else NONE. */
 int match_name(const Matching *matching, const Rule *rule, guint offset, Match *match);

@@ -8,8 +8,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { LARGEST_READ = 256 * 1024 };
 
 typedef struct {
     const Rules *rules;
@@ -24,7 +27,7 @@ typedef struct {
 typedef struct {
     Shared *shared;
     Scanner *scanner;
-    GByteArray *buffer;
+    char *buffer;
 } Worker;
 
 static gboolean is_directory_path(const char *path)
@@ -42,28 +45,37 @@ static gboolean is_ignored(Shared *shared, const char *path)
     return ignored;
 }
 
+/* A large file is mapped, which saves copying it. FALSE with errno set if the file cannot be read. */
+static gboolean scan_open_file(Worker *worker, const char *path, int file, gsize size)
+{
+    gsize length = 0;
+
+    if (size > LIMIT_SOURCE_BYTES) {
+        scanner_add(worker->scanner, path, NULL, size);
+        return TRUE;
+    }
+    if (size > LARGEST_READ) {
+        char *mapped = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, file, 0);
+
+        if (mapped == MAP_FAILED)
+            return FALSE;
+        scanner_add(worker->scanner, path, mapped, size);
+        return munmap(mapped, size) == 0;
+    }
+    for (ssize_t got = 1; length < size && got; length += (gsize)got)
+        if ((got = read(file, worker->buffer + length, size - length)) < 0)
+            return FALSE;
+    scanner_add(worker->scanner, path, worker->buffer, length);
+    return TRUE;
+}
+
 static void read_file(Worker *worker, const char *path)
 {
     const int file = openat(worker->shared->root, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat status;
-    gsize length = 0;
-    ssize_t got = 0;
 
-    if (file < 0 || fstat(file, &status) != 0) {
-        got = -1;
-    } else if (status.st_size > LIMIT_SOURCE_BYTES) {
-        length = (gsize)status.st_size;
-    } else {
-        const gsize size = (gsize)status.st_size;
-
-        g_byte_array_set_size(worker->buffer, (guint)size + 1);
-        while (length < size && (got = read(file, worker->buffer->data + length, size - length)) > 0)
-            length += (gsize)got;
-    }
-    if (got < 0)
+    if (file < 0 || fstat(file, &status) != 0 || !scan_open_file(worker, path, file, (gsize)status.st_size))
         scanner_warn(worker->scanner, path, "skipped: %s", g_strerror(errno));
-    else
-        scanner_add(worker->scanner, path, (const char *)worker->buffer->data, length);
     if (file >= 0)
         close(file);
 }
@@ -130,7 +142,7 @@ static gpointer work(gpointer data)
     Worker *worker = data;
     Shared *shared = worker->shared;
 
-    worker->buffer = g_byte_array_sized_new(1);
+    worker->buffer = g_malloc(LARGEST_READ);
     for (char *path; (path = take(shared)); g_free(path)) {
         if (!is_directory_path(path)) {
             read_file(worker, path);
@@ -146,7 +158,7 @@ static gpointer work(gpointer data)
         g_mutex_unlock(&shared->lock);
     }
     scanner_flush(worker->scanner);
-    g_byte_array_unref(worker->buffer);
+    g_free(worker->buffer);
     return NULL;
 }
 
@@ -197,6 +209,14 @@ Scan *walk_scan(const Rules *rules, const Walk *walk, GError **error)
     }
 
     const gboolean started = push_starts(&shared, scanners->pdata[0], error);
+
+    /* Threads cannot start while libclang is being loaded, so this one lists the first level, which is also when the
+     * ignore rules are read. */
+    if (started && stack->len == 1 && is_directory_path(stack->pdata[0])) {
+        g_autofree char *top = g_ptr_array_steal_index(stack, 0);
+
+        list_directory(&g_array_index(workers, Worker, 0), top, stack);
+    }
     for (guint i = 0; started && i < workers->len; i++)
         g_ptr_array_add(threads, g_thread_new("scan", work, &g_array_index(workers, Worker, i)));
     EACH (GThread, thread, threads)

@@ -1,0 +1,79 @@
+"""What a sweep costs in builds, launches and time."""
+import random
+import time
+
+from project import Project
+
+REPEATS = 10
+
+
+def mixed_tests(count):
+    """Half disabled tests and half tolerances. Of each, about 60% can be cleaned."""
+    rng = random.Random(1)
+    for i in range(count // 2):
+        yield f"TEST(D, DISABLED_T{i}) {{ Check({int(rng.random() < 0.4)}); }}\n"
+        yield f"TEST(T, T{i}) {{ Check({rng.choice([0.001, 0.003, 0.007, 0.0195, 0.0199])}, QDQTolerance(0.02f)); }}\n"
+
+
+def cost(scratch, _):
+    project = Project(scratch / "cost/repo")
+    launches = project.outside / "launches"
+    wrapper = ["sh", "-c", f'printf x >>{launches}; exec "$@"', "sh"]
+    project.gtest("".join(mixed_tests(200)), policy={"repeats": REPEATS},
+                  targets=[{"name": name, "wrapper": wrapper} for name in "ab"])
+    start = time.perf_counter()
+    done = project.unskip("fix")
+    elapsed = time.perf_counter() - start
+    ours, builds = len(launches.read_text()), project.builds()
+
+    # The baseline edits, builds and runs one finding at a time, stops at a failure, and searches for no value. Its
+    # launches are made on one build with all of the edits; one edit and build is timed.
+    findings = project.findings("scan")
+    project.unskip("edit", *(f"t.cc:{f['line']}" for f in findings))
+    start = time.perf_counter()
+    project.run("sh", "-c", project.config["builds"][0]["command"], env={"UNSKIP_BUILD_DIR": str(project.outside)})
+    estimate = (time.perf_counter() - start) * len(findings)
+    theirs = 0
+    for finding in findings * 2:
+        for _ in range(REPEATS):
+            theirs += 1
+            if project.run(project.outside / "unit", "--gtest_filter=" + finding["name"].replace("DISABLED_", ""),
+                           status=None).returncode:
+                break
+    rounds = sum(line.startswith(("trying tol", "searching tol", "trying the tight")) for line in done.stderr.splitlines())
+    yield "builds for 200 findings", builds, "<=", 2, f"the sweep took {elapsed:.0f} s; 200 builds would take {estimate:.0f} s"
+    yield "launches / baseline's", ours / theirs, "<=", 0.25, f"{ours} and {theirs}"
+    yield "search rounds for 100 tolerances", rounds, "<=", 10, ""
+
+
+def devices(scratch, _):
+    times = []
+    for count in (1, 4):
+        project = Project(scratch / f"devices{count}/repo")
+        project.gtest("".join(f"TEST(S, DISABLED_T{i}) {{ usleep(20000); Check(0); }}\n" for i in range(200)),
+                      policy={"repeats": REPEATS},
+                      targets=[{"name": name, "devices": [f"{name}{i}" for i in range(count)]} for name in "ab"])
+        start = time.time()
+        project.config["builds"][0]["command"] += f" && touch {project.outside}/built"
+        project.reconfigure()
+        project.unskip("verify")
+        times.append(time.time() - max(start, (project.outside / "built").stat().st_mtime))
+    yield "speed of 4 devices / of 1", times[0] / times[1], ">=", 3.5, f"{times[1]:.1f} s and {times[0]:.1f} s after the build"
+
+
+def share(scratch, _):
+    """Builds and tests note when they begin and end. All the rest of the time is unskip's, its launching included."""
+    project = Project(scratch / "share/repo")
+    clock = project.outside / "clock"
+    timed = f'echo -$EPOCHREALTIME >>{clock}; "$@"; status=$?; echo $EPOCHREALTIME >>{clock}; exit $status'
+    project.gtest("".join(mixed_tests(1000)).replace("{ Check", "{ usleep(1000); Check"), policy={"repeats": REPEATS},
+                  targets=[{"name": "a", "wrapper": ["bash", "-c", timed, "bash"], "env": ["LC_ALL=C"]}])
+    project.write("timed.sh", timed)
+    project.config["builds"][0]["command"] = 'LC_ALL=C bash timed.sh g++ t.cc -o "$UNSKIP_BUILD_DIR/unit" -lgtest -lgtest_main'
+    project.reconfigure()
+    del project.env["G_SLICE"]
+    start = time.perf_counter()
+    project.unskip("fix")
+    total = time.perf_counter() - start
+    theirs = sum(float(line) for line in clock.read_text().split())
+    yield "own time / builds and tests", (total - theirs) / theirs, "<=", 0.05, f"{total - theirs:.2f} s and {theirs:.1f} s"
