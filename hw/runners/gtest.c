@@ -1,8 +1,9 @@
-/* GoogleTest. Only its JSON report counts as a result. Its output serves to tell which test a dead process was in. */
+/* GoogleTest. Only its JSON report can show a pass. Its output tells what went wrong in a process that died. */
 #include "hw/runners/runner.h"
 #include <string.h>
 
 #define RUN_LINE "[ RUN      ] "
+#define FAILED_LINE "[  FAILED  ] "
 
 static const char *const unset[] = {
     "GTEST_TOTAL_SHARDS",
@@ -169,11 +170,23 @@ static void read_case(HwJob *job, const char *suite, const json_t *item)
     }
 }
 
+/* A failure that a later crash kept out of the report still counts. */
+static void read_printed_failures(HwJob *job)
+{
+    for (const char *at = job->output; (at = strstr(at, FAILED_LINE));) {
+        at += strlen(FAILED_LINE);
+
+        g_autofree char *instance = g_strndup(at, strcspn(at, " ,\r\n"));
+        g_autofree char *test = asked_name(job, instance);
+        hw_job_conclude(job, test, HW_FAILED, "it failed, and the process wrote no report");
+    }
+}
+
 static void blame_last_test(HwJob *job)
 {
     const char *last = g_strrstr(job->output, RUN_LINE);
 
-    if (!last || strstr(last, "[       OK ] ") || strstr(last, "[  SKIPPED ] ") || strstr(last, "[  FAILED  ] "))
+    if (!last || strstr(last, "[       OK ] ") || strstr(last, "[  SKIPPED ] ") || strstr(last, FAILED_LINE))
         return;
     last += strlen(RUN_LINE);
 
@@ -191,6 +204,7 @@ static void read_results(HwJob *job, const char *report)
     const json_t *suites = json_object_get(root, "testsuites");
 
     if (!suites) {
+        read_printed_failures(job);
         blame_last_test(job);
         return;
     }

@@ -72,6 +72,24 @@ def test_a_crash_that_no_test_repeats_proves_nothing(project):
     assert project.verdicts("verify") == {"S.A": "unproven", "S.B": "unproven"}
 
 
+def test_a_failure_before_a_crash_is_not_lost(project):
+    project.gtest("""
+        TEST(S, DISABLED_FailsAtFirst) { EXPECT_GT(Count("a"), 0); }
+        TEST(S, DISABLED_Crashes) { abort(); }
+        """)
+    assert project.verdicts("verify") == {"S.FailsAtFirst": "flaky", "S.Crashes": "needed"}
+
+
+def test_a_tolerance_that_is_also_used_outside_tests(project):
+    project.gtest("""
+        static void Helper(double error) { Check(error, QDQTolerance(0.1f)); }
+        struct Warm : testing::Test { static void SetUpTestSuite() { Helper(0.09); } };
+        TEST_F(Warm, A) { Check(0); }
+        TEST(S, B) { Helper(0); }
+        """)
+    assert "outside any test" in project.findings("verify")[0]["reason"]
+
+
 def test_targets_platforms_and_skips(project):
     project.gtest("""
         #define QNN_SKIP_TEST_ON_ARM64(reason) if (On("b")) GTEST_SKIP() << reason

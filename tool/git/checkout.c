@@ -1,6 +1,7 @@
 /* libgit2's own checkout works through the user's index, which is not to be touched and may not even load. */
 #include "tool/git/checkout.h"
 
+#include "hw/guard.h"
 #include "hw/process.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -278,7 +279,7 @@ gboolean checkout_sync(const Repo *repo, const git_oid *commit, GHashTable *over
     if (!save_stamps(&checkout, list, error))
         return FALSE;
     EACH (const Entry, entry, entries)
-        if (!sync_entry(&checkout, entry, error))
+        if (hw_interrupted() ? !fail(error, STATUS_INTERRUPTED, "interrupted") : !sync_entry(&checkout, entry, error))
             return FALSE;
     return save_stamps(&checkout, list, error);
 }

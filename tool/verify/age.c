@@ -95,7 +95,7 @@ static gboolean follow_all(const Past *past, const char *path, const FileHistory
         g_autoptr(Scan) scan = bytes ? scan_bytes(past->config->rules, path, bytes, NULL) : NULL;
         g_autoptr(GHashTable) present = g_hash_table_new(g_str_hash, g_str_equal);
 
-        if (!scan)
+        if (!scan || hw_interrupted())
             return FALSE;
         EACH (Finding, finding, scan->findings)
             g_hash_table_insert(present, finding->fingerprint, finding);

@@ -7,7 +7,7 @@ static gboolean takes_part(const Candidate *candidate)
     return !finding->verdict && (finding->kind == KIND_TOLERANCE || plan_needs_discovery(finding));
 }
 
-/* Runs each test once in each cell, and maps "cell test" to its Trial. */
+/* Runs each test once in each cell, and maps "cell test", and "cell @label", to the Trial that shows it. */
 static GHashTable *observe(Sweep *sweep, GPtrArray *experiments, GError **error)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -27,8 +27,18 @@ static GHashTable *observe(Sweep *sweep, GPtrArray *experiments, GError **error)
         EACH (Trial, trial, experiment->trials)
             g_hash_table_insert(seen, g_strdup_printf("%p %s", (void *)cell, trial->test), trial);
     }
-    return trials_run(sweep, "finding the tests that reach each place", experiments, error) ? g_steal_pointer(&seen)
-                                                                                            : NULL;
+    if (!trials_run(sweep, "finding the tests that reach each place", experiments, error))
+        return NULL;
+    EACH (const Experiment, experiment, experiments) {
+        EACH (Trial, trial, experiment->trials) {
+            g_auto(GStrv) labels = g_strsplit(trial->labels ? trial->labels : "", " ", -1);
+
+            for (char **label = labels; *label; label++)
+                if (g_str_has_prefix(*label, OUTSIDE_TESTS))
+                    g_hash_table_insert(seen, g_strdup_printf("%p %s", (void *)experiment->cell, *label), trial);
+        }
+    }
+    return g_steal_pointer(&seen);
 }
 
 static const Trial *observed(GHashTable *seen, const Check *check, const char *test)
@@ -42,6 +52,10 @@ static const Trial *observed(GHashTable *seen, const Check *check, const char *t
 static void narrow(const Finding *finding, Check *check, GHashTable *seen, GHashTable *relevant, const char *label)
 {
     GPtrArray *reaching = strings_new();
+    g_autofree char *outside = g_strconcat(OUTSIDE_TESTS, label, NULL);
+
+    if (observed(seen, check, outside))
+        check_close(check, RESULT_INCONCLUSIVE, "it is reached outside any test, so no test can answer for it");
 
     EACH (const char, test, check->tests) {
         const Trial *trial = observed(seen, check, test);

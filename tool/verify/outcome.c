@@ -9,6 +9,7 @@ struct JobReading {
     GHashTable *labels;  /* every label of the process */
     GHashTable *unnamed; /* those reached outside any test */
     GString *reached, *detail;
+    gboolean unnamed_told;
 };
 
 static void file_hit(GHashTable *by_test, const char *name, const HwHit *hit)
@@ -31,7 +32,8 @@ JobReading *job_reading_new(const HwJob *job)
                             g_hash_table_new(g_str_hash, g_str_equal),
                             g_hash_table_new(g_str_hash, g_str_equal),
                             g_string_new(NULL),
-                            g_string_new(NULL)};
+                            g_string_new(NULL),
+                            FALSE};
     EACH (const HwHit, hit, job->hits) {
         file_hit(reading->by_test, hit->test, hit);
         if (!g_str_equal(hit->test, hit->instance))
@@ -69,8 +71,8 @@ static gboolean stopped_between(const GPtrArray *hits, const char *first, const 
 
 static gboolean has_label(const char *labels, const char *label)
 {
-    for (const char *at = labels; (at = strstr(at, label)); at++)
-        if (at[strlen(label)] == ' ')
+    for (const char *at = labels; *at && (at = strstr(at, label)); at++)
+        if ((at == labels || at[-1] == ' ') && at[strlen(label)] == ' ')
             return TRUE;
     return FALSE;
 }
@@ -92,6 +94,16 @@ static void collect_labels(JobReading *reading, const GPtrArray *hits, const cha
     }
     if (wanted && g_hash_table_contains(reading->unnamed, wanted))
         g_string_append_printf(reading->reached, "%s ", wanted);
+}
+
+/* One observed test of each process also carries what was reached outside all of them. */
+static void add_unnamed(JobReading *reading)
+{
+    g_autoptr(GList) labels = reading->unnamed_told ? NULL : g_hash_table_get_keys(reading->unnamed);
+
+    for (const GList *label = labels; label; label = label->next)
+        g_string_append_printf(reading->reached, OUTSIDE_TESTS "%s ", (const char *)label->data);
+    reading->unnamed_told = TRUE;
 }
 
 static void judge_pass(const GPtrArray *hits, const char *label, Run *run)
@@ -119,15 +131,18 @@ gboolean job_reading_run(JobReading *reading, const char *test, const char *labe
     const HwResult *result = g_hash_table_lookup(job->results, test);
     const GPtrArray *hits = g_hash_table_lookup(reading->by_test, hw_suite_is_gtest(job->suite) ? test : "");
     const gboolean clean = hw_job_is_clean(job);
+    const gboolean told = result->outcome != HW_UNKNOWN && (result->outcome != HW_PASSED || clean);
 
     collect_labels(reading, hits ? hits : &none, label);
+    if (!label && hw_suite_is_gtest(job->suite) && (told || job->tests->len == 1))
+        add_unnamed(reading);
     run->outcome = outcomes[result->outcome];
     run->cases = result->cases;
     run->detail = result->detail;
     run->labels = reading->reached->str;
     if (result->outcome == HW_PASSED && clean)
         judge_pass(hits ? hits : &none, label, run);
-    if (result->outcome != HW_UNKNOWN && (result->outcome != HW_PASSED || clean))
+    if (told)
         return TRUE;
 
     g_autofree char *ending = hw_job_ending(job);

@@ -40,6 +40,7 @@ Experiment *experiments_observe(GPtrArray *experiments, Cell *cell, const GPtrAr
 /* `phase` is announced unless it is NULL. */
 gboolean trials_run(Sweep *sweep, const char *phase, const GPtrArray *experiments, GError **error);
 
+#define OUTSIDE_TESTS "@" /* before a label that was reached while no test ran */
 gboolean trial_reached(const Trial *trial, const char *label);
 
 /* The label that shows a finding's place to be in use, or NULL if it has no probe. */

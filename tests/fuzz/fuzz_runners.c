@@ -1,0 +1,44 @@
+/* What comes back from a device: the framed answer, and each runner's reading of the output, report and hits. */
+#include "hw/runners/runner.h"
+#include "hw/transports/shell.h"
+#include "tests/fuzz/common.h"
+#include "tool/verify/trials.h"
+
+static void read_as(char *runner, HwJobKind kind, const HwCommand *command)
+{
+    const HwSuite suite = {.name = "s", .runner = runner, .ran = "ran 1 case"};
+    g_autoptr(HwJob) job = hw_job_new(kind, NULL, &suite, 1);
+    Run run = {0};
+
+    g_ptr_array_add(job->tests, g_strdup("S.A"));
+    job->output = g_strdup(command->output->str);
+    job->status = command->status;
+    hw_job_read(job, command->report->str, command->hits->str);
+    if (kind == HW_JOB_LIST)
+        return;
+
+    g_autoptr(JobReading) reading = job_reading_new(job);
+    g_assert_true(job_reading_run(reading, "S.A", "id", &run));
+    g_assert_nonnull(run.detail);
+    g_assert_true(run.outcome != OUTCOME_PASSED || (job->status == 0 && run.cases > 0 && job->hits->len > 0));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static char *const runners[] = {"gtest", "command", "onnx", "acl"};
+    g_autoptr(GString) output = g_string_new(NULL);
+    g_autoptr(GString) report = g_string_new(NULL);
+    g_autoptr(GString) hits = g_string_new(NULL);
+    g_autoptr(GString) pending = g_string_new(NULL);
+    HwCommand command = {
+        .output = output, .report = report, .hits = hits, .output_limit = 1024, .heartbeat = "[ RUN", .heartbeats = 2};
+    HwProcess process = {.data = &(HwAnswer){.command = &command, .word = "WORD", .pending = pending}};
+
+    for (size_t at = 0, piece = size % 97 + 1; at < size; at += piece)
+        hw_answer_hear(&process, (const char *)data + at, MIN(piece, size - at));
+    g_assert_cmpuint(output->len, <=, command.output_limit);
+    read_as("gtest", HW_JOB_LIST, &command);
+    for (gsize i = 0; i < G_N_ELEMENTS(runners); i++)
+        read_as(runners[i], HW_JOB_TESTS, &command);
+    return 0;
+}
