@@ -1,0 +1,44 @@
+#!/bin/sh
+# Installs the real parts for `make test-live`, `make test-versions`, `make lint`, `make bench` and `make fuzz`.
+# What Debian lacks comes from conda-forge, into LIVE_TOOLS.
+set -eu
+tools=${LIVE_TOOLS:-/opt/unskip-live}
+
+# Installing a server must not start it: the tests start their own.
+if [ ! -e /usr/sbin/policy-rc.d ]; then
+    trap 'rm -f /usr/sbin/policy-rc.d' EXIT
+    printf '#!/bin/sh\nexit 101\n' >/usr/sbin/policy-rc.d
+    chmod +x /usr/sbin/policy-rc.d
+fi
+sh "$(dirname "$0")/../../tool/packaging/setup.sh" openssh-server slurmctld slurmd slurm-client munge iproute2 \
+    hostname valgrind adb libonnx-testdata pre-commit chromium chromium-driver python3-selenium python3-seccomp \
+    gnupg man-db dpkg-dev zsh clang clang-tidy libclang-rt-dev libclang-19-dev shellcheck python3-flake8 ripgrep
+
+if ! command -v micromamba >/dev/null; then
+    echo 'micromamba is needed to install Gitea, PowerShell, ONNX Runtime and a current libgit2' >&2
+    exit 1
+fi
+environment() {
+    [ ! -e "$tools/$1/.complete" ] || return 0
+    rm -rf "${tools:?}/$1"
+    micromamba create -q -y -p "$tools/$1" -c conda-forge "$2"
+    touch "$tools/$1/.complete"
+}
+mkdir -p "$tools/pkgconfig"
+environment gitea gitea
+environment powershell powershell
+environment ort-1.20.1 'onnxruntime-cpp=1.20.1=*cpu'
+environment ort-1.24.2 'onnxruntime-cpp=1.24.2=*cpu'
+environment libgit2 'libgit2>=1.9'
+
+# Only libgit2 itself is to come from that environment, not the other libraries in it.
+mkdir -p "$tools/libgit2-only/include" "$tools/libgit2-only/lib"
+ln -sf "$tools"/libgit2/include/git2* "$tools/libgit2-only/include"
+ln -sf "$tools"/libgit2/lib/libgit2.so* "$tools"/libgit2/lib/libssh2.so* "$tools"/libgit2/lib/libiconv.so* "$tools/libgit2-only/lib"
+cat >"$tools/pkgconfig/libgit2.pc" <<END
+Name: libgit2
+Description: A current libgit2
+Version: 1.9
+Cflags: -I$tools/libgit2-only/include
+Libs: $tools/libgit2/lib/libgit2.so -Wl,-rpath,$tools/libgit2-only/lib -Wl,--allow-shlib-undefined
+END
