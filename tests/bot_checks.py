@@ -16,8 +16,12 @@ class Bot:
         self.runs = getattr(self, "runs", 0) + 1
         self.clone = self.project.clone(f"ci{self.runs}", "--depth=1", source=self.forge.push_url)
         self.clone.git("remote", "set-url", "origin", self.forge.url)
-        done = self.clone.unskip("bot", *flags, env={"UNSKIP_TOKEN": self.forge.token,
-                                                     "CI_URL": f"https://ci:{self.forge.token}@example"}, **options)
+        done = self.clone.unskip(
+            "bot",
+            *flags,
+            env={"UNSKIP_TOKEN": self.forge.token, "CI_URL": f"https://ci:{self.forge.token}@example"},
+            **options,
+        )
         assert self.forge.token not in done.stdout + done.stderr
         return done
 
@@ -92,5 +96,6 @@ class BotChecks:
         bot.run()
         files = [project.outside / "seen", *(path for path in bot.clone.path.rglob("*") if path.is_file())]
         assert b"UNSKIP_BUILD_DIR" in files[0].read_bytes()
-        assert not [path for path in files if forge.token.encode() in path.read_bytes()
-                    and ".git/logs" not in str(path)]  # the test's own clone command is in the reflog
+        assert not [
+            path for path in files if forge.token.encode() in path.read_bytes() and ".git/logs" not in str(path)
+        ]  # the test's own clone command is in the reflog

@@ -89,20 +89,35 @@ class Project:
         self.outside = self.path.parent
         self.sdk = self.outside / "sdk"
         self.path.mkdir(parents=True, exist_ok=True)
-        self.env = {key: value for key, value in os.environ.items() if not key.startswith("GIT_") and "TOKEN" not in key}
-        self.env.update(HOME=str(self.outside), XDG_CONFIG_HOME=str(self.outside), GIT_CONFIG_NOSYSTEM="1",
-                        G_SLICE="always-malloc", G_DEBUG="fatal-criticals",
-                        ASAN_OPTIONS="exitcode=99", UBSAN_OPTIONS="exitcode=99:print_stacktrace=1",
-                        LSAN_OPTIONS=f"suppressions={ROOT}/tests/leaks.supp:print_suppressions=0")
+        self.env = {
+            key: value for key, value in os.environ.items() if not key.startswith("GIT_") and "TOKEN" not in key
+        }
+        self.env.update(
+            HOME=str(self.outside),
+            XDG_CONFIG_HOME=str(self.outside),
+            GIT_CONFIG_NOSYSTEM="1",
+            G_SLICE="always-malloc",
+            G_DEBUG="fatal-criticals",
+            ASAN_OPTIONS="exitcode=99",
+            UBSAN_OPTIONS="exitcode=99:print_stacktrace=1",
+            LSAN_OPTIONS=f"suppressions={ROOT}/tests/leaks.supp:print_suppressions=0",
+        )
         if not (self.outside / ".gitconfig").exists():
             (self.outside / ".gitconfig").write_text(
-                "[user]\nname = Tester\nemail = tester@localhost\n[protocol \"file\"]\nallow = always\n")
+                "[user]\nname = Tester\nemail = tester@localhost\n[protocol \"file\"]\nallow = always\n"
+            )
         if git:
             self.git("init", "-q", "-b", "main")
 
     def run(self, *words, status=0, env=None, cwd=None, **options):
-        done = subprocess.run([str(word) for word in words], cwd=cwd or self.path, env={**self.env, **(env or {})},
-                              capture_output=True, timeout=900, **options)
+        done = subprocess.run(
+            [str(word) for word in words],
+            cwd=cwd or self.path,
+            env={**self.env, **(env or {})},
+            capture_output=True,
+            timeout=900,
+            **options,
+        )
         done.raw = done.stdout
         done.stdout, done.stderr = (stream.decode(errors="replace") for stream in (done.stdout, done.stderr))
         assert status is None or done.returncode == status, f"{words}: {done.returncode}\n{done.stdout}\n{done.stderr}"
@@ -115,8 +130,14 @@ class Project:
         return self.run(UNSKIP, *words, **options)
 
     def start(self, *words, env=None):
-        return subprocess.Popen([UNSKIP, *words], cwd=self.path, env={**self.env, **(env or {})}, text=True,
-                                stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        return subprocess.Popen(
+            [UNSKIP, *words],
+            cwd=self.path,
+            env={**self.env, **(env or {})},
+            text=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+        )
 
     def findings(self, *words, **options):
         return json.loads(self.unskip(*words, "--format", "json", **options).stdout)["findings"]
@@ -153,10 +174,13 @@ class Project:
         return len(log.read_text()) if log.exists() else 0
 
     def configure(self, build, suites, targets=None, **more):
-        self.config = {"version": 1, "policy": {"repeats": 3, "flaky_repeats": 8, "timeout": 60},
-                       "builds": [{"name": "host", "command": f"printf x >>'{self.outside}/builds' && {build}"}],
-                       "targets": targets or [{"name": "a", "env": ["TARGET=a", f"SDK={self.sdk}"], "tags": ["linux"]}],
-                       "suites": suites}
+        self.config = {
+            "version": 1,
+            "policy": {"repeats": 3, "flaky_repeats": 8, "timeout": 60},
+            "builds": [{"name": "host", "command": f"printf x >>'{self.outside}/builds' && {build}"}],
+            "targets": targets or [{"name": "a", "env": ["TARGET=a", f"SDK={self.sdk}"], "tags": ["linux"]}],
+            "suites": suites,
+        }
         self.reconfigure(**more)
 
     def reconfigure(self, **more):
@@ -170,18 +194,26 @@ class Project:
         self.write("support.h", SUPPORT)
         self.write("t.cc", GTEST_PREAMBLE + dedent(source))
         if two_targets:
-            more["targets"] = [{"name": name, "env": [f"TARGET={name}"], "tags": ["linux", tag]}
-                               for name, tag in (("a", "x86_64"), ("b", "aarch64"))]
-        self.configure(f'g++ -std=c++17 -Wall -Wextra -Werror {flags} *.cc -o "$UNSKIP_BUILD_DIR/unit" -lgtest -lgtest_main',
-                       [{"name": "unit", "runner": "gtest", "command": ["unit"]}], **more)
+            more["targets"] = [
+                {"name": name, "env": [f"TARGET={name}"], "tags": ["linux", tag]}
+                for name, tag in (("a", "x86_64"), ("b", "aarch64"))
+            ]
+        self.configure(
+            f'g++ -std=c++17 -Wall -Wextra -Werror {flags} *.cc -o "$UNSKIP_BUILD_DIR/unit" -lgtest -lgtest_main',
+            [{"name": "unit", "runner": "gtest", "command": ["unit"]}],
+            **more,
+        )
 
     def models(self, *names, mended=(), entries=None, **more):
         """A quick program with a list of broken models."""
         lines = entries or "".join(f'  broken_tests.insert({{{json.dumps(name)}, "differs"}});\n' for name in names)
         self.write("models.cc", MODEL_RUNNER.replace("@ENTRIES@\n", lines))
         self.mend(*mended)
-        self.configure('g++ models.cc -o "$UNSKIP_BUILD_DIR/run"',
-                       [{"name": "models", "runner": "command", "command": ["run", "{name}"], "ran": "ran 1 case"}], **more)
+        self.configure(
+            'g++ models.cc -o "$UNSKIP_BUILD_DIR/run"',
+            [{"name": "models", "runner": "command", "command": ["run", "{name}"], "ran": "ran 1 case"}],
+            **more,
+        )
 
     def mend(self, *names, script=None):
         self.sdk.mkdir(exist_ok=True)

@@ -19,13 +19,17 @@ def with_data(project, **suite):
 
 class RemoteChecks:
     def test_googletest_reports_and_probes_come_back(self, project, target):
-        project.gtest("""
+        project.gtest(
+            """
             TEST(S, DISABLED_Passes) { Check(0); }
             TEST(S, DISABLED_Fails) { Check(1); }
             TEST(S, DISABLED_Crashes) { abort(); }
             TEST(S, DISABLED_ExitsLikeSsh) { exit(255); }
             TEST(S, Steps) { Check(0.02, QDQTolerance(0.1f)); }
-            """, targets=[{"name": "a", **target, "identify": "echo 'SDK 2.35'"}], policy={"repeats": 2})
+            """,
+            targets=[{"name": "a", **target, "identify": "echo 'SDK 2.35'"}],
+            policy={"repeats": 2},
+        )
         found = project.findings("fix")
         assert [f["verdict"] for f in found] == ["stale", "needed", "needed", "needed", "loose"]
         assert found[0]["evidence"][0]["sdk"] == "SDK 2.35"
@@ -40,8 +44,11 @@ class RemoteChecks:
 
     def sleeper(self, project, target, **policy):
         project.models("a", **remote(project, target, reset=f"touch {project.outside}/reset"), policy=policy)
-        project.mend("a", script=f"sleep 600 & echo $! >{project.outside}/pid.new; mv {project.outside}/pid.new "
-                                 f"{project.outside}/pid; wait")
+        project.mend(
+            "a",
+            script=f"sleep 600 & echo $! >{project.outside}/pid.new; mv {project.outside}/pid.new "
+            f"{project.outside}/pid; wait",
+        )
         with_data(project)
         return project.outside / "pid"
 

@@ -19,9 +19,12 @@ ROUNDS = 21
 
 
 def test_text(name, disabled):
-    return (f"// Tests {name} with a bias.\n" + "// Fails on Linux with QNN SDK 2.17.\n" * disabled
-            + f"TEST_F(Backend, {'DISABLED_' * disabled}{name}) {{\n  std::vector<float> data = {{1.0f, 2.0f, 3.0f}};\n"
-            + f"  Run<uint8_t>(Input({{1, 3}}, data), All, 13{', QDQTolerance(0.005f)' * disabled});\n}}\n\n")
+    return (
+        f"// Tests {name} with a bias.\n"
+        + "// Fails on Linux with QNN SDK 2.17.\n" * disabled
+        + f"TEST_F(Backend, {'DISABLED_' * disabled}{name}) {{\n  std::vector<float> data = {{1.0f, 2.0f, 3.0f}};\n"
+        + f"  Run<uint8_t>(Input({{1, 3}}, data), All, 13{', QDQTolerance(0.005f)' * disabled});\n}}\n\n"
+    )
 
 
 def generate(project, files, with_tables=True):
@@ -34,8 +37,11 @@ def generate(project, files, with_tables=True):
         elif i % 26 == 1 and with_tables:
             text = f"const unsigned char table{i}[] = {{\n{table}}};\n"
         else:
-            text = "".join(f"// Computes step {n}.\nStatus Kernel{i}::Step{n}(const Tensor& input) {{\n"
-                           f"  return Apply(input.Shape(), {n});\n}}\n" for n in range(rng.randrange(20, 200)))
+            text = "".join(
+                f"// Computes step {n}.\nStatus Kernel{i}::Step{n}(const Tensor& input) {{\n"
+                f"  return Apply(input.Shape(), {n});\n}}\n"
+                for n in range(rng.randrange(20, 200))
+            )
         project.write(f"d{i % 30}/e{i % 700}/f{i}.cc", text.encode())
 
 
@@ -52,7 +58,9 @@ def medians(project, *commands, cwd=None):
         for samples, words in zip(times, commands):
             with open(project.outside / "output", "wb") as output:
                 start = time.perf_counter()
-                subprocess.run(words, cwd=cwd or project.path, env=project.env, stdin=subprocess.DEVNULL, stdout=output, check=True)
+                subprocess.run(
+                    words, cwd=cwd or project.path, env=project.env, stdin=subprocess.DEVNULL, stdout=output, check=True
+                )
                 samples.append(time.perf_counter() - start)
     return [statistics.median(samples[1:]) for samples in times]
 
@@ -80,11 +88,16 @@ def scan_and_hook(scratch, checkout):
     yield "scan / ripgrep, C and C++ sources alone", ours / theirs, "<=", 2, f"{ours:.3f} s and {theirs:.3f} s; {size}"
     yield "scan's peak memory, MB", peak_megabytes(project), "<=", 200, ""
 
-    candidates = sorted({f["file"] for f in project.findings("scan", "--kind", "disabled-test")},
-                        key=lambda path: (project.path / path).stat().st_size)
-    others = [path for path in paths if b"TEST" not in (project.path / path).read_bytes()[:99999]
-              and (project.path / path).stat().st_size < 30000][:3]
-    for label, names in (("no candidate", others), ("three candidates", candidates[len(candidates) // 2:][:3])):
+    candidates = sorted(
+        {f["file"] for f in project.findings("scan", "--kind", "disabled-test")},
+        key=lambda path: (project.path / path).stat().st_size,
+    )
+    others = [
+        path
+        for path in paths
+        if b"TEST" not in (project.path / path).read_bytes()[:99999] and (project.path / path).stat().st_size < 30000
+    ][:3]
+    for label, names in (("no candidate", others), ("three candidates", candidates[len(candidates) // 2 :][:3])):
         for name in names:
             project.write(name, (project.path / name).read_bytes() + b"// changed\n")
         project.git("add", "-u")
@@ -108,9 +121,17 @@ def growth(scratch, _):
 
 
 def main():
-    parts = {"scan": scan_and_hook, "growth": growth, "cost": sweeps.cost, "devices": sweeps.devices, "share": sweeps.share}
+    parts = {
+        "scan": scan_and_hook,
+        "growth": growth,
+        "cost": sweeps.cost,
+        "devices": sweeps.devices,
+        "share": sweeps.share,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--checkout", help="scan this checkout, and a copy of its C and C++ sources, instead of a generated tree")
+    parser.add_argument(
+        "--checkout", help="scan this checkout, and a copy of its C and C++ sources, instead of a generated tree"
+    )
     parser.add_argument("parts", nargs="*", help="any of " + ", ".join(parts))
     arguments = parser.parse_args()
     missed = 0

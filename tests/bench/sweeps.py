@@ -19,8 +19,11 @@ def cost(scratch, _):
     project = Project(scratch / "cost/repo")
     launches = project.outside / "launches"
     wrapper = ["sh", "-c", f'printf x >>{launches}; exec "$@"', "sh"]
-    project.gtest("".join(mixed_tests(200)), policy={"repeats": REPEATS},
-                  targets=[{"name": name, "wrapper": wrapper} for name in "ab"])
+    project.gtest(
+        "".join(mixed_tests(200)),
+        policy={"repeats": REPEATS},
+        targets=[{"name": name, "wrapper": wrapper} for name in "ab"],
+    )
     start = time.perf_counter()
     done = project.unskip("fix")
     elapsed = time.perf_counter() - start
@@ -37,11 +40,14 @@ def cost(scratch, _):
     for finding in findings * 2:
         for _ in range(REPEATS):
             theirs += 1
-            if project.run(project.outside / "unit", "--gtest_filter=" + finding["name"].replace("DISABLED_", ""),
-                           status=None).returncode:
+            if project.run(
+                project.outside / "unit", "--gtest_filter=" + finding["name"].replace("DISABLED_", ""), status=None
+            ).returncode:
                 break
-    rounds = sum(line.startswith(("trying tol", "searching tol", "trying the tight")) for line in done.stderr.splitlines())
-    yield "builds for 200 findings", builds, "<=", 2, f"the sweep took {elapsed:.0f} s; 200 builds would take {estimate:.0f} s"
+    rounds = sum(
+        line.startswith(("trying tol", "searching tol", "trying the tight")) for line in done.stderr.splitlines()
+    )
+    yield "builds for 200 findings", builds, "<=", 2, f"{elapsed:.0f} s; 200 builds would take {estimate:.0f} s"
     yield "launches / baseline's", ours / theirs, "<=", 0.25, f"{ours} and {theirs}"
     yield "search rounds for 100 tolerances", rounds, "<=", 10, ""
 
@@ -50,15 +56,19 @@ def devices(scratch, _):
     times = []
     for count in (1, 4):
         project = Project(scratch / f"devices{count}/repo")
-        project.gtest("".join(f"TEST(S, DISABLED_T{i}) {{ usleep(20000); Check(0); }}\n" for i in range(200)),
-                      policy={"repeats": REPEATS},
-                      targets=[{"name": name, "devices": [f"{name}{i}" for i in range(count)]} for name in "ab"])
+        project.gtest(
+            "".join(f"TEST(S, DISABLED_T{i}) {{ usleep(20000); Check(0); }}\n" for i in range(200)),
+            policy={"repeats": REPEATS},
+            targets=[{"name": name, "devices": [f"{name}{i}" for i in range(count)]} for name in "ab"],
+        )
         start = time.time()
         project.config["builds"][0]["command"] += f" && touch {project.outside}/built"
         project.reconfigure()
         project.unskip("verify")
         times.append(time.time() - max(start, (project.outside / "built").stat().st_mtime))
-    yield "speed of 4 devices / of 1", times[0] / times[1], ">=", 3.5, f"{times[1]:.1f} s and {times[0]:.1f} s after the build"
+    yield "speed of 4 devices / of 1", times[0] / times[
+        1
+    ], ">=", 3.5, f"{times[1]:.1f} s and {times[0]:.1f} s after the build"
 
 
 def share(scratch, _):
@@ -66,14 +76,21 @@ def share(scratch, _):
     project = Project(scratch / "share/repo")
     clock = project.outside / "clock"
     timed = f'echo -$EPOCHREALTIME >>{clock}; "$@"; status=$?; echo $EPOCHREALTIME >>{clock}; exit $status'
-    project.gtest("".join(mixed_tests(1000)).replace("{ Check", "{ usleep(1000); Check"), policy={"repeats": REPEATS},
-                  targets=[{"name": "a", "wrapper": ["bash", "-c", timed, "bash"], "env": ["LC_ALL=C"]}])
+    project.gtest(
+        "".join(mixed_tests(1000)).replace("{ Check", "{ usleep(1000); Check"),
+        policy={"repeats": REPEATS},
+        targets=[{"name": "a", "wrapper": ["bash", "-c", timed, "bash"], "env": ["LC_ALL=C"]}],
+    )
     project.write("timed.sh", timed)
-    project.config["builds"][0]["command"] = 'LC_ALL=C bash timed.sh g++ t.cc -o "$UNSKIP_BUILD_DIR/unit" -lgtest -lgtest_main'
+    project.config["builds"][0][
+        "command"
+    ] = 'LC_ALL=C bash timed.sh g++ t.cc -o "$UNSKIP_BUILD_DIR/unit" -lgtest -lgtest_main'
     project.reconfigure()
     del project.env["G_SLICE"]
     start = time.perf_counter()
     project.unskip("fix")
     total = time.perf_counter() - start
     theirs = sum(float(line) for line in clock.read_text().split())
-    yield "own time / builds and tests", (total - theirs) / theirs, "<=", 0.05, f"{total - theirs:.2f} s and {theirs:.1f} s"
+    yield "own time / builds and tests", (
+        total - theirs
+    ) / theirs, "<=", 0.05, f"{total - theirs:.2f} s and {theirs:.1f} s"

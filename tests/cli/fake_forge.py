@@ -60,14 +60,26 @@ class FakeForge:
     def show(self, item):
         sha = item.get("sha") or self.head()
         if self.kind == "gitlab":
-            return {"iid": item["number"], "state": item["state"].replace("open", "opened"), "title": item["title"],
-                    "description": item["body"], "sha": sha, "web_url": f"{self.origin}/mr/{item['number']}",
-                    "source_project_id": 7, "target_project_id": 7}
-        return {"number": item["number"], "state": "open" if item["state"] == "open" else "closed",
-                "merged_at": "2025-01-01T00:00:00Z" if item["state"] == "merged" else None, "title": item["title"],
-                "body": item["body"], "html_url": f"{self.origin}/pull/{item['number']}",
-                "head": {"ref": "unskip/cleanup", "sha": sha, "repo": {"id": 7}},
-                "base": {"ref": "main", "repo": {"id": 7}}}
+            return {
+                "iid": item["number"],
+                "state": item["state"].replace("open", "opened"),
+                "title": item["title"],
+                "description": item["body"],
+                "sha": sha,
+                "web_url": f"{self.origin}/mr/{item['number']}",
+                "source_project_id": 7,
+                "target_project_id": 7,
+            }
+        return {
+            "number": item["number"],
+            "state": "open" if item["state"] == "open" else "closed",
+            "merged_at": "2025-01-01T00:00:00Z" if item["state"] == "merged" else None,
+            "title": item["title"],
+            "body": item["body"],
+            "html_url": f"{self.origin}/pull/{item['number']}",
+            "head": {"ref": "unskip/cleanup", "sha": sha, "repo": {"id": 7}},
+            "base": {"ref": "main", "repo": {"id": 7}},
+        }
 
     def answer(self, method, target, headers, body):
         github = self.kind == "github"
@@ -76,7 +88,9 @@ class FakeForge:
         self.requests.append((method, url.path, body))
         if self.faults and self.faults[0][0] == method:
             return self.faults.pop(0)[1:]
-        if self.token != (headers.get("Authorization", "").removeprefix("Bearer ") if github else headers["PRIVATE-TOKEN"]):
+        if self.token != (
+            headers.get("Authorization", "").removeprefix("Bearer ") if github else headers["PRIVATE-TOKEN"]
+        ):
             return 401, {"message": f"Bad credentials: {headers.get('Authorization') or headers['PRIVATE-TOKEN']}"}, {}
         if url.path == "/api/users" and not github:
             return 200, [{"id": 42, "username": query["username"]}], {}
@@ -109,12 +123,19 @@ class FakeForge:
         if not {**wanted, "state": "all"}.items() <= query.items():
             return 400, {"message": "unfiltered"}, {}
         page = int(query.get("page", 1))
-        link = f'<{self.origin}{path}?{urlencode({**query, "page": page + 1})}>; rel="next", <{self.origin}>; rel="first"'
-        return 200, [self.show(item) for item in self.items[page - 1:page]], {"Link": link} if page < len(self.items) else {}
+        link = (
+            f'<{self.origin}{path}?{urlencode({**query, "page": page + 1})}>; rel="next", <{self.origin}>; rel="first"'
+        )
+        return (
+            200,
+            [self.show(item) for item in self.items[page - 1 : page]],
+            {"Link": link} if page < len(self.items) else {},
+        )
 
     def create(self, request, text):
         if not self.head() or any(item["state"] == "open" for item in self.items):
             return 422 if self.kind == "github" else 409, {"message": "A pull request already exists"}, {}
-        self.items.append({"number": len(self.items) + 1, "state": "open", "title": request["title"], "body": text,
-                           "comments": []})
+        self.items.append(
+            {"number": len(self.items) + 1, "state": "open", "title": request["title"], "body": text, "comments": []}
+        )
         return 201, self.show(self.items[-1]), {}

@@ -13,12 +13,19 @@ class TestBot(BotChecks):
         if forge.kind == "github":
             assert posts[0]["draft"] and posts[1:] == [{"labels": ["qnn", "tests"]}, {"reviewers": ["lead"]}]
         else:
-            assert (posts[0]["title"][:7], posts[0]["labels"], posts[0]["reviewer_ids"]) == ("Draft: ", "qnn,tests", [42])
+            assert (posts[0]["title"][:7], posts[0]["labels"], posts[0]["reviewer_ids"]) == (
+                "Draft: ",
+                "qnn,tests",
+                [42],
+            )
 
     def test_rate_limits_and_passing_faults(self, forge, bot):
-        forge.faults = [("GET", 429, {}, {"Retry-After": 1}),
-                        ("GET", 403, {}, {"X-RateLimit-Remaining": 0, "X-RateLimit-Reset": int(time.time())}),
-                        ("GET", 502, {}, {}), ("POST", 404, {}, {})]
+        forge.faults = [
+            ("GET", 429, {}, {"Retry-After": 1}),
+            ("GET", 403, {}, {"X-RateLimit-Remaining": 0, "X-RateLimit-Reset": int(time.time())}),
+            ("GET", 502, {}, {}),
+            ("POST", 404, {}, {}),
+        ]
         assert bot.run().stderr.count("rate limit") == 2
         assert len(forge.pulls()) == 1 and not forge.faults
 

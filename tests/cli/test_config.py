@@ -5,31 +5,37 @@ from project import ROOT
 LAB = "builds: [{name: host, command: make}]\ntargets:\n  - name: a\n"
 
 
-@pytest.mark.parametrize("text, message", [
-    ("version: 1\npolicy:\n  repeat: 3\n", ":3: policy.repeat: unknown key; the keys here are repeats,"),
-    ("policy:\n  repeats: many\n", ":2: policy.repeats: expected a whole number"),
-    ("policy:\n  margin: 5%\n", ":2: policy.margin: expected a number"),
-    ("\nversion: 2\n", ":2: version: this unskip reads version 1"),
-    ("rules: [gtst]\n", ":1: rules: 'gtst' is none of"),
-    ("rules: [ours.yaml]\n", ":1: rules: there is no file"),
-    ("exclude: x\n", ":1: exclude: expected a list"),
-    ("exclude: []\nexclude: []\n", ":2: exclude: this key stands twice"),
-    ("sdk:\n  keep_recent: 2\n", ":2: sdk.keep_recent: needs `sdk.pin`"),
-    ("sdk:\n  pin: {file: a, pattern: '('}\n", ":2: sdk.pin.pattern: not a valid pattern"),
-    ("builds:\n  - name: a\n", ":2: command: this key is required"),
-    ("builds:\n  - {name: ../a, command: x}\n", ":2: name: use letters"),
-    (LAB + "    build: hots\n", ":4: build: no build is named 'hots'"),
-    (LAB + "    transport: usb\n", ":4: transport: 'usb' is none of local, ssh, adb, slurm"),
-    (LAB + "    transport: ssh\n", ":3: devices: the ssh transport needs"),
-    (LAB + "    env: [HTP]\n", ":4: env: expected NAME=value"),
-    (LAB + "    preset: nope\n", ":4: preset: unknown preset; the presets are qnn-android"),
-    (LAB + "  - name: a\n", ":4: name: 'a' is taken"),
-    ("suites:\n  - name: s\n    runner: command\n    command: [run, {name}]\n", ":4: command: expected text; put quotes"),
-    ("suites:\n  - {name: s, runner: ctest, command: [a]}\n", ":2: runner: 'ctest' is none of"),
-    ("hook: {require: [ticket]}\n", ":1: hook.require: 'ticket' is none of"),
-    ("policy:\n\trepeats: 3\n", ":2: not valid YAML"),
-    ("sdk: &a {<<: *a}\n", ":1: sdk: aliases expand to too much"),
-])
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        ("version: 1\npolicy:\n  repeat: 3\n", ":3: policy.repeat: unknown key; the keys here are repeats,"),
+        ("policy:\n  repeats: many\n", ":2: policy.repeats: expected a whole number"),
+        ("policy:\n  margin: 5%\n", ":2: policy.margin: expected a number"),
+        ("\nversion: 2\n", ":2: version: this unskip reads version 1"),
+        ("rules: [gtst]\n", ":1: rules: 'gtst' is none of"),
+        ("rules: [ours.yaml]\n", ":1: rules: there is no file"),
+        ("exclude: x\n", ":1: exclude: expected a list"),
+        ("exclude: []\nexclude: []\n", ":2: exclude: this key stands twice"),
+        ("sdk:\n  keep_recent: 2\n", ":2: sdk.keep_recent: needs `sdk.pin`"),
+        ("sdk:\n  pin: {file: a, pattern: '('}\n", ":2: sdk.pin.pattern: not a valid pattern"),
+        ("builds:\n  - name: a\n", ":2: command: this key is required"),
+        ("builds:\n  - {name: ../a, command: x}\n", ":2: name: use letters"),
+        (LAB + "    build: hots\n", ":4: build: no build is named 'hots'"),
+        (LAB + "    transport: usb\n", ":4: transport: 'usb' is none of local, ssh, adb, slurm"),
+        (LAB + "    transport: ssh\n", ":3: devices: the ssh transport needs"),
+        (LAB + "    env: [HTP]\n", ":4: env: expected NAME=value"),
+        (LAB + "    preset: nope\n", ":4: preset: unknown preset; the presets are qnn-android"),
+        (LAB + "  - name: a\n", ":4: name: 'a' is taken"),
+        (
+            "suites:\n  - name: s\n    runner: command\n    command: [run, {name}]\n",
+            ":4: command: expected text; put quotes",
+        ),
+        ("suites:\n  - {name: s, runner: ctest, command: [a]}\n", ":2: runner: 'ctest' is none of"),
+        ("hook: {require: [ticket]}\n", ":1: hook.require: 'ticket' is none of"),
+        ("policy:\n\trepeats: 3\n", ":2: not valid YAML"),
+        ("sdk: &a {<<: *a}\n", ":1: sdk: aliases expand to too much"),
+    ],
+)
 def test_a_mistake_names_file_line_and_key(project, text, message):
     project.write(".unskip.yaml", text.encode())
     assert ".unskip.yaml" + message in project.unskip("scan", status=2).stderr
@@ -74,8 +80,11 @@ def test_presets_load(project, target):
 def test_a_preset_is_extended_and_overridden(project):
     project.sdk.mkdir()
     (project.sdk / "sdk.yaml").write_text("product: QAIRT\nversion: 2.35.0\n")
-    project.configure("true", [{"name": "s", "preset": "qnn-unit", "command": ["other"]}],
-                      [{"name": "a", "preset": "qnn-simulator", "env": ["MORE=1"]}])
+    project.configure(
+        "true",
+        [{"name": "s", "preset": "qnn-unit", "command": ["other"]}],
+        [{"name": "a", "preset": "qnn-simulator", "env": ["MORE=1"]}],
+    )
     done = project.unskip("doctor", env={"QNN_SDK_ROOT": str(project.sdk)}, status=3)
     assert "target a: QNN SDK 2.35.0" in done.stdout and "/other; does the build make it?" in done.stdout
 

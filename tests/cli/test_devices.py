@@ -52,33 +52,50 @@ def test_only_what_changed_is_sent(project, target):
 def test_the_jobs_of_a_lost_device_move(project, target):
     names = list("abcd")
     project.models(*names, **remote(project, {**target, "devices": ["one", "two"]}))
-    project.mend(*names, script=f'[ $UNSKIP_DEVICE = one ] || {{ rm {project.outside}/attached-two; kill -9 -$ADB_GROUP; }}')
+    project.mend(
+        *names, script=f'[ $UNSKIP_DEVICE = one ] || {{ rm {project.outside}/attached-two; kill -9 -$ADB_GROUP; }}'
+    )
     with_data(project)
     done = project.unskip("verify")
     assert "goes on without two" in done.stderr and done.stdout.count("passed 3 of 3") == 4
 
 
-@pytest.mark.parametrize("targets, most", [
-    ([{"devices": ["x", "y", "z"]}], 3), ([{"slots": 2}], 2), ([{}, {}], 2), ([{"devices": ["x"]}, {"devices": ["x"]}], 1)],
-    ids=["devices share the work", "slots", "targets side by side", "one board under two SDKs"])
+@pytest.mark.parametrize(
+    "targets, most",
+    [
+        ([{"devices": ["x", "y", "z"]}], 3),
+        ([{"slots": 2}], 2),
+        ([{}, {}], 2),
+        ([{"devices": ["x"]}, {"devices": ["x"]}], 1),
+    ],
+    ids=["devices share the work", "slots", "targets side by side", "one board under two SDKs"],
+)
 def test_how_many_jobs_run_at_once(project, targets, most):
     names = list("abcdef")
     busy = project.outside / "busy"
     busy.mkdir()
-    project.models(*names, policy={"repeats": 1},
-                   targets=[{"name": f"t{i}", "env": [f"SDK={project.sdk}"], **more} for i, more in enumerate(targets)])
-    project.mend(*names, script=f"""
+    project.models(
+        *names,
+        policy={"repeats": 1},
+        targets=[{"name": f"t{i}", "env": [f"SDK={project.sdk}"], **more} for i, more in enumerate(targets)],
+    )
+    project.mend(
+        *names,
+        script=f"""
         touch {busy}/$$
         for _ in $(seq 300); do
             ls {busy} | wc -l >>{project.outside}/counts
             grep -q {most} {project.outside}/counts && break
             sleep 0.05
         done
-        sleep 0.05; rm {busy}/$$""")
+        sleep 0.05; rm {busy}/$$""",
+    )
     project.unskip("verify")
     assert max(map(int, (project.outside / "counts").read_text().split())) == most
 
 
 def test_devices_of_one_target_have_to_be_alike(project):
-    project.models("a", mended=["a"], targets=[{"name": "a", "devices": ["x", "y"], "identify": "echo chip $UNSKIP_DEVICE"}])
+    project.models(
+        "a", mended=["a"], targets=[{"name": "a", "devices": ["x", "y"], "identify": "echo chip $UNSKIP_DEVICE"}]
+    )
     assert "identifies both as" in project.unskip("verify", status=3).stderr

@@ -343,14 +343,22 @@ def test_shape(project, name, newline):
 
 
 def test_bazel_list(project):
-    project.write("BUILD", 'ats(\n    dont_register = [\n        "OneHot",  # unsupported\n        "a#b",\n    ],\n)\n'
-                           'ats(\n    dont_register = ["x", "y"],\n)\n')
+    project.write(
+        "BUILD",
+        'ats(\n    dont_register = [\n        "OneHot",  # unsupported\n        "a#b",\n    ],\n)\n'
+        'ats(\n    dont_register = ["x", "y"],\n)\n',
+    )
     project.unskip("edit", "BUILD:3", "BUILD:8:27")
-    assert project.read("BUILD") == 'ats(\n    dont_register = [\n        "a#b",\n    ],\n)\nats(\n    dont_register = ["x"],\n)\n'
+    assert (
+        project.read("BUILD")
+        == 'ats(\n    dont_register = [\n        "a#b",\n    ],\n)\nats(\n    dont_register = ["x"],\n)\n'
+    )
 
 
 def test_other_bytes_and_the_mode_are_kept(project):
-    path = project.write("t.cc", b"\xef\xbb\xbf// Fails.\r\nTEST(S, DISABLED_A) {\n\tRun(\"\xe9\x82\xa0\"); // \xff\r\n}")
+    path = project.write(
+        "t.cc", b"\xef\xbb\xbf// Fails.\r\nTEST(S, DISABLED_A) {\n\tRun(\"\xe9\x82\xa0\"); // \xff\r\n}"
+    )
     path.chmod(0o750)
     project.unskip("edit", "t.cc:2")
     assert path.read_bytes() == b"\xef\xbb\xbfTEST(S, A) {\n\tRun(\"\xe9\x82\xa0\"); // \xff\r\n}"
@@ -359,7 +367,9 @@ def test_other_bytes_and_the_mode_are_kept(project):
 
 def test_only_changed_lines_are_formatted(project):
     project.write(".clang-format", "BasedOnStyle: Google\n")
-    project.write("t.cc", "int  ugly ;\nTEST(S, A) {\n  Other( 1 );\n  Run(13,\n      true,\n      QDQTolerance(0.01f));\n}\n")
+    project.write(
+        "t.cc", "int  ugly ;\nTEST(S, A) {\n  Other( 1 );\n  Run(13,\n      true,\n      QDQTolerance(0.01f));\n}\n"
+    )
     project.unskip("edit", "t.cc:6")
     assert project.read("t.cc") == "int  ugly ;\nTEST(S, A) {\n  Other( 1 );\n  Run(13, true);\n}\n"
 
@@ -371,28 +381,37 @@ def test_a_doubtful_comment_stays_and_is_pointed_out(project):
 
 
 def test_a_masked_entry_is_not_called_enabled(project):
-    project.write("a.cc", 'void F(S provider_name) {\n if (provider_name == "qnn") {\n broken_tests->insert({"x", "y"});\n}}\n')
+    project.write(
+        "a.cc", 'void F(S provider_name) {\n if (provider_name == "qnn") {\n broken_tests->insert({"x", "y"});\n}}\n'
+    )
     project.write("main.cc", 'const char* qnn_disabled_tests[] = {"x", "z"};\n')
     assert project.findings("scan")[0]["masked_by"] == "main.cc:1"
     assert "still masked" in project.unskip("edit", "a.cc:3").stdout
 
 
-@pytest.mark.parametrize("source, place, cause", [
-    ("TEST(S, DISABLED_A) {}\nTEST(S, A) {}", "1", "collide with S.A on line 2"),
-    ("TEST_F(DISABLED_S, A) {}", "1", "declared in another file"),
-    ("void F() { Run(1, QDQTolerance(0.001f)); }", "1", "stricter than the default"),
-    ("void F() { Run(1, QDQTolerance(0.01f)); }", "1=0.02f", "never loosened"),
-    ("void F() { Run(1, QDQTolerance(0.01f)); }", "1=0);x(", "not a C++ number"),
-    ("void F() { Run(1, /*tolerance=*/0.01f); }", "1", "default is unknown"),
-    ("void F() { Run(1, QDQTolerance(2 * kStep)); }", "1", "computed"),
-    ("const AbsoluteTolerance<int> step(2);", "1=0.5", "whole numbers"),
-    ("TEST(S, DISABLED_A) {}", "1=3", "only a tolerance"),
-    ("TEST(S, DISABLED_A) {}", "9", "no workaround here"),
-    ('const char* qnn_disabled_tests[] = {"a", "b"};', "1", "name one of t.cc:1:37 t.cc:1:42"),
-    ('const char* qnn_disabled_tests[2] = {"a",\n"b"};', "1", "fixed size"),
-    ('void F() { const char* qnn_disabled_tests[] = {"a"};\nUse(qnn_disabled_tests); }', "1", "line 2 still needs"),
-    ('void F() { broken_tests->insert({"a",\n#if X\n"x"\n#else\n"y"\n#endif\n}); }', "1", "split by a preprocessor"),
-])
+@pytest.mark.parametrize(
+    "source, place, cause",
+    [
+        ("TEST(S, DISABLED_A) {}\nTEST(S, A) {}", "1", "collide with S.A on line 2"),
+        ("TEST_F(DISABLED_S, A) {}", "1", "declared in another file"),
+        ("void F() { Run(1, QDQTolerance(0.001f)); }", "1", "stricter than the default"),
+        ("void F() { Run(1, QDQTolerance(0.01f)); }", "1=0.02f", "never loosened"),
+        ("void F() { Run(1, QDQTolerance(0.01f)); }", "1=0);x(", "not a C++ number"),
+        ("void F() { Run(1, /*tolerance=*/0.01f); }", "1", "default is unknown"),
+        ("void F() { Run(1, QDQTolerance(2 * kStep)); }", "1", "computed"),
+        ("const AbsoluteTolerance<int> step(2);", "1=0.5", "whole numbers"),
+        ("TEST(S, DISABLED_A) {}", "1=3", "only a tolerance"),
+        ("TEST(S, DISABLED_A) {}", "9", "no workaround here"),
+        ('const char* qnn_disabled_tests[] = {"a", "b"};', "1", "name one of t.cc:1:37 t.cc:1:42"),
+        ('const char* qnn_disabled_tests[2] = {"a",\n"b"};', "1", "fixed size"),
+        ('void F() { const char* qnn_disabled_tests[] = {"a"};\nUse(qnn_disabled_tests); }', "1", "line 2 still needs"),
+        (
+            'void F() { broken_tests->insert({"a",\n#if X\n"x"\n#else\n"y"\n#endif\n}); }',
+            "1",
+            "split by a preprocessor",
+        ),
+    ],
+)
 def test_refusal_changes_no_file(project, source, place, cause):
     project.write("a.cc", "TEST(S, DISABLED_Fine) {}\n")
     project.write("t.cc", source + "\n")

@@ -33,7 +33,9 @@ TESTS = [
 def test_any_subset(project, seed):
     rng = random.Random(seed)
     parts = [rng.choice(TESTS).replace("@", str(i + 100)) for i in range(12)]
-    source = PREAMBLE + "const char kKept[] = {0};\n" + "".join(f"int mark{i};\n\n{part}\n" for i, part in enumerate(parts))
+    source = (
+        PREAMBLE + "const char kKept[] = {0};\n" + "".join(f"int mark{i};\n\n{part}\n" for i, part in enumerate(parts))
+    )
     project.write("t.cc", source)
     findings = project.findings("scan")
     chosen = rng.sample(findings, rng.randint(1, len(findings)))
@@ -44,7 +46,7 @@ def test_any_subset(project, seed):
     for flags in ([], ["-DA", "-D_WIN32"]):
         project.run("g++", "-fsyntax-only", "-Wall", "-Wextra", "-Werror", *flags, "t.cc")
     for i, part in enumerate(parts):
-        first = source[:source.index(part)].count("\n") + 1
+        first = source[: source.index(part)].count("\n") + 1
         assert result.count(f"int mark{i};") == 1 and (f"keep{i + 100}" in result) == ("keep" in part)
         if not any(first <= f["line"] < first + part.count("\n") for f in chosen):
             assert f"int mark{i};\n\n{part}" in result

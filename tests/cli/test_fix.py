@@ -16,10 +16,14 @@ def test_commits_leave_the_users_state_alone(project):
     assert "Made 2 commits" in project.unskip("fix").stdout
     assert [(project.path / name).read_bytes() for name in (".git/index", ".git/HEAD", "t.cc", "ä b.cc")] == state
     assert project.git("log", "--format=%s", "main..unskip/cleanup").splitlines() == [
-        "Remove 1 stale workaround in ä b.cc", "Remove 1 stale workaround in t.cc"]
+        "Remove 1 stale workaround in ä b.cc",
+        "Remove 1 stale workaround in t.cc",
+    ]
     message = project.git("log", "-1", "--format=%B", "unskip/cleanup")
     assert "Enable B.B\n  a: passed 3 of 3" in message and message.endswith("Signed-off-by: Tester <tester@localhost>")
-    assert project.git("log", "-1", "--format=%(trailers:key=Unskip-Removed)", "unskip/cleanup").endswith("%C3%A4%20b.cc")
+    assert project.git("log", "-1", "--format=%(trailers:key=Unskip-Removed)", "unskip/cleanup").endswith(
+        "%C3%A4%20b.cc"
+    )
     assert project.git("diff", "--summary", "main", "unskip/cleanup") == ""
 
     tip = project.git("rev-parse", "unskip/cleanup")
@@ -63,7 +67,8 @@ def test_a_failed_build_shows_its_log_and_commits_nothing(project):
 
 def test_the_confirming_build_drops_what_breaks_its_neighbours(project):
     project.write("api.h", "void Strict(double error, QDQTolerance tolerance);\n")
-    project.gtest("""
+    project.gtest(
+        """
         #include "api.h"
         static bool spoiled;
         TEST(S, DISABLED_Spoils) { spoiled = true; Check(0); }
@@ -72,7 +77,8 @@ def test_the_confirming_build_drops_what_breaks_its_neighbours(project):
         TEST(S, FailedBefore) { Check(1); }
         TEST(S, NoDefault) { Strict(0, QDQTolerance(0.1f)); }
         void Strict(double error, QDQTolerance tolerance) { Check(error, tolerance); }
-        """)
+        """
+    )
     found = project.by_name("fix")
     assert [f["verdict"] for f in found.values()] == ["unproven", "stale", "unproven"]
     assert "confirming run failed on a: S.Neighbour" in found["S.Spoils"]["reason"]
@@ -81,14 +87,17 @@ def test_the_confirming_build_drops_what_breaks_its_neighbours(project):
 
 
 def test_annotate(project):
-    project.models(mended=["c"], entries="""\
+    project.models(
+        mended=["c"],
+        entries="""\
   // These next 3 fail with QNN 2.17.
   broken_tests.insert({"a", "x"});
   broken_tests.insert({"b", "x"});
   broken_tests.insert({"c", "x"});
   // Hangs since QNN 2.22. Still fails on QNN SDK 2.28.2.
   broken_tests.insert({"d", "x"});
-""")
+""",
+    )
     project.mend("b", script=r"echo 'flaky on Windows, see C:\'; exit 1")
     project.reconfigure(targets=[{**project.config["targets"][0], "identify": "echo QNN $VERSION, v79"}])
     for version in ("2.35.0", "2.36.0"):
@@ -101,7 +110,9 @@ def test_annotate(project):
   // Still fails on QNN SDK {version}: flaky on Windows, see C:
   broken_tests.insert({{"b", "x"}});
   // Hangs since QNN 2.22. Still fails on QNN SDK {version}.
-""" in project.read("models.cc")
+""" in project.read(
+            "models.cc"
+        )
         assert "Nothing to do" in project.unskip("fix", "--annotate", env={"VERSION": version}).stdout
     assert [(f["sdk_version"], f["platforms"]) for f in project.findings("scan")] == [("2.17", [])] * 2 + [("2.22", [])]
 
@@ -110,8 +121,11 @@ def test_signed_commits(project):
     key = project.outside / "key"
     project.run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key)
     (project.outside / "signers").write_text("tester@localhost " + key.with_suffix(".pub").read_text())
-    for name, value in {"gpg.format": "ssh", "user.signingkey": key,
-                        "gpg.ssh.allowedSignersFile": project.outside / "signers"}.items():
+    for name, value in {
+        "gpg.format": "ssh",
+        "user.signingkey": key,
+        "gpg.ssh.allowedSignersFile": project.outside / "signers",
+    }.items():
         project.git("config", name, value)
     project.models("a", mended=["a"], commit={"sign": True})
     project.unskip("fix")

@@ -13,35 +13,47 @@ def staged(project, before, after):
     return project.unskip("hook", status=None)
 
 
-@pytest.mark.parametrize("before, after, complaint", [
-    (PLAIN, BARE, "is new and gives no reason"),
-    (PLAIN.replace("Tests the bias.", "The bias is per column."), BARE.replace("Tests the bias.", "The bias is per column."),
-     "gives no reason"),
-    (PLAIN, "// unskip: keep\n" + BARE, "gives no reason"),
-    (PLAIN, "// Fails on HTP.\n" + BARE, None),
-    (PLAIN, "// Waiting for the vendor's answer\n" + BARE, None),
-    (PLAIN, PLAIN.replace("Run(1)", "GTEST_SKIP(); Run(1)"), "skip is new"),
-    (PLAIN, PLAIN.replace("Run(1)", 'GTEST_SKIP() << "wrong sums"; Run(1)'), None),
-    (PLAIN, PLAIN.replace("(1)", "(1, QDQTolerance(0.01f))"), "tolerance is new"),
-    (PLAIN, PLAIN.replace("(1)", "(1, QDQTolerance(0.001f), FloatNear(1e-3))"), None),
-    (TOLERANT, TOLERANT.replace("0.01f", "0.02f"), "loosened from 0.01f to 0.02f without a new reason"),
-    (TOLERANT, TOLERANT.replace("1, QDQTolerance(0.01f", "2, QDQTolerance(0.02f"), "loosened"),
-    (TOLERANT, TOLERANT.replace("0.01f", "0.02f").replace("HTP.", "HTP.\n  // Worse again with QNN 2.35."), None),
-    (TOLERANT, TOLERANT.replace("0.01f", "0.005f"), None),
-    ("auto m = FloatNear(1e-5);\n", "auto m = FloatNear(1e-2);\n", "loosened"),
-    (BARE, "\n\n" + BARE.replace("Run(1)", "Run(2)"), None),
-    (BARE, BARE.replace("_A)", "_Renamed)"), None),
-    (BARE, BARE + BARE.replace("_A)", "_Copy)"), "DISABLED_Copy"),
-])
+@pytest.mark.parametrize(
+    "before, after, complaint",
+    [
+        (PLAIN, BARE, "is new and gives no reason"),
+        (
+            PLAIN.replace("Tests the bias.", "The bias is per column."),
+            BARE.replace("Tests the bias.", "The bias is per column."),
+            "gives no reason",
+        ),
+        (PLAIN, "// unskip: keep\n" + BARE, "gives no reason"),
+        (PLAIN, "// Fails on HTP.\n" + BARE, None),
+        (PLAIN, "// Waiting for the vendor's answer\n" + BARE, None),
+        (PLAIN, PLAIN.replace("Run(1)", "GTEST_SKIP(); Run(1)"), "skip is new"),
+        (PLAIN, PLAIN.replace("Run(1)", 'GTEST_SKIP() << "wrong sums"; Run(1)'), None),
+        (PLAIN, PLAIN.replace("(1)", "(1, QDQTolerance(0.01f))"), "tolerance is new"),
+        (PLAIN, PLAIN.replace("(1)", "(1, QDQTolerance(0.001f), FloatNear(1e-3))"), None),
+        (TOLERANT, TOLERANT.replace("0.01f", "0.02f"), "loosened from 0.01f to 0.02f without a new reason"),
+        (TOLERANT, TOLERANT.replace("1, QDQTolerance(0.01f", "2, QDQTolerance(0.02f"), "loosened"),
+        (TOLERANT, TOLERANT.replace("0.01f", "0.02f").replace("HTP.", "HTP.\n  // Worse again with QNN 2.35."), None),
+        (TOLERANT, TOLERANT.replace("0.01f", "0.005f"), None),
+        ("auto m = FloatNear(1e-5);\n", "auto m = FloatNear(1e-2);\n", "loosened"),
+        (BARE, "\n\n" + BARE.replace("Run(1)", "Run(2)"), None),
+        (BARE, BARE.replace("_A)", "_Renamed)"), None),
+        (BARE, BARE + BARE.replace("_A)", "_Copy)"), "DISABLED_Copy"),
+    ],
+)
 def test_check(project, before, after, complaint):
     done = staged(project, before, after)
     assert done.returncode == bool(complaint), done.stdout
     assert (complaint in done.stdout) if complaint else done.stdout == ""
 
 
-@pytest.mark.parametrize("require, comment, complaint", [
-    (["sdk_version"], "Fails.", "names no SDK version"), (["issue"], "Fails at index #3 on QNN 2.35.", "links no issue"),
-    (["sdk_version", "issue"], "Fails on QNN 2.35, see https://example.org/1", None), (["issue"], "Fails: AISW-12", None)])
+@pytest.mark.parametrize(
+    "require, comment, complaint",
+    [
+        (["sdk_version"], "Fails.", "names no SDK version"),
+        (["issue"], "Fails at index #3 on QNN 2.35.", "links no issue"),
+        (["sdk_version", "issue"], "Fails on QNN 2.35, see https://example.org/1", None),
+        (["issue"], "Fails: AISW-12", None),
+    ],
+)
 def test_require_and_the_example_that_would_pass(project, require, comment, complaint):
     project.write(".unskip.yaml", f"hook: {{require: {require}}}\n")
     done = staged(project, PLAIN, f"// {comment}\n{BARE}")
@@ -80,8 +92,9 @@ def test_ways_to_commit(project):
     assert commits("--allow-empty") and not commits("-a")
 
 
-@pytest.mark.parametrize("existing", ["#!/bin/sh\ntouch \"ran-$(basename \"$0\")\"\n",
-                                      "#!/usr/bin/perl\nopen F, '>ran-pre-commit';\n"])
+@pytest.mark.parametrize(
+    "existing", ["#!/bin/sh\ntouch \"ran-$(basename \"$0\")\"\n", "#!/usr/bin/perl\nopen F, '>ran-pre-commit';\n"]
+)
 def test_install_respects_hooks_path_and_an_existing_hook(project, existing):
     project.git("config", "core.hooksPath", "my hooks")
     project.write("my hooks/pre-commit", existing).chmod(0o755)
@@ -103,8 +116,9 @@ def test_no_libclang_without_a_candidate(project):
 
 def test_scan_and_hook_run_nothing_from_the_repository(project):
     trap = project.program("trap", f"#!/bin/sh\ntouch {project.outside}/ran\n")
-    project.configure(str(trap), [{"name": "s", "runner": "gtest", "command": [str(trap)]}],
-                      [{"name": "a", "identify": str(trap)}])
+    project.configure(
+        str(trap), [{"name": "s", "runner": "gtest", "command": [str(trap)]}], [{"name": "a", "identify": str(trap)}]
+    )
     project.write(".gitattributes", "*.cc filter=x diff=x\n")
     staged(project, PLAIN, BARE)
     for name in ("core.fsmonitor", "filter.x.clean", "diff.x.textconv", "diff.external", "core.pager"):

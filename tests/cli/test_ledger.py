@@ -36,8 +36,10 @@ def test_evidence_is_reused_only_when_nothing_differs(project):
     project.write("data", "x")
     project.commit()
     assert new_runs() == 3
-    for change in (lambda c: c["targets"][0]["env"].append("X=1"),
-                   lambda c: c["builds"][0].update(command=c["builds"][0]["command"] + " ")):
+    for change in (
+        lambda c: c["targets"][0]["env"].append("X=1"),
+        lambda c: c["builds"][0].update(command=c["builds"][0]["command"] + " "),
+    ):
         change(project.config)
         project.write(".unskip.yaml", json.dumps(project.config))
         assert [new_runs(), new_runs()] == [3, 0]
@@ -51,8 +53,10 @@ def test_once_flaky_stays_on_flaky_repeats(project):
 
 
 def test_explain(project):
-    project.gtest("TEST(S, A) { Check(0.0095, QDQTolerance(0.01f)); }\nTEST(S, DISABLED_B) { Check(0); }\n",
-                  policy={"repeats": 10})
+    project.gtest(
+        "TEST(S, A) { Check(0.0095, QDQTolerance(0.01f)); }\nTEST(S, DISABLED_B) { Check(0); }\n",
+        policy={"repeats": 10},
+    )
     found = project.by_name("verify")
     text = project.unskip("explain", found["S.A"]["id"][:7]).stdout
     assert "needed: S.A" in text and "headroom 4." in text and "failed        S.A at 0.004\n" in text

@@ -13,12 +13,16 @@ def capped():
         resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
 
 
-@pytest.mark.parametrize("content, cause", [
-    (lambda: FINDING.encode() + b" " * (16 << 20), "larger than 16 MiB"),
-    (lambda: FINDING.encode() + b"(" * 1_000_000, "nest deeper than 256"),
-    (lambda: FINDING.encode() + b"#if A\n" * 100_000, "nest deeper than 256"),
-    (lambda: FINDING.encode("utf-16"), "UTF-16"),
-], ids=["size", "brackets", "conditionals", "utf-16"])
+@pytest.mark.parametrize(
+    "content, cause",
+    [
+        (lambda: FINDING.encode() + b" " * (16 << 20), "larger than 16 MiB"),
+        (lambda: FINDING.encode() + b"(" * 1_000_000, "nest deeper than 256"),
+        (lambda: FINDING.encode() + b"#if A\n" * 100_000, "nest deeper than 256"),
+        (lambda: FINDING.encode("utf-16"), "UTF-16"),
+    ],
+    ids=["size", "brackets", "conditionals", "utf-16"],
+)
 def test_a_skipped_source_is_reported(project, content, cause):
     project.write("big.cc", content())
     project.write("t.cc", FINDING)
@@ -34,13 +38,17 @@ def test_pattern_work(project):
     assert "t.cc: warning: not fully scanned" in project.unskip("scan", "-j2", preexec_fn=capped).stderr
 
 
-@pytest.mark.parametrize("content, count", [
-    ("// Fails.\n" * 50_000 + FINDING, 1),
-    ("const char* qnn_disabled_tests[] = {" + "".join(f'"m{i}",' for i in range(30_000)) + "};", 30_000),
-    ("void F() { Row rows[] = {" + "{1, QDQTolerance(0.1f)}," * 20_000 + "}; }", 20_000),
-    ("TEST(S, A) {" + "GTEST_SKIP();" * 10_000 + "}", 10_000),
-    ("#if A\n/* x " * 200 + "*/" + " /**/" * 100_000, 0),
-], ids=["comment", "one line", "table", "skips", "open comments"])
+@pytest.mark.parametrize(
+    "content, count",
+    [
+        ("// Fails.\n" * 50_000 + FINDING, 1),
+        ("const char* qnn_disabled_tests[] = {" + "".join(f'"m{i}",' for i in range(30_000)) + "};", 30_000),
+        ("void F() { Row rows[] = {" + "{1, QDQTolerance(0.1f)}," * 20_000 + "}; }", 20_000),
+        ("TEST(S, A) {" + "GTEST_SKIP();" * 10_000 + "}", 10_000),
+        ("#if A\n/* x " * 200 + "*/" + " /**/" * 100_000, 0),
+    ],
+    ids=["comment", "one line", "table", "skips", "open comments"],
+)
 def test_large_but_allowed(project, content, count):
     project.write("t.cc", content)
     assert len(project.findings("scan", "-j2", preexec_fn=capped)) == count

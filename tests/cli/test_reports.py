@@ -15,13 +15,17 @@ def test_sarif(project):
     first = run["results"][0]
     assert first["locations"][0]["physicalLocation"] == {
         "artifactLocation": {"uri": "dir%20%C3%A4/t.cc", "uriBaseId": "%SRCROOT%"},
-        "region": {"startLine": 1, "startColumn": 17}}
+        "region": {"startLine": 1, "startColumn": 17},
+    }
     assert first["partialFingerprints"]["primaryLocationLineHash"] == project.findings("scan")[0]["id"]
 
 
 def test_text_stays_text_in_every_format(project):
     project.write("<i>\x1b.cc", HOSTILE)
-    output = {name: project.unskip("scan", "--format", name).raw.decode() for name in ("text", "json", "sarif", "markdown", "html")}
+    output = {
+        name: project.unskip("scan", "--format", name).raw.decode()
+        for name in ("text", "json", "sarif", "markdown", "html")
+    }
     assert not [name for name, text in output.items() if "\x1b" in text]
     assert "`Fails <script>alert(1)</script>" in output["markdown"]
     tags = []
@@ -43,7 +47,10 @@ def test_nothing_found(project):
 def test_verdicts_in_markdown_and_html(project):
     project.gtest("TEST(S, A) { Check(0.00395, QDQTolerance(0.01f)); }\nTEST(S, DISABLED_B) { Check(1); }\n")
     markdown = project.unskip("verify", "--format", "markdown").stdout
-    assert "| `t.cc:3` | `Drop the tolerance 0.01f in S.A` **thin headroom** | `a`: passed 3 of 3, needs 0.00397" in markdown
+    assert (
+        "| `t.cc:3` | `Drop the tolerance 0.01f in S.A` **thin headroom** | `a`: passed 3 of 3, needs 0.00397"
+        in markdown
+    )
     assert "| `t.cc:4` | `S.DISABLED_B` | needed | `it fails without the workaround on a:" in markdown
     page = project.unskip("verify", "--format", "html").stdout
     assert "class='bar thin'" in page and "<ins>+TEST(S, A) { Check(0.00395); }</ins>" in page

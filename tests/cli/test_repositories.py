@@ -23,11 +23,22 @@ def cleans(project, **options):
     project.git("fsck", "--strict")
 
 
-@pytest.mark.parametrize("flags, then", [
-    (["--depth=1"], []), (["--filter=blob:none"], []), (["--filter=tree:0"], []), ([], ["checkout", "-q", "--detach"]),
-    (["--sparse"], []), ([], ["sparse-checkout", "set", "--sparse-index", "none"]), ([], ["update-index", "--split-index"]),
-    ([], ["update-index", "--index-version", "4"]), (["--config", "core.autocrlf=true"], []), (["--separate-git-dir=../apart"], []),
-], ids=str)
+@pytest.mark.parametrize(
+    "flags, then",
+    [
+        (["--depth=1"], []),
+        (["--filter=blob:none"], []),
+        (["--filter=tree:0"], []),
+        ([], ["checkout", "-q", "--detach"]),
+        (["--sparse"], []),
+        ([], ["sparse-checkout", "set", "--sparse-index", "none"]),
+        ([], ["update-index", "--split-index"]),
+        ([], ["update-index", "--index-version", "4"]),
+        (["--config", "core.autocrlf=true"], []),
+        (["--separate-git-dir=../apart"], []),
+    ],
+    ids=str,
+)
 def test_clones(origin, flags, then):
     clone = origin.clone("my clone ü", *flags)
     if then:
@@ -54,9 +65,11 @@ def test_what_a_build_gets(origin):
     origin.write("run.bat", "a\n")
     origin.write("tool.sh", "#!/bin/sh\n").chmod(0o755)
     os.symlink("docs/far", origin.path / "link")
-    origin.config["builds"][0]["command"] += (" && grep -q NotOurs lib/lib.h && grep -q 'real weights' weights.bin && ./tool.sh"
-                                              " && test -L link && test -f link/readme && test $(wc -c <run.bat) = 3"
-                                              " && ! git rev-parse --git-dir")
+    origin.config["builds"][0]["command"] += (
+        " && grep -q NotOurs lib/lib.h && grep -q 'real weights' weights.bin && ./tool.sh"
+        " && test -L link && test -f link/readme && test $(wc -c <run.bat) = 3"
+        " && ! git rev-parse --git-dir"
+    )
     origin.reconfigure()
     cleans(origin)
 

@@ -31,7 +31,8 @@ int main(int argc, char** argv) {
     broken_tests.insert({"other_version", "x", {"opset9"}});
   }
   const auto entry = broken_tests.find({name, ""});
-  const int total = name != "missing" && (entry == broken_tests.end() || (entry->versions.size() && !entry->versions.count("opset13")));
+  const int total = name != "missing" &&
+      (entry == broken_tests.end() || (entry->versions.size() && !entry->versions.count("opset13")));
   const int failed = total && name == "differs", absent = total && name == "not_implemented";
   if (total) printf("Load Test Case: %s in %s/test_%s\n", name.c_str(), argv[optind], name.c_str());
   fflush(stdout);
@@ -61,7 +62,8 @@ template <typename T> void validate(double difference, AbsoluteTolerance<T> tole
 #define AT(a, line) JOIN(a, line)
 #define TEST_SUITE(name) bool AT(open, __LINE__) = (suite += #name "/", true);
 #define TEST_SUITE_END() bool AT(close, __LINE__) = (suite.erase(suite.rfind('/', suite.size() - 2) + 1), true);
-#define CASE(name, off) void name(); bool JOIN(add, name) = (cases.push_back({suite + #name "@Shape=1", name, off}), true); void name()
+#define CASE(name, off) void name(); \
+  bool JOIN(add, name) = (cases.push_back({suite + #name "@Shape=1", name, off}), true); void name()
 #define DATA_TEST_CASE(name, ...) CASE(name, false)
 #define DISABLED_DATA_TEST_CASE(name, ...) CASE(name, true)
 int main(int argc, char** argv) {
@@ -78,7 +80,8 @@ int main(int argc, char** argv) {
     executed++;
     if (one.disabled && ++disabled) continue;
     one.run();
-    fprintf(json, "\"%s\" : {\"errors\" : [%s]}", one.name.c_str(), error.empty() ? "" : ("\"" + error + "; \"").c_str());
+    fprintf(json, "\"%s\" : {\"errors\" : [%s]}", one.name.c_str(),
+            error.empty() ? "" : ("\"" + error + "; \"").c_str());
     if (!missing_asset) ++(error.empty() ? passed : failed);
   }
   fputs("}}\n", json);
@@ -91,18 +94,28 @@ int main(int argc, char** argv) {
 
 def test_onnx(project):
     project.write("runner.cc", ONNX_RUNNER)
-    project.configure('g++ runner.cc -o "$UNSKIP_BUILD_DIR/runner"',
-                      [{"name": "s", "runner": "onnx", "provider": "qnn", "command": ["runner", "-e", "qnn"], "args": ["data"]}])
+    project.configure(
+        'g++ runner.cc -o "$UNSKIP_BUILD_DIR/runner"',
+        [{"name": "s", "runner": "onnx", "provider": "qnn", "command": ["runner", "-e", "qnn"], "args": ["data"]}],
+    )
     found = project.by_name("fix")
     assert {name: f["verdict"] for name, f in found.items()} == {
-        "mended": "stale", "differs": "needed", "missing": "unproven", "not_implemented": "needed", "crashes": "needed",
-        "listed_version": "stale", "other_version": "unproven"}
+        "mended": "stale",
+        "differs": "needed",
+        "missing": "unproven",
+        "not_implemented": "needed",
+        "crashes": "needed",
+        "listed_version": "stale",
+        "other_version": "unproven",
+    }
     assert "expected 1, got 3" in found["differs"]["reason"]
 
 
 def test_acl(project):
     project.write("framework.h", ACL_FRAMEWORK)
-    project.write("add.cpp", """
+    project.write(
+        "add.cpp",
+        """
         #include "framework.h"
         namespace {
         #ifdef __hexagon__
@@ -122,15 +135,25 @@ def test_acl(project):
         TEST_SUITE_END()
         DISABLED_DATA_TEST_CASE(NoAsset, Mode::ALL) { missing_asset = true; validate(0, exact); }
         TEST_SUITE_END()
-        """)
-    project.configure('g++ add.cpp -o "$UNSKIP_BUILD_DIR/validation"', [{"name": "s", "runner": "acl", "command": ["validation"]}])
+        """,
+    )
+    project.configure(
+        'g++ add.cpp -o "$UNSKIP_BUILD_DIR/validation"', [{"name": "s", "runner": "acl", "command": ["validation"]}]
+    )
     assert [(f["name"], f["verdict"], f["proposed"]) for f in project.findings("fix")] == [
-        ("tolerance_u8", "unproven", None), ("tolerance_u8", "loose", 2), ("unused", "unproven", None),
-        ("NEON/Add/Mended", "stale", None), ("NEON/Add/Broken", "needed", None), ("NEON/NoAsset", "unproven", None)]
+        ("tolerance_u8", "unproven", None),
+        ("tolerance_u8", "loose", 2),
+        ("unused", "unproven", None),
+        ("NEON/Add/Mended", "stale", None),
+        ("NEON/Add/Broken", "needed", None),
+        ("NEON/NoAsset", "unproven", None),
+    ]
 
 
 def test_an_exclusion_goes_stale_when_the_backend_gains_the_operator(project):
-    project.write("BUILD", """
+    project.write(
+        "BUILD",
+        """
         ats(
             backend = "npu",
             dont_register = [
@@ -140,8 +163,12 @@ def test_an_exclusion_goes_stale_when_the_backend_gains_the_operator(project):
                 "Conv_5d",
             ],
         )
-        """)
-    project.write("t.cc", GTEST_PREAMBLE.splitlines()[0] + r"""
+        """,
+    )
+    project.write(
+        "t.cc",
+        GTEST_PREAMBLE.splitlines()[0]
+        + r"""
         #include <regex>
         struct Ats : testing::TestWithParam<std::string> {};
         TEST_P(Ats, Run) {
@@ -150,9 +177,17 @@ def test_an_exclusion_goes_stale_when_the_backend_gains_the_operator(project):
         }
         INSTANTIATE_TEST_SUITE_P(All, Ats, testing::Values("OneHot_1d", "OneHot_5d", "Pow_1d", "Conv_5d", "Add_5d"),
                                  [](const auto& info) { return info.param; });
-        """)
-    project.configure(r'''g++ -DEXCLUDED="R\"($(sed -n 's/^ *"\([^"]*\)".*/\1|/p' BUILD | tr -d '\n')none)\"" t.cc '''
-                      '-o "$UNSKIP_BUILD_DIR/ats" -lgtest -lgtest_main',
-                      [{"name": "s", "runner": "gtest", "provider": "npu", "command": ["ats"]}])
-    assert project.verdicts("fix") == {"OneHot": "stale", r"tfl\.pow|Pow": "needed", "5d": "needed", "Conv_5d": "unproven"}
+        """,
+    )
+    project.configure(
+        r'''g++ -DEXCLUDED="R\"($(sed -n 's/^ *"\([^"]*\)".*/\1|/p' BUILD | tr -d '\n')none)\"" t.cc '''
+        '-o "$UNSKIP_BUILD_DIR/ats" -lgtest -lgtest_main',
+        [{"name": "s", "runner": "gtest", "provider": "npu", "command": ["ats"]}],
+    )
+    assert project.verdicts("fix") == {
+        "OneHot": "stale",
+        r"tfl\.pow|Pow": "needed",
+        "5d": "needed",
+        "Conv_5d": "unproven",
+    }
     assert "OneHot" not in project.cleaned("BUILD")

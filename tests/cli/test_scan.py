@@ -5,9 +5,13 @@ import pytest
 import yaml
 from project import ROOT, Project
 
-EXAMPLES = [(rule, example, kind == "match") for pack in sorted((ROOT / "rules").glob("*.yaml"))
-            for rule in yaml.safe_load(pack.read_text())["rules"] for kind in ("match", "ignore")
-            for example in rule["examples"][kind]]
+EXAMPLES = [
+    (rule, example, kind == "match")
+    for pack in sorted((ROOT / "rules").glob("*.yaml"))
+    for rule in yaml.safe_load(pack.read_text())["rules"]
+    for kind in ("match", "ignore")
+    for example in rule["examples"][kind]
+]
 
 
 @pytest.mark.parametrize("rule, example, matches", EXAMPLES, ids=[rule["id"] for rule, _, _ in EXAMPLES])
@@ -23,11 +27,14 @@ def test_text_output(tmp_path):
         "größe test.cc:2:12: disabled-test: Gemm.DISABLED_Bias (SDK 2.17) [ID]\n"
         "    2 | TEST(Gemm, DISABLED_Bias) { Run(); }\n"
         "      |            ^\n\n"
-        "                  total\ndisabled-test         1\ntotal                 1\n")
+        "                  total\ndisabled-test         1\ntotal                 1\n"
+    )
 
 
 def test_guards_comment_and_enclosing_test(project):
-    project.write("t.cc", """
+    project.write(
+        "t.cc",
+        """
         TEST_F(Htp, Conv) {
         #if defined(_WIN32)
           Run(13);
@@ -46,49 +53,99 @@ def test_guards_comment_and_enclosing_test(project):
         #endif
           } else if (provider_name == "dml") broken_tests->insert({"conv", "hangs"});
         }
-        """)
+        """,
+    )
     fields = ("kind", "line", "column", "name", "test", "value", "guards", "providers", "comment", "stated_reason")
     assert [tuple(f[key] for key in fields) for f in project.findings("scan")] == [
-        ("tolerance", 7, 20, "Htp.Conv", "Htp.Conv", 0.005, ["!(defined(_WIN32))", "A > 1"], [],
-         "Needs 0.5% tolerance on Linux since QNN v2.13", None),
-        ("broken-test", 14, 10, "gemm", None, None, ["!defined(X)", 'provider_name == "qnn"'], ["qnn"], None,
-         "differs a lot"),
-        ("broken-test", 17, 60, "conv", None, None, ['provider_name == "dml"'], ["dml"], None, "hangs")]
+        (
+            "tolerance",
+            7,
+            20,
+            "Htp.Conv",
+            "Htp.Conv",
+            0.005,
+            ["!(defined(_WIN32))", "A > 1"],
+            [],
+            "Needs 0.5% tolerance on Linux since QNN v2.13",
+            None,
+        ),
+        (
+            "broken-test",
+            14,
+            10,
+            "gemm",
+            None,
+            None,
+            ["!defined(X)", 'provider_name == "qnn"'],
+            ["qnn"],
+            None,
+            "differs a lot",
+        ),
+        ("broken-test", 17, 60, "conv", None, None, ['provider_name == "dml"'], ["dml"], None, "hangs"),
+    ]
 
 
-@pytest.mark.parametrize("comment, version, platforms", [
-    ("Fails on QNN SDK 2.17.", "2.17", []), ("Fails on QNN v2.13", "2.13", []), ("since Qnn 2.34 it differs", "2.34", []),
-    ("Crashes with QAIRT 2.33", "2.33", []), ("Broken in the 2.42 SDK", "2.42", []),
-    ("Fails since QNN 2.28.0.241029", "2.28.0.241029", []), ("Fails with QNN SDK 2.24 to 2.27", "2.24", []),
-    ("Result differs with 2.34", "2.34", []), ("Fails with QNN SDK 2.22. Still fails on QNN SDK 2.28.2.", "2.22", []),
-    ("Hangs. Still fails on QNN SDK 2.28.", None, []), ("Segfault, will be fixed by QNN 2.36", None, []),
-    ("Works on QNN 2.19, fails on QNN 2.21", "2.21", []), ("Fails: 0.833333 from 2.66667", None, []),
-    ("Fails with ONNX==1.19.0", None, []), ("Fails with QNN 2.66667", None, []),
-    ("On Linux it fails", None, ["linux"]), ("Fails on Windows x64", None, ["windows x86_64"]),
-    ("Fails on ARM64 Windows", None, ["windows arm64"]), ("Fails on WoS", None, ["windows arm64"]),
-    ("Fails on v79 and v81", None, ["v79", "v81"]), ("Fails on Linux. Works on Windows ARM64.", None, ["linux"]),
-    ("Passes on Linux but fails on Android", None, ["android"]), ("Fails with overlapping windows", None, []),
-    ("Test the Linux loader", None, []), ("Fails under valgrind", None, ["valgrind"]),
-])
+@pytest.mark.parametrize(
+    "comment, version, platforms",
+    [
+        ("Fails on QNN SDK 2.17.", "2.17", []),
+        ("Fails on QNN v2.13", "2.13", []),
+        ("since Qnn 2.34 it differs", "2.34", []),
+        ("Crashes with QAIRT 2.33", "2.33", []),
+        ("Broken in the 2.42 SDK", "2.42", []),
+        ("Fails since QNN 2.28.0.241029", "2.28.0.241029", []),
+        ("Fails with QNN SDK 2.24 to 2.27", "2.24", []),
+        ("Result differs with 2.34", "2.34", []),
+        ("Fails with QNN SDK 2.22. Still fails on QNN SDK 2.28.2.", "2.22", []),
+        ("Hangs. Still fails on QNN SDK 2.28.", None, []),
+        ("Segfault, will be fixed by QNN 2.36", None, []),
+        ("Works on QNN 2.19, fails on QNN 2.21", "2.21", []),
+        ("Fails: 0.833333 from 2.66667", None, []),
+        ("Fails with ONNX==1.19.0", None, []),
+        ("Fails with QNN 2.66667", None, []),
+        ("On Linux it fails", None, ["linux"]),
+        ("Fails on Windows x64", None, ["windows x86_64"]),
+        ("Fails on ARM64 Windows", None, ["windows arm64"]),
+        ("Fails on WoS", None, ["windows arm64"]),
+        ("Fails on v79 and v81", None, ["v79", "v81"]),
+        ("Fails on Linux. Works on Windows ARM64.", None, ["linux"]),
+        ("Passes on Linux but fails on Android", None, ["android"]),
+        ("Fails with overlapping windows", None, []),
+        ("Test the Linux loader", None, []),
+        ("Fails under valgrind", None, ["valgrind"]),
+        ("Fails on Windows\u00a0x64 with QNN\u00a02.17", "2.17", ["windows x86_64"]),
+    ],
+)
 def test_versions_and_platforms(project, comment, version, platforms):
     project.write("t.cc", f"// {comment}\nTEST(S, DISABLED_A) {{ Run(); }}\n")
     [finding] = project.findings("scan")
     assert (finding["sdk_version"], finding["platforms"]) == (version, platforms)
 
 
-@pytest.mark.parametrize("comment, name, held", [
-    ("unskip: keep old boards", "A", True), ("Too slow for CI.", "A", True), ("Run this manually.", "A", True),
-    ("", "GemmBenchmark", True), ("", "gemm_speed", True), ("", "GenerateTable", True),
-    ("Fails on QNN 2.17.", "Speedometer", False), ("It generates a bad access.", "A", False),
-    ("", "InitWithPerfMode", False), ("Generates the golden files.", "A", True),
-])
+@pytest.mark.parametrize(
+    "comment, name, held",
+    [
+        ("unskip: keep old boards", "A", True),
+        ("Too slow for CI.", "A", True),
+        ("Run this manually.", "A", True),
+        ("", "GemmBenchmark", True),
+        ("", "gemm_speed", True),
+        ("", "GenerateTable", True),
+        ("Fails on QNN 2.17.", "Speedometer", False),
+        ("It generates a bad access.", "A", False),
+        ("", "InitWithPerfMode", False),
+        ("Generates the golden files.", "A", True),
+    ],
+)
 def test_held_on_purpose(project, comment, name, held):
     project.write("t.cc", f"// {comment}\nTEST(S, DISABLED_{name}) {{ Run(); }}\n")
     assert bool(project.findings("scan")[0]["hold"]) == held
 
 
 def test_group_comment_reaches_only_its_members(project):
-    project.write("t.cc", """
+    project.write(
+        "t.cc",
+        """
         void List() {
           // These next 2 fail with QNN 2.22.
           broken_tests->insert({"a", "x"});
@@ -96,9 +153,13 @@ def test_group_comment_reaches_only_its_members(project):
           broken_tests->insert({"b", "x"});
           broken_tests->insert({"c", "x"});
         }
-        """)
+        """,
+    )
     assert [(f["sdk_version"], bool(f["hold"])) for f in project.findings("scan")] == [
-        ("2.22", False), ("2.22", True), (None, False)]
+        ("2.22", False),
+        ("2.22", True),
+        (None, False),
+    ]
 
 
 def test_ids_survive_moves_formatting_and_values(project):
@@ -110,9 +171,17 @@ def test_ids_survive_moves_formatting_and_values(project):
 
 def test_ids_never_change(project):
     """They are stored in ledgers, trailers and pull requests."""
-    project.write("t.cc", 'TEST(S, DISABLED_A) { GTEST_SKIP(); Run(1, QDQTolerance(0.01f)); }\n'
-                          'void F() { broken_tests->insert({"a", "x"}); }\n')
-    assert [f["id"] for f in project.findings("scan")] == ["2b8ec5fd25ae", "4be1d67280af", "8c6164b274bf", "7d5e75fecb6d"]
+    project.write(
+        "t.cc",
+        'TEST(S, DISABLED_A) { GTEST_SKIP(); Run(1, QDQTolerance(0.01f)); }\n'
+        'void F() { broken_tests->insert({"a", "x"}); }\n',
+    )
+    assert [f["id"] for f in project.findings("scan")] == [
+        "2b8ec5fd25ae",
+        "4be1d67280af",
+        "8c6164b274bf",
+        "7d5e75fecb6d",
+    ]
 
 
 def test_ignored_excluded_linked_and_nested_files(project):
@@ -133,7 +202,9 @@ def test_ignored_excluded_linked_and_nested_files(project):
     assert "nothing" in project.unskip("scan", "nothing", status=2).stderr
 
 
-@pytest.mark.parametrize("damage, place", [("void F() { G(; }", "1:16"), ("}", "1:1"), ("#endif", "1:1"), ("#if X", "1:1")])
+@pytest.mark.parametrize(
+    "damage, place", [("void F() { G(; }", "1:16"), ("}", "1:1"), ("#endif", "1:1"), ("#if X", "1:1")]
+)
 def test_unbalanced_source_warns_and_the_scan_goes_on(project, damage, place):
     project.write("a.cc", damage + "\nTEST(S, DISABLED_A) { Run(); }\n")
     project.write("b.cc", "TEST(S, DISABLED_B) { Run(); }\n/* never closed")
@@ -144,12 +215,22 @@ def test_unbalanced_source_warns_and_the_scan_goes_on(project, damage, place):
     assert "unbalanced" in project.unskip("edit", "a.cc:2", status=2).stderr
 
 
-@pytest.mark.parametrize("save", [lambda b: b.replace(b"\n", b"\r\n"), lambda b: b.replace(b"\n", b"\r"),
-                                  lambda b: b"\xef\xbb\xbf" + b, bytes.rstrip, lambda b: b + b"// caf\xe9\n",
-                                  lambda b: b.replace(b"\n", b" \t\n")])
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda b: b.replace(b"\n", b"\r\n"),
+        lambda b: b.replace(b"\n", b"\r"),
+        lambda b: b"\xef\xbb\xbf" + b,
+        bytes.rstrip,
+        lambda b: b + b"// caf\xe9\n",
+        lambda b: b.replace(b"\n", b" \t\n"),
+    ],
+)
 def test_files_as_people_save_them(project, save):
-    source = (b"#ifdef A\n// Fails on Linux with QNN 2.17\nTEST(S, DISABLED_A) {\n#else\nTEST(S, A) {\n#endif\n"
-              b"#if B\n// Crashes.\n#else\n Run();\n#endif\n}\n")
+    source = (
+        b"#ifdef A\n// Fails on Linux with QNN 2.17\nTEST(S, DISABLED_A) {\n#else\nTEST(S, A) {\n#endif\n"
+        b"#if B\n// Crashes.\n#else\n Run();\n#endif\n}\n"
+    )
     project.write("t.cc", source)
     clean = project.findings("scan")
     project.write("t.cc", save(source))
@@ -165,12 +246,15 @@ def test_output_is_the_same_for_any_number_of_threads(project):
 
 def test_a_users_own_pack(project):
     project.write(".unskip.yaml", "rules: [ours.yaml]\n")
-    project.write("ours.yaml", """
+    project.write(
+        "ours.yaml",
+        """
         version: 1
         rules:
           - {id: ours/near, match: argument, name: CheckNear, position: 3, default: 1e-6}
           - {id: ours/skip, match: skip, name: KNOWN_FAILURE}
-        """)
+        """,
+    )
     project.write("t.cc", 'TEST(S, DISABLED_A) {\n  KNOWN_FAILURE("x");\n  CheckNear(a, b, 1e-2);\n}\n')
     assert [f["rule"] for f in project.findings("scan")] == ["ours/skip", "ours/near"]
     project.unskip("edit", "t.cc:2", "t.cc:3")
@@ -178,8 +262,11 @@ def test_a_users_own_pack(project):
 
 
 def test_filters(project):
-    project.write("t.cc", "// Fails on QNN 2.17.1\nTEST(S, DISABLED_A) {}\nTEST(S, DISABLED_Speed) {}\n"
-                          "TEST(S, C) { Run(QDQTolerance(0.1f)); }\n")
+    project.write(
+        "t.cc",
+        "// Fails on QNN 2.17.1\nTEST(S, DISABLED_A) {}\nTEST(S, DISABLED_Speed) {}\n"
+        "TEST(S, C) { Run(QDQTolerance(0.1f)); }\n",
+    )
     assert list(project.by_name("scan", "--kind", "tolerance,skip")) == ["S.C"]
     assert list(project.by_name("scan", "--sdk-version", "2.17")) == ["S.A"]
     assert list(project.by_name("scan", "--verdict", "held")) == ["S.Speed"]

@@ -7,7 +7,8 @@ from project import GTEST_PREAMBLE, UNSKIP, alive, wait_for
 
 def test_ways_to_look_green(project):
     project.write("not_built/t.cc", "TEST(S, DISABLED_FileNotCompiled) { Check(0); }\n")
-    project.gtest(r"""
+    project.gtest(
+        r"""
         TEST(S, DISABLED_Passes) { Check(0); }
         TEST(S, DISABLED_Fails) { Check(1); }
         #ifdef NEVER
@@ -47,51 +48,92 @@ def test_ways_to_look_green(project):
         #define MAYBE_Macro Macro
         #endif
         TEST(S, MAYBE_Macro) { Check(0); }
-        """.replace("if (On(\"z\")) EXPECT_EQ(1, 2);", "if (On(\"z\")) { EXPECT_EQ(1, 2); }"), policy={"repeats": 10})
+        """.replace(
+            "if (On(\"z\")) EXPECT_EQ(1, 2);", "if (On(\"z\")) { EXPECT_EQ(1, 2); }"
+        ),
+        policy={"repeats": 10},
+    )
     project.write("other.cc", GTEST_PREAMBLE + "TEST(S, Collides) {}\n")
     project.commit()
-    found = project.by_name("fix", env={"GTEST_TOTAL_SHARDS": "50", "GTEST_SHARD_INDEX": "49", "GTEST_REPEAT": "2",
-                                        "GTEST_FILTER": "-*", "GTEST_FAIL_FAST": "1", "GTEST_BRIEF": "1"})
-    assert {verdict: sorted(name for name in found if found[name]["verdict"] == verdict)
-            for verdict in {f["verdict"] for f in found.values()}} == {
-        "stale": ["Large/Q", "P.AllValues", "S.Dies", "S.LegacyOutput", "S.Macro", "S.Passes", "Suite.Member", "T.AllTypes"],
+    found = project.by_name(
+        "fix",
+        env={
+            "GTEST_TOTAL_SHARDS": "50",
+            "GTEST_SHARD_INDEX": "49",
+            "GTEST_REPEAT": "2",
+            "GTEST_FILTER": "-*",
+            "GTEST_FAIL_FAST": "1",
+            "GTEST_BRIEF": "1",
+        },
+    )
+    assert {
+        verdict: sorted(name for name in found if found[name]["verdict"] == verdict)
+        for verdict in {f["verdict"] for f in found.values()}
+    } == {
+        "stale": [
+            "Large/Q",
+            "P.AllValues",
+            "S.Dies",
+            "S.LegacyOutput",
+            "S.Macro",
+            "S.Passes",
+            "Suite.Member",
+            "T.AllTypes",
+        ],
         "needed": ["P.OneValueFails", "S.Crashes", "S.CrashesAtExit", "S.Fails", "S.LegacyFailure", "T.OneTypeFails"],
         "flaky": ["S.FailsOnce"],
-        "unproven": ["NoBackend.Skipped", "P.OneValueSkips", "S.AssertionBypassed", "S.Collides", "S.Empty", "S.Exits",
-                     "S.FileNotCompiled", "S.NotCompiled", "S.ReturnsEarly"]}
+        "unproven": [
+            "NoBackend.Skipped",
+            "P.OneValueSkips",
+            "S.AssertionBypassed",
+            "S.Collides",
+            "S.Empty",
+            "S.Exits",
+            "S.FileNotCompiled",
+            "S.NotCompiled",
+            "S.ReturnsEarly",
+        ],
+    }
     assert "collide" in found["S.Collides"]["reason"] and "signal 6" in found["S.CrashesAtExit"]["reason"]
     assert found["S.Passes"]["evidence"][0]["passes"] == 10
     assert project.builds() == 2
 
 
 def test_a_crash_that_no_test_repeats_proves_nothing(project):
-    project.gtest("""
+    project.gtest(
+        """
         TEST(S, DISABLED_A) { Check(0); if (Count("a") == 1) atexit(abort); }
         TEST(S, DISABLED_B) { Check(0); }
-        """)
+        """
+    )
     assert project.verdicts("verify") == {"S.A": "unproven", "S.B": "unproven"}
 
 
 def test_a_failure_before_a_crash_is_not_lost(project):
-    project.gtest("""
+    project.gtest(
+        """
         TEST(S, DISABLED_FailsAtFirst) { EXPECT_GT(Count("a"), 0); }
         TEST(S, DISABLED_Crashes) { abort(); }
-        """)
+        """
+    )
     assert project.verdicts("verify") == {"S.FailsAtFirst": "flaky", "S.Crashes": "needed"}
 
 
 def test_a_tolerance_that_is_also_used_outside_tests(project):
-    project.gtest("""
+    project.gtest(
+        """
         static void Helper(double error) { Check(error, QDQTolerance(0.1f)); }
         struct Warm : testing::Test { static void SetUpTestSuite() { Helper(0.09); } };
         TEST_F(Warm, A) { Check(0); }
         TEST(S, B) { Helper(0); }
-        """)
+        """
+    )
     assert "outside any test" in project.findings("verify")[0]["reason"]
 
 
 def test_targets_platforms_and_skips(project):
-    project.gtest("""
+    project.gtest(
+        """
         #define QNN_SKIP_TEST_ON_ARM64(reason) if (On("b")) GTEST_SKIP() << reason
         TEST(S, DISABLED_FailsOnB) { EXPECT_FALSE(On("b")); }
         // Fails on Windows ARM64.
@@ -126,12 +168,23 @@ def test_targets_platforms_and_skips(project):
         }
         struct Off : testing::Test { void SetUp() override { GTEST_SKIP() << "crashes"; } };
         TEST_F(Off, A) { Check(0); }
-        """, two_targets=True)
+        """,
+        two_targets=True,
+    )
     found = project.by_name("fix")
     assert {name: f["verdict"] for name, f in found.items()} == {
-        "S.FailsOnB": "needed", "S.OtherPlatform": "unproven", "S.OurPlatform": "stale", "S.SaysFlaky": "stale",
-        "S.StaleSkip": "stale", "S.NeededSkip": "needed", "S.OnlyASkip": "unproven", "S.ForeignSkip": "unproven",
-        "S.StaleStatement": "stale", "S.NeededStatement": "needed", "SetUp": "stale"}
+        "S.FailsOnB": "needed",
+        "S.OtherPlatform": "unproven",
+        "S.OurPlatform": "stale",
+        "S.SaysFlaky": "stale",
+        "S.StaleSkip": "stale",
+        "S.NeededSkip": "needed",
+        "S.OnlyASkip": "unproven",
+        "S.ForeignSkip": "unproven",
+        "S.StaleStatement": "stale",
+        "S.NeededStatement": "needed",
+        "SetUp": "stale",
+    }
     assert "on b:" in found["S.FailsOnB"]["reason"] and "[windows, arm64]" in found["S.OtherPlatform"]["help"]
     assert [e["passes"] for e in found["S.SaysFlaky"]["evidence"]] == [8, 8]
 
@@ -139,9 +192,11 @@ def test_targets_platforms_and_skips(project):
 def test_tolerances(project):
     project.write("helper.h", "inline void Shared(double error) { Check(error, QDQTolerance(0.5f)); }\n")
     project.write("other.cc", GTEST_PREAMBLE + '#include "helper.h"\nTEST(Other, Worst) { Shared(0.2); }\n')
-    project.gtest("""
+    project.gtest(
+        """
         #include "helper.h"
-        template <typename T> struct AbsoluteTolerance { constexpr explicit AbsoluteTolerance(T v) : value(v) {} T value; };
+        template <typename T>
+        struct AbsoluteTolerance { constexpr explicit AbsoluteTolerance(T v) : value(v) {} T value; };
         constexpr AbsoluteTolerance<int> kSteps(9);
         constexpr AbsoluteTolerance<float> kUnused(0.5f);
         AbsoluteTolerance<float> Pick(int bits) { switch (bits) { default: return AbsoluteTolerance<float>(8e-1f); } }
@@ -165,15 +220,36 @@ def test_tolerances(project):
         TEST(S, DISABLED_Masked) {
           Check(1, QDQTolerance(0.7f));
         }
-        """, two_targets=True)
+        """,
+        two_targets=True,
+    )
     done = project.findings("fix", "--kind", "tolerance")
     found = {f["name"] + ":" + f["value_text"] * (f["name"] == "Two.InOne"): f for f in done}
     assert {name: f["verdict"] for name, f in found.items()} == {
-        "Shared:": "loose", "kSteps:": "loose", "kUnused:": "unproven", "Pick:": "loose", "S.Stale:": "stale",
-        "S.Loose:": "loose", "S.Needed:": "needed", "S.Stricter:": "held", "S.Broken:": "unproven",
-        "S.Unreached:": "unproven", "S.SkippedOnB:": "unproven", "S.Flaky:": "flaky", "S.Labelled:": "loose",
-        "Two.InOne:0.2f": "stale", "Two.InOne:0.3f": "loose", "S.DISABLED_Masked:": "unproven"}
-    for name, need in {"Shared:": 0.2, "Pick:": 0.1, "S.Loose:": 0.02, "S.Labelled:": 2e-4, "Two.InOne:0.3f": 0.05}.items():
+        "Shared:": "loose",
+        "kSteps:": "loose",
+        "kUnused:": "unproven",
+        "Pick:": "loose",
+        "S.Stale:": "stale",
+        "S.Loose:": "loose",
+        "S.Needed:": "needed",
+        "S.Stricter:": "held",
+        "S.Broken:": "unproven",
+        "S.Unreached:": "unproven",
+        "S.SkippedOnB:": "unproven",
+        "S.Flaky:": "flaky",
+        "S.Labelled:": "loose",
+        "Two.InOne:0.2f": "stale",
+        "Two.InOne:0.3f": "loose",
+        "S.DISABLED_Masked:": "unproven",
+    }
+    for name, need in {
+        "Shared:": 0.2,
+        "Pick:": 0.1,
+        "S.Loose:": 0.02,
+        "S.Labelled:": 2e-4,
+        "Two.InOne:0.3f": 0.05,
+    }.items():
         assert need * 1.05 <= found[name]["proposed"] * 1.000001 <= need * 1.065
     assert found["kSteps:"]["proposed_text"] == "3" and found["S.Labelled:"]["proposed_text"].endswith("e-4f")
     assert [round(e["need"], 3) for e in found["S.Loose:"]["evidence"]] == [0.01, 0.02]
@@ -185,18 +261,24 @@ def test_tolerances(project):
 
 
 def test_a_hang_is_ended_with_its_process_group(project):
-    project.gtest(f"""
+    project.gtest(
+        f"""
         TEST(S, DISABLED_Before) {{ Check(0); }}
         TEST(S, DISABLED_Hangs) {{ EXPECT_EQ(system("sleep 600 & echo $! >{project.outside}/pid; wait"), 0); }}
         TEST(S, DISABLED_After) {{ Check(0); }}
-        """, policy={"timeout": 2})
+        """,
+        policy={"timeout": 2},
+    )
     found = project.by_name("verify")
-    assert [f["verdict"] for f in found.values()] == ["stale", "needed", "stale"] and "timeout" in found["S.Hangs"]["reason"]
+    assert [f["verdict"] for f in found.values()] == ["stale", "needed", "stale"] and "timeout" in found["S.Hangs"][
+        "reason"
+    ]
     wait_for(lambda: not alive((project.outside / "pid").read_text()))
 
 
 def test_a_probe_that_does_not_compile_costs_only_its_finding(project):
-    project.gtest("""
+    project.gtest(
+        """
         constexpr double Pass(double, double bound) { return bound; }
         static_assert(true);
         TEST(S, AtItsLine) { static_assert(Pass(0, /*tolerance=*/0.5) > 0); Check(0); }
@@ -207,14 +289,17 @@ def test_a_probe_that_does_not_compile_costs_only_its_finding(project):
           static_assert(kBound > 0);
         }
         TEST(S, DISABLED_Fine) { Check(0); }
-        """)
+        """
+    )
     found = project.by_name("verify")
     assert [f["verdict"] for f in found.values()] == ["unproven", "unproven", "stale"]
     assert all("probe does not compile" in f["reason"] for f in list(found.values())[:2])
 
 
 def test_list_entries(project):
-    project.models(mended=["mended", "twice", "versioned", "other", "windows"], entries="""
+    project.models(
+        mended=["mended", "twice", "versioned", "other", "windows"],
+        entries="""
         const struct { bool operator==(const char* name) const { return !strcmp(name, "qnn"); } } provider_name;
         broken_tests.insert({"unguarded", "x"});
         if (provider_name == "qnn") {
@@ -227,12 +312,18 @@ def test_list_entries(project):
         #endif
         }
         if (provider_name == "dml") broken_tests.insert({"other", "x"});
-        """)
+        """,
+    )
     project.reconfigure(suites=[{**project.config["suites"][0], "provider": "qnn"}])
     found = project.by_name("verify")
     assert {name: f["verdict"] for name, f in found.items()} == {
-        "unguarded": "unproven", "mended": "stale", "failing": "needed", "twice": "unproven", "windows": "unproven",
-        "other": "unproven"}
+        "unguarded": "unproven",
+        "mended": "stale",
+        "failing": "needed",
+        "twice": "unproven",
+        "windows": "unproven",
+        "other": "unproven",
+    }
     assert "masked by the entry at models.cc:" in found["twice"]["reason"]
 
 
@@ -248,8 +339,14 @@ def test_progress_and_colour_on_a_terminal(project):
 
     def on_terminal(**env):
         ours, theirs = pty.openpty()
-        subprocess.run([UNSKIP, "verify"], cwd=project.path, env={**project.env, "TERM": "xterm", **env}, check=True,
-                       stdout=theirs, stderr=theirs)
+        subprocess.run(
+            [UNSKIP, "verify"],
+            cwd=project.path,
+            env={**project.env, "TERM": "xterm", **env},
+            check=True,
+            stdout=theirs,
+            stderr=theirs,
+        )
         text = os.read(ours, 65536).decode()
         os.close(ours)
         os.close(theirs)

@@ -22,8 +22,12 @@ class Gitea:
         self.push_url = self.url.replace("//", f"//bot:{token}@")
 
     def call(self, method, path, **body):
-        request = urllib.request.Request("http://127.0.0.1:3000/api/v1" + path, json.dumps(body).encode(), method=method,
-                                         headers={"Authorization": f"token {self.token}", "Content-Type": "application/json"})
+        request = urllib.request.Request(
+            "http://127.0.0.1:3000/api/v1" + path,
+            json.dumps(body).encode(),
+            method=method,
+            headers={"Authorization": f"token {self.token}", "Content-Type": "application/json"},
+        )
         with urllib.request.urlopen(request) as reply:
             return json.loads(reply.read() or "null")
 
@@ -66,7 +70,11 @@ class TestGitea(BotChecks):
         bot.publish()
         bot.run()
         pull = forge.call("GET", f"{forge.repository}/pulls/1")
-        assert (pull["draft"], pull["labels"][0]["name"], pull["requested_reviewers"][0]["login"]) == (True, "cleanup", "lead")
+        assert (pull["draft"], pull["labels"][0]["name"], pull["requested_reviewers"][0]["login"]) == (
+            True,
+            "cleanup",
+            "lead",
+        )
 
 
 def test_the_fixture_gets_one_pull_request(project, forge):

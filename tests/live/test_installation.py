@@ -14,13 +14,19 @@ def published(tmp_path_factory):
 
 
 def sweeps(project, program):
-    project.gtest("TEST(S, DISABLED_A) { Check(0); }\n", targets=[{"name": "a", "preset": "qnn-simulator", "identify": "true"}])
+    project.gtest(
+        "TEST(S, DISABLED_A) { Check(0); }\n", targets=[{"name": "a", "preset": "qnn-simulator", "identify": "true"}]
+    )
     assert "Made 1 commit" in project.run(program, "fix").stdout
     project.git("branch", "-D", "unskip/cleanup")
 
 
 def test_install_from_a_clone_and_from_the_package(project, published):
-    clone, stage, unpacked = project.clone("clone", source=f"file://{published.path}"), project.outside / "st age", project.outside / "deb"
+    clone, stage, unpacked = (
+        project.clone("clone", source=f"file://{published.path}"),
+        project.outside / "st age",
+        project.outside / "deb",
+    )
     clone.run("make", "install", f"DESTDIR={stage}", "PREFIX=/opt/u")
     clone.run("make", "uninstall", f"DESTDIR={stage}", "PREFIX=/opt/u")
     assert not [path for path in stage.rglob("*") if path.is_file()]
@@ -36,22 +42,39 @@ def test_install_from_a_clone_and_from_the_package(project, published):
     manual = project.run("man", "--warnings", "-l", unpacked / "usr/share/man/man1/unskip.1.gz")
     assert "EXIT STATUS" in manual.stdout and manual.stderr == ""
     assert (unpacked / "usr/share/zsh/vendor-completions/_unskip").exists()
-    for words, expected in (("unskip ve", "verify"), ("unskip fix --dr", "--dry-run"), ("unskip scan --format sa", "sarif")):
-        assert project.run("bash", "-c", f'. "$0"; COMP_WORDS=({words}); COMP_CWORD={words.count(" ")}; _unskip; echo "${{COMPREPLY[@]}}"',
-                           unpacked / "usr/share/bash-completion/completions/unskip").stdout == expected + "\n"
+    for words, expected in (
+        ("unskip ve", "verify"),
+        ("unskip fix --dr", "--dry-run"),
+        ("unskip scan --format sa", "sarif"),
+    ):
+        assert (
+            project.run(
+                "bash",
+                "-c",
+                f'. "$0"; COMP_WORDS=({words}); COMP_CWORD={words.count(" ")}; _unskip; echo "${{COMPREPLY[@]}}"',
+                unpacked / "usr/share/bash-completion/completions/unskip",
+            ).stdout
+            == expected + "\n"
+        )
 
 
 def test_the_hook_through_pre_commit(project, published):
-    project.write(".pre-commit-config.yaml", f"""
+    project.write(
+        ".pre-commit-config.yaml",
+        f"""
         repos:
           - repo: file://{published.path}
             rev: {published.git("rev-parse", "HEAD")}
             hooks: [{{id: unskip}}]
-        """)
+        """,
+    )
     project.write("t.cc", "TEST(S, A) { Run(); }\n")
     project.run("/usr/bin/pre-commit", "install")
     project.commit()
     project.write("t.cc", "TEST(S, DISABLED_A) { Run(); }\n")
-    assert "S.DISABLED_A: this disabled-test is new and gives no reason" in project.run("git", "commit", "-am", "x", status=1).stderr
+    assert (
+        "S.DISABLED_A: this disabled-test is new and gives no reason"
+        in project.run("git", "commit", "-am", "x", status=1).stderr
+    )
     project.write("t.cc", "// Fails on QNN SDK 2.35.\nTEST(S, DISABLED_A) { Run(); }\n")
     assert "Passed" in project.run("git", "commit", "-am", "x").stderr

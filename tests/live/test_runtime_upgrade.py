@@ -32,15 +32,20 @@ def test_against_the_new_release_the_mended_eight_are_removed(upgrade, transport
     assert found["add_uint8"]["evidence"][0]["sdk"] == "ONNX Runtime 1.24.2"
     upgrade.git("merge", "-q", "unskip/cleanup")
     assert set(upgrade.by_name("scan")) == set(found) - MENDED
-    assert "8-bit arithmetic" not in upgrade.read("broken_tests.cc") and "Max and Min" in upgrade.read("broken_tests.cc")
+    assert "8-bit arithmetic" not in upgrade.read("broken_tests.cc") and "Max and Min" in upgrade.read(
+        "broken_tests.cc"
+    )
 
 
 def test_with_both_releases_the_old_one_is_the_reason(upgrade):
     versions = {"oldest": "1.20.1", "newest": "1.24.2"}
     upgrade.reconfigure(
-        builds=[{"name": name, "command": f'sh build.sh {TOOLS}/ort-{version} "$UNSKIP_BUILD_DIR"'}
-                for name, version in versions.items()],
-        targets=[{**upgrade.config["targets"][0], "name": name, "build": name} for name in versions])
+        builds=[
+            {"name": name, "command": f'sh build.sh {TOOLS}/ort-{version} "$UNSKIP_BUILD_DIR"'}
+            for name, version in versions.items()
+        ],
+        targets=[{**upgrade.config["targets"][0], "name": name, "build": name} for name in versions],
+    )
     found = upgrade.by_name("fix")
     assert {f["verdict"] for f in found.values()} == {"needed"} and upgrade.git("branch", "--list", "unskip/*") == ""
     assert {name for name, f in found.items() if "workaround on oldest:" in f["reason"]} == MENDED

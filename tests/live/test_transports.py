@@ -30,8 +30,11 @@ class TestWindowsScripts(TestSsh):
     def target(self, project, sshd):
         configure = project.configure
         project.configure = lambda build, *rest, **more: configure(
-            build + ' && cd "$UNSKIP_BUILD_DIR" && for program in unit run; do [ ! -e $program ] || mv $program $program.exe; done',
-            *rest, **more)
+            build
+            + ' && cd "$UNSKIP_BUILD_DIR" && for p in unit run; do [ ! -e $p ] || mv $p $p.exe; done',
+            *rest,
+            **more,
+        )
         return {**sshd, "os": "windows"}
 
 
@@ -46,8 +49,15 @@ class TestSlurm(RemoteChecks):
 
     def test_a_busy_queue_is_no_test_result(self, project, slurm):
         project.models("a", mended=["a"], targets=[{"name": "a", **slurm, "start_timeout": 1}])
-        with server("srun", "--exclusive", "sh", "-c", f"touch {project.outside}/busy; exec sleep 100",
-                    log=project.outside / "log", env=project.env):
+        with server(
+            "srun",
+            "--exclusive",
+            "sh",
+            "-c",
+            f"touch {project.outside}/busy; exec sleep 100",
+            log=project.outside / "log",
+            env=project.env,
+        ):
             wait_for((project.outside / "busy").exists)
             assert "did not start the job in time" in project.unskip("verify", status=3).stderr
         wait_for(lambda: not project.run("squeue", "-h").stdout)
@@ -56,6 +66,7 @@ class TestSlurm(RemoteChecks):
 def deny_vsock():
     """adbd is a root shell without authentication, and a network namespace does not confine its vsock port."""
     import seccomp
+
     rules = seccomp.SyscallFilter(seccomp.ALLOW)
     rules.add_rule(seccomp.ERRNO(97), "socket", seccomp.Arg(0, seccomp.EQ, socket.AF_VSOCK))
     rules.load()
@@ -66,8 +77,9 @@ class TestAdbd(RemoteChecks):
     @pytest.fixture
     def target(self, project):
         project.env.update(ADB_MDNS="0", ADB_EMU="0", ADB_USB="0")
-        with server(ADBD, log=project.outside / "adbd.log", env={**project.env, "ADBD_PORT": "5600"}, preexec_fn=deny_vsock), \
-                server("adb", "server", "nodaemon", log=project.outside / "adb.log", env=project.env):
+        with server(
+            ADBD, log=project.outside / "adbd.log", env={**project.env, "ADBD_PORT": "5600"}, preexec_fn=deny_vsock
+        ), server("adb", "server", "nodaemon", log=project.outside / "adb.log", env=project.env):
             wait_for(lambda: listening(5600) and listening(5037))
             yield {"transport": "adb", "devices": ["127.0.0.1:5600"], "dir": str(project.outside / "phone")}
 
@@ -118,5 +130,10 @@ def test_a_connection_cut_in_mid_run(project, sshd):
     assert "stale: a: it passed 3 of 3" in sweep.communicate()[0] and sweep.returncode == 0
     wait_for(lambda: not alive(pid.read_text()), 10)
     assert len(cable.ends) == 4, "one shared connection before the cut, and one after"
-    wait_for(lambda: subprocess.run(["ss", "-Htn", "state", "established", f"dport = {cable.port}"],
-                                    capture_output=True).stdout == b"", 10)
+    wait_for(
+        lambda: subprocess.run(
+            ["ss", "-Htn", "state", "established", f"dport = {cable.port}"], capture_output=True
+        ).stdout
+        == b"",
+        10,
+    )

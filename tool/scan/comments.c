@@ -132,7 +132,9 @@ static void sentence_free(gpointer data)
 
 static Sentence *extend(GPtrArray *sentences, Sentence *sentence, const Source *source, Span piece)
 {
-    g_autofree char *text = span_text(source, piece);
+    g_autoptr(GString) words = g_string_new_len(source->text + piece.start, piece.end - piece.start);
+
+    g_string_replace(words, "\xC2\xA0", " ", 0); /* no-break spaces come with text pasted from a web page */
 
     if (!sentence) {
         sentence = g_new0(Sentence, 1);
@@ -142,7 +144,7 @@ static Sentence *extend(GPtrArray *sentences, Sentence *sentence, const Source *
     }
 
     g_autofree char *before = sentence->text;
-    sentence->text = before ? g_strconcat(before, " ", text, NULL) : g_steal_pointer(&text);
+    sentence->text = g_strconcat(before ? before : "", before ? " " : "", words->str, NULL);
     g_array_append_val(sentence->pieces, piece);
     return sentence;
 }
