@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 enum { OUTPUT, ERRORS, INPUT, CHANNELS };
-enum { CHUNK = 65536, ERRORS_LIMIT = 16384, POLL_MILLISECONDS = 50, MOST_FINAL_READS = 64 };
+enum { CHUNK = 65536, ERRORS_LIMIT = 16384, POLL_MILLISECONDS = 50, MOST_FINAL_READS = 64, MOST_FINAL_NAPS = 6 };
 
 static const double STOP_GRACE = 5; /* seconds for a remote program to answer its closed lifeline */
 static const double TERM_GRACE = 1;
@@ -201,6 +201,9 @@ gboolean hw_process_run(HwProcess *process, GError **error)
     kill(-child.pid, SIGKILL);
     hw_guard_forget(child.pid);
     waitpid(child.pid, &status, 0);
+    /* We are about to exit, and whoever interrupted us should find the group gone. */
+    for (int naps = 0; hw_interrupted() && naps < MOST_FINAL_NAPS && kill(-child.pid, 0) == 0; naps++)
+        g_usleep(POLL_MILLISECONDS * 1000UL);
     for (int channel = 0; channel < CHANNELS; channel++) {
         for (int reads = 0; channel != INPUT && reads < MOST_FINAL_READS && receive(&child, channel); reads++)
             continue;

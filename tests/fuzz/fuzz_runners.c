@@ -4,9 +4,9 @@
 #include "tests/fuzz/common.h"
 #include "tool/verify/trials.h"
 
-static void read_as(char *runner, HwJobKind kind, const HwCommand *command)
+static void read_as(const char *runner, HwJobKind kind, const HwCommand *command)
 {
-    const HwSuite suite = {.name = "s", .runner = runner, .ran = "ran 1 case"};
+    const HwSuite suite = {.name = "s", .runner = (char *)runner, .ran = "ran 1 case"};
     g_autoptr(HwJob) job = hw_job_new(kind, NULL, &suite, 1);
     Run run = {0};
 
@@ -25,7 +25,7 @@ static void read_as(char *runner, HwJobKind kind, const HwCommand *command)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static char *const runners[] = {"gtest", "command", "onnx", "acl"};
+    static const char *const runners[] = {"gtest", "command", "onnx", "acl"};
     g_autoptr(GString) output = g_string_new(NULL);
     g_autoptr(GString) report = g_string_new(NULL);
     g_autoptr(GString) hits = g_string_new(NULL);

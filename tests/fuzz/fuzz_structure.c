@@ -15,6 +15,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         g_assert_true(token->span.start < token->span.end && token->span.end <= size);
         g_assert_true(token->span.start >= token_at(source, i - 1)->span.end);
         g_assert_true(token->parent < i && token->match < (int)source->tokens->len);
+        g_assert_true(!arguments->len || token->match > i);
         g_assert_true(syntax_statement_first(source, i) <= i && syntax_function(source, i) < i);
         g_assert_true(syntax_statement_last(source, i) < (int)source->tokens->len);
         g_assert_true(syntax_callee(source, i) < i && syntax_declaration(source, i) <= i);

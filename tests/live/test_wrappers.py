@@ -7,10 +7,11 @@ def test_valgrind_is_a_target_of_its_own(project):
     project.gtest(
         """
         TEST(S, DISABLED_Clean) { Check(0); }
-        TEST(S, DISABLED_ReadsPastTheEnd) {
+        TEST(S, DISABLED_WritesPastTheEnd) {
           volatile int size = 4;
           volatile char* bytes = static_cast<char*>(calloc(size, 1));
-          Check(0 * bytes[size]);
+          bytes[size] = 1;
+          Check(0);
         }
         """,
         policy={"repeats": 2},

@@ -44,8 +44,8 @@ static void add_suite(GString *out, SuiteKind kind, const GPtrArray *globs, cons
     static const char *const texts[SUITES] = {
         "unit\n    runner: gtest\n    command: [unit_tests]     # the program, from the build directory",
         "validation\n    runner: acl\n    command: [tests/arm_compute_validation]",
-        "models\n    runner: command           # or onnx, for onnx_test_runner\n"
-        "    command: [run_model, \"{name}\"]\n    ran: \"ran 1 case\"         # output without this proves nothing",
+        ("models\n    runner: command           # or onnx, for onnx_test_runner\n"
+         "    command: [run_model, \"{name}\"]\n    ran: \"ran 1 case\"         # output without this proves nothing"),
     };
     static const char *const qnn_texts[SUITES] = {
         "unit\n    preset: qnn-unit", NULL,
