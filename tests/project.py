@@ -98,7 +98,8 @@ class Project:
             GIT_CONFIG_NOSYSTEM="1",
             G_SLICE="always-malloc",
             G_DEBUG="fatal-criticals",
-            ASAN_OPTIONS="exitcode=99",
+            # The sanitizer misjudges the thread-local storage of libraries loaded on demand, and then crashes at exit.
+            ASAN_OPTIONS="exitcode=99:intercept_tls_get_addr=0",
             UBSAN_OPTIONS="exitcode=99:print_stacktrace=1",
             LSAN_OPTIONS=f"suppressions={ROOT}/tests/leaks.supp:print_suppressions=0",
         )
