@@ -278,8 +278,11 @@ gboolean checkout_sync(const Repo *repo, const git_oid *commit, GHashTable *over
     /* The list comes first too, so that a killed run leaves no file that the next one does not know of. */
     if (!save_stamps(&checkout, list, error))
         return FALSE;
-    EACH (const Entry, entry, entries)
-        if (hw_interrupted() ? !fail(error, STATUS_INTERRUPTED, "interrupted") : !sync_entry(&checkout, entry, error))
+    EACH (const Entry, entry, entries) {
+        if (hw_interrupted())
+            return fail(error, STATUS_INTERRUPTED, "interrupted");
+        if (!sync_entry(&checkout, entry, error))
             return FALSE;
+    }
     return save_stamps(&checkout, list, error);
 }
