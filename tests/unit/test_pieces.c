@@ -86,9 +86,16 @@ static void test_an_answer_in_any_pieces(void)
 /* Whatever shape a pattern has, the shortcut may not lose a match at any offset. */
 static void test_the_sieve_loses_nothing(void)
 {
-    const char *const cases[][2] = {{"needle", "needle"},      {"ab?c", "ac"},   {"x(a|b)|needle", "needle"},
-                                    {"\\b(?:ab|cd)\\b", "cd"}, {"a[(]|b", "b"},  {"/\\* ?t", "/*t"},
-                                    {"(?i)abc", "ABC"},        {"ab{0}c", "ac"}, {"a\\.?c", "ac"}};
+    const char *const cases[][2] = {{"needle", "needle"},
+                                    {"\\b(?:ab)?(?:c)\\b", "c"},
+                                    {"ab?c", "ac"},
+                                    {"x(a|b)|needle", "needle"},
+                                    {"\\b(?:ab|cd)\\b", "cd"},
+                                    {"a[(]|b", "b"},
+                                    {"/\\* ?t", "/*t"},
+                                    {"(?i)abc", "ABC"},
+                                    {"ab{0}c", "ac"},
+                                    {"a\\.?c", "ac"}};
 
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GPtrArray) patterns = g_ptr_array_new_with_free_func((GDestroyNotify)pattern_free);

@@ -34,7 +34,7 @@ static GString *literal_beginning(const char *expression)
                              "(\\((?:\\\\.|\\[\\^?\\]?(?:\\\\.|[^]])*+\\]|(?1)|[^()])*+\\))|[^|])*+\\||\\\\Q|\\(\\?#"),
             expression))
         return literal;
-    if (g_str_has_prefix(at, "\\b(?:") && !strchr(at, '|') && g_str_has_suffix(at, ")\\b"))
+    if (g_str_has_prefix(at, "\\b(?:") && !strchr(at, '|') && g_strcmp0(strchr(at, ')'), ")\\b") == 0)
         at += strlen("\\b(?:");
     for (; *at && literal->len < LONGEST_REACH; at++) {
         if (*at == '\\' && g_ascii_ispunct(at[1]))
