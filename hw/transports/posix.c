@@ -2,6 +2,16 @@
  * shell has read all of it before anything takes the rest of the input. */
 #include "hw/transports/shell.h"
 
+/* Takes NAME=VALUE... -- COMMAND..., and becomes the test. The watcher of the lifeline starts first, and in the test's
+ * own session: a signal to the shell's process group, which is how servers end a connection, must not take the watcher
+ * and leave the test. It is a grandchild, so that a test which waits for all its children does not wait for it. */
+static const char LAUNCHER[] =
+    "exec 3<&0 </dev/null\n"
+    "( trap '' HUP INT TERM; { read -r line <&3; kill -9 -$$ || kill -9 $$; } >/dev/null 2>&1 & )\n"
+    "while [ \"$1\" != -- ]; do export \"$1\"; shift; done\n"
+    "shift\n"
+    "exec \"$@\" 3<&-";
+
 static void add_quoted(GString *script, const char *before, const char *text, const char *after)
 {
     g_autofree char *quoted = g_shell_quote(text);
@@ -19,29 +29,24 @@ static GBytes *run(const HwCommand *command, const char *word)
     add_quoted(script, "rm -rf \"$unskip_scratch\" && mkdir -p \"$unskip_scratch\" && cd ", command->directory,
                " || exit 1\n");
     add_quoted(script, "echo \"$unskip_word start\"\nif [ -e ", command->program ? command->program : ".",
-               " ]; then\n(\n");
-    g_string_append(script, "unskip_setsid=$(command -v setsid)\n");
+               " ]; then\n");
     for (const char *const *name = command->unset; name && *name; name++)
         g_string_append_printf(script, "unset %s\n", *name);
+    add_quoted(script, "$(command -v setsid) sh -c ", LAUNCHER, " sh");
     EACH (const char, pair, command->env)
-        add_quoted(script, "export ", pair, "\n");
-    g_string_append_printf(script, "exec $unskip_setsid %s\n", words);
-    g_string_append(script,
-                    ") </dev/null 2>&1 3<&- &\n"
-                    "unskip_test=$!\n"
-                    "{ read -r unskip_line <&3; kill -9 -$unskip_test; kill -9 $unskip_test; } >/dev/null 2>&1 &\n"
-                    "unskip_lifeline=$!\n"
-                    "wait $unskip_test 2>/dev/null\n"
-                    "unskip_status=$?\n"
-                    "kill -9 $unskip_lifeline 2>/dev/null\n"
-                    "kill -9 -$unskip_test 2>/dev/null\n"
-                    "else unskip_status=missing; fi\n"
-                    "echo \"$unskip_word status $unskip_status\"\n"
-                    "cat \"$unskip_scratch/" HW_REPORT_FILE "\" 2>/dev/null\n"
-                    "echo \"$unskip_word next\"\n"
-                    "cat \"$unskip_scratch/" HW_HITS_FILE "\" 2>/dev/null\n"
-                    "echo \"$unskip_word end\"\n"
-                    "exit 0\n}\n");
+        add_quoted(script, " ", pair, "");
+    g_string_append_printf(script, " -- %s <&3 2>&1 &\n", words);
+    g_string_append(script, "unskip_test=$!\n"
+                            "wait $unskip_test 2>/dev/null\n"
+                            "unskip_status=$?\n"
+                            "kill -9 -$unskip_test 2>/dev/null\n"
+                            "else unskip_status=missing; fi\n"
+                            "echo \"$unskip_word status $unskip_status\"\n"
+                            "cat \"$unskip_scratch/" HW_REPORT_FILE "\" 2>/dev/null\n"
+                            "echo \"$unskip_word next\"\n"
+                            "cat \"$unskip_scratch/" HW_HITS_FILE "\" 2>/dev/null\n"
+                            "echo \"$unskip_word end\"\n"
+                            "exit 0\n}\n");
     return g_string_free_to_bytes(script);
 }
 

@@ -1,5 +1,8 @@
 """Several devices, and adb, through a stand-in that has the real one's habits."""
+import shutil
+
 import pytest
+from project import alive, wait_for
 from remote_checks import RemoteChecks, remote, with_data
 
 ADB = r"""
@@ -12,7 +15,7 @@ ADB = r"""
     shift 4
     [ -e "$state/attached-$serial" ] || { echo "adb: device '$serial' not found" >&2; exit 1; }
     case $1 in *tar*) tee "$state/sent.tar" | sh -c "$1"; exit 0 ;; esac
-    ADB_GROUP=$$ sh -c "$1" | sed -u 's/$/\r/'
+    ADB_GROUP=$$ PATH=$state/phone-bin:$PATH sh -c "$1" | sed -u 's/$/\r/'
     """
 
 
@@ -31,6 +34,28 @@ def unreachable(target):
 
 class TestAdb(RemoteChecks):
     pass
+
+
+@pytest.fixture(params=["dash", "bash", "busybox", "mksh"])
+def phone_shell(project, request):
+    (project.outside / "phone-bin").mkdir()
+    (project.outside / "phone-bin/sh").symlink_to(shutil.which(request.param))
+
+
+def test_words_arrive_intact_in_any_shell(project, target, phone_shell):
+    RemoteChecks().test_words_arrive_intact(project, target)
+
+
+def test_a_test_does_not_outlive_its_shell(project, target, phone_shell):
+    """adbd, sshd and Slurm all end a session by a signal to the shell's process group, which the test has left."""
+    names = ["HUP", "TERM", "KILL"]
+    project.models(*names, **remote(project, target), policy={"repeats": 1})
+    for name in names:
+        pid = project.outside / name
+        project.mend(name, script=f"[ -e {pid} ] || {{ sleep 600 & echo $! >{pid}; kill -{name} -$ADB_GROUP; wait; }}")
+    with_data(project)
+    assert project.verdicts("verify") == dict.fromkeys(names, "stale")
+    wait_for(lambda: not any(alive((project.outside / name).read_text()) for name in names), 20)
 
 
 def test_only_what_changed_is_sent(project, target):
