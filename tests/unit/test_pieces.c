@@ -113,6 +113,34 @@ static void test_the_sieve_loses_nothing(void)
     }
 }
 
+/* Near misses crowd each block, and must neither hide a match nor count as one. */
+static void test_the_sieve_agrees_with_its_patterns(void)
+{
+    const char *const expressions[] = {"DISABLED_", "_SKIP\\b", "#(?:if|else)", "Tolerance(?<=QDQTolerance)"};
+    const char *const pieces[] = {"DISABLE_", "DxxxxxxxD_", "_SKI", "P", "Px", "#", "i", "f", "QDQ", "Tolerance", " "};
+    g_autoptr(GPtrArray) patterns = g_ptr_array_new_with_free_func((GDestroyNotify)pattern_free);
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    guint outcomes[2] = {0};
+
+    for (gsize i = 0; i < G_N_ELEMENTS(expressions); i++)
+        g_ptr_array_add(patterns, pattern_new(expressions[i], NULL));
+
+    Sieve *sieve = sieve_new(patterns, NULL);
+    for (int round = 0; round < 2000; round++) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        gboolean expected = FALSE;
+
+        while (text->len < 300)
+            g_string_append(text, pieces[g_rand_int_range(random, 0, G_N_ELEMENTS(pieces))]);
+        EACH (const Pattern, pattern, patterns)
+            expected |= pattern_in(pattern, text->str);
+        g_assert_cmpint(sieve_matches(sieve, text->str, text->len), ==, expected);
+        outcomes[expected]++;
+    }
+    g_assert_cmpuint(MIN(outcomes[FALSE], outcomes[TRUE]), >, 200);
+    sieve_free(sieve);
+}
+
 static char *merge(const char *base, const char *ours, const char *theirs)
 {
     g_autoptr(GBytes) a = g_bytes_new_static(base, strlen(base));
@@ -137,6 +165,7 @@ int main(int argc, char **argv)
     g_test_add_func("/core/versions", test_versions);
     g_test_add_func("/core/confidence", test_what_passes_prove);
     g_test_add_func("/core/sieve", test_the_sieve_loses_nothing);
+    g_test_add_func("/core/sieve-among-near-misses", test_the_sieve_agrees_with_its_patterns);
     g_test_add_func("/hw/placeholders", test_placeholders_expand_once);
     g_test_add_func("/hw/instances", test_instance_names);
     g_test_add_func("/hw/answer", test_an_answer_in_any_pieces);

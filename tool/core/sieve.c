@@ -3,21 +3,33 @@
 #include "tool/core/text.h"
 #include <string.h>
 
-enum { VECTORS = 8, LONGEST_REACH = 16, PREFETCH = 4096 };
+/* An x86-64 without AVX2 leaves the whole search to PCRE2. */
+#ifdef __x86_64__
+enum { WIDTH = 32 };
+#define VECTORISED __attribute__((target("avx2")))
+#define HAS_VECTORS __builtin_cpu_supports("avx2")
+#else
+enum { WIDTH = 16 };
+#define VECTORISED
+#define HAS_VECTORS TRUE
+#endif
+
+enum { BLOCK = 128, VECTORS = BLOCK / WIDTH, LONGEST_REACH = 16, PREFETCH = 4096 };
 
 enum { CAPITAL_MASK = 0xE0, CAPITAL_BITS = 0x40 }; /* @, A to Z, and [\]^_ */
 
-typedef guchar Vector __attribute__((vector_size(16), aligned(1), may_alias));
+typedef guchar Vector __attribute__((vector_size(WIDTH), aligned(1), may_alias));
 
-/* The first and last byte of a pattern's literal beginning. */
+/* A pattern's literal beginning, with its first and last byte in every lane. */
 typedef struct {
     Vector first, last;
     gsize distance;
+    char text[LONGEST_REACH];
 } Beginning;
 
 struct Sieve {
     Pattern *any;
-    GArray *beginnings;        /* NULL if some pattern has none */
+    GArray *beginnings;        /* NULL if some pattern has none, or without vectors */
     guint other_than_capitals; /* so many beginnings, which come first */
 };
 
@@ -66,11 +78,12 @@ Sieve *sieve_new(const GPtrArray *patterns, GError **error)
         if (!literal->len) {
             all_literal = FALSE;
         } else if (!strings_contain(literals, literal->str)) {
-            const Beginning beginning = {(Vector){0} + (guchar)literal->str[0],
-                                         (Vector){0} + (guchar)literal->str[literal->len - 1], literal->len - 1};
-
+            Beginning beginning = {.first = (Vector){0} + (guchar)literal->str[0],
+                                   .last = (Vector){0} + (guchar)literal->str[literal->len - 1],
+                                   .distance = literal->len - 1};
             const gboolean capital = (literal->str[0] & CAPITAL_MASK) == CAPITAL_BITS;
 
+            memcpy(beginning.text, literal->str, literal->len);
             g_array_insert_val(beginnings, others, beginning);
             others += !capital;
             strings_add(literals, literal->str);
@@ -85,7 +98,7 @@ Sieve *sieve_new(const GPtrArray *patterns, GError **error)
     Sieve *sieve = g_new0(Sieve, 1);
     sieve->any = any;
     sieve->other_than_capitals = others;
-    sieve->beginnings = all_literal ? g_steal_pointer(&beginnings) : NULL;
+    sieve->beginnings = all_literal && HAS_VECTORS ? g_steal_pointer(&beginnings) : NULL;
     return sieve;
 }
 
@@ -96,16 +109,20 @@ void sieve_free(Sieve *sieve)
     g_free(sieve);
 }
 
-static gboolean is_any_set(const Vector *found)
+VECTORISED static inline gboolean is_any_set(const Vector *found)
 {
-    guint64 words[2];
+    guint64 words[WIDTH / sizeof(guint64)];
+    guint64 any = 0;
 
     memcpy(words, found, sizeof words);
-    return (words[0] | words[1]) != 0;
+#pragma GCC unroll 4
+    for (gsize i = 0; i < G_N_ELEMENTS(words); i++)
+        any |= words[i];
+    return any != 0;
 }
 
 /* First bytes alone rule out generated tables, which are most of a large tree. One test serves for all capitals. */
-static gboolean has_first_byte(const Sieve *sieve, const Vector *block)
+VECTORISED static inline gboolean has_first_byte(const Sieve *sieve, const Vector *block)
 {
     const Beginning *all = (const Beginning *)(gconstpointer)sieve->beginnings->data;
     Vector found = {0};
@@ -113,8 +130,6 @@ static gboolean has_first_byte(const Sieve *sieve, const Vector *block)
 #pragma GCC unroll 8
     for (guint n = 0; n < VECTORS; n++)
         found |= (Vector)((block[n] & CAPITAL_MASK) == CAPITAL_BITS);
-    if (is_any_set(&found))
-        return TRUE;
     for (guint i = 0; i < sieve->other_than_capitals; i++) {
 #pragma GCC unroll 8
         for (guint n = 0; n < VECTORS; n++)
@@ -124,18 +139,16 @@ static gboolean has_first_byte(const Sieve *sieve, const Vector *block)
 }
 
 /* Pairs of bytes rule out most other code. Marks in `found` where a match may start. */
-static gboolean find_pairs(const Sieve *sieve, const char *text, Vector found[VECTORS])
+VECTORISED static inline gboolean find_pairs(const Sieve *sieve, const char *text, Vector found[VECTORS])
 {
     const Beginning *all = (const Beginning *)(gconstpointer)sieve->beginnings->data;
     Vector any = {0};
 
     for (guint i = 0, count = sieve->beginnings->len; i < count; i++) {
-        const Beginning beginning = all[i];
-
 #pragma GCC unroll 8
         for (guint n = 0; n < VECTORS; n++)
-            found[n] |= (Vector)(((const Vector *)text)[n] == beginning.first) &
-                        (Vector)(((const Vector *)(text + beginning.distance))[n] == beginning.last);
+            found[n] |= (Vector)(((const Vector *)text)[n] == all[i].first) &
+                        (Vector)(((const Vector *)(text + all[i].distance))[n] == all[i].last);
     }
 #pragma GCC unroll 8
     for (guint n = 0; n < VECTORS; n++)
@@ -143,31 +156,63 @@ static gboolean find_pairs(const Sieve *sieve, const char *text, Vector found[VE
     return is_any_set(&any);
 }
 
-gboolean sieve_matches(const Sieve *sieve, const char *text, gsize length)
+static gboolean has_beginning(const Sieve *sieve, const char *text)
 {
-    const guint block = VECTORS * sizeof(Vector);
+    const Beginning *all = (const Beginning *)(gconstpointer)sieve->beginnings->data;
+
+    for (guint i = 0; i < sieve->beginnings->len; i++)
+        if (*text == *all[i].text && memcmp(text, all[i].text, all[i].distance + 1) == 0)
+            return TRUE;
+    return FALSE;
+}
+
+/* Tries the patterns where `marks` is set for the block at `at`, and a whole beginning stands. */
+static Search search_marks(const Sieve *sieve, const char *text, gsize length, guint at, const Vector marks[VECTORS])
+{
+    Search search = SEARCH_NOT_FOUND;
+
+    for (guint group = 0; group < BLOCK; group += sizeof(guint64)) {
+        guint64 word = 0;
+
+        memcpy(&word, (const char *)marks + group, sizeof word);
+        word = GUINT64_FROM_LE(word) & G_GUINT64_CONSTANT(0x0101010101010101);
+        for (; word && search == SEARCH_NOT_FOUND; word &= word - 1) {
+            const guint start = at + group + (guint)__builtin_ctzll(word) / CHAR_BIT;
+
+            if (has_beginning(sieve, text + start))
+                search = pattern_starts_within(sieve->any, text, length, (Span){start, start + 1});
+        }
+    }
+    return search;
+}
+
+/* Searches whole blocks, and leaves in `*end` where they end. */
+VECTORISED static Search search_blocks(const Sieve *sieve, const char *text, gsize length, guint *end)
+{
+    Search search = SEARCH_NOT_FOUND;
     guint at = 0;
 
-    for (; sieve->beginnings && at + block + LONGEST_REACH <= length; at += block) {
+    for (; search == SEARCH_NOT_FOUND && at + BLOCK + LONGEST_REACH <= length; at += BLOCK) {
         /* The processor's own prefetching stops at each page's end. */
-        if (at + block + PREFETCH < length) {
+        if (at + BLOCK + PREFETCH < length) {
             __builtin_prefetch(text + at + PREFETCH);
-            __builtin_prefetch(text + at + PREFETCH + block / 2);
+            __builtin_prefetch(text + at + PREFETCH + BLOCK / 2);
         }
         if (!has_first_byte(sieve, (const Vector *)(text + at)))
             continue;
 
         Vector found[VECTORS] = {0};
-        if (!find_pairs(sieve, text + at, found))
-            continue;
-        for (guint n = 0; n < VECTORS; n++) {
-            const Span starts = {at + n * sizeof(Vector), at + (n + 1) * sizeof(Vector)};
-            const Search search =
-                is_any_set(&found[n]) ? pattern_starts_within(sieve->any, text, length, starts) : SEARCH_NOT_FOUND;
-
-            if (search != SEARCH_NOT_FOUND)
-                return search == SEARCH_FOUND;
-        }
+        if (find_pairs(sieve, text + at, found))
+            search = search_marks(sieve, text, length, at, found);
     }
-    return pattern_find(sieve->any, text, length, at, NULL);
+    *end = at;
+    return search;
+}
+
+gboolean sieve_matches(const Sieve *sieve, const char *text, gsize length)
+{
+    guint at = 0;
+    const Search search = sieve->beginnings ? search_blocks(sieve, text, length, &at) : SEARCH_NOT_FOUND;
+
+    return search == SEARCH_NOT_FOUND ? pattern_find(sieve->any, text, length, at, NULL) : search == SEARCH_FOUND;
 }
