@@ -122,6 +122,35 @@ def test_versions_and_platforms(project, comment, version, platforms):
     assert (finding["sdk_version"], finding["platforms"]) == (version, platforms)
 
 
+def test_no_break_spaces_in_a_reason(project):
+    project.write("t.cc", 'TEST(S, A) { GTEST_SKIP() << "fails on Windows\u00a0x64 with QNN\u00a02.17"; Run(); }')
+    [skip] = project.findings("scan")
+    assert (skip["sdk_version"], skip["platforms"]) == ("2.17", ["windows x86_64"])
+
+
+@pytest.mark.parametrize("mark", ["unskip: keep", "unskip:keep", "Unskip:  Keep", "unskip:\u00a0keep"])
+def test_any_spelling_of_the_keep_mark_holds_in_any_place(project, mark):
+    project.write(
+        "t.cc",
+        f"""
+        // {mark} until June
+        TEST(S, DISABLED_A) {{ Run(); }}
+
+        TEST(S, DISABLED_B) {{
+          // {mark} until June
+          Run();
+        }}
+
+        // {mark} until June
+        TEST(S, C) {{
+          Prepare();
+          Run(13, QDQTolerance(0.01f));
+        }}
+        """,
+    )
+    assert [finding["hold"] for finding in project.findings("scan")] == ["marked `unskip: keep`: until June"] * 3
+
+
 @pytest.mark.parametrize(
     "comment, name, held",
     [

@@ -59,6 +59,14 @@ char *text_inert(const char *bytes, glong limit)
     return g_string_free(out, FALSE);
 }
 
+char *text_plain_spaces(const char *text, gsize length)
+{
+    GString *words = g_string_new_len(text, (gssize)length);
+
+    g_string_replace(words, "\xC2\xA0", " ", 0);
+    return g_string_free(words, FALSE);
+}
+
 gboolean text_is_under(const GPtrArray *paths, const char *path)
 {
     EACH (const char, parent, paths)

@@ -15,6 +15,9 @@ char *text_inert(const char *bytes, glong limit);
 /* Whether `path` matches one of the globs, in which `*` crosses `/`. */
 gboolean text_matches_glob(char *const *globs, const char *path);
 
+/* A copy with spaces for no-break spaces, which come with text pasted from a web page. */
+char *text_plain_spaces(const char *text, gsize length);
+
 /* Whether `path` is one of `paths` or lies under one; "" is the root. */
 gboolean text_is_under(const GPtrArray *paths, const char *path);
 

@@ -111,14 +111,14 @@ static GArray *all_lines(const Source *source, Comment comment)
 char *comment_text(const Source *source, Comment comment)
 {
     g_autoptr(GArray) lines = all_lines(source, comment);
-    GString *text = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
 
     for (guint i = 0; i < lines->len; i++) {
         const Span line = g_array_index(lines, Span, i);
 
         g_string_append_len(g_string_append(text, i ? "\n" : ""), source->text + line.start, line.end - line.start);
     }
-    return g_strstrip(g_string_free(text, FALSE));
+    return g_strstrip(text_plain_spaces(text->str, text->len));
 }
 
 static void sentence_free(gpointer data)
@@ -132,9 +132,7 @@ static void sentence_free(gpointer data)
 
 static Sentence *extend(GPtrArray *sentences, Sentence *sentence, const Source *source, Span piece)
 {
-    g_autoptr(GString) words = g_string_new_len(source->text + piece.start, piece.end - piece.start);
-
-    g_string_replace(words, "\xC2\xA0", " ", 0); /* no-break spaces come with text pasted from a web page */
+    g_autofree char *words = text_plain_spaces(source->text + piece.start, piece.end - piece.start);
 
     if (!sentence) {
         sentence = g_new0(Sentence, 1);
@@ -144,7 +142,7 @@ static Sentence *extend(GPtrArray *sentences, Sentence *sentence, const Source *
     }
 
     g_autofree char *before = sentence->text;
-    sentence->text = g_strconcat(before ? before : "", before ? " " : "", words->str, NULL);
+    sentence->text = g_strconcat(before ? before : "", before ? " " : "", words, NULL);
     g_array_append_val(sentence->pieces, piece);
     return sentence;
 }
@@ -263,5 +261,6 @@ gboolean comment_is_personal(const char *text)
 {
     static Pattern *slot;
 
-    return pattern_in(pattern_constant(&slot, "\\A(?:(?:unskip: keep|" ANNOTATION_OPENING ")[^\\n]*+\\n?)++\\z"), text);
+    return pattern_in(pattern_constant(&slot, "\\A(?:(?:" KEEP_MARK "|" ANNOTATION_OPENING ")[^\\n]*+\\n?)++\\z"),
+                      text);
 }

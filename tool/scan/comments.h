@@ -56,4 +56,5 @@ guint comment_group_size(const char *text);
 /* Whether every line is about one finding alone: `unskip: keep`, or an annotation. */
 gboolean comment_is_personal(const char *text);
 
+#define KEEP_MARK "(?i:\\bunskip:\\s*keep\\b)" /* a pattern */
 #define ANNOTATION_OPENING "Still fails on "

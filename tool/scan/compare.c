@@ -56,7 +56,7 @@ static gboolean has_own_words(const Finding *finding, const Rules *rules, const 
     static Pattern *two_words;
     const Site *site = finding->site;
 
-    pattern_constant(&two_words, "\\A(?!unskip: keep\\W*\\z)\\S+\\s+\\S");
+    pattern_constant(&two_words, "\\A(?!" KEEP_MARK "\\W*\\z)\\S+\\s+\\S");
     for (guint i = 0; i < site->comments->len; i++) {
         g_autoptr(GPtrArray) sentences =
             comment_sentences(site->source, rules, g_array_index(site->comments, Comment, i));

@@ -69,7 +69,7 @@ static void add_comments(const Matching *matching, Site *site)
 
     const Comment over_test = comment_above(source, token_at(source, site->test->macro)->span.start, BOND_NEARBY);
     g_autofree char *text = comment_text(source, over_test);
-    if (pattern_in(pattern_constant(&about_tolerance, "(?i)toleran|unskip: keep"), text))
+    if (pattern_in(pattern_constant(&about_tolerance, "(?i)toleran|" KEEP_MARK), text))
         site_add_comment(site, over_test);
 }
 

@@ -116,13 +116,18 @@ static void read_purpose(Finding *finding, const Rules *rules, WordList list, co
                                     (int)(match.groups[0].end - match.groups[0].start), text + match.groups[0].start);
 }
 
+static const Pattern *keep_mark(void)
+{
+    static Pattern *slot;
+
+    return pattern_constant(&slot, KEEP_MARK "[ \\t:,-]*(?<why>.*)");
+}
+
 static void read_keep(Finding *finding, const char *text)
 {
-    static Pattern *keep;
     Match match;
 
-    if (!pattern_find(pattern_constant(&keep, "\\bunskip:\\s*keep\\b[ \\t:,-]*(?<why>.*)"), text, strlen(text), 0,
-                      &match))
+    if (!pattern_find(keep_mark(), text, strlen(text), 0, &match))
         return;
 
     g_autofree char *why = match_text(&match, "why");
@@ -137,7 +142,7 @@ static void read_comment(Finding *finding, const Rules *rules, Comment comment)
     g_autoptr(GPtrArray) sentences = comment_sentences(source, rules, comment);
 
     EACH (const Sentence, sentence, sentences) {
-        if (sentence->role == ROLE_ANNOTATION || sentence->role == ROLE_CODE || strstr(sentence->text, "unskip: keep"))
+        if (sentence->role == ROLE_ANNOTATION || sentence->role == ROLE_CODE || pattern_in(keep_mark(), sentence->text))
             continue;
         finding->excused |= sentence->role == ROLE_EXCUSE || sentence->role == ROLE_DOUBT;
         if (sentence->role != ROLE_DESCRIPTION)
@@ -154,9 +159,11 @@ void reading_apply(Finding *finding, const Rules *rules)
     g_autoptr(GPtrArray) texts = strings_new();
 
     if (finding->stated_reason) {
+        g_autofree char *reason = text_plain_spaces(finding->stated_reason, strlen(finding->stated_reason));
+
         finding->excused = TRUE;
-        read_statement(finding, rules, finding->stated_reason);
-        read_purpose(finding, rules, WORDS_ON_PURPOSE, finding->stated_reason, "reason");
+        read_statement(finding, rules, reason);
+        read_purpose(finding, rules, WORDS_ON_PURPOSE, reason, "reason");
     }
     for (guint i = 0; i < site->comments->len; i++) {
         const Comment comment = g_array_index(site->comments, Comment, i);
