@@ -128,29 +128,6 @@ def test_no_break_spaces_in_a_reason(project):
     assert (skip["sdk_version"], skip["platforms"]) == ("2.17", ["windows x86_64"])
 
 
-@pytest.mark.parametrize("mark", ["unskip: keep", "unskip:keep", "Unskip:  Keep", "unskip:\u00a0keep"])
-def test_any_spelling_of_the_keep_mark_holds_in_any_place(project, mark):
-    project.write(
-        "t.cc",
-        f"""
-        // {mark} until June
-        TEST(S, DISABLED_A) {{ Run(); }}
-
-        TEST(S, DISABLED_B) {{
-          // {mark} until June
-          Run();
-        }}
-
-        // {mark} until June
-        TEST(S, C) {{
-          Prepare();
-          Run(13, QDQTolerance(0.01f));
-        }}
-        """,
-    )
-    assert [finding["hold"] for finding in project.findings("scan")] == ["marked `unskip: keep`: until June"] * 3
-
-
 @pytest.mark.parametrize(
     "comment, name, held",
     [

@@ -47,6 +47,7 @@ typedef struct {
     GPtrArray *guards, *providers, *platforms; /* strings; a platform is tags joined by spaces */
     char *comment;
     char *stated_reason; /* the reason string in the code, or NULL */
+    gboolean kept;       /* its hold is an `unskip: keep` */
     gboolean excused;    /* the comment or reason string says why it is there */
     char *sdk_version;
     gboolean says_flaky;

@@ -92,7 +92,7 @@ static void check(Finding *finding, const Finding *earlier, const Rules *rules, 
     g_autofree char *what =
         earlier ? g_strdup_printf("the tolerance was loosened from %s to %s", earlier->value, finding->value)
                 : g_strdup_printf("this %s is new", kind_names[finding->kind]);
-    const gboolean kept = finding->hold && g_str_has_prefix(finding->hold, "marked") && finding->excused;
+    const gboolean kept = finding->kept && finding->excused;
 
     pattern_constant(
         &link, "https?://\\S+|(?<![\\w&])(?<!index |element )#\\d+|\\b(?!UTF|ISO|SHA)[A-Z][A-Z0-9]+-\\d+\\b|\\bb/\\d+");

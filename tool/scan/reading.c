@@ -116,33 +116,15 @@ static void read_purpose(Finding *finding, const Rules *rules, WordList list, co
                                     (int)(match.groups[0].end - match.groups[0].start), text + match.groups[0].start);
 }
 
-static const Pattern *keep_mark(void)
-{
-    static Pattern *slot;
-
-    return pattern_constant(&slot, KEEP_MARK "[ \\t:,-]*(?<why>.*)");
-}
-
-static void read_keep(Finding *finding, const char *text)
-{
-    Match match;
-
-    if (!pattern_find(keep_mark(), text, strlen(text), 0, &match))
-        return;
-
-    g_autofree char *why = match_text(&match, "why");
-    g_free(finding->hold);
-    finding->hold = g_strdup_printf("marked `unskip: keep`%s%s", why ? ": " : "", why ? why : "");
-    finding->excused |= why != NULL;
-}
-
 static void read_comment(Finding *finding, const Rules *rules, Comment comment)
 {
+    static Pattern *keep;
     const Source *source = finding->site->source;
     g_autoptr(GPtrArray) sentences = comment_sentences(source, rules, comment);
 
     EACH (const Sentence, sentence, sentences) {
-        if (sentence->role == ROLE_ANNOTATION || sentence->role == ROLE_CODE || pattern_in(keep_mark(), sentence->text))
+        if (sentence->role == ROLE_ANNOTATION || sentence->role == ROLE_CODE ||
+            pattern_in(pattern_constant(&keep, KEEP_MARK), sentence->text))
             continue;
         finding->excused |= sentence->role == ROLE_EXCUSE || sentence->role == ROLE_DOUBT;
         if (sentence->role != ROLE_DESCRIPTION)
@@ -170,8 +152,6 @@ void reading_apply(Finding *finding, const Rules *rules)
         g_autofree char *text = comment_text(site->source, comment);
 
         read_comment(finding, rules, comment);
-        if (!comment.inherited)
-            read_keep(finding, text);
         if (*text)
             strings_add(texts, text);
     }

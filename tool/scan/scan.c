@@ -3,6 +3,7 @@
 #include "tool/core/error.h"
 #include "tool/core/limits.h"
 #include "tool/scan/identity.h"
+#include "tool/scan/keep.h"
 #include "tool/scan/lexer.h"
 #include "tool/scan/reading.h"
 #include "tool/scan/relations.h"
@@ -159,6 +160,7 @@ static void match_source(Scanner *scanner, Source *source)
             finding->obstacle = g_strdup_printf("the file is unbalanced at %s", source->flaw);
         reading_apply(finding, scanner->rules);
     }
+    keep_apply(source, matching.findings);
     identity_assign(matching.findings);
     report_overrun(scanner, source->path);
     g_ptr_array_extend_and_steal(scanner->result->findings, matching.findings);

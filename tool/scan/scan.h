@@ -1,7 +1,7 @@
 /* Finds workarounds in sources.
  *
  * A Scanner belongs to one thread. Give it sources with scanner_add; it keeps those that a rule could match and lexes
- * them in batches. scanner_finish ends the last batch. scan_merge then makes one sorted result of several. */
+ * them in batches. scanner_flush ends the last batch. scan_merge then makes one sorted result of several. */
 #pragma once
 #include "tool/core/rules.h"
 
