@@ -48,13 +48,12 @@ static Scratch *thread_scratch(void)
     return scratch;
 }
 
-Pattern *pattern_new(const char *expression, GError **error)
+static Pattern *compile(const char *expression, guint32 options, GError **error)
 {
     int code = 0;
     PCRE2_SIZE offset = 0;
-    pcre2_code *compiled =
-        pcre2_compile((PCRE2_SPTR)expression, PCRE2_ZERO_TERMINATED,
-                      PCRE2_DUPNAMES | PCRE2_NEVER_UTF | PCRE2_USE_OFFSET_LIMIT, &code, &offset, NULL);
+    pcre2_code *compiled = pcre2_compile((PCRE2_SPTR)expression, PCRE2_ZERO_TERMINATED,
+                                         PCRE2_DUPNAMES | PCRE2_NEVER_UTF | options, &code, &offset, NULL);
 
     if (!compiled) {
         PCRE2_UCHAR message[256];
@@ -67,6 +66,16 @@ Pattern *pattern_new(const char *expression, GError **error)
     pattern->text = g_strdup(expression);
     pattern->code = compiled;
     return pattern;
+}
+
+Pattern *pattern_new(const char *expression, GError **error)
+{
+    return compile(expression, 0, error);
+}
+
+Pattern *pattern_new_anchored(const char *expression, GError **error)
+{
+    return compile(expression, PCRE2_ANCHORED | PCRE2_NO_START_OPTIMIZE, error);
 }
 
 void pattern_free(Pattern *pattern)
@@ -117,17 +126,11 @@ gboolean pattern_find(const Pattern *pattern, const char *subject, gsize length,
     return TRUE;
 }
 
-Search pattern_starts_within(const Pattern *pattern, const char *subject, gsize length, Span starts)
+Search pattern_search(const Pattern *pattern, const char *subject, gsize length, gsize from)
 {
-    Scratch *scratch = thread_scratch();
-
-    pcre2_set_offset_limit(scratch->context, starts.end - 1);
-
-    const gboolean found = pattern_find(pattern, subject, length, starts.start, NULL);
-    pcre2_set_offset_limit(scratch->context, PCRE2_UNSET);
-    if (found)
+    if (pattern_find(pattern, subject, length, from, NULL))
         return SEARCH_FOUND;
-    return scratch->overrun == pattern ? SEARCH_OVERRUN : SEARCH_NOT_FOUND;
+    return thread_scratch()->overrun == pattern ? SEARCH_OVERRUN : SEARCH_NOT_FOUND;
 }
 
 gboolean pattern_in(const Pattern *pattern, const char *text)

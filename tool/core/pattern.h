@@ -18,6 +18,8 @@ typedef struct {
 } Match;
 
 Pattern *pattern_new(const char *expression, GError **error);
+/* An anchored pattern matches only where its search starts. */
+Pattern *pattern_new_anchored(const char *expression, GError **error);
 void pattern_free(Pattern *pattern);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pattern, pattern_free)
 
@@ -32,8 +34,8 @@ gboolean pattern_in(const Pattern *pattern, const char *text);
 
 typedef enum { SEARCH_NOT_FOUND, SEARCH_FOUND, SEARCH_OVERRUN } Search;
 
-/* Looks only for a match that starts in `starts`. */
-Search pattern_starts_within(const Pattern *pattern, const char *subject, gsize length, Span starts);
+/* Like pattern_find, for a caller that stops once the pattern has run past its work limit. */
+Search pattern_search(const Pattern *pattern, const char *subject, gsize length, gsize from);
 
 /* Where to go on searching after `match`; always past its start. */
 guint match_next(const Match *match);

@@ -28,7 +28,7 @@ typedef struct {
 } Beginning;
 
 struct Sieve {
-    Pattern *any;
+    Pattern *any, *any_here;
     GArray *beginnings;        /* NULL if some pattern has none, or without vectors */
     guint other_than_capitals; /* so many beginnings, which come first */
 };
@@ -97,6 +97,7 @@ Sieve *sieve_new(const GPtrArray *patterns, GError **error)
 
     Sieve *sieve = g_new0(Sieve, 1);
     sieve->any = any;
+    sieve->any_here = pattern_new_anchored(pattern_text(any), NULL);
     sieve->other_than_capitals = others;
     sieve->beginnings = all_literal && HAS_VECTORS ? g_steal_pointer(&beginnings) : NULL;
     return sieve;
@@ -105,6 +106,7 @@ Sieve *sieve_new(const GPtrArray *patterns, GError **error)
 void sieve_free(Sieve *sieve)
 {
     pattern_free(sieve->any);
+    pattern_free(sieve->any_here);
     g_clear_pointer(&sieve->beginnings, g_array_unref);
     g_free(sieve);
 }
@@ -180,7 +182,7 @@ static Search search_marks(const Sieve *sieve, const char *text, gsize length, g
             const guint start = at + group + (guint)__builtin_ctzll(word) / CHAR_BIT;
 
             if (has_beginning(sieve, text + start))
-                search = pattern_starts_within(sieve->any, text, length, (Span){start, start + 1});
+                search = pattern_search(sieve->any_here, text, length, start);
         }
     }
     return search;

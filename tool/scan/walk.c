@@ -55,7 +55,7 @@ static gboolean scan_open_file(Worker *worker, const char *path, int file, gsize
         return TRUE;
     }
     if (size > LARGEST_READ) {
-        char *mapped = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, file, 0);
+        char *mapped = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
 
         if (mapped == MAP_FAILED)
             return FALSE;
