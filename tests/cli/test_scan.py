@@ -20,6 +20,15 @@ def test_rule_example(project, rule, example, matches):
     assert [f["rule"] for f in project.findings("scan")] == ([rule["id"]] if matches else [])
 
 
+@pytest.mark.parametrize("head", ["void SetUp() override", "void SetUp() noexcept final", "auto SetUp() -> void"])
+@pytest.mark.parametrize(
+    "body", ["if (!Has()) { GTEST_SKIP(); }", "for (Api a : missing) { GTEST_SKIP(); }", "{ if (a) { GTEST_SKIP(); } }"]
+)
+def test_a_capability_check_is_no_finding_when_it_is_the_whole_body(project, head, body):
+    project.write("t.cc", f"class S : public Test {{\n  {head} {{ {body} }}\n}};\nTEST_F(S, DISABLED_A) {{}}\n")
+    assert [f["rule"] for f in project.findings("scan")] == ["gtest/disabled"]
+
+
 def test_text_output(tmp_path):
     project = Project(tmp_path / "plain", git=False)
     project.write("größe test.cc", "// Fails on QNN SDK 2.17.\nTEST(Gemm, DISABLED_Bias) { Run(); }\n")

@@ -81,6 +81,26 @@ static void close_bracket(Builder *builder, Token *token, char opener)
     builder->open = (Brackets){token->parent, depth - 1};
 }
 
+/* Whether what stands before the `{` being added makes it a block. Others become one by holding a statement. */
+static gboolean opens_block(const Builder *builder)
+{
+    int before = builder->count - 1;
+
+    if (token_in(builder->source, before, "else do try ;"))
+        return TRUE;
+    while (token_in(builder->source, before, "const volatile noexcept override final mutable & &&"))
+        before--;
+    return token_is(builder->source, before, ")");
+}
+
+/* The brace around a statement is a block, and so is one that opens with that block. */
+static void note_statement(Builder *builder, const Token *token)
+{
+    for (int open = token->parent; open != NONE && first_byte(builder, &builder->tokens[open]) == '{';
+         open = builder->tokens[open].parent == open - 1 ? open - 1 : NONE)
+        builder->tokens[open].block = TRUE;
+}
+
 static void add_code(Builder *builder, const Token *read)
 {
     static const char openers[] = "([{";
@@ -94,13 +114,16 @@ static void add_code(Builder *builder, const Token *read)
         const char c = first_byte(builder, token);
 
         if (c == '(' || c == '[' || c == '{') {
-            token->block = c == '{' && token_in(builder->source, builder->count - 1, ") else do try ;");
+            token->block = c == '{' && opens_block(builder);
             builder->open = (Brackets){builder->count, builder->open.depth + 1};
         } else if (c == ')' || c == ']' || c == '}') {
             close_bracket(builder, token, openers[strchr(closers, c) - closers]);
-        } else if (c == ';' && token->parent != NONE && first_byte(builder, &builder->tokens[token->parent]) == '{') {
-            builder->tokens[token->parent].block = TRUE;
+        } else if (c == ';') {
+            note_statement(builder, token);
         }
+    } else if (token->kind == TOKEN_KEYWORD && token->parent != NONE && !builder->tokens[token->parent].block &&
+               token_in(builder->source, builder->count, "if for while switch try")) {
+        note_statement(builder, token);
     }
     builder->count++;
 }
