@@ -92,7 +92,7 @@ rules:
     description: A test skips itself always, or on a platform.
     match: skip
     name: GTEST_SKIP
-    trigger: '_SKIP(?:\b|_TEST_ON_)'
+    trigger: '_SKIP(?:\b(?<=\bGTEST_SKIP)|_TEST_ON_)'
     examples:
       match:
         - 'TEST(Gemm, Bias) { GTEST_SKIP() << "wrong bias"; Run(); }'
@@ -108,7 +108,7 @@ rules:
     description: A macro skips a test on the platform that it names.
     match: skip
     name: '\w*_SKIP_TEST_ON_(?<platform>\w+)'
-    trigger: '_SKIP(?:\b|_TEST_ON_)'
+    trigger: '_SKIP(?:\b(?<=\bGTEST_SKIP)|_TEST_ON_)'
     examples:
       match:
         - 'TEST(Gemm, Bias) { QNN_SKIP_TEST_ON_ARM64("off by one step"); Run(); }'

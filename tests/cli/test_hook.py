@@ -111,6 +111,8 @@ def test_install_respects_hooks_path_and_an_existing_hook(project, existing):
 def test_no_libclang_without_a_candidate(project):
     project.env["UNSKIP_LIBCLANG"] = "/nonexistent/libclang.so"
     assert staged(project, BARE, PLAIN).returncode == 0
+    assert staged(project, PLAIN, "#if DISABLED_CACHE\n// No cache.\n#else\nvoid Fill();\n#endif\n").returncode == 0
+    assert staged(project, PLAIN, "TEST(S, A) { OWN_GTEST_SKIP(); }\n").returncode == 0
     assert "cannot load libclang" in staged(project, PLAIN, BARE).stderr
 
 

@@ -59,20 +59,38 @@ gboolean scan_wants(const Rules *rules, const char *path)
     return FALSE;
 }
 
-/* Whether a rule could match in these bytes. It does no libclang work. */
-static gboolean is_candidate(const Rules *rules, const char *path, const char *text, gsize length)
+static gboolean names_a_test_macro(const Rules *rules, const char *text, gsize length)
+{
+    EACH (const TestMacros, group, rules->tests)
+        for (char *const *macro = group->macros; *macro; macro++)
+            if (memmem(text, length, *macro, strlen(*macro)))
+                return TRUE;
+    return FALSE;
+}
+
+static gboolean could_match(const Rules *rules, const Rule *rule, const char *text, gsize length)
 {
     Match match;
 
+    for (guint at = 0; pattern_find(rule->trigger, text, length, at, &match); at = match_next(&match)) {
+        if (rule->kind == KIND_DISABLED_TEST || rule->matcher == MATCHER_COMPILED_OUT)
+            return names_a_test_macro(rules, text, length);
+        if (rule->matcher != MATCHER_SKIP || !match_skip_is_under_if(text, match.groups[0].start))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* Whether a rule could match in these bytes. It does no libclang work. */
+static gboolean is_candidate(const Rules *rules, const char *path, const char *text, gsize length)
+{
     if (!scan_is_cxx(path))
         return scan_wants(rules, path);
     if (!sieve_matches(rules->prefilter, text, length))
         return FALSE;
     EACH (const Rule, rule, rules->rules)
-        for (guint at = 0; applies(rule, path, TRUE) && pattern_find(rule->trigger, text, length, at, &match);
-             at = match_next(&match))
-            if (rule->matcher != MATCHER_SKIP || !match_skip_is_under_if(text, match.groups[0].start))
-                return TRUE;
+        if (applies(rule, path, TRUE) && could_match(rules, rule, text, length))
+            return TRUE;
     return FALSE;
 }
 
