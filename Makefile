@@ -19,8 +19,8 @@ COMPILE = -std=gnu11 -D_GNU_SOURCE -I. -isystem $(LLVM)/include $(PACKAGE_FLAGS)
 PACKAGE_FLAGS = $(eval PACKAGE_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) libcurl)))$(PACKAGE_FLAGS)
 LIBS = $(shell pkg-config --libs $(PACKAGES)) -lm -ldl -pthread
 
-SOURCES := $(sort $(wildcard tool/*/*.c hw/*.c hw/*/*.c))
-EMBEDDED := $(sort $(wildcard rules/*.yaml hw/presets/*/*.yaml) tool/edit/probe.inc tool/report/page.css tool/cli/init.yaml.in)
+SOURCES := $(sort $(wildcard tool/*/*.c tool/kinds/*/*.c hw/*.c hw/*/*.c))
+EMBEDDED := $(sort $(wildcard rules/*.yaml hw/presets/*/*.yaml) tool/kinds/probe.inc tool/report/page.css tool/cli/init.yaml.in)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o
 LIBRARY := $(filter-out $(BUILD)/tool/cli/%,$(OBJECTS))
 

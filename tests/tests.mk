@@ -56,7 +56,7 @@ fuzz:
 
 C_CODE = $(SOURCES) $(wildcard tests/*/*.c)
 CXX_CODE = $(wildcard fixtures/*/*.cc fixtures/*/*/*.cc)
-FORMATTED = $(C_CODE) $(CXX_CODE) $(wildcard tool/*/*.h hw/*.h hw/*/*.h tests/*/*.h fixtures/*/*.h fixtures/*/*/*.h)
+FORMATTED = $(C_CODE) $(CXX_CODE) $(wildcard tool/*/*.h tool/kinds/*/*.h hw/*.h hw/*/*.h tests/*/*.h fixtures/*/*.h fixtures/*/*/*.h)
 SCRIPTS = .ci/run $(wildcard tool/packaging/*.sh tool/packaging/*.bash fixtures/*.sh tests/*/*.sh)
 
 lint:

@@ -1,6 +1,6 @@
 #include "tests/fuzz/common.h"
 
-#include "tool/scan/lexer.h"
+#include "tool/syntax/lexer.h"
 
 const Rules *fuzz_rules(void)
 {

@@ -1,7 +1,7 @@
 /* What the fuzz targets share. */
 #pragma once
 #include "tool/scan/scan.h"
-#include "tool/scan/source.h"
+#include "tool/syntax/source.h"
 #include <stdint.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

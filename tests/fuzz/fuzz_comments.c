@@ -1,6 +1,6 @@
 /* Any text as the comment over a disabled test: cleaning it may take comments away, but never code. */
 #include "tests/fuzz/common.h"
-#include "tool/edit/cleanup.h"
+#include "tool/cleanup/cleanup.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,7 +1,7 @@
 /* Scan, probe, edit some of the findings, and scan again. */
 #include "tests/fuzz/common.h"
-#include "tool/edit/cleanup.h"
-#include "tool/edit/probe.h"
+#include "tool/cleanup/cleanup.h"
+#include "tool/kinds/probe.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

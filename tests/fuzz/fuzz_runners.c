@@ -2,7 +2,7 @@
 #include "hw/runners/runner.h"
 #include "hw/transports/shell.h"
 #include "tests/fuzz/common.h"
-#include "tool/verify/trials.h"
+#include "tool/sweep/trials.h"
 
 static void read_as(const char *runner, HwJobKind kind, const HwCommand *command)
 {

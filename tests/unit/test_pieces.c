@@ -1,7 +1,7 @@
 /* Small pure functions, at edges that are awkward to reach through the command line. */
 #include "hw/runners/runner.h"
 #include "hw/transports/shell.h"
-#include "tool/edit/cleanup.h"
+#include "tool/cleanup/cleanup.h"
 #include "tool/git/diff.h"
 #include <math.h>
 #include <string.h>

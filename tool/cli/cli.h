@@ -1,7 +1,7 @@
 /* What all commands share: flags, the repository, the configuration and the way results are written. */
 #pragma once
-#include "tool/core/config.h"
 #include "tool/git/repo.h"
+#include "tool/model/config.h"
 #include "tool/report/report.h"
 #include "tool/scan/scan.h"
 

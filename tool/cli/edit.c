@@ -1,10 +1,10 @@
+#include "tool/cleanup/cleanup.h"
+#include "tool/cleanup/formatter.h"
 #include "tool/cli/cli.h"
-#include "tool/edit/cleanup.h"
 #include "tool/git/diff.h"
+#include "tool/kinds/site.h"
 #include "tool/scan/relations.h"
-#include "tool/scan/site.h"
 #include "tool/scan/walk.h"
-#include "tool/verify/formatter.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 #include "tool/cli/cli.h"
-#include "tool/verify/ledger.h"
+#include "tool/sweep/ledger.h"
 
 static void add_run(const RunGroup *run, gpointer runs)
 {

@@ -1,5 +1,5 @@
+#include "tool/base/embedded.h"
 #include "tool/cli/cli.h"
-#include "tool/core/embedded.h"
 #include "tool/scan/walk.h"
 #include <string.h>
 #include <sys/utsname.h>

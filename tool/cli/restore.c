@@ -1,4 +1,4 @@
-#include "tool/verify/restore.h"
+#include "tool/cleanup/restore.h"
 
 #include "tool/cli/cli.h"
 #include "tool/git/commit.h"

@@ -1,8 +1,8 @@
 #include "tool/cli/cli.h"
-#include "tool/scan/lexer.h"
+#include "tool/git/age.h"
 #include "tool/scan/walk.h"
-#include "tool/verify/age.h"
-#include "tool/verify/sweep.h"
+#include "tool/sweep/sweep.h"
+#include "tool/syntax/lexer.h"
 
 /* What came after REV is measured from where the two histories part, as a pull request is. */
 static gboolean check_since(Cli *cli, const Scan *after, GError **error)

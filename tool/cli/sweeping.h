@@ -2,7 +2,7 @@
 #pragma once
 #include "tool/cli/cli.h"
 #include "tool/forge/forge.h"
-#include "tool/verify/sweep.h"
+#include "tool/sweep/sweep.h"
 
 /* Loads the configuration, hides the forge tokens in `*secrets` (may be NULL), and opens the workspace. */
 Workspace *sweeping_open(Cli *cli, GHashTable **secrets, GError **error);

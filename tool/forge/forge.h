@@ -1,6 +1,6 @@
 /* Pull requests on GitHub, Gitea or Forgejo, and GitLab. */
 #pragma once
-#include "tool/core/config.h"
+#include "tool/model/config.h"
 #include <jansson.h>
 
 typedef enum { PULL_OPEN, PULL_CLOSED, PULL_MERGED } PullState;

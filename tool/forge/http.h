@@ -1,6 +1,6 @@
 /* JSON over HTTP to a forge, with paging, rate limits and bounded retries. Private to tool/forge. */
 #pragma once
-#include "tool/core/error.h"
+#include "tool/base/error.h"
 #include "tool/forge/forge.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)

@@ -1,6 +1,6 @@
 #include "tool/forge/proposal.h"
 
-#include "tool/core/error.h"
+#include "tool/base/error.h"
 #include <string.h>
 
 #define MARKER "<!-- unskip: "

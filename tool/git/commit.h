@@ -4,7 +4,7 @@
  * parent in `Unskip-Base`. Amending or rebasing breaks these, so a commit that a person has touched is never taken for
  * unskip's own. */
 #pragma once
-#include "tool/core/pattern.h"
+#include "tool/base/pattern.h"
 #include "tool/git/repo.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 #include "tool/git/install.h"
 
-#include "tool/core/pattern.h"
+#include "tool/base/pattern.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>

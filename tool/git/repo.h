@@ -1,7 +1,7 @@
 /* A repository opened through libgit2. Nothing here touches the user's working tree, index or HEAD. */
 #pragma once
-#include "tool/core/error.h"
-#include "tool/core/text.h"
+#include "tool/base/error.h"
+#include "tool/base/text.h"
 #include <git2.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_repository, git_repository_free)

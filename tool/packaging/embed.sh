@@ -1,7 +1,7 @@
 #!/bin/sh
-# Prints the C source of embedded_files[] (tool/core/embedded.h) for the files given.
+# Prints the C source of embedded_files[] (tool/base/embedded.h) for the files given.
 set -eu
-echo '#include "tool/core/embedded.h"'
+echo '#include "tool/base/embedded.h"'
 echo 'const EmbeddedFile embedded_files[] = {'
 for file in "$@"; do
     printf '{"%s", (const char[]){\n' "$file"

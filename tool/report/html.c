@@ -1,8 +1,8 @@
 /* One self-contained page. It has no script: the filters are radio buttons and style rules, so they also work where a
  * CI server shows artifacts with scripts turned off. */
-#include "tool/core/embedded.h"
+#include "tool/base/embedded.h"
+#include "tool/kinds/site.h"
 #include "tool/report/report.h"
-#include "tool/scan/site.h"
 #include <math.h>
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* What a command found, and the formats it can be written in. */
 #pragma once
-#include "tool/core/rules.h"
+#include "tool/model/rules.h"
 #include <jansson.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)

@@ -1,6 +1,6 @@
 #include "tool/scan/compare.h"
 
-#include "tool/scan/site.h"
+#include "tool/kinds/site.h"
 #include <math.h>
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* The hook's check: which workarounds are new or looser, and lack what the project asks of them. */
 #pragma once
-#include "tool/core/rules.h"
+#include "tool/model/rules.h"
 
 /* Returns the findings of `after` that fail, each with `reason` and `help` set. `require` is `hook.require`.
  * `old_texts` maps paths to their earlier text: a comment that stood there already is a reason only by its words. */

@@ -1,7 +1,7 @@
 /* Ids are stored in ledgers, commit trailers and pull requests, so what goes into them must not change. */
 #include "tool/scan/identity.h"
 
-#include "tool/scan/site.h"
+#include "tool/kinds/site.h"
 
 enum { ID_DIGITS = 12, MOST_CONTEXT_TOKENS = 400 };
 

@@ -1,6 +1,6 @@
 #include "tool/scan/keep.h"
 
-#include "tool/scan/site.h"
+#include "tool/kinds/site.h"
 #include <string.h>
 
 /* Where a finding stands, or where its variable is used. */

@@ -2,7 +2,7 @@
  *
  * A mark that is passed over lets a wanted workaround be removed, so it reaches further than other comments do. */
 #pragma once
-#include "tool/scan/source.h"
+#include "tool/syntax/source.h"
 
 /* Holds those of one source's findings that a mark covers. They are sorted, and have their comments. */
 void keep_apply(Source *source, const GPtrArray *findings);

@@ -1,6 +1,6 @@
 #include "tool/scan/relations.h"
 
-#include "tool/scan/site.h"
+#include "tool/kinds/site.h"
 #include <string.h>
 
 /* The comment right above a finding, unless it only concerns that finding. */

@@ -1,6 +1,6 @@
 /* What findings have to do with each other: one comment over a group, and entries that hide the same test. */
 #pragma once
-#include "tool/core/finding.h"
+#include "tool/model/finding.h"
 
 /* Ties a group's comment to its later members. The findings are one file's, in source order. */
 void relations_share_comments(const GPtrArray *findings);

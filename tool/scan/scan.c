@@ -1,13 +1,13 @@
 #include "tool/scan/scan.h"
 
-#include "tool/core/error.h"
-#include "tool/core/limits.h"
+#include "tool/base/error.h"
+#include "tool/base/limits.h"
+#include "tool/kinds/site.h"
 #include "tool/scan/identity.h"
 #include "tool/scan/keep.h"
-#include "tool/scan/lexer.h"
 #include "tool/scan/reading.h"
 #include "tool/scan/relations.h"
-#include "tool/scan/site.h"
+#include "tool/syntax/lexer.h"
 #include <string.h>
 
 enum { BATCH_BYTES = 512 * 1024 };

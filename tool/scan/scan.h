@@ -3,7 +3,7 @@
  * A Scanner belongs to one thread. Give it sources with scanner_add; it keeps those that a rule could match and lexes
  * them in batches. scanner_flush ends the last batch. scan_merge then makes one sorted result of several. */
 #pragma once
-#include "tool/core/rules.h"
+#include "tool/model/rules.h"
 
 typedef struct Scanner Scanner;
 

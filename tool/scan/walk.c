@@ -2,8 +2,8 @@
  * buffer and prefiltered there, so only candidates are ever copied. */
 #include "tool/scan/walk.h"
 
-#include "tool/core/error.h"
-#include "tool/core/limits.h"
+#include "tool/base/error.h"
+#include "tool/base/limits.h"
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>

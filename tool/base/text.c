@@ -1,0 +1,138 @@
+#include "tool/base/text.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+char *text_printable(const char *bytes)
+{
+    const char *plain = bytes;
+
+    while (*plain >= ' ' && *plain <= '~')
+        plain++;
+    if (!*plain)
+        return g_strdup(bytes);
+
+    g_autofree char *valid = g_utf8_make_valid(bytes, -1);
+    GString *out = g_string_new(NULL);
+
+    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+        const gunichar c = g_utf8_get_char(at);
+
+        if (c != '\r')
+            g_string_append_unichar(out, g_unichar_iscntrl(c) && c != '\t' && c != '\n' ? '?' : c);
+    }
+    return g_string_free(out, FALSE);
+}
+
+char *text_line(const char *bytes, glong limit)
+{
+    g_autofree char *printable = text_printable(bytes);
+    GString *out = g_string_new(NULL);
+
+    for (const char *at = g_strstrip(printable); *at; at++) {
+        if (!g_ascii_isspace(*at))
+            g_string_append_c(out, *at);
+        else if (!g_ascii_isspace(at[1]))
+            g_string_append_c(out, ' ');
+    }
+    if ((glong)out->len > limit && g_utf8_strlen(out->str, -1) > limit) {
+        g_string_truncate(out, (gsize)(g_utf8_offset_to_pointer(out->str, limit - 3) - out->str));
+        g_string_append(out, "...");
+    }
+    return g_string_free(out, FALSE);
+}
+
+char *text_inert(const char *bytes, glong limit)
+{
+    g_autofree char *line = text_line(bytes, limit);
+    GString *out = g_string_new(NULL);
+
+    for (const char *at = line; *at; at++) {
+        const gboolean after_gh = at - line >= 2 && g_ascii_strncasecmp(at - 2, "gh-", 3) == 0;
+
+        g_string_append_c(out, *at);
+        if ((*at == '@' && g_ascii_isalnum(at[1])) || ((strchr("#!", *at) || after_gh) && g_ascii_isdigit(at[1])) ||
+            g_str_has_prefix(at, "://"))
+            g_string_append_c(out, ' ');
+    }
+    return g_string_free(out, FALSE);
+}
+
+char *text_plain_spaces(const char *text, gsize length)
+{
+    GString *words = g_string_new_len(text, (gssize)length);
+
+    g_string_replace(words, "\xC2\xA0", " ", 0);
+    return g_string_free(words, FALSE);
+}
+
+gboolean text_is_under(const GPtrArray *paths, const char *path)
+{
+    EACH (const char, parent, paths)
+        if (!*parent || (g_str_has_prefix(path, parent) && strchr("/", path[strlen(parent)])))
+            return TRUE;
+    return FALSE;
+}
+
+gboolean text_matches_glob(char *const *globs, const char *path)
+{
+    for (; *globs; globs++)
+        if (fnmatch(*globs, path, 0) == 0)
+            return TRUE;
+    return FALSE;
+}
+
+int version_compare(const char *version, const char *limit)
+{
+    while (g_ascii_isdigit(*limit)) {
+        char *version_end = NULL;
+        char *limit_end = NULL;
+        const guint64 ours = g_ascii_strtoull(version, &version_end, 10);
+        const guint64 theirs = g_ascii_strtoull(limit, &limit_end, 10);
+
+        if (ours != theirs)
+            return ours < theirs ? -1 : 1;
+        version = version_end + (*version_end == '.');
+        limit = limit_end + (*limit_end == '.');
+    }
+    return 0;
+}
+
+GPtrArray *strings_new(void)
+{
+    return g_ptr_array_new_with_free_func(g_free);
+}
+
+gboolean strings_contain(const GPtrArray *strings, const char *text)
+{
+    EACH (const char, item, strings)
+        if (g_str_equal(item, text))
+            return TRUE;
+    return FALSE;
+}
+
+void strings_add(GPtrArray *strings, const char *text)
+{
+    if (!strings_contain(strings, text))
+        g_ptr_array_add(strings, g_strdup(text));
+}
+
+char *strings_join(const GPtrArray *strings, const char *separator)
+{
+    GString *out = g_string_new(NULL);
+
+    EACH (const char, item, strings)
+        g_string_append_printf(out, "%s%s", item_index ? separator : "", item);
+    return g_string_free(out, FALSE);
+}
+
+int strings_compare(gconstpointer a, gconstpointer b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+const char *plural(guint count)
+{
+    return count == 1 ? "" : "s";
+}

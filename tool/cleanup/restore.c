@@ -1,0 +1,123 @@
+/* The cleanup commit's trailers say what it did. Doing that again with and without the one finding gives two versions
+ * that differ by just its edit, and a merge carries that difference over to today's file. */
+#include "tool/cleanup/restore.h"
+
+#include "tool/cleanup/cleanup.h"
+#include "tool/cleanup/formatter.h"
+#include "tool/git/commit.h"
+#include "tool/git/diff.h"
+#include "tool/scan/scan.h"
+#include <string.h>
+
+void restoration_free(Restoration *restoration)
+{
+    g_free(restoration->id);
+    g_free(restoration->path);
+    g_free(restoration->name);
+    g_clear_pointer(&restoration->content, g_bytes_unref);
+    g_free(restoration);
+}
+
+/* Maps ids to their tightened value ("" if removed), and notes the wanted id in full with its file. */
+static GHashTable *read_trailers(const char *message, const char *wanted, Restoration *restoration)
+{
+    static Pattern *slot;
+    GHashTable *values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    Match match;
+
+    pattern_constant(&slot, "(?m)^[ \\t]*Unskip-(?:Removed|Tightened): (?<id>\\w+) (?<file>\\S+)(?: (?<value>\\S+))?");
+    for (guint at = 0; pattern_find(slot, message, strlen(message), at, &match); at = match_next(&match)) {
+        char *id = match_text(&match, "id");
+        char *value = match_text(&match, "value");
+        g_autofree char *file = match_text(&match, "file");
+
+        if (g_str_has_prefix(id, wanted) && !restoration->id) {
+            restoration->id = g_strdup(id);
+            restoration->path = g_uri_unescape_string(file, NULL);
+        }
+        g_hash_table_insert(values, id, value ? value : g_strdup(""));
+    }
+    return values;
+}
+
+static GBytes *redo(const Config *config, const Repo *repo, const Scan *scan, GBytes *before, GHashTable *values)
+{
+    g_autoptr(GPtrArray) changes = changes_new();
+
+    EACH (Finding, finding, scan->findings) {
+        const char *value = g_hash_table_lookup(values, finding->id);
+
+        if (value)
+            changes_add(changes, finding, *value ? ACTION_TIGHTEN : ACTION_REMOVE, value);
+    }
+
+    g_autoptr(GBytes) cleaned = cleanup_apply(config->rules, scan->findings, changes);
+    return formatter_apply(repo->root, ((const Finding *)scan->findings->pdata[0])->file, before, cleaned);
+}
+
+static const Finding *find_like(const Scan *scan, const char *id, const Finding *model)
+{
+    for (guint i = 0; scan && i < scan->findings->len; i++) {
+        const Finding *finding = scan->findings->pdata[i];
+
+        if (model
+                ? g_str_equal(finding->fingerprint, model->fingerprint) && g_strcmp0(finding->value, model->value) == 0
+                : g_str_equal(finding->id, id))
+            return finding;
+    }
+    return NULL;
+}
+
+static gboolean merge_back(const Config *config, const Repo *repo, const git_oid *tip, const git_commit *removal,
+                           GHashTable *values, Restoration *restoration, GError **error)
+{
+    const char *path = restoration->path;
+    g_autoptr(GBytes) before = repo_file(repo, git_commit_parent_id(removal, 0), path);
+    g_autoptr(GBytes) current = repo_file(repo, tip, path);
+    g_autoptr(Scan) scan = before ? scan_bytes(config->rules, path, before, NULL) : NULL;
+    g_autoptr(Scan) today = current ? scan_bytes(config->rules, path, current, NULL) : NULL;
+    const Finding *finding = find_like(scan, restoration->id, NULL);
+
+    if (!finding)
+        return fail(error, STATUS_BAD_INPUT,
+                    "%s: the version before commit %.10s is not in this clone, or lacks the finding", path,
+                    git_oid_tostr_s(&restoration->removal));
+    if (!current)
+        return fail(error, STATUS_BAD_INPUT, "%s no longer exists; `git show %.10s` shows what to put back", path,
+                    git_oid_tostr_s(&restoration->removal));
+    if (find_like(today, NULL, finding))
+        return fail(error, STATUS_BAD_INPUT, "%s: %s is there already", path, finding->name);
+
+    g_autoptr(GBytes) with_it = redo(config, repo, scan, before, values);
+    g_hash_table_remove(values, restoration->id);
+
+    g_autoptr(GBytes) without_it = redo(config, repo, scan, before, values);
+    restoration->name = g_strdup(finding->name);
+    restoration->content = diff_merge(with_it, current, without_it);
+
+    g_autoptr(Scan) result = restoration->content ? scan_bytes(config->rules, path, restoration->content, NULL) : NULL;
+    if (!result || !today || result->warnings->len > today->warnings->len ||
+        (!find_like(result, NULL, finding) && result->findings->len <= today->findings->len))
+        return fail(error, STATUS_BAD_INPUT,
+                    "%s: the very place of %s has changed since; `git show %.10s` shows what to put back", path,
+                    finding->name, git_oid_tostr_s(&restoration->removal));
+    return TRUE;
+}
+
+Restoration *restore_prepare(const Config *config, const Repo *repo, const git_oid *tip, const char *id, GError **error)
+{
+    g_autoptr(Restoration) restoration = g_new0(Restoration, 1);
+    g_autofree char *escaped = g_regex_escape_string(id, -1);
+    g_autofree char *expression = g_strconcat("(?m)^[ \\t]*Unskip-(?:Removed|Tightened): ", escaped, NULL);
+    g_autoptr(Pattern) trailer = pattern_new(expression, NULL);
+    g_autoptr(git_commit) removal = NULL;
+
+    if (!commit_search(repo, tip, trailer, &restoration->removal) ||
+        git_commit_lookup(&removal, repo->git, &restoration->removal) != 0)
+        return NULL;
+
+    g_autoptr(GHashTable) values = read_trailers(git_commit_message(removal), id, restoration);
+    return restoration->path && merge_back(config, repo, tip, removal, values, restoration, error)
+               ? g_steal_pointer(&restoration)
+               : NULL;
+}

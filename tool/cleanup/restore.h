@@ -1,0 +1,16 @@
+/* Works out a file with one removed or tightened workaround put back. */
+#pragma once
+#include "tool/git/repo.h"
+#include "tool/model/config.h"
+
+typedef struct {
+    char *id, *path, *name;
+    git_oid removal;
+    GBytes *content;
+} Restoration;
+
+/* `id` may be the beginning of one. Returns NULL, with no error, if no commit reachable from `tip` removed it. */
+Restoration *restore_prepare(const Config *config, const Repo *repo, const git_oid *tip, const char *id,
+                             GError **error);
+void restoration_free(Restoration *restoration);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Restoration, restoration_free)

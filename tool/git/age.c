@@ -1,0 +1,200 @@
+#include "tool/git/age.h"
+
+#include "tool/git/history.h"
+#include "tool/kinds/site.h"
+#include "tool/scan/scan.h"
+
+typedef struct {
+    guint depth; /* it was pinned from this many commits back */
+    char *version;
+} Pin;
+
+typedef struct {
+    const Config *config;
+    const Repo *repo;
+    GHashTable *histories;
+    GPtrArray *pins; /* newest first */
+    gboolean pins_whole;
+} Past;
+
+/* One finding, followed back through its file's versions. */
+typedef struct {
+    Finding *finding;
+    const FileVersion *arrival; /* the oldest version of its unbroken stay */
+    gboolean stay_ended;
+} Trace;
+
+static void pin_free(gpointer pin)
+{
+    g_free(((Pin *)pin)->version);
+    g_free(pin);
+}
+
+static void read_pins(Past *past)
+{
+    const FileHistory *history = g_hash_table_lookup(past->histories, past->config->pin_file);
+
+    past->pins_whole = history->whole;
+    for (guint i = 0; i < history->versions->len; i++) {
+        const FileVersion *version = &g_array_index(history->versions, FileVersion, i);
+        g_autoptr(GBytes) bytes = repo_blob(past->repo, &version->blob);
+        Match match;
+
+        if (!bytes) {
+            past->pins_whole = FALSE;
+            return;
+        }
+        if (!g_bytes_get_size(bytes) ||
+            !pattern_find(past->config->pin_pattern, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), 0, &match))
+            continue;
+
+        const Span span = match.groups[match.groups[1].end ? 1 : 0];
+        Pin *pin = g_new0(Pin, 1);
+        *pin = (Pin){version->depth, g_strndup(match.subject + span.start, span.end - span.start)};
+        g_ptr_array_add(past->pins, pin);
+    }
+}
+
+static void hold(Finding *finding, char *why)
+{
+    if (finding->hold)
+        g_free(why);
+    else
+        finding->hold = why;
+}
+
+/* A tolerance counts as present only at its current value or looser, so tightening it is a removal too. */
+static void follow(Trace *trace, const FileVersion *version, GHashTable *present)
+{
+    const Finding *then = g_hash_table_lookup(present, trace->finding->fingerprint);
+
+    if (!then || then->number < trace->finding->number) {
+        trace->stay_ended = TRUE;
+    } else if (!trace->stay_ended) {
+        trace->arrival = version;
+    } else if (trace->arrival) {
+        hold(trace->finding, g_strdup_printf("it was removed once and came back in commit %.10s",
+                                             git_oid_tostr_s(&trace->arrival->commit)));
+    }
+}
+
+/* FALSE if a version is missing from the clone. */
+static gboolean follow_all(const Past *past, const char *path, const FileHistory *history, GArray *traces)
+{
+    for (guint i = 0; i < history->versions->len; i++) {
+        const FileVersion *version = &g_array_index(history->versions, FileVersion, i);
+        g_autoptr(GBytes) bytes = repo_blob(past->repo, &version->blob);
+
+        /* The findings may be the working tree's; if not, the newest version needs no second scan. */
+        if (i == 0 && bytes && g_bytes_equal(bytes, g_array_index(traces, Trace, 0).finding->site->source->bytes)) {
+            for (guint n = 0; n < traces->len; n++)
+                g_array_index(traces, Trace, n).arrival = version;
+            continue;
+        }
+
+        g_autoptr(Scan) scan = bytes ? scan_bytes(past->config->rules, path, bytes, NULL) : NULL;
+        g_autoptr(GHashTable) present = g_hash_table_new(g_str_hash, g_str_equal);
+
+        if (!scan || hw_interrupted())
+            return FALSE;
+        EACH (Finding, finding, scan->findings)
+            g_hash_table_insert(present, finding->fingerprint, finding);
+        for (guint n = 0; !scan->warnings->len && n < traces->len; n++)
+            follow(&g_array_index(traces, Trace, n), version, present);
+    }
+    return history->whole;
+}
+
+static void date(const Past *past, const Trace *trace, gboolean whole)
+{
+    const Config *config = past->config;
+    Finding *finding = trace->finding;
+    const gboolean dated = !trace->arrival || trace->stay_ended || whole;
+    const guint depth = trace->arrival ? trace->arrival->depth : 0; /* without an arrival it is not committed yet */
+
+    EACH (const Pin, pin, past->pins)
+        if (dated && !finding->sdk_version && pin->depth >= depth)
+            finding->sdk_version = g_strdup(pin->version);
+    if (config->pin_file && (config->examine_through || config->keep_recent) && !finding->sdk_version &&
+        (!dated || !past->pins_whole))
+        hold(finding, g_strdup("its age is unknown, because this shallow or partial clone lacks the history"));
+}
+
+static void trace_file(gpointer file, gpointer data)
+{
+    const GPtrArray *findings = file;
+    const Past *past = data;
+    const char *path = ((const Finding *)findings->pdata[0])->file;
+    const FileHistory *history = g_hash_table_lookup(past->histories, path);
+    g_autoptr(GArray) traces = g_array_new(FALSE, FALSE, sizeof(Trace));
+
+    EACH (Finding, finding, findings)
+        g_array_append_vals(traces, &(Trace){.finding = finding}, 1);
+
+    const gboolean whole = follow_all(past, path, history, traces);
+    for (guint i = 0; i < traces->len; i++)
+        date(past, &g_array_index(traces, Trace, i), whole);
+}
+
+/* The oldest of the last `keep_recent` releases; NULL if the history at hand has fewer and may be cut short. */
+static const char *oldest_recent(const Past *past)
+{
+    g_autoptr(GPtrArray) releases = g_ptr_array_new();
+
+    EACH (const Pin, pin, past->pins)
+        if (releases->len < past->config->keep_recent && !strings_contain(releases, pin->version))
+            g_ptr_array_add(releases, pin->version);
+    return releases->len && (releases->len == past->config->keep_recent || past->pins_whole)
+               ? releases->pdata[releases->len - 1]
+               : NULL;
+}
+
+static void hold_recent(const Past *past, const GPtrArray *findings)
+{
+    const Config *config = past->config;
+    const char *recent = oldest_recent(past);
+
+    EACH (Finding, finding, findings) {
+        const char *version = finding->sdk_version;
+
+        if (!version)
+            continue;
+        if (config->examine_through && version_compare(version, config->examine_through) > 0)
+            hold(finding, g_strdup_printf("it is for SDK %s, and `sdk.examine_through` is %s", version,
+                                          config->examine_through));
+        else if (recent && version_compare(recent, version) <= 0)
+            hold(finding,
+                 g_strdup_printf("it is for SDK %s, and `sdk.keep_recent` holds those from %s on", version, recent));
+        else if (config->keep_recent && !recent && past->repo)
+            hold(finding,
+                 g_strdup("the recent releases are unknown, because this clone lacks the history of `sdk.pin`"));
+    }
+}
+
+char *age_judge(const Config *config, const Repo *repo, const git_oid *commit, const GPtrArray *findings, guint threads)
+{
+    g_autoptr(GPtrArray) files = findings_by_file(findings);
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    g_autoptr(GPtrArray) pins = g_ptr_array_new_with_free_func(pin_free);
+
+    EACH (const GPtrArray, file, files)
+        g_ptr_array_add(paths, ((const Finding *)file->pdata[0])->file);
+    if (config->pin_file && !strings_contain(paths, config->pin_file))
+        g_ptr_array_add(paths, config->pin_file);
+
+    g_autoptr(GHashTable) histories = repo ? history_read(repo, commit, paths) : NULL;
+    Past past = {config, repo, histories, pins, FALSE};
+    if (repo && config->pin_file)
+        read_pins(&past);
+    if (repo && config->pin_file && !pins->len)
+        diagnose("%s: warning: `sdk.pin` finds no version in this file", config->pin_file);
+    if (repo) {
+        GThreadPool *pool = g_thread_pool_new(trace_file, &past, (int)threads, TRUE, NULL);
+
+        EACH (GPtrArray, file, files)
+            g_thread_pool_push(pool, file, NULL);
+        g_thread_pool_free(pool, FALSE, TRUE);
+    }
+    hold_recent(&past, findings);
+    return pins->len ? g_strdup(((const Pin *)pins->pdata[0])->version) : NULL;
+}

@@ -1,0 +1,175 @@
+#include "tool/kinds/site.h"
+
+enum { LONGEST_SHOWN_LINE = 400 };
+
+static void site_free(gpointer data)
+{
+    Site *site = data;
+
+    source_unref(site->source);
+    g_array_unref(site->comments);
+    g_free(site->type);
+    g_free(site);
+}
+
+static char *condition_text(const Source *source, const Directive *directive)
+{
+    g_autofree char *word = span_text(source, directive_word(source, directive, 1));
+    GString *text = g_string_new(NULL);
+
+    for (int i = 2; i < directive->count; i++) {
+        const Span span = directive_word(source, directive, i);
+
+        if (i > 2 && span.start > directive_word(source, directive, i - 1).end)
+            g_string_append_c(text, ' ');
+        g_string_append_len(text, source->text + span.start, span.end - span.start);
+    }
+    if (g_str_has_suffix(word, "def"))
+        g_string_append_c(g_string_prepend(text, g_str_has_suffix(word, "ndef") ? "!defined(" : "defined("), ')');
+    return g_string_free(text, FALSE);
+}
+
+/* Adds the conditions under which a branch is compiled, outermost first. */
+static void add_branch_guards(const Source *source, int index, GPtrArray *guards)
+{
+    if (index == NONE)
+        return;
+    add_branch_guards(source, branch_at(source, index)->parent, guards);
+    for (int i = branch_at(source, index)->head; i != NONE && i <= index; i = branch_at(source, i)->next) {
+        g_autofree char *condition = condition_text(source, directive_at(source, branch_at(source, i)->open));
+
+        if (*condition)
+            g_ptr_array_add(guards, g_strdup_printf(i == index ? "%s" : "!(%s)", condition));
+    }
+}
+
+static void add_if_guard(const Source *source, int close, GPtrArray *guards)
+{
+    const int open = token_at(source, close)->match;
+
+    if (token_is(source, close, ")") && token_is(source, open - 1, "if"))
+        g_ptr_array_add(guards, tokens_text(source, open + 1, close - 1));
+}
+
+/* Adds the conditions of the `if` statements around a token, outermost first. */
+static void add_runtime_guards(const Source *source, int token, GPtrArray *guards)
+{
+    const int parent = token_at(source, token)->parent;
+
+    if (parent == NONE)
+        return;
+    add_runtime_guards(source, parent, guards);
+    if (!token_at(source, parent)->block)
+        return;
+    add_if_guard(source, parent - 1, guards);
+    if (token_at(source, token)->block)
+        return;
+
+    int first = syntax_statement_first(source, token);
+    first += token_is(source, first, "else");
+    if (token_is(source, first, "if") && token_at(source, first + 1)->match < token)
+        add_if_guard(source, token_at(source, first + 1)->match, guards);
+}
+
+static int branch_of_offset(const Source *source, guint offset, int anchor)
+{
+    const int next = source_directive_after(source, offset);
+
+    if ((guint)next == source->directives->len || directive_at(source, next)->span.start > offset)
+        return token_at(source, anchor)->branch;
+    for (int i = (int)source->branches->len - 1; i >= 0 && offset == directive_at(source, next)->span.start; i--)
+        if (branch_at(source, i)->open == next)
+            return i;
+    return directive_at(source, next)->branch;
+}
+
+Finding *site_add(Matching *matching, const Rule *rule, Shape shape, Span span, Range range)
+{
+    Source *source = matching->source;
+
+    if (!g_hash_table_add(matching->taken, GUINT_TO_POINTER(span.start)))
+        return NULL;
+
+    Finding *finding = finding_new();
+    Site *site = g_new0(Site, 1);
+    const int anchor = source_token_after(source, span.start);
+    const guint line_start = source_line_start(source, span.start);
+    const guint line_end = source_line_end(source, span.start);
+    *site = (Site){.source = source_ref(source),
+                   .shape = shape,
+                   .span = span,
+                   .anchor = anchor,
+                   .range = range,
+                   .extent = range.first == NONE ? span : tokens_span(source, range.first, range.last),
+                   .variable = NONE,
+                   .branch = branch_of_offset(source, span.start, anchor),
+                   .directive = NONE,
+                   .test = outline_test_of(source, anchor),
+                   .comments = g_array_new(FALSE, FALSE, sizeof(Comment))};
+    finding->site = site;
+    finding->site_free = site_free;
+    finding->rule = rule;
+    finding->kind = rule->kind;
+    finding->file = g_strdup(source->path);
+    finding->line = source_line(source, span.start);
+    finding->column = span.start - line_start + 1;
+    finding->source_line = span_text(source, (Span){line_start, MIN(line_end, line_start + LONGEST_SHOWN_LINE)});
+    finding->hold = g_strdup(rule->hold);
+    add_branch_guards(source, site->branch, finding->guards);
+    if (rule->kind != KIND_DISABLED_TEST)
+        add_runtime_guards(source, anchor, finding->guards);
+    g_ptr_array_add(matching->findings, finding);
+    return finding;
+}
+
+void site_add_comment(Site *site, Comment comment)
+{
+    for (guint i = 0; i < site->comments->len; i++) {
+        const Comment *other = &g_array_index(site->comments, Comment, i);
+
+        if (other->first < comment.first + comment.count && comment.first < other->first + other->count)
+            return;
+    }
+    if (comment.count)
+        g_array_append_val(site->comments, comment);
+}
+
+void site_add_branch_comments(Site *site)
+{
+    const Source *source = site->source;
+    const Branch *branch = site->branch == NONE ? NULL : branch_at(source, site->branch);
+
+    if (!branch || branch->close == NONE)
+        return;
+    /* A branch with other code in it is no part of the workaround. */
+    if (branch->end > branch->first &&
+        (branch->first != syntax_statement_first(source, site->anchor) && branch->first != site->range.first))
+        return;
+    if (branch->end > MAX(site->range.last + 1, syntax_statement_last(source, site->anchor)) + 1)
+        return;
+
+    const Directive *head = directive_at(source, branch_at(source, branch->head)->open);
+    site_add_comment(site, comment_above(source, head->span.start, BOND_NEARBY));
+    site_add_comment(site, comment_trailing(source, directive_at(source, branch->open)->span.end, BOND_NEARBY));
+}
+
+gboolean site_test_is_disabled(const Source *source, const Test *test, const Rules *rules)
+{
+    EACH (const Rule, rule, rules->rules)
+        if (rule->kind == KIND_DISABLED_TEST &&
+            (token_has_prefix(source, test->macro, rule->prefix) ||
+             token_has_prefix(source, test->suite, rule->prefix) || token_has_prefix(source, test->name, rule->prefix)))
+            return TRUE;
+    return FALSE;
+}
+
+int match_name(const Matching *matching, const Rule *rule, guint offset, Match *match)
+{
+    const int index = source_token_after(matching->source, offset);
+    const Token *token = token_at(matching->source, index);
+
+    return token->kind == TOKEN_NAME && token->span.start <= offset &&
+                   span_matches(matching->source, token->span, rule->name, match)
+               ? index
+               : NONE;
+}

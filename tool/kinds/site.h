@@ -1,0 +1,72 @@
+/* Where a finding stands among its source's tokens, and in what shape: all that tool/edit needs to rewrite it. */
+#pragma once
+#include "tool/syntax/comments.h"
+#include "tool/syntax/outline.h"
+#include "tool/syntax/syntax.h"
+
+typedef enum {
+    SHAPE_TEST,          /* TEST(Suite, DISABLED_Name), TEST(DISABLED_Suite, Name), or a DISABLED_ macro */
+    SHAPE_INSTANTIATION, /* INSTANTIATE_TEST_SUITE_P(DISABLED_Prefix, ...) */
+    SHAPE_ALIAS,         /* #define MAYBE_Name DISABLED_Name */
+    SHAPE_VALUE,         /* a tolerance within an expression */
+    SHAPE_VARIABLE,      /* a tolerance that initialises or is assigned to a variable */
+    SHAPE_COMPUTED,      /* a tolerance that is no plain number */
+    SHAPE_INSERT,        /* list->insert({"name", ...}); */
+    SHAPE_ELEMENT,       /* an element of an initializer list or array */
+    SHAPE_TEXT_ENTRY,    /* an entry of a list outside C++ */
+    SHAPE_SKIP,          /* a skipping statement */
+    SHAPE_COMPILED_OUT,  /* an #if branch that stands in for statements */
+} Shape;
+
+struct Site {
+    Source *source;
+    Shape shape;
+    Span span;        /* the name, number or skip itself */
+    int anchor;       /* the token at `span`, or the nearest one for a directive */
+    Range range;      /* the header, tolerance expression, element or statement */
+    Span extent;      /* the same in bytes; the directive for an alias, the entry for a text list */
+    int variable;     /* the tolerance's or the list's variable, or NONE */
+    int branch;       /* the #if branch it stands in, or NONE */
+    int directive;    /* of an alias */
+    const Test *test; /* the enclosing or disabled test, or NULL */
+    Span list;        /* the text list it belongs to */
+    char *type;       /* a tolerance's arithmetic type, if the code names one */
+    gboolean integer; /* the tolerance takes whole numbers only */
+    GArray *comments; /* Comment */
+};
+
+/* One source being matched against the rules. */
+typedef struct {
+    const Rules *rules;
+    Source *source;
+    GPtrArray *findings;
+    GHashTable *taken; /* offsets that have a finding */
+} Matching;
+
+/* Adds a finding at `span`, or returns NULL if an earlier rule has one there. */
+Finding *site_add(Matching *matching, const Rule *rule, Shape shape, Span span, Range range);
+
+/* Ties a comment to a finding, unless it is empty or tied already. */
+void site_add_comment(Site *site, Comment comment);
+
+/* Ties the comments above and on the #if line of the branch that the site opens. */
+void site_add_branch_comments(Site *site);
+
+/* Whether a rule's prefix switches this test off. */
+gboolean site_test_is_disabled(const Source *source, const Test *test, const Rules *rules);
+
+/* Each matcher is called with every offset at which its rule's trigger matches. */
+void match_disabled(Matching *matching, const Rule *rule, guint offset);
+void match_constructor(Matching *matching, const Rule *rule, guint offset);
+void match_argument(Matching *matching, const Rule *rule, guint offset);
+void match_label(Matching *matching, const Rule *rule, guint offset);
+void match_list(Matching *matching, const Rule *rule, guint offset);
+void match_text_list(Matching *matching, const Rule *rule, guint offset);
+void match_skip(Matching *matching, const Rule *rule, guint offset);
+void match_compiled_out(Matching *matching, const Rule *rule, guint offset);
+
+/* Whether the bytes alone show that the word at `offset` follows an `if`. Most skips do, and need no lexing. */
+gboolean match_skip_is_under_if(const char *text, guint offset);
+
+/* The name token at `offset` if the rule's `name` matches it, else NONE. */
+int match_name(const Matching *matching, const Rule *rule, guint offset, Match *match);

@@ -1,0 +1,204 @@
+/* Tightens a tolerance, or takes it out so that the default applies. */
+#include "tool/kinds/rewrite.h"
+#include <math.h>
+
+static gboolean tighten(Rewrite *rewrite, Change *change)
+{
+    const Finding *finding = change->finding;
+    const double value = literal_value(change->text);
+
+    if (isnan(value))
+        return rewrite_refuse(change, "'%s' is not a C++ number such as 0.0041f", change->text);
+    if (value > finding->number)
+        return rewrite_refuse(change, "%s is looser than %s, and a tolerance is never loosened", change->text,
+                              finding->value);
+    if (finding->site->integer && value != floor(value))
+        return rewrite_refuse(change, "its type, %s, takes whole numbers only", finding->site->type);
+    rewrite_replace(rewrite, (Range){finding->site->anchor, finding->site->anchor}, change->text);
+    return TRUE;
+}
+
+/* The expression that spells the default: the empty constructor, or the rule's number. */
+static char *default_text(const Finding *finding)
+{
+    const Site *site = finding->site;
+    const int open = token_at(site->source, site->range.last)->match;
+
+    if (finding->rule->matcher != MATCHER_CONSTRUCTOR)
+        return g_strdup(finding->rule->default_value);
+    if (open == site->range.first)
+        return g_strdup(""); /* `Type name(0.1f);` becomes `Type name;` */
+
+    g_autofree char *opening = tokens_text(site->source, site->range.first, open);
+    return g_strconcat(opening, token_is(site->source, open, "(") ? ")" : "}", NULL);
+}
+
+static gboolean spells_default(const Source *source, const Rule *rule, Range value)
+{
+    g_autofree char *first = token_text(source, value.first);
+
+    if (value.first == value.last)
+        return literal_value(first) == rule_default(rule);
+    return rule->matcher == MATCHER_CONSTRUCTOR && token_at(source, value.last)->match == value.last - 1 &&
+           span_matches(source, token_at(source, syntax_callee(source, value.last - 1))->span, rule->name, NULL);
+}
+
+typedef enum { HELPER_UNSEEN, HELPER_HAS_DEFAULT, HELPER_DIFFERS } Helper;
+
+/* What this file says about the parameter at `position` of the function `callee`. */
+static Helper look_up_helper(Source *source, const Rule *rule, int callee, guint position)
+{
+    Helper helper = HELPER_UNSEEN;
+    int first = callee;
+
+    /* A helper is declared before its uses, so only the first mentions need a look. */
+    while (syntax_same_before(source, first) != NONE)
+        first = syntax_same_before(source, first);
+    for (int i = first; i != NONE && i < callee && helper != HELPER_HAS_DEFAULT; i = syntax_same_after(source, i)) {
+        if (!token_is(source, i + 1, "(") || !syntax_is_declaration(source, i))
+            continue;
+
+        g_autoptr(GArray) parameters = syntax_arguments(source, i + 1);
+        if (position >= parameters->len)
+            continue;
+
+        const Range parameter = g_array_index(parameters, Range, position);
+        helper = HELPER_DIFFERS;
+        for (int at = parameter.first; at < parameter.last; at++)
+            if (token_is(source, at, "=") && spells_default(source, rule, (Range){at + 1, parameter.last}))
+                helper = HELPER_HAS_DEFAULT;
+    }
+    return helper;
+}
+
+static gboolean is_macro_name(const Source *source, int name)
+{
+    static Pattern *slot;
+
+    return span_matches(source, token_at(source, name)->span, pattern_constant(&slot, "^[A-Z][A-Z0-9_]+$"), NULL);
+}
+
+/* Whether the expression is a call's last argument, and leaving it out means the default. */
+static gboolean can_omit(Source *source, const Rule *rule, Range argument)
+{
+    const int open = token_at(source, argument.first)->parent;
+    const int callee = token_is(source, open, "(") ? syntax_callee(source, open) : NONE;
+
+    if (token_at(source, callee)->kind != TOKEN_NAME || is_macro_name(source, callee) ||
+        !token_in(source, argument.first - 1, ", (") || token_at(source, open)->match != argument.last + 1 ||
+        source_has_directive(source, tokens_span(source, argument.first - 1, argument.last)))
+        return FALSE;
+
+    g_autoptr(GArray) arguments = syntax_arguments(source, open);
+    const Helper helper = look_up_helper(source, rule, callee, arguments->len - 1);
+    return helper == HELPER_HAS_DEFAULT || (helper == HELPER_UNSEEN && arguments->len > 1);
+}
+
+static void use_default(Rewrite *rewrite, const Rule *rule, Range expression, const char *text)
+{
+    if (!can_omit(rewrite->source, rule, expression))
+        rewrite_replace(rewrite, expression, text);
+    else if (token_is(rewrite->source, expression.first - 1, ","))
+        rewrite_drop_tail(rewrite, expression.first - 1, expression.last);
+    else
+        rewrite_drop(rewrite, expression);
+}
+
+static Range statement_around(const Source *source, int token)
+{
+    return (Range){syntax_statement_first(source, token), syntax_statement_last(source, token)};
+}
+
+/* Whether a declaration or assignment gives the default, now or once its finding is removed. */
+static gboolean ends_up_default(const Rewrite *rewrite, const Rule *rule, int name)
+{
+    const Source *source = rewrite->source;
+    const Range statement = statement_around(source, name);
+
+    if (token_in(source, statement.first, "if else for while") ||
+        source_has_directive(source, tokens_span(source, statement.first, statement.last)))
+        return FALSE;
+    for (int i = statement.first; i < statement.last; i = MAX(i, token_at(source, i)->match) + 1)
+        if (token_is(source, i, ","))
+            return FALSE;
+    for (int i = name; i < statement.last; i++)
+        if (rewrite_finding_at(rewrite, i))
+            return rewrite_removes(rewrite, rewrite_finding_at(rewrite, i));
+    if (name + 1 == statement.last)
+        return TRUE;
+    return token_is(source, name + 1, "=") && spells_default(source, rule, (Range){name + 2, statement.last - 1});
+}
+
+/* The text that stands for the variable where it was used: for a constructor, its type with no argument. */
+static char *use_text(const Finding *finding)
+{
+    const Site *site = finding->site;
+    g_autofree char *text = default_text(finding);
+
+    if (*text)
+        return g_steal_pointer(&text);
+
+    const int type = syntax_callee(site->source, site->variable);
+    g_autofree char *name = tokens_text(site->source, syntax_qualified_start(site->source, type), site->variable - 1);
+    return g_strconcat(name, "()", NULL);
+}
+
+/* Takes out the variable with its twins and uses, if it would be the default everywhere and is only passed on. */
+static gboolean drop_variable(Rewrite *rewrite, const Finding *finding)
+{
+    Source *source = rewrite->source;
+    const int declaration = syntax_declaration(source, finding->site->variable);
+
+    if (declaration == NONE || token_is(source, token_at(source, declaration)->parent, "(") ||
+        (syntax_function(source, declaration) == NONE && !syntax_is_file_local(source, declaration)))
+        return FALSE;
+
+    g_autoptr(GArray) mentions = syntax_mentions(source, declaration);
+    g_array_prepend_val(mentions, declaration);
+    for (guint i = 0; i < mentions->len; i++) {
+        const int name = g_array_index(mentions, int, i);
+
+        if (syntax_is_definition(source, name)
+                ? !ends_up_default(rewrite, finding->rule, name)
+                : !token_is(source, token_at(source, name)->parent, "(") || !token_in(source, name - 1, ", (") ||
+                      !token_in(source, name + 1, ", )"))
+            return FALSE;
+    }
+    if (!rewrite_once(rewrite, declaration))
+        return TRUE;
+
+    g_autofree char *text = use_text(finding);
+    for (guint i = 0; i < mentions->len; i++) {
+        const int name = g_array_index(mentions, int, i);
+
+        if (syntax_is_definition(source, name))
+            rewrite_drop_statement(rewrite, statement_around(source, name));
+        else
+            use_default(rewrite, finding->rule, (Range){name, name}, text);
+    }
+    return TRUE;
+}
+
+gboolean rewrite_tolerance(Rewrite *rewrite, Change *change)
+{
+    const Finding *finding = change->finding;
+    const Site *site = finding->site;
+
+    if (change->action == ACTION_TIGHTEN)
+        return tighten(rewrite, change);
+    if (!finding->rule->default_value)
+        return rewrite_refuse(change, "its default is unknown, so it can only be tightened: give =VALUE");
+    if (finding->number < rule_default(finding->rule))
+        return rewrite_refuse(change, "it is stricter than the default of %s, so removing it would loosen the test",
+                              finding->rule->default_value);
+    if (source_has_directive(rewrite->source, site->extent))
+        return rewrite_refuse(change, "the argument is split by a preprocessor directive");
+
+    g_autofree char *text = default_text(finding);
+    if (site->shape == SHAPE_VALUE)
+        use_default(rewrite, finding->rule, site->range, text);
+    else if (!drop_variable(rewrite, finding))
+        rewrite_replace(rewrite, site->range,
+                        !*text && !token_is(site->source, site->range.last + 1, ";") ? "{}" : text);
+    return TRUE;
+}

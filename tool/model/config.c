@@ -1,0 +1,262 @@
+#include "tool/model/config.h"
+
+#include "tool/base/embedded.h"
+#include "tool/base/error.h"
+#include <string.h>
+
+static const Field pin_fields[] = {
+    {FIELD("file", FIELD_TEXT, Config, pin_file)},
+    {FIELD("pattern", FIELD_PATTERN, Config, pin_pattern)},
+    {0},
+};
+
+static const Field sdk_fields[] = {
+    {FIELD("names", FIELD_TEXTS, Config, sdk_names)},
+    {FIELD("examine_through", FIELD_TEXT, Config, examine_through)},
+    {FIELD("keep_recent", FIELD_COUNT, Config, keep_recent)},
+    {.key = "pin", .type = FIELD_SECTION, .fields = pin_fields},
+    {0},
+};
+
+static const Field policy_fields[] = {
+    {FIELD("repeats", FIELD_COUNT, Config, repeats)},
+    {FIELD("flaky_repeats", FIELD_COUNT, Config, flaky_repeats)},
+    {FIELD("flaky_seconds", FIELD_REAL, Config, flaky_seconds)},
+    {FIELD("margin", FIELD_REAL, Config, margin)},
+    {FIELD("timeout", FIELD_REAL, Config, timeout)},
+    {0},
+};
+
+static const Field build_fields[] = {
+    {FIELD("name", FIELD_TEXT, Build, name), .required = TRUE},
+    {FIELD("command", FIELD_TEXT, Build, command), .required = TRUE},
+    {0},
+};
+
+static const Field target_fields[] = {
+    {FIELD("name", FIELD_TEXT, HwTarget, name), .required = TRUE},
+    {.key = "preset", .type = FIELD_PRESET, .directory = "hw/presets/targets"},
+    {FIELD("build", FIELD_TEXT, HwTarget, build)},
+    {FIELD("transport", FIELD_TEXT, HwTarget, transport)},
+    {FIELD("tags", FIELD_MORE_TEXTS, HwTarget, tags)},
+    {FIELD("env", FIELD_MORE_TEXTS, HwTarget, env)},
+    {FIELD("wrapper", FIELD_TEXTS, HwTarget, wrapper)},
+    {FIELD("devices", FIELD_TEXTS, HwTarget, devices)},
+    {FIELD("slots", FIELD_COUNT, HwTarget, slots)},
+    {FIELD("identify", FIELD_TEXT, HwTarget, identify)},
+    {FIELD("reset", FIELD_TEXT, HwTarget, reset)},
+    {FIELD("os", FIELD_TEXT, HwTarget, os)},
+    {FIELD("dir", FIELD_TEXT, HwTarget, dir)},
+    {FIELD("deploy", FIELD_MORE_TEXTS, HwTarget, deploy)},
+    {FIELD("options", FIELD_TEXTS, HwTarget, options)},
+    {FIELD("partition", FIELD_TEXT, HwTarget, partition)},
+    {FIELD("constraint", FIELD_TEXT, HwTarget, constraint)},
+    {FIELD("gres", FIELD_TEXT, HwTarget, gres)},
+    {FIELD("start_timeout", FIELD_COUNT, HwTarget, start_timeout)},
+    {0},
+};
+
+static const Field suite_fields[] = {
+    {FIELD("name", FIELD_TEXT, HwSuite, name), .required = TRUE},
+    {.key = "preset", .type = FIELD_PRESET, .directory = "hw/presets/suites"},
+    {FIELD("runner", FIELD_TEXT, HwSuite, runner), .required = TRUE},
+    {FIELD("files", FIELD_TEXTS, HwSuite, files)},
+    {FIELD("provider", FIELD_TEXT, HwSuite, provider)},
+    {FIELD("command", FIELD_TEXTS, HwSuite, command), .required = TRUE},
+    {FIELD("args", FIELD_TEXTS, HwSuite, args)},
+    {FIELD("ran", FIELD_TEXT, HwSuite, ran)},
+    {FIELD("targets", FIELD_TEXTS, HwSuite, targets)},
+    {FIELD("workdir", FIELD_TEXT, HwSuite, workdir)},
+    {FIELD("deploy", FIELD_MORE_TEXTS, HwSuite, deploy)},
+    {FIELD("data", FIELD_MORE_TEXTS, HwSuite, data)},
+    {0},
+};
+
+static const Field hook_fields[] = {
+    {FIELD("require", FIELD_TEXTS, Config, hook_require)},
+    {0},
+};
+
+static const Field commit_fields[] = {
+    {FIELD("sign_off", FIELD_FLAG, Config, sign_off)},
+    {FIELD("sign", FIELD_FLAG, Config, sign)},
+    {0},
+};
+
+static const Field bot_fields[] = {
+    {FIELD("forge", FIELD_TEXT, Config, forge.kind)},
+    {FIELD("api_url", FIELD_TEXT, Config, forge.api_url)},
+    {FIELD("repository", FIELD_TEXT, Config, forge.repository)},
+    {FIELD("remote", FIELD_TEXT, Config, forge.remote)},
+    {FIELD("base", FIELD_TEXT, Config, forge.base)},
+    {FIELD("token_env", FIELD_TEXT, Config, forge.token_env)},
+    {FIELD("labels", FIELD_TEXTS, Config, forge.labels)},
+    {FIELD("reviewers", FIELD_TEXTS, Config, forge.reviewers)},
+    {FIELD("draft", FIELD_FLAG, Config, forge.draft)},
+    {0},
+};
+
+static const Field config_fields[] = {
+    {FIELD("version", FIELD_COUNT, Config, version)},
+    {FIELD("rules", FIELD_TEXTS, Config, packs)},
+    {FIELD("exclude", FIELD_TEXTS, Config, exclude)},
+    {FIELD("supported", FIELD_WORD_SETS, Config, supported)},
+    {.key = "sdk", .type = FIELD_SECTION, .fields = sdk_fields},
+    {.key = "policy", .type = FIELD_SECTION, .fields = policy_fields},
+    {FIELD("builds", FIELD_LIST, Config, builds), .fields = build_fields, .item_size = sizeof(Build)},
+    {FIELD("targets", FIELD_LIST, Config, targets), .fields = target_fields, .item_size = sizeof(HwTarget)},
+    {FIELD("suites", FIELD_LIST, Config, suites), .fields = suite_fields, .item_size = sizeof(HwSuite)},
+    {.key = "hook", .type = FIELD_SECTION, .fields = hook_fields},
+    {.key = "commit", .type = FIELD_SECTION, .fields = commit_fields},
+    {.key = "bot", .type = FIELD_SECTION, .fields = bot_fields},
+    {0},
+};
+
+/* Builds, targets and suites all begin with their name. */
+static gpointer find_named(const GPtrArray *items, const char *name)
+{
+    EACH (char *, item, items)
+        if (g_str_equal(*item, name))
+            return item;
+    return NULL;
+}
+
+const Build *config_build(const Config *config, const char *name)
+{
+    return find_named(config->builds, name);
+}
+
+/* Names become directories, here and on devices. */
+static gboolean check_names(const Config *config, const GPtrArray *items, GError **error)
+{
+    static Pattern *slot;
+
+    EACH (char *, item, items) {
+        if (!pattern_in(pattern_constant(&slot, "\\A\\w[\\w.+-]*\\z"), *item))
+            return document_fail(config->document, item, "name", error, "use letters, digits and . _ + - only");
+        if (find_named(items, *item) != item)
+            return document_fail(config->document, item, "name", error, "'%s' is taken by an earlier item", *item);
+    }
+    return TRUE;
+}
+
+static gboolean check_lab(const Config *config, GError **error)
+{
+    const char *key = NULL;
+
+    if (!check_names(config, config->builds, error) || !check_names(config, config->targets, error) ||
+        !check_names(config, config->suites, error))
+        return FALSE;
+    EACH (HwTarget, target, config->targets) {
+        if (!target->build && config->builds->len == 1)
+            target->build = ((const Build *)config->builds->pdata[0])->name;
+        if (!target->build)
+            return document_fail(config->document, target, "build", error, "name one of `builds`");
+        if (!config_build(config, target->build))
+            return document_fail(config->document, target, "build", error, "no build is named '%s'", target->build);
+
+        g_autofree char *mistake = hw_target_check(target, &key);
+        if (mistake)
+            return document_fail(config->document, target, key, error, "%s", mistake);
+    }
+    EACH (const HwSuite, suite, config->suites) {
+        g_autofree char *mistake = hw_suite_check(suite, &key);
+
+        if (mistake)
+            return document_fail(config->document, suite, key, error, "%s", mistake);
+        for (char **name = suite->targets; *name; name++)
+            if (!find_named(config->targets, *name))
+                return document_fail(config->document, suite, "targets", error, "no target is named '%s'", *name);
+    }
+    return TRUE;
+}
+
+static gboolean check_choice(const Config *config, const char *key, const char *value, const char *const *choices,
+                             GError **error)
+{
+    g_autofree char *known = g_strjoinv(", ", (char **)choices);
+
+    return !value || g_strv_contains(choices, value) ||
+           document_fail(config->document, config, key, error, "'%s' is none of %s", value, known);
+}
+
+static gboolean check(const Config *config, GError **error)
+{
+    static Pattern *version;
+    static const char *const requirements[] = {"reason", "sdk_version", "issue", NULL};
+    static const char *const forges[] = {"github", "gitea", "forgejo", "gitlab", NULL};
+    const Document *document = config->document;
+    g_auto(GStrv) built_in = embedded_names("rules");
+
+    if (config->version != 1)
+        return document_fail(document, config, "version", error, "this unskip reads version 1; upgrade it");
+    if (config->examine_through &&
+        !pattern_in(pattern_constant(&version, "\\A\\d+(\\.\\d+)*\\z"), config->examine_through))
+        return document_fail(document, config, "sdk.examine_through", error, "expected a version such as \"2.31\"");
+    if (!config->pin_file != !config->pin_pattern)
+        return document_fail(document, config, "sdk.pin", error, "give both `file` and `pattern`");
+    if (config->keep_recent && !config->pin_file)
+        return document_fail(document, config, "sdk.keep_recent", error, "needs `sdk.pin` to know the releases");
+    if (config->timeout <= 0)
+        return document_fail(document, config, "policy.timeout", error, "has to be above 0");
+    for (char **pack = config->packs; *pack; pack++)
+        if (!rules_is_path(*pack) && !check_choice(config, "rules", *pack, (const char *const *)built_in, error))
+            return FALSE;
+    for (char **item = config->hook_require; *item; item++)
+        if (!check_choice(config, "hook.require", *item, requirements, error))
+            return FALSE;
+    return check_choice(config, "bot.forge", config->forge.kind, forges, error) && check_lab(config, error);
+}
+
+static gboolean load_rules(Config *config, GError **error)
+{
+    g_autofree char *parent = g_path_get_dirname(config->file ? config->file : ".");
+    g_autofree char *directory = g_canonicalize_filename(parent, NULL);
+
+    for (char **pack = config->packs; *pack; pack++) {
+        g_autofree char *path = g_canonicalize_filename(*pack, directory);
+
+        if (rules_is_path(*pack) && !g_file_test(path, G_FILE_TEST_EXISTS))
+            return document_fail(config->document, config, "rules", error, "there is no file %s", path);
+    }
+    config->rules = rules_load(config->packs, directory, config->sdk_names, error);
+    return config->rules != NULL;
+}
+
+Config *config_load(const char *file, GError **error)
+{
+    g_autoptr(Config) config = g_new0(Config, 1);
+
+    *config = (Config){.file = g_strdup(file),
+                       .version = 1,
+                       .repeats = 10,
+                       .flaky_repeats = 150,
+                       .flaky_seconds = 60,
+                       .margin = 0.05,
+                       .timeout = 300,
+                       .document = document_new()};
+    const gboolean loaded = file ? document_load_file(config->document, file, config_fields, config, error)
+                                 : document_load(config->document, CONFIG_NAME, "", 0, config_fields, config, error);
+    return loaded && check(config, error) && load_rules(config, error) ? g_steal_pointer(&config) : NULL;
+}
+
+void config_free(Config *config)
+{
+    g_clear_pointer(&config->rules, rules_free);
+    document_free(config->document);
+    g_free(config->file);
+    g_free(config);
+}
+
+gboolean config_require_targets(const Config *config, GError **error)
+{
+    if (!config->file)
+        return fail(error, STATUS_BAD_INPUT,
+                    "there is no " CONFIG_NAME " to say how tests are built and run\n"
+                    "  help: `unskip init` writes one to start from");
+    if (!config->targets->len)
+        return document_fail(config->document, config, "targets", error, "at least one target is needed");
+    if (!config->suites->len)
+        return document_fail(config->document, config, "suites", error, "at least one suite is needed");
+    return TRUE;
+}

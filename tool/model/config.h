@@ -1,0 +1,53 @@
+/* `.unskip.yaml`, loaded and checked. tool/docs/configuration.md describes every key. */
+#pragma once
+#include "hw/hw.h"
+#include "tool/model/rules.h"
+
+#define CONFIG_NAME ".unskip.yaml"
+
+typedef struct {
+    char *name, *command;
+} Build;
+
+typedef struct {
+    char *kind, *api_url, *repository, *remote, *base, *token_env;
+    char **labels, **reviewers;
+    gboolean draft;
+} ForgeSettings;
+
+typedef struct {
+    char *file; /* NULL when there is none and the defaults apply */
+    guint version;
+    char **packs, **exclude;
+    char **supported; /* platforms, each its tags with spaces between */
+
+    char **sdk_names;
+    char *examine_through;
+    guint keep_recent;
+    char *pin_file;
+    Pattern *pin_pattern;
+
+    guint repeats, flaky_repeats;
+    double flaky_seconds, margin, timeout;
+
+    GPtrArray *builds;  /* Build */
+    GPtrArray *targets; /* HwTarget */
+    GPtrArray *suites;  /* HwSuite */
+
+    char **hook_require;
+    gboolean sign_off, sign;
+    ForgeSettings forge;
+
+    Rules *rules;
+    Document *document;
+} Config;
+
+/* Loads `file`, or the defaults if it is NULL. */
+Config *config_load(const char *file, GError **error);
+void config_free(Config *config);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Config, config_free)
+
+/* Fails unless there is a build, a target and a suite. */
+gboolean config_require_targets(const Config *config, GError **error);
+
+const Build *config_build(const Config *config, const char *name);

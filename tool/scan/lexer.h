@@ -1,9 +1,0 @@
-/* Tokenises sources with libclang, which is loaded only when the first source needs it. */
-#pragma once
-#include "tool/scan/source.h"
-
-/* Starts to load libclang in the background, for a caller that is about to need it. */
-void lexer_preload(void);
-
-/* Fills in the tokens and structure of every Source in the array. Several threads may call it at once. */
-gboolean lexer_read(const GPtrArray *sources, GError **error);

@@ -1,0 +1,248 @@
+#include "tool/sweep/ledger.h"
+
+#include "tool/base/error.h"
+#include "tool/base/text.h"
+#include <sqlite3.h>
+#include <string.h>
+
+enum { BUSY_MILLISECONDS = 30000, LOG_BYTES = 4000 };
+
+const char *const outcome_names[] = {"passed",    "failed", "failed-shared", "skipped", "absent",
+                                     "unreached", "hollow", "unclear",       "down"};
+
+/* Entry N takes a ledger from version N to N + 1. Add to the end, and never change one. */
+static const char *const migrations[] = {
+    "CREATE TABLE sweeps (id INTEGER PRIMARY KEY, started TEXT NOT NULL DEFAULT (datetime('now')),"
+    "  commit_id TEXT NOT NULL, fresh INTEGER NOT NULL, finished INTEGER NOT NULL DEFAULT 0);"
+    "CREATE TABLE launches (id INTEGER PRIMARY KEY, sweep INTEGER NOT NULL, target TEXT, suite TEXT, device TEXT,"
+    "  sdk TEXT, command TEXT, status INTEGER, log TEXT);"
+    "CREATE TABLE runs (id INTEGER PRIMARY KEY, launch INTEGER NOT NULL, trial TEXT NOT NULL, finding TEXT, test TEXT,"
+    "  setting TEXT, outcome TEXT NOT NULL, cases INTEGER, detail TEXT, labels TEXT);"
+    "CREATE INDEX runs_by_trial ON runs (trial);"
+    "CREATE TABLE verdicts (finding TEXT PRIMARY KEY, sweep INTEGER NOT NULL, json TEXT NOT NULL,"
+    "  was_flaky INTEGER NOT NULL);",
+};
+
+struct Ledger {
+    sqlite3 *db;
+    char *path, *failure;
+    GHashTable *statements; /* by the address of their text */
+    gint64 sweep, launch;
+    gint64 resumable, reusable; /* the first sweep whose runs count, without and with an SDK identity */
+};
+
+static void note_failure(Ledger *ledger)
+{
+    if (!ledger->failure)
+        ledger->failure = g_strdup(sqlite3_errmsg(ledger->db));
+}
+
+/* A statement ready to step. `types` has a letter for each value: t for text, i for gint64. */
+static sqlite3_stmt *query(Ledger *ledger, const char *sql, const char *types, ...)
+{
+    sqlite3_stmt *statement = g_hash_table_lookup(ledger->statements, sql);
+    va_list values;
+
+    if (!statement && sqlite3_prepare_v2(ledger->db, sql, -1, &statement, NULL) != SQLITE_OK) {
+        note_failure(ledger);
+        return NULL;
+    }
+    g_hash_table_steal(ledger->statements, sql);
+    g_hash_table_insert(ledger->statements, (gpointer)sql, statement);
+    va_start(values, types);
+    for (int i = 0; types[i]; i++) {
+        if (types[i] == 't')
+            sqlite3_bind_text(statement, i + 1, va_arg(values, const char *), -1, SQLITE_STATIC);
+        else
+            sqlite3_bind_int64(statement, i + 1, va_arg(values, gint64));
+    }
+    va_end(values);
+    return statement;
+}
+
+/* Steps to the next row. Callers go on until there is none. */
+static gboolean next_row(Ledger *ledger, sqlite3_stmt *statement)
+{
+    const int result = statement ? sqlite3_step(statement) : SQLITE_DONE;
+
+    if (result != SQLITE_ROW && result != SQLITE_DONE)
+        note_failure(ledger);
+    if (result != SQLITE_ROW)
+        sqlite3_reset(statement);
+    return result == SQLITE_ROW;
+}
+
+/* Runs a statement to its end, and gives the first column of its last row. */
+static gint64 execute(Ledger *ledger, sqlite3_stmt *statement)
+{
+    gint64 value = 0;
+
+    while (next_row(ledger, statement))
+        value = sqlite3_column_int64(statement, 0);
+    return value;
+}
+
+static const char *text_at(sqlite3_stmt *statement, int column)
+{
+    const char *text = (const char *)sqlite3_column_text(statement, column);
+
+    return text ? text : "";
+}
+
+static void run_script(Ledger *ledger, const char *sql)
+{
+    if (sqlite3_exec(ledger->db, sql, NULL, NULL, NULL) != SQLITE_OK)
+        note_failure(ledger);
+}
+
+void ledger_begin(Ledger *ledger)
+{
+    execute(ledger, query(ledger, "BEGIN IMMEDIATE", ""));
+}
+
+void ledger_commit(Ledger *ledger)
+{
+    execute(ledger, query(ledger, ledger->failure ? "ROLLBACK" : "COMMIT", ""));
+}
+
+gboolean ledger_check(const Ledger *ledger, GError **error)
+{
+    if (ledger->failure && (strstr(ledger->failure, "malformed") || strstr(ledger->failure, "not a database")))
+        return fail(error, STATUS_BAD_INPUT, "%s: %s\n  help: move it away, and a new ledger is begun", ledger->path,
+                    ledger->failure);
+    return !ledger->failure || fail(error, STATUS_OUTSIDE_FAILED, "%s: %s", ledger->path, ledger->failure);
+}
+
+static void finalize(gpointer statement)
+{
+    sqlite3_finalize(statement);
+}
+
+Ledger *ledger_open(const char *directory, GError **error)
+{
+    g_autoptr(Ledger) ledger = g_new0(Ledger, 1);
+    const gint64 known = G_N_ELEMENTS(migrations);
+
+    ledger->path = g_build_filename(directory, "ledger.sqlite", NULL);
+    ledger->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize);
+    g_mkdir_with_parents(directory, 0777);
+    if (sqlite3_open(ledger->path, &ledger->db) != SQLITE_OK)
+        note_failure(ledger);
+    sqlite3_busy_timeout(ledger->db, BUSY_MILLISECONDS);
+    run_script(ledger, "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
+    ledger_begin(ledger);
+
+    const gint64 version = execute(ledger, query(ledger, "PRAGMA user_version", ""));
+    for (gint64 next = MAX(version, 0); next < known; next++) {
+        g_autofree char *sql = g_strdup_printf("%s PRAGMA user_version = %d", migrations[next], (int)next + 1);
+
+        run_script(ledger, sql);
+    }
+    ledger_commit(ledger);
+    if (version > known) {
+        fail(error, STATUS_BAD_INPUT, "%s has version %d, and this unskip reads up to %d; upgrade it", ledger->path,
+             (int)version, (int)known);
+        return NULL;
+    }
+    return ledger_check(ledger, error) ? g_steal_pointer(&ledger) : NULL;
+}
+
+void ledger_close(Ledger *ledger)
+{
+    g_hash_table_unref(ledger->statements);
+    sqlite3_close(ledger->db);
+    g_free(ledger->path);
+    g_free(ledger->failure);
+    g_free(ledger);
+}
+
+void ledger_begin_sweep(Ledger *ledger, const char *commit, gboolean fresh)
+{
+    execute(ledger, query(ledger, "INSERT INTO sweeps (commit_id, fresh) VALUES (?, ?)", "ti", commit, (gint64)fresh));
+    ledger->sweep = sqlite3_last_insert_rowid(ledger->db);
+    ledger->reusable = execute(ledger, query(ledger, "SELECT max(id) FROM sweeps WHERE fresh", ""));
+    ledger->resumable = execute(
+        ledger,
+        query(ledger, "SELECT max(id) + 1 FROM sweeps WHERE finished OR started < datetime('now', '-3 days')", ""));
+    ledger->resumable = MAX(ledger->resumable, ledger->reusable);
+}
+
+void ledger_end_sweep(Ledger *ledger)
+{
+    execute(ledger, query(ledger, "UPDATE sweeps SET finished = 1 WHERE id = ?", "i", ledger->sweep));
+}
+
+void ledger_add_launch(Ledger *ledger, const HwJob *job, const char *sdk)
+{
+    const gsize length = strlen(job->output);
+    g_autofree char *log = text_printable(job->output + (length > LOG_BYTES ? length - LOG_BYTES : 0));
+
+    execute(ledger,
+            query(ledger, "INSERT INTO launches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", "itttttit", ledger->sweep,
+                  job->target->name, job->suite->name, job->device_name, sdk, job->command, (gint64)job->status, log));
+    ledger->launch = sqlite3_last_insert_rowid(ledger->db);
+}
+
+void ledger_add_run(Ledger *ledger, const Run *run)
+{
+    execute(ledger, query(ledger, "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "itttttitt",
+                          ledger->launch, run->trial, run->finding, run->test, run->setting,
+                          outcome_names[run->outcome], (gint64)run->cases, run->detail, run->labels));
+}
+
+void ledger_replay(Ledger *ledger, const char *trial, gboolean identified, void (*visit)(const Run *, gpointer),
+                   gpointer data)
+{
+    sqlite3_stmt *rows = query(ledger,
+                               "SELECT outcome, cases, detail, labels FROM runs JOIN launches ON launches.id = launch"
+                               " WHERE trial = ? AND sweep >= ? ORDER BY runs.id",
+                               "ti", trial, identified ? ledger->reusable : ledger->resumable);
+
+    while (next_row(ledger, rows)) {
+        Run run = {.cases = (guint)sqlite3_column_int(rows, 1), .detail = text_at(rows, 2), .labels = text_at(rows, 3)};
+
+        while (run.outcome < OUTCOME_UNCLEAR && !g_str_equal(outcome_names[run.outcome], text_at(rows, 0)))
+            run.outcome++;
+        visit(&run, data);
+    }
+}
+
+void ledger_add_verdict(Ledger *ledger, const char *finding, const char *json, gboolean flaky)
+{
+    execute(ledger, query(ledger,
+                          "INSERT INTO verdicts VALUES (?1, ?2, ?3, ?4) ON CONFLICT (finding)"
+                          " DO UPDATE SET sweep = ?2, json = ?3, was_flaky = was_flaky OR ?4",
+                          "titi", finding, ledger->sweep, json, (gint64)flaky));
+}
+
+gboolean ledger_was_flaky(Ledger *ledger, const char *finding)
+{
+    return execute(ledger, query(ledger, "SELECT was_flaky FROM verdicts WHERE finding = ?", "t", finding)) != 0;
+}
+
+GPtrArray *ledger_find_verdicts(Ledger *ledger, const char *prefix)
+{
+    sqlite3_stmt *rows =
+        query(ledger, "SELECT json FROM verdicts WHERE substr(finding, 1, length(?1)) = ?1", "t", prefix);
+    GPtrArray *found = strings_new();
+
+    while (next_row(ledger, rows))
+        g_ptr_array_add(found, g_strdup(text_at(rows, 0)));
+    return found;
+}
+
+void ledger_each_run(Ledger *ledger, const char *finding, void (*visit)(const RunGroup *, gpointer), gpointer data)
+{
+    sqlite3_stmt *rows =
+        query(ledger,
+              "SELECT sweep, count(*), started, target, device, sdk, test, setting, outcome, detail, command, log,"
+              " min(runs.id) AS first FROM runs JOIN launches ON launches.id = launch JOIN sweeps ON sweeps.id = sweep"
+              " WHERE finding = ? GROUP BY sweep, target, test, setting, outcome ORDER BY sweep, target, first",
+              "t", finding);
+
+    while (next_row(ledger, rows))
+        visit(&(RunGroup){(guint)sqlite3_column_int(rows, 0), (guint)sqlite3_column_int(rows, 1), text_at(rows, 2),
+                          text_at(rows, 3), text_at(rows, 4), text_at(rows, 5), text_at(rows, 6), text_at(rows, 7),
+                          text_at(rows, 8), text_at(rows, 9), text_at(rows, 10), text_at(rows, 11)},
+              data);
+}

@@ -1,0 +1,166 @@
+/* Setting up a translation unit costs more than lexing a test file, and parsing costs far more than both. So a batch of
+ * sources goes into one unit, inside a raw string under `#if 0`, which leaves clang nothing to parse. clang_tokenize
+ * then lexes each source's own range afresh, and sees every branch of every conditional. */
+#include "tool/syntax/lexer.h"
+
+#include "tool/base/error.h"
+#include "tool/syntax/structure.h"
+#include <clang-c/Index.h>
+#include <dlfcn.h>
+#include <stdlib.h>
+
+#define CLANG_FUNCTIONS(X)                                                                                             \
+    X(createIndex)                                                                                                     \
+    X(disposeIndex)                                                                                                    \
+    X(toggleCrashRecovery)                                                                                             \
+    X(parseTranslationUnit)                                                                                            \
+    X(disposeTranslationUnit)                                                                                          \
+    X(getFile)                                                                                                         \
+    X(getLocationForOffset)                                                                                            \
+    X(getRange)                                                                                                        \
+    X(tokenize)                                                                                                        \
+    X(disposeTokens)
+
+static struct {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `name` is being declared
+#define DECLARE(name) __typeof__(clang_##name) *name;
+    CLANG_FUNCTIONS(DECLARE)
+    char *failure;
+} clang;
+
+static gpointer load(G_GNUC_UNUSED gpointer unused)
+{
+    const char *chosen = g_getenv("UNSKIP_LIBCLANG");
+    void *library = dlopen(chosen ? chosen : UNSKIP_LIBCLANG, RTLD_LAZY | RTLD_LOCAL);
+
+#define RESOLVE(name) &&(*(void **)&clang.name = dlsym(library, "clang_" #name))
+    if (!(library CLANG_FUNCTIONS(RESOLVE)))
+        clang.failure = g_strdup(dlerror());
+    return library;
+}
+
+static gpointer load_once(G_GNUC_UNUSED gpointer unused)
+{
+    static GOnce once = G_ONCE_INIT;
+
+    return g_once(&once, load, NULL);
+}
+
+static void await_load(void)
+{
+    load_once(NULL);
+}
+
+void lexer_preload(void)
+{
+    g_setenv("LIBCLANG_NOTHREADS", "1", FALSE); /* or it starts a thread for each batch, and waits for it */
+    g_thread_unref(g_thread_new("libclang", load_once, NULL));
+    atexit(await_load); /* exit handlers must not run while a library is half loaded */
+}
+
+static void index_free(gpointer index)
+{
+    clang.disposeIndex(index);
+}
+
+static CXIndex thread_index(void)
+{
+    static GPrivate key = G_PRIVATE_INIT(index_free);
+    static GMutex creating; /* creation registers LLVM's targets, which is not thread-safe */
+
+    if (!g_private_get(&key)) {
+        g_mutex_lock(&creating);
+        g_private_set(&key, clang.createIndex(0, 0));
+        clang.toggleCrashRecovery(0);
+        g_mutex_unlock(&creating);
+    }
+    return g_private_get(&key);
+}
+
+static TokenKind kind_of(CXTokenKind kind, char first)
+{
+    switch (kind) {
+    case CXToken_Keyword:
+        return TOKEN_KEYWORD;
+    case CXToken_Identifier:
+        return TOKEN_NAME;
+    case CXToken_Literal:
+        return g_ascii_isdigit(first) || first == '.' ? TOKEN_NUMBER : TOKEN_STRING;
+    case CXToken_Comment:
+        return TOKEN_COMMENT;
+    default:
+        return TOKEN_PUNCTUATION;
+    }
+}
+
+/* A CXToken holds its kind, raw location and length in int_data. Asking for its extent instead would lex it again. */
+static void read_tokens(CXTranslationUnit unit, CXFile file, guint offset, Source *source)
+{
+    const guint skipped = source_line_start(source, 0);
+    const CXSourceLocation start = clang.getLocationForOffset(unit, file, offset + skipped);
+    const CXSourceLocation end = clang.getLocationForOffset(unit, file, offset + source->length);
+    CXToken *tokens = NULL;
+    unsigned count = 0;
+    guint kept = 0;
+
+    clang.tokenize(unit, clang.getRange(start, end), &tokens, &count);
+    g_array_set_size(source->tokens, count);
+    for (; kept < count; kept++) {
+        const guint at = tokens[kept].int_data[1] - start.int_data + skipped;
+        Span span = {at, at + tokens[kept].int_data[2]};
+
+        if (at >= source->length)
+            break;
+        const TokenKind kind = kind_of((CXTokenKind)tokens[kept].int_data[0], source->text[at]);
+        if (span.end > source->length + 1) {
+            source_note_flaw(source, at, "this comment or raw string never ends");
+            break;
+        }
+        span.end = MIN(span.end, source->length);
+        g_array_index(source->tokens, Token, kept) = (Token){span, NONE, NONE, NONE, (guint8)kind, FALSE};
+    }
+    g_array_set_size(source->tokens, kept);
+    clang.disposeTokens(unit, tokens, count);
+    structure_build(source);
+}
+
+gboolean lexer_read(const GPtrArray *sources, GError **error)
+{
+    static const char *const arguments[] = {
+        "-xc++", "-std=c++17", "-nostdinc", "-nostdinc++", "-undef", "-w", "-fno-builtin", "--target=wasm32",
+    };
+    g_autofree char *delimiter = g_strdup_printf("%08x%08x", g_random_int(), g_random_int());
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GArray) offsets = g_array_new(FALSE, FALSE, sizeof(guint));
+
+    if (!sources->len)
+        return TRUE;
+    await_load();
+    if (clang.failure)
+        return fail(error, STATUS_OUTSIDE_FAILED,
+                    "cannot load libclang: %s\n  help: install it, or set UNSKIP_LIBCLANG to its path", clang.failure);
+
+    g_string_printf(text, "#if 0\nR\"%s(\n", delimiter);
+    EACH (const Source, source, sources) {
+        const guint offset = (guint)text->len;
+
+        g_array_append_val(offsets, offset);
+        g_string_append_len(text, source->text, source->length);
+        g_string_append(text, "\n\n*/\n"); /* ends whatever the source left open */
+    }
+    g_string_append_printf(text, ")%s\"\n#endif\n", delimiter);
+
+    struct CXUnsavedFile unsaved = {"unskip.cc", text->str, text->len};
+    CXTranslationUnit unit =
+        clang.parseTranslationUnit(thread_index(), unsaved.Filename, arguments, G_N_ELEMENTS(arguments), &unsaved, 1,
+                                   CXTranslationUnit_SingleFileParse);
+    if (!unit)
+        return fail(error, STATUS_OUTSIDE_FAILED, "%s: libclang could not read it",
+                    ((const Source *)sources->pdata[0])->path);
+
+    CXFile file = clang.getFile(unit, unsaved.Filename);
+    EACH (Source, source, sources)
+        read_tokens(unit, file, g_array_index(offsets, guint, source_index), source);
+    clang.disposeTranslationUnit(unit);
+    return TRUE;
+}
