@@ -8,6 +8,11 @@
 
 static const double TRANSFER_SECONDS = 3600;
 
+static gboolean is_ours(const char *name)
+{
+    return !strstr(name, "/../") && (g_str_has_prefix(name, "build/") || g_str_has_prefix(name, "source/"));
+}
+
 /* Adds the names on those lines of `manifest` that `other` does not have. */
 static void add_differing(const char *manifest, const char *other, GPtrArray *names)
 {
@@ -22,9 +27,24 @@ static void add_differing(const char *manifest, const char *other, GPtrArray *na
         g_autofree char *name =
             space && !g_hash_table_contains(known, *line) ? g_uri_unescape_string(space + 1, NULL) : NULL;
 
-        if (name && !strstr(name, "/../") && (g_str_has_prefix(name, "build/") || g_str_has_prefix(name, "source/")))
+        if (name && is_ours(name))
             g_ptr_array_add(names, g_steal_pointer(&name));
     }
+}
+
+/* Adds the files that the device has and its manifest does not name: tests left them. */
+static void add_strays(const HwSurvey *survey, GPtrArray *names)
+{
+    g_auto(GStrv) files = g_strsplit_set(survey->files->str, "\r\n", -1);
+    g_autoptr(GPtrArray) sent = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+
+    add_differing(survey->manifest->str, "", sent);
+    EACH (char, name, sent)
+        g_hash_table_add(known, name);
+    for (char **file = files; *file; file++)
+        if (is_ours(*file) && !g_hash_table_contains(known, *file))
+            g_ptr_array_add(names, g_strdup(*file));
 }
 
 static gboolean run_step(HwProcess *process, const char *what, GError **error)
@@ -102,8 +122,8 @@ static gboolean deploy(HwDevice *device, const char *base, GError **error)
     g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GPtrArray) outdated = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) lacking = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GString) directory = g_string_new(NULL);
-    g_autoptr(GString) present = g_string_new(NULL);
+    g_auto(HwSurvey) survey = hw_survey_new();
+    const GString *present = survey.manifest;
     /* Sweeps from other repositories and machines get directories of their own. */
     g_autofree char *owner = g_strconcat(g_get_host_name(), ":", device->directories->source, NULL);
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA1, owner, -1);
@@ -112,30 +132,46 @@ static gboolean deploy(HwDevice *device, const char *base, GError **error)
     EACH (const HwSuite, suite, device->suites)
         if (hw_suite_runs_on(suite, device->target) && !hw_files_collect(device, suite, TRUE, files, error))
             return FALSE;
-    if (!hw_remote_survey(device, wanted, outdated, directory, present, error))
+    if (!hw_remote_survey(device, wanted, outdated, &survey, error))
         return FALSE;
 
     g_autofree char *manifest = hw_files_manifest(files);
-    g_autofree char *root = g_strdup(g_strstrip(directory->str));
+    g_autofree char *root = g_strdup(g_strstrip(survey.absolute->str));
     set_directories(device, g_strconcat(root, "/build", NULL), g_strconcat(root, "/source", NULL),
                     g_strconcat(root, "/scratch", NULL));
     add_differing(present->str, manifest, outdated);
+    if (!device->prepared_before)
+        add_strays(&survey, outdated);
+    device->prepared_before = TRUE;
     add_differing(manifest, present->str, lacking);
     if (!outdated->len && !lacking->len)
         return TRUE;
 
     hw_add_words(outdated, HW_MANIFEST_FILE, NULL);
-    if (!hw_remote_survey(device, root, outdated, directory, present, error) ||
+    if (!hw_remote_survey(device, root, outdated, &survey, error) ||
         !send_files(device, root, files, lacking, manifest, error))
         return FALSE;
 
     /* An old adb reports success whatever happened. */
     g_ptr_array_set_size(outdated, 0);
     g_ptr_array_set_size(lacking, 0);
-    if (!hw_remote_survey(device, root, outdated, directory, present, error))
+    if (!hw_remote_survey(device, root, outdated, &survey, error))
         return FALSE;
     add_differing(manifest, present->str, lacking);
     return !lacking->len || hw_fail(error, "the files did not arrive in %s; is there room, and a tar program?", root);
+}
+
+gboolean hw_device_clean(const HwDevice *device)
+{
+    g_autofree char *root = g_path_get_dirname(device->remote_build);
+    g_autoptr(GPtrArray) strays = g_ptr_array_new_with_free_func(g_free);
+    g_auto(HwSurvey) survey = hw_survey_new();
+
+    if ((!device->target->dir && !device->transport->default_dir) ||
+        !hw_remote_survey(device, root, strays, &survey, NULL))
+        return FALSE;
+    add_strays(&survey, strays);
+    return strays->len && hw_remote_survey(device, root, strays, &survey, NULL);
 }
 
 gboolean hw_device_prepare(HwDevice *device, GError **error)

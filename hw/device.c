@@ -2,7 +2,7 @@
 #include "hw/runners/runner.h"
 #include <string.h>
 
-enum { OUTPUT_LIMIT = 512 * 1024, MOST_HEARTBEATS = 100000 };
+enum { OUTPUT_LIMIT = 512 * 1024 };
 
 void hw_add_words(GPtrArray *words, ...)
 {
@@ -60,6 +60,8 @@ static void add_expanded(GPtrArray *words, char *const *templates, const char *c
 void hw_command_hear(HwCommand *command, HwProcess *process, const char *bytes, gsize length)
 {
     hw_capture(command->output, command->output_limit, bytes, length);
+    if (command->landmarks)
+        hw_landmarks_hear(command->landmarks, bytes, length);
     for (const char *at = bytes, *end = bytes + length; command->heartbeats && at < end; at++) {
         if (!command->heartbeat_seen && !(at = memchr(at, *command->heartbeat, (gsize)(end - at))))
             break;
@@ -77,14 +79,17 @@ void hw_command_hear(HwCommand *command, HwProcess *process, const char *bytes, 
 
 static guint count_instances(const HwJob *job)
 {
+    g_autoptr(GList) all = job->kind == HW_JOB_WHOLE && job->listing ? g_hash_table_get_values(job->listing) : NULL;
     guint count = 0;
 
+    for (const GList *instances = all; instances; instances = instances->next)
+        count += ((const GPtrArray *)instances->data)->len;
     EACH (const char, test, job->tests) {
         const GPtrArray *instances = job->listing ? g_hash_table_lookup(job->listing, test) : NULL;
 
         count += instances ? instances->len : 1;
     }
-    return MIN(count, MOST_HEARTBEATS);
+    return count;
 }
 
 static void add_suite_command(const HwDevice *device, const HwJob *job, HwCommand *command, const char *const *values)
@@ -107,6 +112,7 @@ static void add_suite_command(const HwDevice *device, const HwJob *job, HwComman
     add_expanded(command->argv, job->target->wrapper, values);
     g_ptr_array_extend_and_steal(command->argv, g_steal_pointer(&words));
     command->unset = runner->unset;
+    command->landmarks->marks = runner->landmarks;
     command->heartbeat = runner->heartbeat;
     command->heartbeats = runner->heartbeat ? count_instances(job) : 0;
     if (g_strcmp0(suite->workdir, "source") == 0)
@@ -162,11 +168,13 @@ static void take_results(const HwDevice *device, HwJob *job, const HwCommand *co
     }
     job->status = command->status;
     job->output = g_strdup(command->output->str);
+    job->landmarks = g_strdup(command->landmarks->lines->str);
     job->command = describe(device, command);
     job->device_name = g_strdup(device->name);
     if (job->kind != HW_JOB_IDENTIFY)
         hw_job_read(job, command->report->str, command->hits->str);
-    if (job->kind != HW_JOB_TESTS && !hw_job_is_clean(job)) {
+    if ((job->kind == HW_JOB_LIST || job->kind == HW_JOB_IDENTIFY) && !job->failure &&
+        (job->status || job->timed_out)) {
         g_autofree char *ending = hw_job_ending(job);
         g_autofree char *line = hw_last_line(job->output);
 
@@ -185,16 +193,20 @@ gboolean hw_device_run(const HwDevice *device, guint slot, HwJob *job, GError **
     g_autoptr(GString) output = g_string_new(NULL);
     g_autoptr(GString) report = g_string_new(NULL);
     g_autoptr(GString) hits = g_string_new(NULL);
+    g_autoptr(GString) kept_lines = g_string_new(NULL);
+    HwLandmarks landmarks = {.lines = kept_lines};
+    const gint64 started = g_get_monotonic_time();
     g_autofree char *scratch = g_strdup_printf("%s/%u", device->remote_scratch, slot);
     HwCommand command = {.argv = argv,
                          .env = env,
                          .directory = device->remote_build,
                          .scratch = scratch,
                          .timeout = job->timeout,
-                         .output_limit = job->kind == HW_JOB_LIST ? HW_FILE_LIMIT : OUTPUT_LIMIT,
+                         .output_limit = OUTPUT_LIMIT,
                          .output = output,
                          .report = report,
-                         .hits = hits};
+                         .hits = hits,
+                         .landmarks = &landmarks};
 
     if (job->kind != HW_JOB_IDENTIFY) {
         add_suite_command(device, job, &command, values);
@@ -210,6 +222,7 @@ gboolean hw_device_run(const HwDevice *device, guint slot, HwJob *job, GError **
     add_environment(device, job, &command, values);
 
     const gboolean ran = (device->transport->add_words ? hw_remote_run : hw_local_run)(device, &command, error);
+    job->seconds = (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC;
     job->timed_out = command.timed_out;
     if (ran)
         take_results(device, job, &command);

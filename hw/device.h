@@ -1,6 +1,7 @@
 /* One device of a target, and one command run on it. Private to hw/. */
 #pragma once
 #include "hw/hw.h"
+#include "hw/landmarks.h"
 #include "hw/process.h"
 
 typedef struct HwTransport HwTransport;
@@ -18,7 +19,8 @@ typedef struct {
     char *remote_build, *remote_source, *remote_scratch;
     char *sockets; /* a short directory for the transport's own use, or NULL */
     GMutex preparing;
-    guint prepared; /* the lab's generation whose files it has */
+    gboolean prepared_before; /* in this run; other slots may then be using files that their tests made */
+    guint prepared;           /* the lab's generation whose files it has */
 } HwDevice;
 
 typedef struct {
@@ -33,6 +35,7 @@ typedef struct {
     gsize output_limit;
 
     GString *output, *report, *hits;
+    HwLandmarks *landmarks; /* may be NULL */
     gboolean missing, timed_out;
     int status;
     guint heartbeat_seen; /* bytes of it that the output ends with */
@@ -67,6 +70,9 @@ gboolean hw_remote_run(const HwDevice *device, HwCommand *command, GError **erro
 
 /* Connects, and sends whatever files the device lacks. */
 gboolean hw_device_prepare(HwDevice *device, GError **error);
+
+/* Deletes the files beside those that were sent, and tells whether there were any. */
+gboolean hw_device_clean(const HwDevice *device);
 
 /* Runs a job in one of the device's slots and fills in its results. FALSE if the transport failed. */
 gboolean hw_device_run(const HwDevice *device, guint slot, HwJob *job, GError **error);

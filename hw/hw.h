@@ -36,8 +36,11 @@ char *hw_suite_check(const HwSuite *suite, const char **key);
 
 gboolean hw_suite_runs_on(const HwSuite *suite, const HwTarget *target);
 
-/* Whether the suite's program is GoogleTest's: it lists its tests, and hits name them. */
-gboolean hw_suite_is_gtest(const HwSuite *suite);
+/* Whether the suite's program lists its tests, runs them all when none is chosen, and names them in hits. */
+gboolean hw_suite_lists(const HwSuite *suite);
+
+/* The filter by which the suite's own command bounds a whole run, or NULL. */
+const char *hw_suite_filter(const HwSuite *suite, const HwTarget *target);
 
 /* How many bytes of test names one process takes; 0 if it runs one test only. */
 gsize hw_batch_bytes(const HwTarget *target, const HwSuite *suite);
@@ -53,8 +56,10 @@ typedef enum {
 
 typedef struct {
     HwOutcome outcome;
-    guint cases; /* instances that ran */
+    guint cases;    /* instances that ran */
+    double seconds; /* 0 if the runner does not tell */
     char *detail;
+    char *test; /* in a whole run, the test of which this is an instance */
 } HwResult;
 
 /* A line of the hits file. Without a name from the program, `test` and `instance` are empty. */
@@ -62,7 +67,16 @@ typedef struct {
     char *label, *test, *instance;
 } HwHit;
 
-typedef enum { HW_JOB_TESTS, HW_JOB_LIST, HW_JOB_IDENTIFY } HwJobKind;
+typedef enum {
+    HW_JOB_TESTS,
+    HW_JOB_WHOLE, /* all that the suite's command runs, less `tests` */
+    HW_JOB_LIST,
+    HW_JOB_IDENTIFY,
+} HwJobKind;
+
+/* A listing maps each test to a GPtrArray of its instances' names. */
+GHashTable *hw_listing_new(void);
+void hw_listing_add(GHashTable *listing, const char *test, const char *instance);
 
 typedef struct {
     HwJobKind kind;
@@ -73,17 +87,24 @@ typedef struct {
     gboolean with_disabled; /* run tests whose name disables them */
     double timeout;         /* seconds for one test */
     int device;             /* the only device to run on, or -1 */
-    GHashTable *listing;    /* test -> GPtrArray of instance names: made by a list job, and used by others if given */
+    GHashTable *listing;    /* made by a list job, and used by others if given */
     gpointer data;
 
     char *failure;
     gboolean timed_out;
-    int status;          /* 128 plus the number for a signal */
-    char *output;        /* its beginning and end */
-    char *device_name;   /* where it ran */
-    char *command;       /* a shell command that runs it again on that device */
-    GHashTable *results; /* test -> HwResult, for every one of `tests` */
-    GPtrArray *hits;     /* HwHit */
+    int status;        /* 128 plus the number for a signal */
+    char *output;      /* its beginning and end */
+    char *device_name; /* where it ran */
+    char *command;     /* a shell command that runs it again on that device */
+    double seconds;
+    char *landmarks;        /* hw/landmarks.h */
+    char *sanitizer_report; /* one that belongs to no test */
+    GHashTable *results;    /* name -> HwResult: for every one of `tests`, or for each instance of a whole run */
+    const char *ended_in;   /* the result of the test in which the process died, or NULL */
+    guint strays;           /* instances that ran without being asked for */
+    GHashTable *origins;    /* from a list job: test -> "file:line" */
+    GPtrArray *hits;        /* HwHit */
+    gboolean hits_cut;      /* there were too many to read */
     guint devices_lost;
 } HwJob;
 
@@ -91,7 +112,7 @@ HwJob *hw_job_new(HwJobKind kind, const HwTarget *target, const HwSuite *suite, 
 void hw_job_free(HwJob *job);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HwJob, hw_job_free)
 
-/* Whether the process ran to its end and exited with 0. */
+/* Whether the process ran to its end and exited with 0, with no sanitizer's report outside its tests. */
 gboolean hw_job_is_clean(const HwJob *job);
 /* How the process ended, such as "was killed by signal 11". */
 char *hw_job_ending(const HwJob *job);
@@ -110,6 +131,10 @@ void hw_lab_free(HwLab *lab);
 /* Makes every device take the build's files again before its next job. */
 void hw_lab_refresh(HwLab *lab);
 
+/* Deletes what tests left among the files that were sent to devices, and tells whether there was any. No job may run.
+ */
+gboolean hw_lab_clean(HwLab *lab);
+
 void hw_lab_submit(HwLab *lab, HwJob *job);
 /* Waits for a job to end and hands it over; NULL when none is left. */
 HwJob *hw_lab_next(HwLab *lab);
@@ -120,5 +145,6 @@ guint hw_lab_capacity(HwLab *lab, const HwTarget *target);
 /* Takes one message about a lost device, or NULL. */
 char *hw_lab_take_notice(HwLab *lab);
 
-/* A hash of all that decides a run: the settings, the program and the libraries deployed with it. */
+/* A hash of all that decides a run: the settings and, unless `lab` is NULL, the program and the libraries deployed with
+ * it. */
 char *hw_lab_fingerprint(const HwLab *lab, const HwTarget *target, const HwSuite *suite);

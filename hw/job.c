@@ -6,6 +6,7 @@ enum { SIGNAL_BASE = 128, LAST_SIGNAL = 64 };
 static void result_free(gpointer data)
 {
     g_free(((HwResult *)data)->detail);
+    g_free(((HwResult *)data)->test);
     g_free(data);
 }
 
@@ -30,7 +31,8 @@ HwJob *hw_job_new(HwJobKind kind, const HwTarget *target, const HwSuite *suite, 
                    .env = g_ptr_array_new_with_free_func(g_free),
                    .timeout = timeout,
                    .device = -1,
-                   .results = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, result_free),
+                   .results = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, result_free),
+                   .origins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                    .hits = g_ptr_array_new_with_free_func(hit_free)};
     return job;
 }
@@ -38,20 +40,35 @@ HwJob *hw_job_new(HwJobKind kind, const HwTarget *target, const HwSuite *suite, 
 void hw_job_free(HwJob *job)
 {
     g_hash_table_unref(job->results);
+    g_hash_table_unref(job->origins);
     g_ptr_array_unref(job->tests);
     g_ptr_array_unref(job->env);
     g_ptr_array_unref(job->hits);
     g_clear_pointer(&job->listing, g_hash_table_unref);
     g_free(job->failure);
     g_free(job->output);
+    g_free(job->landmarks);
+    g_free(job->sanitizer_report);
     g_free(job->device_name);
     g_free(job->command);
     g_free(job);
 }
 
+GHashTable *hw_listing_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+}
+
+void hw_listing_add(GHashTable *listing, const char *test, const char *instance)
+{
+    if (!g_hash_table_contains(listing, test))
+        g_hash_table_insert(listing, g_strdup(test), g_ptr_array_new_with_free_func(g_free));
+    g_ptr_array_add(g_hash_table_lookup(listing, test), g_strdup(instance));
+}
+
 gboolean hw_job_is_clean(const HwJob *job)
 {
-    return !job->failure && !job->timed_out && job->status == 0;
+    return !job->failure && !job->timed_out && job->status == 0 && !job->sanitizer_report;
 }
 
 char *hw_job_ending(const HwJob *job)
@@ -61,7 +78,17 @@ char *hw_job_ending(const HwJob *job)
     if (job->status > SIGNAL_BASE && job->status <= SIGNAL_BASE + LAST_SIGNAL)
         return g_strdup_printf("crashed with signal %d (%s)", job->status - SIGNAL_BASE,
                                g_strsignal(job->status - SIGNAL_BASE));
+    if (job->sanitizer_report)
+        return g_strdup_printf("drew a sanitizer's report: %s", job->sanitizer_report);
     return g_strdup_printf("exited with status %d", job->status);
+}
+
+HwResult *hw_job_expect(HwJob *job, const char *name)
+{
+    HwResult *result = g_new0(HwResult, 1);
+
+    g_hash_table_insert(job->results, g_strdup(name), result);
+    return result;
 }
 
 void hw_job_conclude(HwJob *job, const char *test, HwOutcome outcome, const char *format, ...)
@@ -85,7 +112,8 @@ void hw_job_conclude_failure(HwJob *job, const char *test, const char *line)
     const gboolean started = job->status != CANNOT_EXECUTE && job->status != NOT_FOUND;
 
     if (job->timed_out || job->status > SIGNAL_BASE + LAST_SIGNAL || job->status <= SIGNAL_BASE)
-        hw_job_conclude(job, test, started ? HW_FAILED : HW_VANISHED, "%s", *line && !job->timed_out ? line : ending);
+        hw_job_conclude(job, test, started ? HW_FAILED : HW_VANISHED, "%s",
+                        *line && !job->timed_out && !job->sanitizer_report ? line : ending);
     else
         hw_job_conclude(job, test, HW_FAILED, "%s", ending);
 }
@@ -109,9 +137,9 @@ guint hw_find_count(const char *pattern, const char *text)
 
 json_t *hw_parse_json(const char *bytes)
 {
-    g_autofree char *text = g_utf8_make_valid(bytes, -1);
+    g_autofree char *mended = g_utf8_validate(bytes, -1, NULL) ? NULL : g_utf8_make_valid(bytes, -1);
 
-    return json_loads(text, JSON_ALLOW_NUL, NULL);
+    return json_loads(mended ? mended : bytes, JSON_ALLOW_NUL, NULL);
 }
 
 static void read_hits(HwJob *job, const HwRunner *runner, const char *text)
@@ -135,13 +163,15 @@ static void read_hits(HwJob *job, const HwRunner *runner, const char *text)
 void hw_job_read(HwJob *job, const char *report, const char *hits)
 {
     const HwRunner *runner = hw_runner(job->suite);
+    const char *alarm = runner->landmarks ? NULL : strstr(job->landmarks, HW_SANITIZER_MARK);
 
-    if (job->kind == HW_JOB_LIST) {
-        runner->read_listing(job);
-        return;
-    }
-    EACH (char, test, job->tests)
-        g_hash_table_insert(job->results, test, g_new0(HwResult, 1));
-    runner->read_results(job, report);
+    if (alarm)
+        job->sanitizer_report =
+            g_strndup(alarm + strlen(HW_SANITIZER_MARK), strcspn(alarm + strlen(HW_SANITIZER_MARK), "\n"));
+    EACH (const char, test, job->tests)
+        if (job->kind == HW_JOB_TESTS)
+            hw_job_expect(job, test);
+    (job->kind == HW_JOB_LIST ? runner->read_listing : runner->read_results)(job, report);
+    job->hits_cut = strlen(hits) >= HW_FILE_LIMIT;
     read_hits(job, runner, hits);
 }

@@ -250,6 +250,16 @@ void hw_lab_refresh(HwLab *lab)
     g_mutex_unlock(&lab->lock);
 }
 
+gboolean hw_lab_clean(HwLab *lab)
+{
+    gboolean any = FALSE;
+
+    EACH (const Member, member, lab->members)
+        if (!member->lost && member->device.prepared)
+            any |= hw_device_clean(&member->device);
+    return any;
+}
+
 static const Member *member_of(const HwLab *lab, const HwTarget *target, int index)
 {
     EACH (const Member, member, lab->members)
@@ -309,7 +319,8 @@ char *hw_lab_fingerprint(const HwLab *lab, const HwTarget *target, const HwSuite
     g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GString) all = g_string_new(NULL);
 
-    hw_files_collect(&member_of(lab, target, 0)->device, suite, FALSE, files, NULL);
+    if (lab)
+        hw_files_collect(&member_of(lab, target, 0)->device, suite, FALSE, files, NULL);
 
     g_autofree char *manifest = hw_files_manifest(files);
     const char *const texts[] = {target->name,      target->transport,  target->identify, target->os,

@@ -106,14 +106,19 @@ gboolean hw_suite_runs_on(const HwSuite *suite, const HwTarget *target)
     return !*suite->targets || g_strv_contains((const char *const *)suite->targets, target->name);
 }
 
-gboolean hw_suite_is_gtest(const HwSuite *suite)
+gboolean hw_suite_lists(const HwSuite *suite)
 {
-    return hw_runner(suite) == &hw_runner_gtest;
+    return hw_runner(suite)->read_listing != NULL;
+}
+
+const char *hw_suite_filter(const HwSuite *suite, const HwTarget *target)
+{
+    return hw_runner(suite)->own_filter ? hw_runner(suite)->own_filter(target, suite) : NULL;
 }
 
 gsize hw_batch_bytes(const HwTarget *target, const HwSuite *suite)
 {
-    if (!hw_runner(suite)->batches)
+    if (!hw_suite_lists(suite))
         return 0;
     return hw_target_is_windows(target) ? WINDOWS_BATCH_BYTES : POSIX_BATCH_BYTES;
 }

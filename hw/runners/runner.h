@@ -5,16 +5,19 @@
 
 typedef struct {
     const char *name;
-    gboolean batches;         /* one process can run many tests and tell their results apart */
-    const char *const *unset; /* inherited variables that would change a run */
-    const char *heartbeat;    /* output that shows that the next test began */
+    const char *const *unset;     /* inherited variables that would change a run */
+    const char *heartbeat;        /* output that shows that the next test began */
+    const char *const *landmarks; /* output that is kept for read_results, however much is dropped */
     /* Adds to `words`, which hold the program and the user's arguments. */
     void (*add_arguments)(const HwJob *job, const char *report, GPtrArray *words);
-    void (*read_listing)(HwJob *job);
+    /* With this, the program also runs whole, and runs many chosen tests in one process. */
+    void (*read_listing)(HwJob *job, const char *report);
     /* Concludes what it can; the rest stays HW_UNKNOWN. */
     void (*read_results)(HwJob *job, const char *report);
     /* The test that an instance belongs to. */
     char *(*test_of)(const char *instance);
+    /* The filter by which the user bounds a whole run, or NULL. */
+    const char *(*own_filter)(const HwTarget *target, const HwSuite *suite);
 } HwRunner;
 
 extern const HwRunner hw_runner_gtest, hw_runner_command, hw_runner_onnx, hw_runner_acl;
@@ -23,6 +26,8 @@ const HwRunner *hw_runner(const HwSuite *suite);
 /* Fills in a job's listing, or its results and hits, from its output and files. */
 void hw_job_read(HwJob *job, const char *report, const char *hits);
 
+/* Adds an empty result. */
+HwResult *hw_job_expect(HwJob *job, const char *name);
 void hw_job_conclude(HwJob *job, const char *test, HwOutcome outcome, const char *format, ...) G_GNUC_PRINTF(4, 5);
 /* For a process that did not end cleanly: a failure, unless it never got to start. `line` is what it last said. */
 void hw_job_conclude_failure(HwJob *job, const char *test, const char *line);

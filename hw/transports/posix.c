@@ -60,7 +60,8 @@ static GBytes *survey(const char *directory, const GPtrArray *names, const char 
     EACH (const char, name, names)
         add_quoted(script, " &&\nrm -f ", name, "");
     g_string_append_printf(script,
-                           "; } 2>&1\necho %s status $?\npwd\necho %s next\ncat " HW_MANIFEST_FILE " 2>/dev/null\n"
+                           " &&\n{ find build source ! -type d 2>/dev/null || :; }; } 2>&1\necho %s status "
+                           "$?\npwd\necho %s next\ncat " HW_MANIFEST_FILE " 2>/dev/null\n"
                            "echo %s end\nexit 0\n}\n",
                            word, word, word);
     return g_string_free_to_bytes(script);

@@ -113,21 +113,32 @@ gboolean hw_remote_run(const HwDevice *device, HwCommand *command, GError **erro
     return converse(device, command, word, script, error);
 }
 
-gboolean hw_remote_survey(const HwDevice *device, const char *directory, const GPtrArray *names, GString *absolute,
-                          GString *manifest, GError **error)
+HwSurvey hw_survey_new(void)
+{
+    return (HwSurvey){g_string_new(NULL), g_string_new(NULL), g_string_new(NULL)};
+}
+
+void hw_survey_clear(HwSurvey *survey)
+{
+    g_string_free(survey->files, TRUE);
+    g_string_free(survey->absolute, TRUE);
+    g_string_free(survey->manifest, TRUE);
+}
+
+gboolean hw_remote_survey(const HwDevice *device, const char *directory, const GPtrArray *names, const HwSurvey *survey,
+                          GError **error)
 {
     g_autofree char *word = random_word();
     g_autoptr(GBytes) script = hw_shell(device->target)->survey(directory, names, word);
-    g_autoptr(GString) output = g_string_new(NULL);
     HwCommand command = {.timeout = hw_start_timeout(device->target),
-                         .output_limit = 65536,
-                         .output = output,
-                         .report = g_string_truncate(absolute, 0),
-                         .hits = g_string_truncate(manifest, 0)};
+                         .output_limit = HW_FILE_LIMIT,
+                         .output = g_string_truncate(survey->files, 0),
+                         .report = g_string_truncate(survey->absolute, 0),
+                         .hits = g_string_truncate(survey->manifest, 0)};
 
     if (!converse(device, &command, word, script, error))
         return FALSE;
 
-    g_autofree char *line = hw_last_line(output->str);
+    g_autofree char *line = hw_last_line(survey->files->str);
     return command.status == 0 || hw_fail(error, "cannot use the directory %s: %s", directory, line);
 }

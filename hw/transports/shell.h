@@ -15,7 +15,8 @@
 typedef struct {
     const char *reader; /* the remote command that reads a script from its input */
     GBytes *(*run)(const HwCommand *command, const char *word);
-    /* Makes `directory`, deletes `names` in it, and answers with its absolute path and its manifest. */
+    /* Makes `directory`, deletes `names` in it, and answers with the files that it holds, its absolute path and its
+     * manifest. */
     GBytes *(*survey)(const char *directory, const GPtrArray *names, const char *word);
     /* The remote command that unpacks a tar archive from its input. */
     char *(*unpack)(const char *directory);
@@ -24,8 +25,18 @@ typedef struct {
 extern const HwShell hw_shell_posix, hw_shell_windows;
 const HwShell *hw_shell(const HwTarget *target);
 
-gboolean hw_remote_survey(const HwDevice *device, const char *directory, const GPtrArray *names, GString *absolute,
-                          GString *manifest, GError **error);
+/* What a device says of its directory. */
+typedef struct {
+    GString *files; /* one on each line, such as build/x */
+    GString *absolute, *manifest;
+} HwSurvey;
+
+HwSurvey hw_survey_new(void);
+void hw_survey_clear(HwSurvey *survey);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(HwSurvey, hw_survey_clear)
+
+gboolean hw_remote_survey(const HwDevice *device, const char *directory, const GPtrArray *names, const HwSurvey *survey,
+                          GError **error);
 
 /* Takes the next piece of an answer; exposed for fuzzing. */
 typedef struct {

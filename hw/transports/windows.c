@@ -104,8 +104,10 @@ static GBytes *survey(const char *directory, const GPtrArray *names, const char 
                             "[void][IO.Directory]::CreateDirectory(\"$dir/source\")\n");
     EACH (const char, name, names)
         add_text(script, "$old = \"$dir/\" + ", name, "\nif ([IO.File]::Exists($old)) { [IO.File]::Delete($old) }\n");
-    g_string_append(script,
-                    "Mark 'start'\nMark 'status 0'\nSay $dir\nMark 'next'\nSend \"$dir/" HW_MANIFEST_FILE "\"\n");
+    g_string_append(script, "Mark 'start'\n"
+                            "foreach ($file in [IO.Directory]::GetFiles($dir, '*', 'AllDirectories')) {\n"
+                            "  Say ($file.Substring($dir.Length + 1).Replace('\\', '/') + \"`n\") }\n"
+                            "Mark 'status 0'\nSay $dir\nMark 'next'\nSend \"$dir/" HW_MANIFEST_FILE "\"\n");
     return end(script);
 }
 

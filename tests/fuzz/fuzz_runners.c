@@ -12,6 +12,7 @@ static void read_as(const char *runner, HwJobKind kind, const HwCommand *command
 
     g_ptr_array_add(job->tests, g_strdup("S.A"));
     job->output = g_strdup(command->output->str);
+    job->landmarks = g_strdup(command->landmarks->lines->str);
     job->status = command->status;
     hw_job_read(job, command->report->str, command->hits->str);
     if (kind == HW_JOB_LIST)
@@ -30,8 +31,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(GString) report = g_string_new(NULL);
     g_autoptr(GString) hits = g_string_new(NULL);
     g_autoptr(GString) pending = g_string_new(NULL);
-    HwCommand command = {
-        .output = output, .report = report, .hits = hits, .output_limit = 1024, .heartbeat = "[ RUN", .heartbeats = 2};
+    g_autoptr(GString) kept_lines = g_string_new(NULL);
+    HwCommand command = {.landmarks = &(HwLandmarks){.marks = hw_runner_gtest.landmarks, .lines = kept_lines},
+                         .output = output,
+                         .report = report,
+                         .hits = hits,
+                         .output_limit = 1024,
+                         .heartbeat = "[ RUN",
+                         .heartbeats = 2};
     HwProcess process = {.data = &(HwAnswer){.command = &command, .word = "WORD", .pending = pending}};
 
     for (size_t at = 0, piece = size % 97 + 1; at < size; at += piece)

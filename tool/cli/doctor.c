@@ -64,7 +64,7 @@ static void check_suites(Cli *cli, const Workspace *workspace)
                 continue;
 
             HwJob *job =
-                hw_job_new(hw_suite_is_gtest(suite) ? HW_JOB_LIST : HW_JOB_TESTS, target, suite, cli->config->timeout);
+                hw_job_new(hw_suite_lists(suite) ? HW_JOB_LIST : HW_JOB_TESTS, target, suite, cli->config->timeout);
             if (job->kind == HW_JOB_TESTS)
                 strings_add(job->tests, "unskip_no_such_test");
             hw_lab_submit(lab, job);

@@ -129,12 +129,12 @@ gboolean job_reading_run(JobReading *reading, const char *test, const char *labe
     static const GPtrArray none = {0};
     const HwJob *job = reading->job;
     const HwResult *result = g_hash_table_lookup(job->results, test);
-    const GPtrArray *hits = g_hash_table_lookup(reading->by_test, hw_suite_is_gtest(job->suite) ? test : "");
+    const GPtrArray *hits = g_hash_table_lookup(reading->by_test, hw_suite_lists(job->suite) ? test : "");
     const gboolean clean = hw_job_is_clean(job);
     const gboolean told = result->outcome != HW_UNKNOWN && (result->outcome != HW_PASSED || clean);
 
     collect_labels(reading, hits ? hits : &none, label);
-    if (!label && hw_suite_is_gtest(job->suite) && (told || job->tests->len == 1))
+    if (!label && hw_suite_lists(job->suite) && (told || job->tests->len == 1))
         add_unnamed(reading);
     run->outcome = outcomes[result->outcome];
     run->cases = result->cases;

@@ -230,7 +230,7 @@ void plan_survey(Sweep *sweep)
             job->device = (int)i;
             hw_lab_submit(sweep->lab, job);
         }
-        if (hw_suite_is_gtest(cell->suite) && !cell->failure) {
+        if (hw_suite_lists(cell->suite) && !cell->failure) {
             HwJob *job = hw_job_new(HW_JOB_LIST, cell->target, cell->suite, sweep->config->timeout);
 
             job->data = cell;

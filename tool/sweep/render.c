@@ -17,8 +17,8 @@ static gboolean names_tests(const Sweep *sweep, const GPtrArray *findings)
     EACH (const HwSuite, suite, sweep->config->suites) {
         if (*suite->files && !text_matches_glob(suite->files, first->file))
             continue;
-        all_gtest &= hw_suite_is_gtest(suite);
-        any_gtest |= hw_suite_is_gtest(suite);
+        all_gtest &= hw_suite_lists(suite);
+        any_gtest |= hw_suite_lists(suite);
     }
     if (first->site->source->tests->len)
         return any_gtest;

@@ -1,0 +1,14 @@
+/* What the two halves of GoogleTest's runner share: gtest.c asks for tests, and gtest_report.c reads the answer. */
+#pragma once
+#include "hw/runners/runner.h"
+
+#define GTEST_RUN_LINE "[ RUN      ] "
+#define GTEST_OK_LINE "[       OK ] "
+#define GTEST_FAILED_LINE "[  FAILED  ] "
+#define GTEST_SKIPPED_LINE "[  SKIPPED ] "
+
+/* Prefix/Suite.Name/3, Suite/0.Name and Prefix/Suite/0.Name are all instances of Suite.Name. */
+char *hw_gtest_test_of(const char *instance);
+
+void hw_gtest_read_listing(HwJob *job, const char *report);
+void hw_gtest_read_results(HwJob *job, const char *report);
