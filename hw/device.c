@@ -1,4 +1,5 @@
 /* Turns a job into a command for one device, and the command's output back into the job's results. */
+#include "hw/launch.h"
 #include "hw/runners/runner.h"
 #include <string.h>
 
@@ -34,7 +35,7 @@ char *hw_expand(const char *text, const char *const *values)
     for (const char *at = text; *at; at++) {
         const char *close = *at == '{' ? strchr(at, '}') : NULL;
         g_autofree char *key = close ? g_strndup(at + 1, (gsize)(close - at - 1)) : NULL;
-        const char *value = NULL;
+        const char *value = g_strcmp0(key, "{") == 0 ? key : NULL;
 
         if (key && g_str_has_prefix(key, "env:"))
             value = g_getenv(key + strlen("env:"));
@@ -51,9 +52,9 @@ char *hw_expand(const char *text, const char *const *values)
     return g_string_free(out, FALSE);
 }
 
-static void add_expanded(GPtrArray *words, char *const *templates, const char *const *values)
+void hw_add_expanded(GPtrArray *words, char *const *templates, const char *const *values)
 {
-    for (; *templates; templates++)
+    for (; templates && *templates; templates++)
         g_ptr_array_add(words, hw_expand(*templates, values));
 }
 
@@ -105,28 +106,33 @@ static void add_suite_command(const HwDevice *device, const HwJob *job, HwComman
     g_ptr_array_add(words, g_strconcat(absolute ? "" : device->remote_build, absolute ? "" : "/", program,
                                        needs_exe ? ".exe" : "", NULL));
     command->program = words->pdata[0];
-    add_expanded(words, suite->command + 1, values);
-    add_expanded(words, suite->args, values);
+    hw_add_expanded(words, suite->command + 1, values);
+    hw_add_expanded(words, suite->args, values);
     if (runner->add_arguments)
         runner->add_arguments(job, report, words);
-    add_expanded(command->argv, job->target->wrapper, values);
+    hw_launch_add_words(device, suite, values, command->argv);
     g_ptr_array_extend_and_steal(command->argv, g_steal_pointer(&words));
     command->unset = runner->unset;
     command->landmarks->marks = runner->landmarks;
     command->heartbeat = runner->heartbeat;
     command->heartbeats = runner->heartbeat ? count_instances(job) : 0;
-    if (g_strcmp0(suite->workdir, "source") == 0)
-        command->directory = device->remote_source;
 }
 
-static void add_environment(const HwDevice *device, const HwJob *job, HwCommand *command, const char *const *values)
+static void add_variables(HwCommand *command, char *const *pairs, const char *const *values)
 {
-    for (char **pair = job->target->env; *pair; pair++) {
+    for (char *const *pair = pairs; *pair; pair++) {
         g_autofree char *name = g_strndup(*pair, strcspn(*pair, "="));
 
         if (!command->unset || !g_strv_contains(command->unset, name) || !strstr(name, "SHARD"))
             g_ptr_array_add(command->env, hw_expand(*pair, values));
     }
+}
+
+static void add_environment(const HwDevice *device, const HwJob *job, HwCommand *command, const char *const *values)
+{
+    if (job->suite)
+        add_variables(command, job->suite->env, values);
+    add_variables(command, job->target->env, values);
     hw_add_all(command->env, (char *const *)hw_vector(job->env));
     g_ptr_array_add(command->env, g_strconcat("UNSKIP_BUILD_DIR=", device->remote_build, NULL));
     g_ptr_array_add(command->env, g_strconcat("UNSKIP_SOURCE_DIR=", device->remote_source, NULL));
@@ -135,7 +141,7 @@ static void add_environment(const HwDevice *device, const HwJob *job, HwCommand 
 }
 
 /* What a person would type on this machine to run the command again. */
-static char *describe(const HwDevice *device, const HwCommand *command)
+static char *describe(const HwDevice *device, const HwSuite *suite, const HwCommand *command)
 {
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *directory = g_shell_quote(command->directory);
@@ -147,6 +153,8 @@ static char *describe(const HwDevice *device, const HwCommand *command)
     EACH (const char, word, command->argv)
         if (!strstr(word, command->scratch))
             hw_add_words(words, word, NULL);
+    if (suite)
+        hw_launch_simplify(suite, words);
 
     g_autofree char *run = hw_shell_words(hw_vector(words));
     g_autofree char *here = g_strdup_printf("cd %s && %s", directory, run);
@@ -166,10 +174,12 @@ static void take_results(const HwDevice *device, HwJob *job, const HwCommand *co
         job->failure = g_strdup_printf("there is no program %s; does the build make it?", command->program);
         return;
     }
+    if ((job->failure = hw_launch_failure(command)))
+        return;
     job->status = command->status;
     job->output = g_strdup(command->output->str);
     job->landmarks = g_strdup(command->landmarks->lines->str);
-    job->command = describe(device, command);
+    job->command = describe(device, job->suite, command);
     job->device_name = g_strdup(device->name);
     if (job->kind != HW_JOB_IDENTIFY)
         hw_job_read(job, command->report->str, command->hits->str);
@@ -183,11 +193,36 @@ static void take_results(const HwDevice *device, HwJob *job, const HwCommand *co
     }
 }
 
-gboolean hw_device_run(const HwDevice *device, guint slot, HwJob *job, GError **error)
+static gboolean run_command(const HwDevice *device, HwCommand *command, GError **error)
 {
-    const char *const values[] = {"build",  device->remote_build, "source", device->remote_source,
-                                  "device", device->name,         "name",   job->tests->len ? job->tests->pdata[0] : "",
-                                  NULL};
+    return (device->transport->add_words ? hw_remote_run : hw_local_run)(device, command, error);
+}
+
+/* It runs however the test ended, and how it ends itself says nothing about the test. */
+static void clean_up(const HwDevice *device, const HwJob *job, const HwCommand *test, const char *const *values)
+{
+    g_autofree char *script = hw_launch_clean_up(device, job->suite, values);
+    g_autoptr(GPtrArray) argv = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GString) ignored = g_string_new(NULL);
+    HwCommand command = {.argv = argv,
+                         .env = test->env,
+                         .directory = device->remote_build,
+                         .scratch = test->scratch,
+                         .timeout = test->timeout,
+                         .output_limit = OUTPUT_LIMIT,
+                         .output = ignored,
+                         .report = ignored,
+                         .hits = ignored};
+
+    if (!script)
+        return;
+    hw_add_words(argv, "sh", "-c", script, NULL);
+    run_command(device, &command, NULL);
+}
+
+static gboolean run_job(const HwDevice *device, HwJob *job, const char *scratch, const char *const *values,
+                        GError **error)
+{
     g_autoptr(GPtrArray) argv = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) env = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GString) output = g_string_new(NULL);
@@ -196,10 +231,10 @@ gboolean hw_device_run(const HwDevice *device, guint slot, HwJob *job, GError **
     g_autoptr(GString) kept_lines = g_string_new(NULL);
     HwLandmarks landmarks = {.lines = kept_lines};
     const gint64 started = g_get_monotonic_time();
-    g_autofree char *scratch = g_strdup_printf("%s/%u", device->remote_scratch, slot);
+    g_autofree char *directory = hw_launch_directory(job->suite ? job->suite->workdir : NULL, values);
     HwCommand command = {.argv = argv,
                          .env = env,
-                         .directory = device->remote_build,
+                         .directory = directory,
                          .scratch = scratch,
                          .timeout = job->timeout,
                          .output_limit = OUTPUT_LIMIT,
@@ -221,11 +256,40 @@ gboolean hw_device_run(const HwDevice *device, guint slot, HwJob *job, GError **
     }
     add_environment(device, job, &command, values);
 
-    const gboolean ran = (device->transport->add_words ? hw_remote_run : hw_local_run)(device, &command, error);
+    const gboolean ran = run_command(device, &command, error);
     job->seconds = (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC;
     job->timed_out = command.timed_out;
     if (ran)
         take_results(device, job, &command);
+    if (job->suite)
+        clean_up(device, job, &command, values);
+    return ran;
+}
+
+gboolean hw_device_run(const HwDevice *device, guint slot, HwJob *job, GError **error)
+{
+    g_autofree char *scratch = g_strdup_printf("%s/%u", device->remote_scratch, slot);
+    g_autofree char *tmp = g_strconcat(scratch, "/" HW_TMP_DIRECTORY, NULL);
+    const char *test = job->tests->len ? job->tests->pdata[0] : "";
+    const char *const values[] = {"build",  device->remote_build,
+                                  "source", device->remote_source,
+                                  "tmp",    tmp,
+                                  "device", device->name,
+                                  "name",   test,
+                                  NULL};
+
+    if (job->suite && job->suite->timeout > 0)
+        job->timeout = job->suite->timeout;
+    if (!job->suite || !hw_suite_has_fixtures(job->suite))
+        return run_job(device, job, scratch, values, error);
+    if (hw_target_is_windows(job->target)) {
+        job->failure = g_strdup("its fixtures need a POSIX shell; give a suite of the same name in their place");
+        return TRUE;
+    }
+
+    g_mutex_lock(device->fixtures);
+    const gboolean ran = run_job(device, job, scratch, values, error);
+    g_mutex_unlock(device->fixtures);
     return ran;
 }
 

@@ -19,6 +19,7 @@ typedef struct {
     char *remote_build, *remote_source, *remote_scratch;
     char *sockets; /* a short directory for the transport's own use, or NULL */
     GMutex preparing;
+    GMutex *fixtures; /* held from a set-up to its clean-up; shared by devices that work in the same directories */
     gboolean prepared_before; /* in this run; other slots may then be using files that their tests made */
     guint prepared;           /* the lab's generation whose files it has */
 } HwDevice;
@@ -26,9 +27,9 @@ typedef struct {
 typedef struct {
     GPtrArray *argv, *env;
     const char *const *unset; /* variables not to inherit */
-    const char *directory;
-    const char *program; /* has to exist, or NULL */
-    char *scratch;       /* made empty before the run; holds `report` and `hits` */
+    const char *directory;    /* made if it is not there */
+    const char *program;      /* has to exist, or NULL */
+    const char *scratch;      /* made afresh before the run; holds `report`, `hits` and an empty `tmp` */
     double timeout;
     const char *heartbeat; /* output that starts the timeout afresh, at most `heartbeats` times */
     guint heartbeats;
@@ -43,6 +44,7 @@ typedef struct {
 
 #define HW_REPORT_FILE "report"
 #define HW_HITS_FILE "hits"
+#define HW_TMP_DIRECTORY "tmp"
 enum { HW_FILE_LIMIT = 64 * 1024 * 1024 };
 
 struct HwTransport {
@@ -80,8 +82,11 @@ gboolean hw_device_run(const HwDevice *device, guint slot, HwJob *job, GError **
 /* Runs the target's `reset` command, on this machine. */
 void hw_device_reset(const HwDevice *device);
 
-/* Replaces {build}, {source}, {device}, {name} and {env:NAME}, in one pass. `values` holds key, value, ..., NULL. */
+/* Replaces {build}, {source}, {tmp}, {device}, {name}, {env:NAME} and, by a brace, {{}, in one pass. `values` holds
+ * key, value, ..., NULL. */
 char *hw_expand(const char *text, const char *const *values);
+/* Adds each of the templates, which may be NULL, expanded. */
+void hw_add_expanded(GPtrArray *words, char *const *templates, const char *const *values);
 
 /* Adds copies of the words up to a NULL. */
 void hw_add_words(GPtrArray *words, ...) G_GNUC_NULL_TERMINATED;

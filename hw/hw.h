@@ -19,6 +19,12 @@ typedef struct {
     guint start_timeout;
 } HwTarget;
 
+/* A command that sets up or cleans up a fixture. It runs on the device, as the tests do. */
+typedef struct {
+    char *name, *workdir;
+    char **emulator, **command, **env;
+} HwStep;
+
 typedef struct {
     char *name, *runner;
     char **files;
@@ -28,7 +34,16 @@ typedef struct {
     char **targets;
     char *workdir;
     char **deploy, **data;
+    char **env, **launcher;
+    double timeout; /* for one test, in place of the job's; or 0 */
+
+    /* Only a build system gives these. Each may be NULL, and is ended by NULL. */
+    char **emulator; /* runs the program on this machine, unless the target has a wrapper */
+    HwStep **set_up, **clean_up;
 } HwSuite;
+
+/* Whether the word names a program that starts another once for each rank, as mpiexec does. */
+gboolean hw_starts_ranks(const char *word);
 
 /* What is wrong with the settings, and at which key; NULL if nothing is. */
 char *hw_target_check(const HwTarget *target, const char **key);

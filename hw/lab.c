@@ -1,5 +1,6 @@
 /* Shares jobs among devices. Each slot of each device has a thread that takes jobs from its target's queue. */
 #include "hw/files.h"
+#include "hw/launch.h"
 #include <string.h>
 
 enum { ATTEMPTS = 3, MOST_DEVICES_LOST_BY_ONE_JOB = 2 };
@@ -17,6 +18,7 @@ typedef struct {
     Pool *pool;
     guint *busy; /* shared by all targets on the same physical device */
     gboolean lost;
+    GMutex fixtures;
 } Member;
 
 typedef struct {
@@ -28,6 +30,7 @@ typedef struct {
 
 struct HwLab {
     GMutex lock;
+    GMutex fixtures; /* for all devices that run in place */
     GCond work, done;
     GHashTable *pools;    /* HwTarget -> Pool */
     GHashTable *physical; /* device's name -> guint */
@@ -163,7 +166,8 @@ static void add_member(HwLab *lab, const HwDevice *device, Pool *pool)
 
     if (!g_hash_table_contains(lab->physical, physical))
         g_hash_table_insert(lab->physical, g_strdup(physical), g_new0(guint, 1));
-    *member = (Member){*device, pool, g_hash_table_lookup(lab->physical, physical), FALSE};
+    *member = (Member){.device = *device, .pool = pool, .busy = g_hash_table_lookup(lab->physical, physical)};
+    member->device.fixtures = target->dir || device->transport->default_dir ? &member->fixtures : &lab->fixtures;
     g_free(physical);
     g_ptr_array_add(lab->members, member);
     for (guint i = 0; i < slots_of(target); i++) {
@@ -323,11 +327,17 @@ char *hw_lab_fingerprint(const HwLab *lab, const HwTarget *target, const HwSuite
         hw_files_collect(&member_of(lab, target, 0)->device, suite, FALSE, files, NULL);
 
     g_autofree char *manifest = hw_files_manifest(files);
-    const char *const texts[] = {target->name,      target->transport,  target->identify, target->os,
-                                 target->partition, target->constraint, target->gres,     suite->runner,
-                                 suite->ran,        suite->workdir,     manifest};
-    char *const *const lists[] = {target->env,    target->wrapper, target->devices, target->options,
-                                  suite->command, suite->args,     suite->data};
+    g_autofree char *steps = hw_launch_steps_text(suite);
+    g_autofree char *timeout = g_strdup_printf("%g", suite->timeout);
+    const char *const texts[] = {
+        target->name, target->transport, target->identify, target->os,     target->partition, target->constraint,
+        target->gres, suite->runner,     suite->ran,       suite->workdir, manifest,          steps,
+        timeout};
+    char *const *const lists[] = {target->env,     target->wrapper,
+                                  target->devices, target->options,
+                                  suite->command,  suite->args,
+                                  suite->data,     suite->env,
+                                  suite->launcher, suite->emulator ? suite->emulator : (char *const *)no_values};
     for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
         g_string_append_printf(all, "%s\1", texts[i] ? texts[i] : "");
     for (gsize i = 0; i < G_N_ELEMENTS(lists); i++) {

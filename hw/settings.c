@@ -45,9 +45,25 @@ static char *mistake(const char **key, const char *at, char *cause)
     return cause;
 }
 
+static char *check_env(char *const *env)
+{
+    for (char *const *pair = env; *pair; pair++)
+        if (g_ascii_isdigit(**pair) || **pair == '=' ||
+            (*pair)[strspn(*pair, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")] != '=')
+            return g_strdup_printf("expected NAME=value, not '%s'", *pair);
+    return NULL;
+}
+
+static gboolean is_workdir(const char *text)
+{
+    return g_regex_match_simple("\\A(?:build|source|\\{(?:build|source)\\}(?:/(?!\\.\\.(?:/|\\z))[^/]*)*)\\z", text,
+                                G_REGEX_RAW, 0);
+}
+
 char *hw_target_check(const HwTarget *target, const char **key)
 {
     const HwTransport *transport = hw_transport(target);
+    g_autofree char *bad_env = check_env(target->env);
 
     if (!transport) {
         GString *cause = g_string_new(NULL);
@@ -62,10 +78,8 @@ char *hw_target_check(const HwTarget *target, const char **key)
     for (char **device = target->devices; *device; device++)
         if (!**device || **device == '-' || g_strv_contains((const char *const *)device + 1, *device))
             return mistake(key, "devices", g_strdup_printf("'%s' is no name, or stands twice", *device));
-    for (char **pair = target->env; *pair; pair++)
-        if (g_ascii_isdigit(**pair) || **pair == '=' ||
-            (*pair)[strspn(*pair, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")] != '=')
-            return mistake(key, "env", g_strdup_printf("expected NAME=value, not '%s'", *pair));
+    if (bad_env)
+        return mistake(key, "env", g_steal_pointer(&bad_env));
     if (target->os && !g_str_equal(target->os, "posix") && !hw_target_is_windows(target))
         return mistake(key, "os", g_strdup("expected posix or windows"));
     if (hw_target_is_windows(target) && transport != &hw_transport_ssh)
@@ -96,9 +110,10 @@ char *hw_suite_check(const HwSuite *suite, const char **key)
         return mistake(key, "command", g_strdup("give at least the program"));
     if (suite->ran && !ran)
         return mistake(key, "ran", g_strdup(error->message));
-    if (suite->workdir && !g_str_equal(suite->workdir, "build") && !g_str_equal(suite->workdir, "source"))
-        return mistake(key, "workdir", g_strdup("expected build or source"));
-    return NULL;
+    if (suite->workdir && !is_workdir(suite->workdir))
+        return mistake(key, "workdir",
+                       g_strdup("expected build or source, or a directory under one, such as \"{build}/tests\""));
+    return mistake(key, "env", check_env(suite->env));
 }
 
 gboolean hw_suite_runs_on(const HwSuite *suite, const HwTarget *target)

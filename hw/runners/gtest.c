@@ -6,7 +6,24 @@
 #define FILTER_FLAG "--gtest_filter="
 #define FILTER_VARIABLE "GTEST_FILTER="
 
-static const char *const landmarks[] = {GTEST_RUN_LINE, GTEST_OK_LINE, GTEST_FAILED_LINE, GTEST_SKIPPED_LINE, NULL};
+static const char *const landmarks[] = {GTEST_RUN_LINE,     GTEST_OK_LINE,   GTEST_FAILED_LINE,
+                                        GTEST_SKIPPED_LINE, GTEST_RANK_LINE, NULL};
+
+/* The first rank alone writes the report and is heard. Each other rank names the tests that failed in it, and fails if
+ * any did, whatever its main() returns. */
+static const char RANK_SCRIPT[] =
+    "rank=${PMI_RANK:-${OMPI_COMM_WORLD_RANK:-${PMIX_RANK:-${SLURM_PROCID:-0}}}}\n"
+    "[ \"$rank\" != 0 ] || exec \"$@\"\n"
+    "own=$UNSKIP_HITS.rank$rank\n"
+    "mkdir -p \"${own%/*}\"\n"
+    "\"$@\" \"--gtest_output=json:$own.json\" >\"$own.log\"\n"
+    "status=$?\n"
+    "if grep -qs -e '\"failures\": *\\[' -e '^\\[  FAILED  ]' \"$own.json\" \"$own.log\"; then\n"
+    "  grep -v '^\\[' \"$own.log\" | tail -n 40\n"
+    "  sed -n 's/^\\[  FAILED  ] \\([^ ,]*\\.[^ ,]*\\).*/" GTEST_RANK_LINE "'\"$rank\"' \\1/p' \"$own.log\"\n"
+    "  [ $status != 0 ] || status=1\n"
+    "fi\n"
+    "exit $status";
 
 static const char *const unset[] = {
     "GTEST_TOTAL_SHARDS",
@@ -85,8 +102,9 @@ static const char *last_value(char *const *words, const char *prefix, const char
 
 static const char *own_filter(const HwTarget *target, const HwSuite *suite)
 {
-    return last_value(suite->args, FILTER_FLAG,
-                      last_value(suite->command, FILTER_FLAG, last_value(target->env, FILTER_VARIABLE, NULL)));
+    const char *inherited = last_value(target->env, FILTER_VARIABLE, last_value(suite->env, FILTER_VARIABLE, NULL));
+
+    return last_value(suite->args, FILTER_FLAG, last_value(suite->command, FILTER_FLAG, inherited));
 }
 
 /* The suite's own filter stands for a whole run, and what is to be left out joins its negative patterns. */
@@ -121,6 +139,7 @@ const HwRunner hw_runner_gtest = {.name = "gtest",
                                   .unset = unset,
                                   .heartbeat = GTEST_RUN_LINE,
                                   .landmarks = landmarks,
+                                  .rank_script = RANK_SCRIPT,
                                   .add_arguments = add_arguments,
                                   .read_listing = hw_gtest_read_listing,
                                   .read_results = hw_gtest_read_results,

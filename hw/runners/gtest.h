@@ -2,6 +2,7 @@
 #pragma once
 #include "hw/runners/runner.h"
 
+#define GTEST_RANK_LINE "[ FAILED ON RANK ] " /* unskip's own: the rank and the instance follow */
 #define GTEST_RUN_LINE "[ RUN      ] "
 #define GTEST_OK_LINE "[       OK ] "
 #define GTEST_FAILED_LINE "[  FAILED  ] "

@@ -128,6 +128,16 @@ static void blame(HwJob *job, const char *name)
     job->ended_in = name;
 }
 
+static void read_rank_failure(HwJob *job, const char *rank)
+{
+    const char *space = strchr(rank, ' ');
+    const char *name = space ? result_name(job, space + 1) : NULL;
+    const HwResult *result = name ? g_hash_table_lookup(job->results, name) : NULL;
+
+    if (result && result->outcome != HW_FAILED)
+        hw_job_conclude(job, name, HW_FAILED, "it failed on rank %.*s", (int)(space - rank), rank);
+}
+
 /* Follows the output from test to test. A failure that a later crash kept out of the report still counts. */
 static void read_landmarks(HwJob *job, gboolean reported)
 {
@@ -139,6 +149,8 @@ static void read_landmarks(HwJob *job, gboolean reported)
         if (g_str_has_prefix(*line, GTEST_RUN_LINE)) {
             in_test = TRUE;
             name = result_name(job, *line + strlen(GTEST_RUN_LINE));
+        } else if (g_str_has_prefix(*line, GTEST_RANK_LINE)) {
+            read_rank_failure(job, *line + strlen(GTEST_RANK_LINE));
         } else if (g_str_has_prefix(*line, HW_SANITIZER_MARK) && name) {
             hw_job_conclude(job, name, HW_FAILED, "%s", *line + strlen(HW_SANITIZER_MARK));
         } else if (g_str_has_prefix(*line, HW_SANITIZER_MARK)) {

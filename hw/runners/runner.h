@@ -8,6 +8,7 @@ typedef struct {
     const char *const *unset;     /* inherited variables that would change a run */
     const char *heartbeat;        /* output that shows that the next test began */
     const char *const *landmarks; /* output that is kept for read_results, however much is dropped */
+    const char *rank_script;      /* sh starts each rank of MPI through this, with the command as its arguments */
     /* Adds to `words`, which hold the program and the user's arguments. */
     void (*add_arguments)(const HwJob *job, const char *report, GPtrArray *words);
     /* With this, the program also runs whole, and runs many chosen tests in one process. */

@@ -27,6 +27,7 @@ static void take_file(const char *directory, const char *name, GString *text)
 gboolean hw_local_run(G_GNUC_UNUSED const HwDevice *device, HwCommand *command, GError **error)
 {
     g_auto(GStrv) env = g_get_environ();
+    g_autofree char *tmp = g_build_filename(command->scratch, HW_TMP_DIRECTORY, NULL);
 
     for (const char *const *name = command->unset; name && *name; name++)
         env = g_environ_unsetenv(env, *name);
@@ -36,8 +37,10 @@ gboolean hw_local_run(G_GNUC_UNUSED const HwDevice *device, HwCommand *command, 
         env = g_environ_setenv(env, name, pair + strlen(name) + 1, TRUE);
     }
     hw_remove_tree(command->scratch);
-    if (g_mkdir_with_parents(command->scratch, 0700) != 0)
-        return hw_fail(error, "%s: %s", command->scratch, g_strerror(errno));
+    if (g_mkdir_with_parents(tmp, 0700) != 0)
+        return hw_fail(error, "%s: %s", tmp, g_strerror(errno));
+    if (g_mkdir_with_parents(command->directory, 0777) != 0)
+        return hw_fail(error, "%s: %s", command->directory, g_strerror(errno));
     command->missing = command->program && access(command->program, F_OK) != 0;
     if (command->missing)
         return TRUE;

@@ -26,8 +26,9 @@ static GBytes *run(const HwCommand *command, const char *word)
 
     g_string_printf(script, "{\nexec 3<&0\nunskip_word=%s\n", word);
     add_quoted(script, "unskip_scratch=", command->scratch, "\n");
-    add_quoted(script, "rm -rf \"$unskip_scratch\" && mkdir -p \"$unskip_scratch\" && cd ", command->directory,
-               " || exit 1\n");
+    add_quoted(script, "unskip_dir=", command->directory, "\n");
+    g_string_append(script, "rm -rf \"$unskip_scratch\" && mkdir -p \"$unskip_scratch/" HW_TMP_DIRECTORY "\" "
+                            "\"$unskip_dir\" && cd \"$unskip_dir\" || exit 1\n");
     add_quoted(script, "echo \"$unskip_word start\"\nif [ -e ", command->program ? command->program : ".",
                " ]; then\n");
     for (const char *const *name = command->unset; name && *name; name++)

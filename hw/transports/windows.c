@@ -64,7 +64,7 @@ static GBytes *run(const HwCommand *command, const char *word)
         add_argument(arguments, command->argv->pdata[i]);
     add_text(script, "$scratch = ", command->scratch, "\n");
     g_string_append(script, "if ([IO.Directory]::Exists($scratch)) { [IO.Directory]::Delete($scratch, $true) }\n"
-                            "[void][IO.Directory]::CreateDirectory($scratch)\n"
+                            "[void][IO.Directory]::CreateDirectory(\"$scratch/" HW_TMP_DIRECTORY "\")\n"
                             "$info = New-Object Diagnostics.ProcessStartInfo\n"
                             "$info.UseShellExecute = $false\n"
                             "$info.RedirectStandardInput = $true\n"
@@ -72,6 +72,7 @@ static GBytes *run(const HwCommand *command, const char *word)
     add_text(script, "$info.FileName = ", command->argv->pdata[0], "\n");
     add_text(script, "$info.Arguments = ", arguments->str, "\n");
     add_text(script, "$info.WorkingDirectory = ", command->directory, "\n");
+    g_string_append(script, "[void][IO.Directory]::CreateDirectory($info.WorkingDirectory)\n");
     for (const char *const *name = command->unset; name && *name; name++)
         g_string_append_printf(script, "$info.EnvironmentVariables.Remove('%s')\n", *name);
     EACH (const char, pair, command->env) {

@@ -60,6 +60,20 @@ gpointer document_allocate(Document *document, gsize size)
     return own(document->memory, g_malloc0(size));
 }
 
+char *document_text(Document *document, const char *text)
+{
+    return own(document->memory, g_strdup(text));
+}
+
+char **document_texts(Document *document, const GPtrArray *texts)
+{
+    char **copy = document_allocate(document, (texts->len + 1) * sizeof *copy);
+
+    EACH (const char, text, texts)
+        copy[text_index] = document_text(document, text);
+    return copy;
+}
+
 static void remember_place(const Reader *reader, gconstpointer object, const char *key, const yaml_node_t *node)
 {
     g_hash_table_insert(reader->document->places, g_strdup_printf("%p %s", object, key),
@@ -122,6 +136,14 @@ static void start_lists(Document *document, const Field *fields, gpointer object
                  !*member)
             *member = document_allocate(document, sizeof(char *));
     }
+}
+
+gpointer document_new_item(Document *document, const Field *fields, gsize size)
+{
+    gpointer item = document_allocate(document, size);
+
+    start_lists(document, fields, item);
+    return item;
 }
 
 static gboolean check_required(const Reader *reader, const Field *fields, gpointer object)
@@ -189,11 +211,10 @@ static gboolean read_list(Reader *reader, const yaml_node_t *node, const Field *
 
     for (const yaml_node_item_t *at = node->data.sequence.items.start; at < node->data.sequence.items.top; at++) {
         const yaml_node_t *item_node = node_at(reader, *at);
-        gpointer item = own(list, document_allocate(reader->document, field->item_size));
+        gpointer item = own(list, document_new_item(reader->document, field->fields, field->item_size));
 
         if (item_node->type != YAML_MAPPING_NODE)
             return reject(reader, item_node, key, "each item has to be `key: value` pairs");
-        start_lists(reader->document, field->fields, item);
         remember_place(reader, item, "", item_node);
         if (!read_mapping(reader, item_node, field->fields, item, "", 0) ||
             !check_required(reader, field->fields, item))

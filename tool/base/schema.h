@@ -43,6 +43,13 @@ void document_free(Document *document);
 /* Zeroed memory that lives as long as the document. */
 gpointer document_allocate(Document *document, gsize size);
 
+/* Copies that live as long as the document. NULL gives NULL, and the list is ended by NULL. */
+char *document_text(Document *document, const char *text);
+char **document_texts(Document *document, const GPtrArray *texts);
+
+/* A struct as an item without keys would load. It has no place, so document_fail cannot take it. */
+gpointer document_new_item(Document *document, const Field *fields, gsize size);
+
 /* Fills `object` from YAML text. Members whose key is absent keep their value. */
 gboolean document_load(Document *document, const char *file, const char *text, gsize length, const Field *fields,
                        gpointer object, GError **error);

@@ -29,7 +29,11 @@ static const Field policy_fields[] = {
 
 static const Field build_fields[] = {
     {FIELD("name", FIELD_TEXT, Build, name), .required = TRUE},
-    {FIELD("command", FIELD_TEXT, Build, command), .required = TRUE},
+    {FIELD("command", FIELD_TEXT, Build, command)},
+    {FIELD("system", FIELD_TEXT, Build, system)},
+    {FIELD("options", FIELD_TEXTS, Build, options)},
+    {FIELD("preset", FIELD_TEXT, Build, preset)},
+    {FIELD("directory", FIELD_TEXT, Build, directory)},
     {0},
 };
 
@@ -69,6 +73,9 @@ static const Field suite_fields[] = {
     {FIELD("workdir", FIELD_TEXT, HwSuite, workdir)},
     {FIELD("deploy", FIELD_MORE_TEXTS, HwSuite, deploy)},
     {FIELD("data", FIELD_MORE_TEXTS, HwSuite, data)},
+    {FIELD("env", FIELD_MORE_TEXTS, HwSuite, env)},
+    {FIELD("launcher", FIELD_TEXTS, HwSuite, launcher)},
+    {FIELD("timeout", FIELD_REAL, HwSuite, timeout)},
     {0},
 };
 
@@ -100,6 +107,8 @@ static const Field config_fields[] = {
     {FIELD("version", FIELD_COUNT, Config, version)},
     {FIELD("rules", FIELD_TEXTS, Config, packs)},
     {FIELD("exclude", FIELD_TEXTS, Config, exclude)},
+    {FIELD("vendored", FIELD_TEXTS, Config, vendored)},
+    {FIELD("own", FIELD_TEXTS, Config, own)},
     {FIELD("supported", FIELD_WORD_SETS, Config, supported)},
     {.key = "sdk", .type = FIELD_SECTION, .fields = sdk_fields},
     {.key = "policy", .type = FIELD_SECTION, .fields = policy_fields},
@@ -126,6 +135,35 @@ const Build *config_build(const Config *config, const char *name)
     return find_named(config->builds, name);
 }
 
+const HwSuite *config_suite(const Config *config, const char *name)
+{
+    return find_named(config->suites, name);
+}
+
+static gpointer add_named(Config *config, GPtrArray *items, const Field *fields, gsize size, const char *name)
+{
+    char **item = document_new_item(config->document, fields, size);
+
+    *item = document_text(config->document, name);
+    g_ptr_array_add(items, item);
+    return item;
+}
+
+Build *config_add_build(Config *config, const char *name)
+{
+    return add_named(config, config->builds, build_fields, sizeof(Build), name);
+}
+
+HwTarget *config_add_target(Config *config, const char *name)
+{
+    return add_named(config, config->targets, target_fields, sizeof(HwTarget), name);
+}
+
+HwSuite *config_add_suite(Config *config, const char *name)
+{
+    return add_named(config, config->suites, suite_fields, sizeof(HwSuite), name);
+}
+
 /* Names become directories, here and on devices. */
 static gboolean check_names(const Config *config, const GPtrArray *items, GError **error)
 {
@@ -140,6 +178,25 @@ static gboolean check_names(const Config *config, const GPtrArray *items, GError
     return TRUE;
 }
 
+static gboolean check_build(const Document *document, const Build *build, GError **error)
+{
+    static Pattern *leaving;
+    const char *for_system = *build->options    ? "options"
+                             : build->preset    ? "preset"
+                             : build->directory ? "directory"
+                                                : NULL;
+
+    if (!build->command && !build->system)
+        return document_fail(document, build, "command", error, "this key is required, unless there is `system`");
+    if (build->command && build->system)
+        return document_fail(document, build, "system", error, "give either this or `command`");
+    if (build->command && for_system)
+        return document_fail(document, build, for_system, error, "this goes with `system`, not with `command`");
+    if (build->directory && pattern_in(pattern_constant(&leaving, "\\A/|(?:\\A|/)\\.\\.(?:/|\\z)"), build->directory))
+        return document_fail(document, build, "directory", error, "expected a directory in the repository");
+    return TRUE;
+}
+
 static gboolean check_lab(const Config *config, GError **error)
 {
     const char *key = NULL;
@@ -147,12 +204,15 @@ static gboolean check_lab(const Config *config, GError **error)
     if (!check_names(config, config->builds, error) || !check_names(config, config->targets, error) ||
         !check_names(config, config->suites, error))
         return FALSE;
+    EACH (const Build, build, config->builds)
+        if (!check_build(config->document, build, error))
+            return FALSE;
     EACH (HwTarget, target, config->targets) {
         if (!target->build && config->builds->len == 1)
             target->build = ((const Build *)config->builds->pdata[0])->name;
-        if (!target->build)
+        if (!target->build && config->builds->len)
             return document_fail(config->document, target, "build", error, "name one of `builds`");
-        if (!config_build(config, target->build))
+        if (target->build && !config_build(config, target->build))
             return document_fail(config->document, target, "build", error, "no build is named '%s'", target->build);
 
         g_autofree char *mistake = hw_target_check(target, &key);

@@ -6,7 +6,10 @@
 #define CONFIG_NAME ".unskip.yaml"
 
 typedef struct {
-    char *name, *command;
+    char *name;
+    char *command, *system; /* one of them is NULL */
+    char *directory, *preset;
+    char **options;
 } Build;
 
 typedef struct {
@@ -19,7 +22,8 @@ typedef struct {
     char *file; /* NULL when there is none and the defaults apply */
     guint version;
     char **packs, **exclude;
-    char **supported; /* platforms, each its tags with spaces between */
+    char **vendored, **own; /* globs that overrule the guess at what is vendored */
+    char **supported;       /* platforms, each its tags with spaces between */
 
     char **sdk_names;
     char *examine_through;
@@ -33,6 +37,10 @@ typedef struct {
     GPtrArray *builds;  /* Build */
     GPtrArray *targets; /* HwTarget */
     GPtrArray *suites;  /* HwSuite */
+
+    /* `--option` and `--preset`, for every build that has a `system`; borrowed, and NULL if not given. */
+    char *const *options;
+    const char *preset;
 
     char **hook_require;
     gboolean sign_off, sign;
@@ -50,4 +58,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Config, config_free)
 /* Fails unless there is a build, a target and a suite. */
 gboolean config_require_targets(const Config *config, GError **error);
 
+/* Add an item with nothing but its name and empty lists. The configuration owns it. */
+Build *config_add_build(Config *config, const char *name);
+HwTarget *config_add_target(Config *config, const char *name);
+HwSuite *config_add_suite(Config *config, const char *name);
+
+const HwSuite *config_suite(const Config *config, const char *name);
 const Build *config_build(const Config *config, const char *name);
