@@ -68,7 +68,7 @@ def test_what_a_build_gets(origin):
     origin.config["builds"][0]["command"] += (
         " && grep -q NotOurs lib/lib.h && grep -q 'real weights' weights.bin && ./tool.sh"
         " && test -L link && test -f link/readme && test $(wc -c <run.bat) = 3"
-        " && ! git rev-parse --git-dir"
+        f" && test $(git -C lib rev-parse HEAD) = {library.git('rev-parse', 'HEAD')}"
     )
     origin.reconfigure()
     cleans(origin)

@@ -3,6 +3,7 @@
 
 #include "hw/guard.h"
 #include "hw/process.h"
+#include "tool/git/view.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -26,6 +27,7 @@ typedef struct {
     const char *directory;
     GHashTable *overlay;
     GPtrArray *entries, *submodules;
+    GPtrArray *views;   /* Entry: the repository and each submodule, with the commit in place of a blob */
     GHashTable *stamps; /* path -> what was written there, with the file's size and time */
     GHashTable *made;   /* directories known to be real ones */
 } Checkout;
@@ -49,6 +51,14 @@ static void warn_once(const char *path, const char *what)
 static gboolean list_tree(Checkout *checkout, const Entry *top, const git_tree *tree, const char *prefix, gsize outer,
                           GError **error);
 
+static void add_view(Checkout *checkout, const char *path, git_repository *git, const git_oid *commit)
+{
+    Entry *view = g_new0(Entry, 1);
+
+    *view = (Entry){.path = g_strconcat(path, ".git", NULL), .git = git, .blob = *commit};
+    g_ptr_array_add(checkout->views, view);
+}
+
 static gboolean list_submodule(Checkout *checkout, const char *path, const git_oid *commit, GError **error)
 {
     g_autofree char *place = g_build_filename(checkout->repo->root, path, NULL);
@@ -66,6 +76,7 @@ static gboolean list_submodule(Checkout *checkout, const char *path, const git_o
     if (!tree)
         return fail(error, STATUS_BAD_INPUT, "%s: the submodule lacks commit %s\n  help: run `git submodule update`",
                     path, git_oid_tostr_s(commit));
+    add_view(checkout, prefix, top.git, commit);
     return list_tree(checkout, &top, tree, prefix, strlen(prefix), error);
 }
 
@@ -181,27 +192,35 @@ static gboolean write_file(const char *path, GBytes *content, git_filemode_t mod
     return TRUE;
 }
 
-static char *stamp_of(const char *path, const git_oid *blob, git_filemode_t mode)
+/* The commit's version and the file's size and time; for a replacement, `+` and its hash follow. */
+static char *stamp_of(const char *path, const Entry *entry, GBytes *replacement)
 {
+    g_autofree char *hash = replacement ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA1, replacement) : NULL;
     struct stat status = {0};
 
     lstat(path, &status);
-    return g_strdup_printf("%s:%o:%jd:%jd.%ld", git_oid_tostr_s(blob), mode, (intmax_t)status.st_size,
-                           (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+    return g_strdup_printf("%s:%o:%jd:%jd.%ld%s%s", git_oid_tostr_s(&entry->blob), entry->mode,
+                           (intmax_t)status.st_size, (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
+                           hash ? "+" : "", hash ? hash : "");
+}
+
+static gboolean is_current(const Checkout *checkout, const char *path, const Entry *entry, GBytes *replacement)
+{
+    const char *written = g_hash_table_lookup(checkout->stamps, entry->path);
+    g_autofree char *stamp = stamp_of(path, entry, replacement);
+
+    if (!written || !g_str_has_prefix(written, stamp))
+        return FALSE;
+    return !written[strlen(stamp)] || (!checkout->overlay && written[strlen(stamp)] == '+');
 }
 
 static gboolean sync_entry(Checkout *checkout, const Entry *entry, GError **error)
 {
     g_autofree char *path = g_build_filename(checkout->directory, entry->path, NULL);
-    GBytes *replacement = g_hash_table_lookup(checkout->overlay, entry->path);
-    git_oid wanted = entry->blob;
+    GBytes *replacement = checkout->overlay ? g_hash_table_lookup(checkout->overlay, entry->path) : NULL;
     gboolean complete = TRUE;
 
-    if (replacement)
-        git_odb_hash(&wanted, g_bytes_get_data(replacement, NULL), g_bytes_get_size(replacement), GIT_OBJECT_BLOB);
-
-    g_autofree char *stamp = stamp_of(path, &wanted, entry->mode);
-    if (g_strcmp0(stamp, g_hash_table_lookup(checkout->stamps, entry->path)) == 0)
+    if (is_current(checkout, path, entry, replacement))
         return TRUE;
 
     g_autoptr(GBytes) content = replacement ? g_bytes_ref(replacement) : content_of(entry, &complete, error);
@@ -209,7 +228,7 @@ static gboolean sync_entry(Checkout *checkout, const Entry *entry, GError **erro
     if (!content || !make_parents(checkout, entry->path, error) || !write_file(path, content, entry->mode, error))
         return FALSE;
     g_hash_table_insert(checkout->stamps, g_strdup(entry->path),
-                        complete ? stamp_of(path, &wanted, entry->mode) : g_strdup("-"));
+                        complete ? stamp_of(path, entry, replacement) : g_strdup("-"));
     return TRUE;
 }
 
@@ -261,16 +280,18 @@ gboolean checkout_sync(const Repo *repo, const git_oid *commit, GHashTable *over
 {
     g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(entry_free);
     g_autoptr(GPtrArray) submodules = g_ptr_array_new_with_free_func((GDestroyNotify)git_repository_free);
+    g_autoptr(GPtrArray) views = g_ptr_array_new_with_free_func(entry_free);
     g_autoptr(GHashTable) stamps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GHashTable) made = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(git_tree) tree = repo_tree(repo->git, commit);
     g_autofree char *list = g_strconcat(directory, ".files", NULL);
-    Checkout checkout = {repo, directory, overlay, entries, submodules, stamps, made};
+    Checkout checkout = {repo, directory, overlay, entries, submodules, views, stamps, made};
 
     if (!tree)
         return repo_fail(error, "cannot read the tree of %s", git_oid_tostr_s(commit));
     if (g_mkdir_with_parents(directory, 0777) != 0)
         return fail(error, STATUS_OUTSIDE_FAILED, "%s: %s", directory, g_strerror(errno));
+    add_view(&checkout, "", repo->git, commit);
     if (!list_tree(&checkout, &(Entry){.git = repo->git}, tree, "", 0, error))
         return FALSE;
     load_stamps(&checkout, list);
@@ -282,6 +303,12 @@ gboolean checkout_sync(const Repo *repo, const git_oid *commit, GHashTable *over
         if (hw_interrupted())
             return fail(error, STATUS_INTERRUPTED, "interrupted");
         if (!sync_entry(&checkout, entry, error))
+            return FALSE;
+    }
+    EACH (const Entry, view, views) {
+        g_autofree char *path = g_build_filename(directory, view->path, NULL);
+
+        if (!make_parents(&checkout, view->path, error) || !view_write(view->git, &view->blob, path, error))
             return FALSE;
     }
     return save_stamps(&checkout, list, error);
