@@ -72,7 +72,11 @@ gboolean cli_load_config(Cli *cli, GError **error)
                               : g_file_test(usual, G_FILE_TEST_EXISTS) ? usual
                                                                        : NULL,
                               error);
-    return cli->config != NULL;
+    if (!cli->config)
+        return FALSE;
+    cli->config->options = cli->options;
+    cli->config->preset = cli->preset;
+    return TRUE;
 }
 
 char *cli_relative_path(const Cli *cli, const char *path, GError **error)

@@ -8,6 +8,7 @@
 typedef struct {
     /* Flags. */
     char *directory, *config_file, *format_name, *branch, *since;
+    char *preset, **options;
     char **kinds, **verdicts, **sdk_versions;
     int jobs;
     gboolean dry_run, annotate, fresh, history, install, no_build;
@@ -30,6 +31,7 @@ typedef enum {
     FLAG_SCAN = 1 << 5,
     FLAG_INSTALL = 1 << 6,
     FLAG_NO_BUILD = 1 << 7,
+    FLAG_CONFIGURE = 1 << 8, /* --option and --preset */
 } Flags;
 
 typedef struct {

@@ -1,4 +1,6 @@
 #include "tool/cli/sweeping.h"
+#include "tool/project/discover.h"
+#include "tool/project/vendored.h"
 
 static void tell(Cli *cli, const char *what, const char *problem, const char *detail)
 {
@@ -98,6 +100,10 @@ static void check_builds(Cli *cli, Workspace *workspace)
         g_autoptr(GError) error = NULL;
         g_autofree char *what = g_strconcat("build ", build->name, NULL);
 
+        if (build->system && !workspace->projects->len) {
+            cli_say(cli, "-     %s: there is no workaround to examine, so there is nothing to build", what);
+            continue;
+        }
         built &= workspace_build(workspace, build, "as it stands", &error);
         tell(cli, what, error ? error->message : NULL,
              error ? "it runs in a copy of HEAD, so all it needs has to be committed" : "");
@@ -121,6 +127,28 @@ static void check_forge(Cli *cli, GHashTable *secrets)
         tell(cli, "forge", error->message, "check the `bot` settings and the token");
 }
 
+/* A build that cannot be configured is one more thing to mend. Only a mistake in the settings ends the command. */
+static gboolean discover(Cli *cli, Workspace *workspace, const GPtrArray *findings, gboolean *configured,
+                         GError **error)
+{
+    g_autoptr(GPtrArray) no_paths = strings_new();
+    g_autoptr(GError) cause = NULL;
+
+    vendored_hold(&(VendoredScope){cli->config, cli->repo, &workspace->commit, NULL, no_paths}, findings);
+
+    g_autoptr(GPtrArray) files = cli->no_build ? strings_new() : project_files(findings);
+    *configured = project_discover(workspace, cli->config, files, &cause);
+    if (*configured)
+        return TRUE;
+    if (error_status(cause) != STATUS_OUTSIDE_FAILED) {
+        g_propagate_error(error, g_steal_pointer(&cause));
+        return FALSE;
+    }
+    cli_say(cli, "FAIL  %s", cause->message);
+    cli->status = STATUS_OUTSIDE_FAILED;
+    return TRUE;
+}
+
 static gboolean run(Cli *cli, GError **error)
 {
     g_autoptr(GHashTable) secrets = NULL;
@@ -132,14 +160,17 @@ static gboolean run(Cli *cli, GError **error)
         return FALSE;
 
     g_autoptr(Scan) scan = sweep_scan_commit(cli->config, cli->repo, &workspace->commit, error);
+    gboolean configured = FALSE;
     if (!scan)
         return FALSE;
 
     g_autofree char *count =
         g_strdup_printf("%u workaround%s in HEAD", scan->findings->len, plural(scan->findings->len));
-    tell(cli, cli->config->file, NULL, count);
+    tell(cli, cli->config->file ? cli->config->file : "no " CONFIG_NAME, NULL, count);
+    if (!discover(cli, workspace, scan->findings, &configured, error))
+        return FALSE;
     check_devices(cli, workspace);
-    if (!cli->no_build)
+    if (configured && !cli->no_build)
         check_builds(cli, workspace);
     check_forge(cli, secrets);
     return !hw_interrupted() || fail(error, STATUS_INTERRUPTED, "interrupted");
@@ -151,7 +182,7 @@ const Command command_doctor = {
     "Try each target, build, suite and the forge, and say what to mend.",
     "  unskip doctor\n"
     "  unskip doctor --no-build        only reaches the devices and the forge",
-    FLAG_NO_BUILD,
+    FLAG_NO_BUILD | FLAG_CONFIGURE,
     0,
     0,
     run,

@@ -1,19 +1,21 @@
+/* `unskip init`: writes a configuration from the findings and from what the build system tells. */
 #include "tool/base/embedded.h"
 #include "tool/cli/cli.h"
+#include "tool/forge/forge.h"
+#include "tool/project/detect.h"
+#include "tool/project/discover.h"
+#include "tool/project/vendored.h"
 #include "tool/scan/walk.h"
 #include <string.h>
 #include <sys/utsname.h>
 
 enum { MOST_GLOBS = 8 };
 
+/* For a repository without a build system that unskip can ask. */
 static const struct {
     const char *file, *command;
-} build_systems[] = {
+} build_scripts[] = {
     {"build.sh", "./build.sh --build_dir \"$UNSKIP_BUILD_DIR\" # add the project's own options"},
-    {"CMakeLists.txt", "cmake -B \"$UNSKIP_BUILD_DIR\" && cmake --build \"$UNSKIP_BUILD_DIR\" -j \"$UNSKIP_JOBS\""},
-    {"meson.build", "meson setup \"$UNSKIP_BUILD_DIR\" && meson compile -C \"$UNSKIP_BUILD_DIR\""},
-    {"MODULE.bazel", "bazel build //... && cp -rLf bazel-bin/. \"$UNSKIP_BUILD_DIR\""},
-    {"WORKSPACE", "bazel build //... && cp -rLf bazel-bin/. \"$UNSKIP_BUILD_DIR\""},
     {"SConstruct", "scons -j \"$UNSKIP_JOBS\" build_dir=\"$UNSKIP_BUILD_DIR\" validation_tests=1"},
     {".", "make -j \"$UNSKIP_JOBS\" BUILD=\"$UNSKIP_BUILD_DIR\""},
 };
@@ -23,10 +25,10 @@ typedef enum { SUITE_UNIT, SUITE_ACL, SUITE_MODELS, SUITES } SuiteKind;
 static const char *build_command(const char *root)
 {
     for (gsize i = 0;; i++) {
-        g_autofree char *path = g_build_filename(root, build_systems[i].file, NULL);
+        g_autofree char *path = g_build_filename(root, build_scripts[i].file, NULL);
 
-        if (i + 1 == G_N_ELEMENTS(build_systems) || g_file_test(path, G_FILE_TEST_EXISTS))
-            return build_systems[i].command;
+        if (i + 1 == G_N_ELEMENTS(build_scripts) || g_file_test(path, G_FILE_TEST_EXISTS))
+            return build_scripts[i].command;
     }
 }
 
@@ -88,14 +90,97 @@ static char *suites_text(const GPtrArray *findings, gboolean qnn)
     return g_string_free(out, FALSE);
 }
 
-static GString *starting_configuration(const char *root, const GPtrArray *findings)
+/* What the file is to say, beside the findings. */
+typedef struct {
+    const Detected *detected; /* NULL if the build needs a command */
+    GPtrArray *options, *tags;
+    GPtrArray *programs; /* names of the suites that the build system gave */
+    gboolean ready;
+} Found;
+
+/* A script at the root knows more than a build system in a directory below it. */
+static const Detected *choose_system(const Cli *cli, const GPtrArray *all)
+{
+    g_autofree char *script = g_build_filename(cli->root, build_scripts[0].file, NULL);
+    const Detected *chosen = detect_choose(all, cli->preset != NULL, NULL);
+
+    if (!chosen && all->len)
+        chosen = all->pdata[0];
+    return chosen && chosen->directory && g_file_test(script, G_FILE_TEST_EXISTS) ? NULL : chosen;
+}
+
+static void take_project(const Config *config, const Workspace *workspace, Found *found)
+{
+    const HwTarget *target = config->targets->pdata[0];
+
+    EACH (const Project, project, workspace->projects)
+        command_add_all(found->options, project->turned_on);
+    EACH (const HwSuite, suite, config->suites)
+        strings_add(found->programs, suite->name);
+    g_ptr_array_set_size(found->tags, 0);
+    for (char **tag = target->tags; *tag; tag++)
+        strings_add(found->tags, *tag);
+    found->ready = found->programs->len || !workspace->projects->len;
+}
+
+/* Configures HEAD as a sweep would. If that fails, the file is still the place where the user mends it. */
+static gboolean try_system(Cli *cli, const GPtrArray *findings, Found *found, GError **error)
+{
+    g_autoptr(GHashTable) secrets = forge_take_secrets(&cli->config->forge);
+    g_autoptr(Workspace) workspace = workspace_open(cli->repo, (guint)cli->jobs, error);
+    g_autoptr(GPtrArray) files = project_files(findings);
+    g_autoptr(GError) cause = NULL;
+
+    if (!workspace)
+        return FALSE;
+
+    Build *build = config_add_build(cli->config, DEFAULT_BUILD);
+    build->system = document_text(cli->config->document, found->detected->system->name);
+    build->directory = document_text(cli->config->document, found->detected->directory);
+    if (repo_resolve(cli->repo, "HEAD", &workspace->commit, &cause) &&
+        project_discover(workspace, cli->config, files, &cause))
+        take_project(cli->config, workspace, found);
+    else if (!hw_interrupted())
+        diagnose("warning: %s", cause->message);
+    return !hw_interrupted() || fail(error, STATUS_INTERRUPTED, "interrupted");
+}
+
+static char *builds_text(const Cli *cli, const Found *found)
+{
+    if (found->detected)
+        return detect_lines(found->detected, DEFAULT_BUILD, found->options, cli->preset, "");
+    return g_strconcat("builds:\n  - name: " DEFAULT_BUILD "\n"
+                       "    # Run by sh in a copy of HEAD. It has to leave the test programs in $UNSKIP_BUILD_DIR.\n"
+                       "    command: >-\n      ",
+                       build_command(cli->root), NULL);
+}
+
+/* With a build system, the guesses stand as comments: the file has to run as it is. */
+static char *suites_section(const GPtrArray *findings, const Found *found, gboolean qnn)
+{
+    g_autofree char *guesses = suites_text(findings, qnn);
+    GString *text = g_string_new("suites:");
+
+    g_string_append(text, guesses);
+    if (!found->detected)
+        return g_string_free(text, FALSE);
+
+    g_autoptr(GString) heading = g_string_new(NULL);
+    g_string_printf(heading, "Each sweep asks %s for the GoogleTest programs that hold workarounds%s\n",
+                    found->detected->system->title, found->programs->len ? ". Now they are:" : ".");
+    EACH (const char, name, found->programs)
+        g_string_append_printf(heading, "  %s\n", name);
+    g_string_append(heading, "A suite here adds to them, or replaces the one of its name.\n");
+    g_string_replace(g_string_prepend(text, heading->str), "\n", "\n# ", 0);
+    return g_string_free(g_string_prepend(text, "# "), FALSE);
+}
+
+static GString *starting_configuration(const Cli *cli, const GPtrArray *findings, const Found *found)
 {
     g_autoptr(GPtrArray) packs = strings_new();
-    g_autofree char *provider = g_build_filename(root, "onnxruntime", "test", "providers", "qnn", NULL);
+    g_autofree char *provider = g_build_filename(cli->root, "onnxruntime", "test", "providers", "qnn", NULL);
     const gboolean qnn = g_file_test(provider, G_FILE_TEST_IS_DIR);
-    struct utsname machine;
 
-    uname(&machine);
     strings_add(packs, "gtest");
     EACH (const Finding, finding, findings) {
         g_autofree char *pack = g_strndup(finding->rule->id, strcspn(finding->rule->id, "/"));
@@ -105,19 +190,54 @@ static GString *starting_configuration(const char *root, const GPtrArray *findin
 
     g_autofree char *count = g_strdup_printf("%u workaround%s", findings->len, plural(findings->len));
     g_autofree char *pack_list = strings_join(packs, ", ");
-    g_autofree char *suites = suites_text(findings, qnn);
+    g_autofree char *tags = strings_join(found->tags, ", ");
+    g_autofree char *builds = builds_text(cli, found);
+    g_autofree char *suites = suites_section(findings, found, qnn);
     GString *text = g_string_new(embedded_text("tool/cli/init.yaml.in"));
-    g_string_replace(text, "@COUNT@", count, 1);
-    g_string_replace(text, "@PACKS@", pack_list, 1);
-    g_string_replace(text, "@BUILD@", build_command(root), 1);
-    g_string_replace(text, "@MACHINE@", machine.machine, 1);
-    g_string_replace(text, "@PRESET@", qnn ? "\n    preset: qnn-simulator" : "", 1);
+    /* From the end, so that no text of the user's is taken for a later mark. */
     g_string_replace(text, "@SUITES@", suites, 1);
+    g_string_replace(text, "@PRESET@", qnn ? "\n    preset: qnn-simulator" : "", 1);
+    g_string_replace(text, "@TAGS@", tags, 1);
+    g_string_replace(text, "@BUILDS@", builds, 1);
+    g_string_replace(text, "@PACKS@", pack_list, 1);
+    g_string_replace(text, "@COUNT@", count, 1);
     return text;
+}
+
+static GString *describe_repository(Cli *cli, const GPtrArray *all_findings, const GPtrArray *paths, gboolean *ready,
+                                    GError **error)
+{
+    g_autoptr(GPtrArray) systems = detect_all(cli->root);
+    g_autoptr(GPtrArray) findings = g_ptr_array_new();
+    g_autoptr(GPtrArray) options = strings_new();
+    g_autoptr(GPtrArray) tags = strings_new();
+    g_autoptr(GPtrArray) programs = strings_new();
+    Found found = {choose_system(cli, systems), options, tags, programs, FALSE};
+    struct utsname machine;
+
+    if ((cli->options && !found.detected) ||
+        (cli->preset && !(found.detected && found.detected->system->has_presets))) {
+        fail(error, STATUS_BAD_INPUT, "%s: found no build system that takes it", cli->preset ? "--preset" : "--option");
+        return NULL;
+    }
+    uname(&machine);
+    command_add(tags, "linux", machine.machine, NULL);
+    for (char **option = cli->options; option && *option; option++)
+        command_add(options, *option, NULL);
+    vendored_hold(&(VendoredScope){cli->config, cli->repo, NULL, cli->root, paths}, all_findings);
+    EACH (Finding, finding, all_findings)
+        if (!vendored_place(finding))
+            g_ptr_array_add(findings, finding);
+    if (found.detected && cli->repo && !try_system(cli, findings, &found, error))
+        return NULL;
+    *ready = found.ready;
+    return starting_configuration(cli, findings, &found);
 }
 
 static gboolean run(Cli *cli, GError **error)
 {
+    gboolean ready = FALSE;
+
     cli_locate(cli, NULL);
 
     g_autofree char *file =
@@ -126,21 +246,24 @@ static gboolean run(Cli *cli, GError **error)
         return fail(error, STATUS_BAD_INPUT, "%s exists already; `unskip init --dry-run` prints a new one", file);
     if (!(cli->config = config_load(NULL, error)))
         return FALSE;
+    cli->config->options = cli->options;
+    cli->config->preset = cli->preset;
 
     g_autoptr(GPtrArray) paths = cli_paths(cli, error);
     const Walk walk = {
         cli->root, paths, (char *[]){"third_party/*", NULL}, (guint)cli->jobs, cli->repo ? repo_ignores : NULL,
         cli->repo, FALSE};
     g_autoptr(Scan) scan = walk_scan(cli->config->rules, &walk, error);
-    if (!scan)
+    g_autoptr(GString) text = scan ? describe_repository(cli, scan->findings, paths, &ready, error) : NULL;
+    if (!text)
         return FALSE;
-
-    g_autoptr(GString) text = starting_configuration(cli->root, scan->findings);
     if (cli->dry_run)
         return cli_write(text, error);
     if (!g_file_set_contents(file, text->str, (gssize)text->len, error))
         return FALSE;
-    cli_say(cli, "Wrote %s. Check its build command and test programs, then run `unskip doctor`.", file);
+    cli_say(cli, "Wrote %s. %s", file,
+            ready ? "`unskip fix` can run with it as it is."
+                  : "Check its build and test programs, then run `unskip doctor`.");
     return TRUE;
 }
 
@@ -150,7 +273,7 @@ const Command command_init = {
     "Write a commented starting configuration from what is in the repository.",
     "  unskip init\n"
     "  unskip init --dry-run           prints it instead",
-    FLAG_DRY_RUN,
+    FLAG_DRY_RUN | FLAG_CONFIGURE,
     0,
     0,
     run,

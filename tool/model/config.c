@@ -32,6 +32,7 @@ static const Field build_fields[] = {
     {FIELD("command", FIELD_TEXT, Build, command)},
     {FIELD("system", FIELD_TEXT, Build, system)},
     {FIELD("options", FIELD_TEXTS, Build, options)},
+    {FIELD("also", FIELD_TEXTS, Build, also)},
     {FIELD("preset", FIELD_TEXT, Build, preset)},
     {FIELD("directory", FIELD_TEXT, Build, directory)},
     {0},
@@ -181,17 +182,16 @@ static gboolean check_names(const Config *config, const GPtrArray *items, GError
 static gboolean check_build(const Document *document, const Build *build, GError **error)
 {
     static Pattern *leaving;
-    const char *for_system = *build->options    ? "options"
-                             : build->preset    ? "preset"
-                             : build->directory ? "directory"
-                                                : NULL;
+    const char *const keys[] = {"options", "also", "preset", "directory"};
+    const char *const values[] = {*build->options, *build->also, build->preset, build->directory};
 
     if (!build->command && !build->system)
         return document_fail(document, build, "command", error, "this key is required, unless there is `system`");
     if (build->command && build->system)
         return document_fail(document, build, "system", error, "give either this or `command`");
-    if (build->command && for_system)
-        return document_fail(document, build, for_system, error, "this goes with `system`, not with `command`");
+    for (gsize i = 0; build->command && i < G_N_ELEMENTS(keys); i++)
+        if (values[i])
+            return document_fail(document, build, keys[i], error, "this goes with `system`, not with `command`");
     if (build->directory && pattern_in(pattern_constant(&leaving, "\\A/|(?:\\A|/)\\.\\.(?:/|\\z)"), build->directory))
         return document_fail(document, build, "directory", error, "expected a directory in the repository");
     return TRUE;

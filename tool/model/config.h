@@ -9,7 +9,7 @@ typedef struct {
     char *name;
     char *command, *system; /* one of them is NULL */
     char *directory, *preset;
-    char **options;
+    char **options, **also;
 } Build;
 
 typedef struct {

@@ -2,12 +2,14 @@
 
 #include "hw/process.h"
 #include "tool/git/checkout.h"
+#include "tool/project/project.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
 
+#define SOURCE_DIRECTORY "workspace"
 enum { LOG_LIMIT = 8 * 1024 * 1024, SHOWN_LINES = 25, SHOWN_BYTES = 6000 };
 
 static int take_lock(const char *state, GError **error)
@@ -37,7 +39,8 @@ Workspace *workspace_open(const Repo *repo, guint jobs, GError **error)
 
     Workspace *workspace = g_new0(Workspace, 1);
     *workspace = (Workspace){.repo = repo, .jobs = jobs, .lock = lock, .log = g_string_new(NULL)};
-    workspace->directories.source = g_build_filename(repo->state, "workspace", NULL);
+    workspace->projects = g_ptr_array_new_with_free_func((GDestroyNotify)project_free);
+    workspace->directories.source = g_build_filename(repo->state, SOURCE_DIRECTORY, NULL);
     workspace->directories.builds = g_build_filename(repo->state, "build", NULL);
     workspace->directories.scratch = g_build_filename(repo->state, "scratch", NULL);
     hw_remove_tree(workspace->directories.scratch);
@@ -49,6 +52,7 @@ void workspace_close(Workspace *workspace)
 {
     hw_guard_stop();
     close(workspace->lock);
+    g_ptr_array_unref(workspace->projects);
     g_free((char *)workspace->directories.source);
     g_free((char *)workspace->directories.builds);
     g_free((char *)workspace->directories.scratch);
@@ -66,11 +70,29 @@ gboolean workspace_sync(const Workspace *workspace, GHashTable *overlay, GError 
     return checkout_sync(workspace->repo, &workspace->commit, overlay, workspace->directories.source, error);
 }
 
-static char **build_environment(const Workspace *workspace, const char *directory)
+char *workspace_build_directory(const Workspace *workspace, const Build *build)
+{
+    return g_build_filename(workspace->directories.builds, build->name, NULL);
+}
+
+gboolean workspace_make_build_directory(const Workspace *workspace, const Build *build, GError **error)
+{
+    g_autofree char *directory = workspace_build_directory(workspace, build);
+    g_autofree char *link = g_build_filename(workspace->directories.builds, ".git", NULL);
+
+    if (g_mkdir_with_parents(directory, 0777) != 0)
+        return fail(error, STATUS_OUTSIDE_FAILED, "%s: %s", directory, g_strerror(errno));
+    /* People build in a directory inside their checkout, so builds ask git from there too. */
+    return g_file_test(link, G_FILE_TEST_EXISTS) ||
+           g_file_set_contents(link, "gitdir: ../" SOURCE_DIRECTORY "/.git\n", -1, error);
+}
+
+char **workspace_environment(const Workspace *workspace, const Build *build)
 {
     /* A git command in the build must not find, or be pointed at, the user's repository. */
     static const char *const unset[] = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"};
     g_autofree char *jobs = g_strdup_printf("%u", workspace->jobs);
+    g_autofree char *directory = workspace_build_directory(workspace, build);
     char **env = g_get_environ();
 
     for (gsize i = 0; i < G_N_ELEMENTS(unset); i++)
@@ -92,25 +114,78 @@ static const char *log_tail(const GString *log)
     return log->str + start;
 }
 
-gboolean workspace_build(Workspace *workspace, const Build *build, const char *purpose, GError **error)
+static char *log_file_of(const Workspace *workspace, const Build *build)
 {
-    g_autofree char *directory = g_build_filename(workspace->directories.builds, build->name, NULL);
-    g_autofree char *log_file = g_strdup_printf("%s/build-%s.log", workspace->repo->state, build->name);
-    g_auto(GStrv) env = build_environment(workspace, directory);
-    const char *const argv[] = {"sh", "-c", build->command, NULL};
-    HwProcess process = {.argv = argv,
-                         .env = env,
-                         .directory = workspace->directories.source,
-                         .output = g_string_truncate(workspace->log, 0),
-                         .output_limit = LOG_LIMIT};
+    return g_strdup_printf("%s/build-%s.log", workspace->repo->state, build->name);
+}
 
-    diagnose("building %s %s", build->name, purpose);
-    g_mkdir_with_parents(directory, 0777);
-    if (!hw_process_run(&process, error) ||
+char *workspace_log_end(const Workspace *workspace, const Build *build)
+{
+    g_autofree char *file = log_file_of(workspace, build);
+
+    return g_strdup_printf("%s\nfull log: %s", log_tail(workspace->log), file);
+}
+
+static gboolean run_process(Workspace *workspace, const BuildStep *step, int *status, GError **error)
+{
+    g_autoptr(GPtrArray) argv = g_ptr_array_new();
+    g_autoptr(GString) remarks = g_string_new(NULL);
+
+    g_ptr_array_extend(argv, (GPtrArray *)step->words, NULL, NULL);
+    g_ptr_array_add(argv, NULL);
+
+    HwProcess process = {.argv = (const char *const *)argv->pdata,
+                         .env = step->env,
+                         .directory = step->directory,
+                         .output = step->answer ? step->answer : workspace->log,
+                         .output_limit = step->answer ? 0 : LOG_LIMIT,
+                         .errors = step->answer ? remarks : NULL};
+    if (!hw_process_run(&process, error))
+        return FALSE;
+    *status = process.status;
+    if (process.status)
+        g_string_append(workspace->log, remarks->str);
+    return TRUE;
+}
+
+gboolean workspace_run(Workspace *workspace, const BuildStep *step, GError **error)
+{
+    g_autofree char *log_file = log_file_of(workspace, step->build);
+    int status = 0;
+
+    if (!run_process(workspace, step, &status, error) ||
         !g_file_set_contents_full(log_file, workspace->log->str, (gssize)workspace->log->len, G_FILE_SET_CONTENTS_NONE,
                                   0666, error))
         return FALSE;
-    return process.status == 0 ||
-           fail(error, STATUS_OUTSIDE_FAILED, "the build %s failed with status %d:\n%s\nfull log: %s", build->name,
-                process.status, log_tail(workspace->log), log_file);
+    if (status == 0 || status == step->partial_status)
+        return TRUE;
+
+    g_autofree char *end = workspace_log_end(workspace, step->build);
+    return fail(error, STATUS_OUTSIDE_FAILED, "%s%sthe build %s failed with status %d:\n%s",
+                step->doing ? step->doing : "", step->doing ? " " : "", step->build->name, status, end);
+}
+
+static gboolean run_own_command(Workspace *workspace, const Build *build, GError **error)
+{
+    g_autofree char *directory = workspace_build_directory(workspace, build);
+    g_auto(GStrv) env = workspace_environment(workspace, build);
+    g_autoptr(GPtrArray) words = strings_new();
+
+    command_add(words, "sh", "-c", build->command, NULL);
+    project_abandon(directory);
+    return workspace_make_build_directory(workspace, build, error) &&
+           workspace_run(
+               workspace,
+               &(BuildStep){.build = build, .words = words, .env = env, .directory = workspace->directories.source},
+               error);
+}
+
+gboolean workspace_build(Workspace *workspace, const Build *build, const char *purpose, GError **error)
+{
+    diagnose("building %s %s", build->name, purpose);
+    g_string_truncate(workspace->log, 0);
+    EACH (Project, project, workspace->projects)
+        if (project->build == build)
+            return project_build(project, error);
+    return build->system || run_own_command(workspace, build, error);
 }

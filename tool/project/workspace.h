@@ -10,7 +10,8 @@ typedef struct {
     HwDirectories directories;
     guint jobs;
     int lock;
-    GString *log; /* of the last build */
+    GString *log;        /* of the last build */
+    GPtrArray *projects; /* Project, for each build with a `system` that project_discover has configured */
 } Workspace;
 
 Workspace *workspace_open(const Repo *repo, guint jobs, GError **error);
@@ -20,7 +21,29 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_close)
 /* A table from path to GBytes, for files that replace the commit's. */
 GHashTable *overlay_new(void);
 
+/* With a NULL overlay, what the last one replaced stays, unless the commit has changed that file. */
 gboolean workspace_sync(const Workspace *workspace, GHashTable *overlay, GError **error);
 
 /* Runs one build. If it fails, the error shows the end of its log. */
 gboolean workspace_build(Workspace *workspace, const Build *build, const char *purpose, GError **error);
+
+/* For build systems. */
+char *workspace_build_directory(const Workspace *workspace, const Build *build);
+gboolean workspace_make_build_directory(const Workspace *workspace, const Build *build, GError **error);
+char **workspace_environment(const Workspace *workspace, const Build *build);
+
+typedef struct {
+    const Build *build;
+    const char *doing; /* such as "configuring"; NULL for the build itself */
+    const GPtrArray *words;
+    char *const *env;
+    const char *directory;
+    GString *answer;    /* takes standard output; the rest then reaches the log only on a failure. May be NULL. */
+    int partial_status; /* one more status that is no failure, or 0 */
+} BuildStep;
+
+/* The last lines of the log, and where all of it is. */
+char *workspace_log_end(const Workspace *workspace, const Build *build);
+
+/* Runs one command of a build, and adds its output to the log. If it fails, the error shows the end of the log. */
+gboolean workspace_run(Workspace *workspace, const BuildStep *step, GError **error);

@@ -1,0 +1,232 @@
+#include "tool/project/discover.h"
+
+#include "tool/project/detect.h"
+#include "tool/project/suites.h"
+#include <sys/utsname.h>
+
+#define DEFAULT_TARGET "this-machine"
+enum { MOST_NAMES_SHOWN = 6 };
+
+/* The first few, and how many more there are. */
+static char *some_of(const GPtrArray *names)
+{
+    GString *text = g_string_new(NULL);
+
+    for (guint i = 0; i < MIN(names->len, MOST_NAMES_SHOWN); i++)
+        g_string_append_printf(text, "%s%s", i ? ", " : "", (const char *)names->pdata[i]);
+    if (names->len > MOST_NAMES_SHOWN)
+        g_string_append_printf(text, " and %u more", names->len - MOST_NAMES_SHOWN);
+    return g_string_free(text, FALSE);
+}
+
+static gboolean add_detected_build(const Workspace *workspace, Config *config, GError **error)
+{
+    g_autoptr(GPtrArray) all = detect_all(workspace->directories.source);
+    const Detected *chosen = detect_choose(all, config->preset != NULL, error);
+
+    if (!chosen)
+        return FALSE;
+
+    Build *build = config_add_build(config, DEFAULT_BUILD);
+    build->system = document_text(config->document, chosen->system->name);
+    build->directory = document_text(config->document, chosen->directory);
+    EACH (HwTarget, target, config->targets)
+        target->build = build->name;
+    diagnose("found %s%s%s", chosen->system->title, chosen->directory ? " in " : "",
+             chosen->directory ? chosen->directory : "");
+    EACH (const Detected, other, all)
+        if (other != chosen)
+            diagnose("  also %s, which a build with `system: %s` in " CONFIG_NAME " would use", other->system->title,
+                     other->system->name);
+    return TRUE;
+}
+
+static gboolean check_system(const Config *config, const Build *build, GError **error)
+{
+    const BuildSystem *system = system_named(build->system);
+    g_autoptr(GString) known = g_string_new(NULL);
+
+    for (const BuildSystem *const *other = build_systems; *other; other++)
+        g_string_append_printf(known, "%s%s", known->len ? ", " : "", (*other)->name);
+    if (!system)
+        return document_fail(config->document, build, "system", error, "'%s' is none of %s", build->system, known->str);
+    if (build->preset && !system->has_presets)
+        return document_fail(config->document, build, "preset", error, "%s has no presets", system->title);
+    if (!system_program(system))
+        return fail(error, STATUS_OUTSIDE_FAILED,
+                    "the build %s needs %s, and there is no `%s` on the PATH\n  help: install it", build->name,
+                    system->title, *system->programs);
+    return TRUE;
+}
+
+static gboolean check_builds(const Config *config, GError **error)
+{
+    gboolean any_system = FALSE;
+    gboolean any_presets = FALSE;
+
+    EACH (const Build, build, config->builds) {
+        if (build->system && !check_system(config, build, error))
+            return FALSE;
+        any_system |= build->system != NULL;
+        any_presets |= build->system && system_named(build->system)->has_presets;
+    }
+    if (config->options && !any_system)
+        return fail(error, STATUS_BAD_INPUT,
+                    "--option: no build has a `system` to pass it to; put it in the build's `command`");
+    if (config->preset && !any_presets)
+        return fail(error, STATUS_BAD_INPUT, "--preset: no build has a `system` with presets");
+    if (!any_system && !config->suites->len)
+        return document_fail(config->document, config, "suites", error,
+                             "at least one suite is needed, unless a build has a `system`");
+    return TRUE;
+}
+
+static void add_local_targets(Config *config)
+{
+    g_autoptr(GPtrArray) tags = strings_new();
+    struct utsname machine;
+
+    uname(&machine);
+    command_add(tags, "linux", machine.machine, NULL);
+    EACH (const Build, build, config->builds) {
+        HwTarget *target = config_add_target(config, config->builds->len == 1 ? DEFAULT_TARGET : build->name);
+
+        target->build = build->name;
+        target->tags = document_texts(config->document, tags);
+    }
+}
+
+/* A target that unskip added stands for the platform that its build compiles for. */
+static void tag_targets(const Project *project)
+{
+    EACH (HwTarget, target, project->config->targets)
+        if (project->tags->len && g_str_equal(target->build, project->build->name))
+            target->tags = document_texts(project->config->document, project->tags);
+}
+
+static void add_help(const Project *project, GError **error)
+{
+    const Detected detected = {project->system, project->build->directory};
+    g_autoptr(GPtrArray) options = strings_new();
+    g_autofree char *hints = some_of(project->hints);
+
+    if (!error || !*error || error_status(*error) != STATUS_OUTSIDE_FAILED)
+        return;
+    command_add_all(options, project->options);
+    command_add(options, project->system->example_option, NULL);
+
+    g_autoptr(GError) cause = g_steal_pointer(error);
+    g_autofree char *lines = detect_lines(&detected, project->build->name, options, project->preset, "    ");
+    fail(error, STATUS_OUTSIDE_FAILED,
+         "%s\n  help: it is configured in a copy of the commit, so all it needs has to be committed or installed%s%s\n"
+         "  help: pass an option with `--option %s`, or write in " CONFIG_NAME ":\n%s",
+         cause->message, *hints ? "\n  help: these options may say where a dependency is: " : "", hints,
+         project->system->example_option, lines);
+}
+
+static gboolean is_answered_for(const Config *config, const char *file)
+{
+    EACH (const HwSuite, suite, config->suites)
+        if (!*suite->files || text_matches_glob(suite->files, file))
+            return TRUE;
+    return FALSE;
+}
+
+static void announce(const Project *project)
+{
+    g_autoptr(GPtrArray) programs = strings_new();
+    g_autoptr(GPtrArray) targets = strings_new();
+
+    EACH (const Program, program, project->programs) {
+        command_add(programs, program->unit->name, NULL);
+        for (char **name = ((const HwSuite *)program->suites->pdata[0])->targets; *name; name++)
+            strings_add(targets, *name);
+    }
+
+    g_autofree char *switched = strings_join(project->turned_on, " ");
+    g_autofree char *program_names = some_of(programs);
+    g_autofree char *target_names = some_of(targets);
+    if (*switched)
+        diagnose("  turned its tests on with %s", switched);
+    if (programs->len)
+        diagnose("  will build %u test program%s and run %s on %s: %s", programs->len, plural(programs->len),
+                 programs->len == 1 ? "it" : "them", target_names, program_names);
+}
+
+static void announce_orphans(const Config *config, const GPtrArray *files)
+{
+    g_autoptr(GPtrArray) orphans = strings_new();
+
+    EACH (const char, file, files)
+        if (!is_answered_for(config, file))
+            command_add(orphans, file, NULL);
+
+    g_autofree char *names = some_of(orphans);
+    if (orphans->len)
+        diagnose("  no GoogleTest program holds %s\n  help: `--option` can turn more of the project on, and `suites` "
+                 "in " CONFIG_NAME " can add other programs",
+                 names);
+}
+
+static gboolean has_target(const Config *config, const Build *build)
+{
+    EACH (const HwTarget, target, config->targets)
+        if (g_str_equal(target->build, build->name))
+            return TRUE;
+    return FALSE;
+}
+
+static gboolean explore(Project *project, guint given_suites, GError **error)
+{
+    if (!g_file_test(project->source, G_FILE_TEST_IS_DIR))
+        return document_fail(project->config->document, project->build, "directory", error,
+                             "the commit has no such directory");
+    diagnose("configuring %s with %s", project->build->name, project->system->title);
+    if (!project_configure(project, error)) {
+        add_help(project, error);
+        return FALSE;
+    }
+    if (!suites_add(project, given_suites, error))
+        return FALSE;
+    announce(project);
+    return TRUE;
+}
+
+GPtrArray *project_files(const GPtrArray *findings)
+{
+    GPtrArray *files = strings_new();
+
+    EACH (const Finding, finding, findings)
+        if (!finding->hold && (!files->len || !g_str_equal(files->pdata[files->len - 1], finding->file)))
+            g_ptr_array_add(files, g_strdup(finding->file));
+    return files;
+}
+
+gboolean project_discover(Workspace *workspace, Config *config, const GPtrArray *files, GError **error)
+{
+    const guint given_suites = config->suites->len;
+    const gboolean given_targets = config->targets->len > 0;
+    gboolean asks = !config->builds->len;
+
+    EACH (const Build, build, config->builds)
+        asks |= build->system != NULL;
+    if ((asks && !workspace_sync(workspace, NULL, error)) ||
+        (!config->builds->len && !add_detected_build(workspace, config, error)) || !check_builds(config, error))
+        return FALSE;
+    if (!given_targets)
+        add_local_targets(config);
+    EACH (const Build, build, config->builds) {
+        if (!build->system || !files->len || !has_target(config, build))
+            continue;
+
+        Project *project = project_new(workspace, config, build, files);
+        g_ptr_array_add(workspace->projects, project);
+        if (!explore(project, given_suites, error))
+            return FALSE;
+        if (!given_targets)
+            tag_targets(project);
+    }
+    if (workspace->projects->len)
+        announce_orphans(config, files);
+    return TRUE;
+}

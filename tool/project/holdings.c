@@ -1,0 +1,209 @@
+#include "tool/project/holdings.h"
+
+#include "tool/base/pattern.h"
+#include <stdlib.h>
+#include <string.h>
+
+#define HEADER_NAME "[^\"<>\\n]+\\.(?:h|hh|hpp|hxx|inc|inl|ipp|def|cc|cpp)"
+
+/* What one file's text says. */
+typedef struct {
+    char *path, *directory;
+    GPtrArray *includes; /* each with its opening quote or bracket */
+    gboolean includes_gtest, has_tests;
+} Text;
+
+typedef struct {
+    char *source, *build;
+    GHashTable *places;  /* path -> the real path of the regular file there, or NULL */
+    GHashTable *texts;   /* real path -> Text */
+    GHashTable *reached; /* Unit -> GPtrArray of the Texts that compiling it reads */
+} Reader;
+
+static void text_free(gpointer data)
+{
+    Text *text = data;
+
+    g_free(text->path);
+    g_free(text->directory);
+    g_ptr_array_unref(text->includes);
+    g_free(text);
+}
+
+static gboolean is_gtest_file(const char *path)
+{
+    static Pattern *slot;
+
+    return pattern_in(pattern_constant(&slot, "(?:\\A.|/)g(?:test|mock)(?:[-_](?!prod)[\\w-]+)?\\.(?:h|cc)\\z"), path);
+}
+
+/* A macro whose value names a header counts as an include, since `#include MACRO` may follow. */
+static void read_text(Text *text)
+{
+    static Pattern *include;
+    static Pattern *test;
+    g_autofree char *bytes = NULL;
+    gsize length = 0;
+    Match match;
+
+    if (!g_file_get_contents(text->path, &bytes, &length, NULL))
+        return;
+    pattern_constant(
+        &include,
+        "(?m)^(?:\\xEF\\xBB\\xBF)?[ \\t]*#[ \\t]*(?|(?:include(?:_next)?|import)[ \\t]*(?<name>[\"<][^\">\\n]+)"
+        "|define[ \\t]+\\w+[ \\t]+(?<name>[\"<]" HEADER_NAME ")[\">])");
+    for (guint at = 0; pattern_find(include, bytes, length, at, &match); at = match_next(&match)) {
+        char *name = match_text(&match, "name");
+
+        text->includes_gtest |= is_gtest_file(name);
+        g_ptr_array_add(text->includes, name);
+    }
+    pattern_constant(&test, "\\b(?:(?:GTEST_|TYPED_)?TEST(?:_[FP])?|RUN_ALL_TESTS)\\s*\\(");
+    text->has_tests = !is_gtest_file(text->path) && pattern_find(test, bytes, length, 0, NULL);
+}
+
+static const char *find_file(const Reader *reader, const char *directory, const char *name)
+{
+    g_autofree char *path = g_path_is_absolute(name) ? g_strdup(name) : g_strconcat(directory, "/", name, NULL);
+    gpointer real = NULL;
+
+    if (!g_hash_table_lookup_extended(reader->places, path, NULL, &real)) {
+        real = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? realpath(path, NULL) : NULL;
+        g_hash_table_insert(reader->places, g_steal_pointer(&path), real);
+    }
+    return real;
+}
+
+static const char *resolve(const Reader *reader, const Unit *unit, const char *beside, const char *name)
+{
+    const char *path = beside ? find_file(reader, beside, name) : NULL;
+
+    for (guint i = 0; !path && i < unit->include_directories->len; i++)
+        path = find_file(reader, unit->include_directories->pdata[i], name);
+    return path;
+}
+
+static void reach(const Reader *reader, const char *path, GHashTable *seen, GPtrArray *reached)
+{
+    if (!path || (!path_below(reader->source, path) && !path_below(reader->build, path)))
+        return;
+
+    Text *text = g_hash_table_lookup(reader->texts, path);
+    if (!text) {
+        text = g_new0(Text, 1);
+        *text = (Text){.path = g_strdup(path), .directory = g_path_get_dirname(path), .includes = strings_new()};
+        read_text(text);
+        g_hash_table_insert(reader->texts, text->path, text);
+    }
+    if (g_hash_table_add(seen, text))
+        g_ptr_array_add(reached, text);
+}
+
+/* The header that a flag names, as in `-include pch.h` or `-DCONFIG="config.h"`; or NULL. */
+static char *header_of_flag(const char *flag)
+{
+    static Pattern *slot;
+    Match match;
+
+    pattern_constant(&slot, "\\A(?:-include|-D\\w+=)?[\"<]?(?<name>" HEADER_NAME ")[\">]?\\z");
+    return pattern_find(slot, flag, strlen(flag), 0, &match) ? match_text(&match, "name") : NULL;
+}
+
+static const GPtrArray *reached_by(const Reader *reader, const Unit *unit)
+{
+    GPtrArray *reached = g_hash_table_lookup(reader->reached, unit);
+
+    if (reached)
+        return reached;
+    reached = g_ptr_array_new();
+    g_hash_table_insert(reader->reached, (gpointer)unit, reached);
+
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) forced = strings_new();
+    EACH (const char, flag, unit->flags) {
+        g_autofree char *header = header_of_flag(flag);
+
+        if (header)
+            strings_add(forced, header);
+    }
+    EACH (const char, source, unit->sources) {
+        g_autofree char *directory = g_path_get_dirname(source);
+
+        reach(reader, find_file(reader, "", source), seen, reached);
+        EACH (const char, header, forced)
+            reach(reader, resolve(reader, unit, directory, header), seen, reached);
+    }
+    EACH (const Text, text, reached)
+        EACH (const char, name, text->includes)
+            reach(reader, resolve(reader, unit, *name == '"' ? text->directory : NULL, name + 1), seen, reached);
+    return reached;
+}
+
+/* Including GoogleTest is not enough: a product may do so for FRIEND_TEST, and must not be started as a test. */
+static void examine_program(const Reader *reader, Unit *program)
+{
+    g_autoptr(GPtrArray) units = unit_with_libraries(program);
+    gboolean includes_gtest = FALSE;
+    gboolean has_tests = FALSE;
+
+    EACH (const Unit, unit, units) {
+        const GPtrArray *reached = reached_by(reader, unit);
+
+        EACH (const Text, text, reached) {
+            const char *relative = path_below(reader->source, text->path);
+
+            includes_gtest |= text->includes_gtest;
+            has_tests |= text->has_tests;
+            if (relative)
+                g_hash_table_add(program->holds, g_strdup(relative));
+        }
+    }
+    program->runner = includes_gtest && has_tests ? "gtest" : NULL;
+}
+
+static char *real_directory(const char *path)
+{
+    char *real = realpath(path, NULL);
+
+    return real ? real : g_strdup(path);
+}
+
+void holdings_find(const GPtrArray *units, const char *source, const char *build)
+{
+    g_autofree char *real_source = real_directory(source);
+    g_autofree char *real_build = real_directory(build);
+    g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free);
+    g_autoptr(GHashTable) texts = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, text_free);
+    g_autoptr(GHashTable) reached = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    const Reader reader = {real_source, real_build, places, texts, reached};
+
+    EACH (Unit, unit, units)
+        if (unit->kind == UNIT_PROGRAM)
+            examine_program(&reader, unit);
+}
+
+guint holdings_count_in(const Unit *unit, const GPtrArray *files)
+{
+    guint count = 0;
+
+    EACH (const char, file, files)
+        count += unit->runner && g_hash_table_contains(unit->holds, file);
+    return count;
+}
+
+static gboolean any_test_has(const GPtrArray *units, const char *file)
+{
+    EACH (const Unit, unit, units)
+        if (unit->runner && g_hash_table_contains(unit->holds, file))
+            return TRUE;
+    return FALSE;
+}
+
+guint holdings_count(const GPtrArray *units, const GPtrArray *files)
+{
+    guint count = 0;
+
+    EACH (const char, file, files)
+        count += any_test_has(units, file);
+    return count;
+}

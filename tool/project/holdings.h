@@ -1,0 +1,14 @@
+/* Which of the repository's files each program holds: its sources, its libraries' sources, and what they include.
+ *
+ * The compiler would know the includes only after building everything, so they are read from the text, in every branch
+ * of every conditional. That may name too many programs, and the probes then show that a place was not compiled. */
+#pragma once
+#include "tool/project/survey.h"
+
+/* Fills in each program's `holds` and `runner`. Includes are followed through the `source` and `build` directories. */
+void holdings_find(const GPtrArray *units, const char *source, const char *build);
+
+/* How many of the files the unit holds, if it is a test program. */
+guint holdings_count_in(const Unit *unit, const GPtrArray *files);
+/* How many of the files are in some test program. */
+guint holdings_count(const GPtrArray *units, const GPtrArray *files);

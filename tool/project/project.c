@@ -1,0 +1,244 @@
+#include "tool/project/project.h"
+
+#include "hw/process.h"
+#include "tool/project/holdings.h"
+#include "tool/project/suites.h"
+#include "tool/project/switches.h"
+#include <string.h>
+
+/* Says how the directory was configured. It is written last, so a directory without it is not to be trusted. */
+#define SETTINGS_FILE ".unskip-settings"
+
+const BuildSystem *const build_systems[] = {&system_cmake, &system_meson, &system_bazel, NULL};
+
+const BuildSystem *system_named(const char *name)
+{
+    for (const BuildSystem *const *system = build_systems; *system; system++)
+        if (g_str_equal((*system)->name, name))
+            return *system;
+    return NULL;
+}
+
+const char *system_program(const BuildSystem *system)
+{
+    for (const char *const *name = system->programs; *name; name++) {
+        g_autofree char *path = g_find_program_in_path(*name);
+
+        if (path)
+            return *name;
+    }
+    return NULL;
+}
+
+static void add_vector(GPtrArray *words, char *const *more)
+{
+    for (; more && *more; more++)
+        g_ptr_array_add(words, g_strdup(*more));
+}
+
+Project *project_new(Workspace *workspace, Config *config, const Build *build, const GPtrArray *files)
+{
+    const BuildSystem *system = system_named(build->system);
+    Project *project = g_new0(Project, 1);
+
+    *project = (Project){
+        .system = system,
+        .build = build,
+        .workspace = workspace,
+        .config = config,
+        .source = g_canonicalize_filename(build->directory ? build->directory : ".", workspace->directories.source),
+        .directory = workspace_build_directory(workspace, build),
+        .env = workspace_environment(workspace, build),
+        .options = strings_new(),
+        .preset = config->preset && system->has_presets ? config->preset : build->preset,
+        .files = strings_new(),
+        .units = units_new(),
+        .switches = switches_new(),
+        .tags = strings_new(),
+        .emulator = strings_new(),
+        .variables = strings_new(),
+        .hints = strings_new(),
+        .turned_on = strings_new(),
+        .programs = programs_new(),
+        .goals = strings_new()};
+    add_vector(project->options, build->options);
+    add_vector(project->options, config->options);
+    add_vector(project->goals, build->also);
+    command_add_all(project->files, files);
+    return project;
+}
+
+void project_free(Project *project)
+{
+    GPtrArray *const arrays[] = {project->options,  project->files,     project->programs, project->units,
+                                 project->switches, project->tags,      project->emulator, project->variables,
+                                 project->hints,    project->turned_on, project->goals};
+
+    for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_ptr_array_unref(arrays[i]);
+    g_free(project->source);
+    g_free(project->directory);
+    g_free(project->configuration);
+    g_strfreev(project->env);
+    g_free(project);
+}
+
+static void add_arguments(GPtrArray *words, va_list arguments)
+{
+    for (const char *word; (word = va_arg(arguments, const char *));)
+        g_ptr_array_add(words, g_strdup(word));
+}
+
+GPtrArray *command_new(const char *program, ...)
+{
+    GPtrArray *words = strings_new();
+    va_list arguments;
+
+    g_ptr_array_add(words, g_strdup(program));
+    va_start(arguments, program);
+    add_arguments(words, arguments);
+    va_end(arguments);
+    return words;
+}
+
+void command_add(GPtrArray *words, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, words);
+    add_arguments(words, arguments);
+    va_end(arguments);
+}
+
+void command_add_all(GPtrArray *words, const GPtrArray *more)
+{
+    EACH (const char, word, more)
+        g_ptr_array_add(words, g_strdup(word));
+}
+
+gboolean project_run(const Project *project, const char *doing, const GPtrArray *words, GString *answer, GError **error)
+{
+    return project_run_step(project, &(BuildStep){.doing = doing, .words = words, .answer = answer}, error);
+}
+
+gboolean project_run_step(const Project *project, const BuildStep *step, GError **error)
+{
+    g_auto(GStrv) env = g_strdupv(project->env);
+    BuildStep whole = *step;
+
+    EACH (const char, pair, project->variables) {
+        g_autofree char *name = g_strndup(pair, strcspn(pair, "="));
+
+        env = g_environ_setenv(env, name, pair + strlen(name) + 1, TRUE);
+    }
+    whole.build = project->build;
+    whole.directory = step->directory ? step->directory : project->source;
+    whole.env = env = g_environ_setenv(env, "PWD", whole.directory, TRUE);
+    return workspace_run(project->workspace, &whole, error);
+}
+
+/* Configures once, and works out what each program holds. */
+static gboolean survey(Project *project, const char *setting, GError **error)
+{
+    GPtrArray *const told[] = {project->units,    project->switches,  project->tags,
+                               project->emulator, project->variables, project->hints};
+
+    for (gsize i = 0; i < G_N_ELEMENTS(told); i++)
+        g_ptr_array_set_size(told[i], 0);
+    g_string_truncate(project->workspace->log, 0);
+    if (!project->system->configure(project, setting, error))
+        return FALSE;
+    holdings_find(project->units, project->workspace->directories.source, project->directory);
+    return TRUE;
+}
+
+/* Flips one switch after another while files are in no test program. One that breaks the configuration is put back,
+ * unless there would be nothing to run without it. */
+static gboolean switch_tests_on(Project *project, GError **error)
+{
+    g_autoptr(GPtrArray) tried = strings_new();
+
+    for (guint held; (held = holdings_count(project->units, project->files)) < project->files->len;) {
+        const Switch *next = switches_next(project->switches, project->options, tried, !held);
+        g_autoptr(GError) cause = NULL;
+
+        if (!next)
+            break;
+
+        g_autofree char *flipped = g_strdup(next->flipped);
+        g_autofree char *as_it_was = g_strdup(next->as_it_is);
+        const gboolean sure = switch_is_for_tests(next);
+        strings_add(tried, next->name);
+
+        const gboolean configured = survey(project, flipped, &cause);
+        if (configured && (sure || holdings_count(project->units, project->files))) {
+            strings_add(project->turned_on, flipped);
+            continue;
+        }
+        if (!configured && ((sure && !held) || hw_interrupted())) {
+            g_propagate_prefixed_error(error, g_steal_pointer(&cause), "with %s for the tests, ", flipped);
+            return FALSE;
+        }
+        if (!configured)
+            diagnose("warning: %s does not configure with %s, so it goes without; `--option %s` shows why",
+                     project->build->name, flipped, flipped);
+        if (!survey(project, as_it_was, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static char *settings_text(const Project *project)
+{
+    g_autofree char *options = strings_join(project->options, "\n");
+
+    return g_strjoin("\n", project->system->name, project->source, project->preset ? project->preset : "", options,
+                     NULL);
+}
+
+gboolean project_configure(Project *project, GError **error)
+{
+    g_autofree char *file = g_build_filename(project->directory, SETTINGS_FILE, NULL);
+    g_autofree char *settings = settings_text(project);
+    g_autofree char *earlier = NULL;
+
+    /* Build systems remember an option that is no longer given, and cannot change their compiler. */
+    const gboolean same = g_file_get_contents(file, &earlier, NULL, NULL) && g_str_equal(earlier, settings);
+    if (!same)
+        hw_remove_tree(project->directory);
+    if (workspace_make_build_directory(project->workspace, project->build, error) && survey(project, NULL, error) &&
+        switch_tests_on(project, error) && (same || g_file_set_contents(file, settings, -1, error)))
+        return TRUE;
+    if (!same)
+        hw_remove_tree(project->directory);
+    return FALSE;
+}
+
+void project_abandon(const char *directory)
+{
+    g_autofree char *file = g_build_filename(directory, SETTINGS_FILE, NULL);
+
+    if (g_file_test(file, G_FILE_TEST_EXISTS))
+        hw_remove_tree(directory);
+}
+
+static gboolean build_goals(const Project *project, const GPtrArray *goals, GError **error)
+{
+    g_autoptr(GPtrArray) words = strings_new();
+
+    project->system->add_build_words(project, goals, words);
+    return project_run(project, NULL, words, NULL, error);
+}
+
+gboolean project_build(Project *project, GError **error)
+{
+    g_autoptr(GPtrArray) by_default = strings_new();
+    const guint known = project->goals->len;
+
+    if ((project->builds_all && !build_goals(project, by_default, error)) ||
+        (known && !build_goals(project, project->goals, error)) || !suites_complete(project, error))
+        return FALSE;
+    /* The tests that the build has listed may need more. */
+    return project->goals->len == known ||
+           (build_goals(project, project->goals, error) && suites_complete(project, error));
+}

@@ -1,0 +1,11 @@
+/* Tells by its name which of a project's options turns its tests on. */
+#pragma once
+#include "tool/project/survey.h"
+
+/* Whether the name says so plainly, as FOO_BUILD_TESTS does, and flipping it turns the tests on. */
+gboolean switch_is_for_tests(const Switch *option);
+
+/* The next switch to flip, or NULL. It is none that `options` set and none that was tried. With `guess`, one such as
+ * FOO_TEST follows those that say it plainly. */
+const Switch *switches_next(const GPtrArray *switches, const GPtrArray *options, const GPtrArray *tried,
+                            gboolean guess);

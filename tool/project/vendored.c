@@ -1,0 +1,172 @@
+#include "tool/project/vendored.h"
+
+#include "tool/project/survey.h"
+#include <string.h>
+
+#define HOLD "it is vendored code, in "
+enum { MOST_PLACES_SHOWN = 3 };
+
+/* A directory that has both files is a copy of a test framework. */
+static const char *const framework_files[][2] = {
+    {"include/gtest/gtest.h", "src/gtest.cc"},
+    {"include/gmock/gmock.h", "src/gmock.cc"},
+    {"src/catch2/catch_session.hpp", "src/catch2/catch_session.cpp"},
+    {"include/catch.hpp", "include/internal/catch_session.cpp"},
+    {"doctest/doctest.h", "doctest/parts/doctest.cpp"},
+};
+
+typedef struct {
+    const VendoredScope *scope;
+    git_tree *tree;
+    gboolean is_framework; /* the repository is a test framework's own */
+} Lookup;
+
+gboolean vendored_is_usual_name(const char *name)
+{
+    static Pattern *slot;
+
+    return pattern_in(
+        pattern_constant(
+            &slot,
+            "(?i)\\A(?:(?:third|3rd)[-_]?party|vendor(?:ed)?|extern(?:als?)?|_?deps|subprojects|node_modules)\\z"),
+        name);
+}
+
+static gboolean is_fused_framework(const char *name)
+{
+    static Pattern *slot;
+
+    return pattern_in(pattern_constant(&slot, "\\A(?:g(?:test|mock)\\.h|(?:gmock-)?gtest-all\\.c(?:c|pp)|catch\\.hpp|"
+                                              "catch_amalgamated\\.[ch]pp|doctest\\.h)\\z"),
+                      name);
+}
+
+static gboolean exists(const Lookup *lookup, const char *directory, const char *name)
+{
+    g_autofree char *path = g_build_filename(lookup->tree ? "" : lookup->scope->root, directory, name, NULL);
+    g_autoptr(git_tree_entry) entry = NULL;
+
+    return lookup->tree ? git_tree_entry_bypath(&entry, lookup->tree, path) == 0
+                        : g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+static gboolean has_framework_files(const Lookup *lookup, const char *directory)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(framework_files); i++)
+        if (exists(lookup, directory, framework_files[i][0]) && exists(lookup, directory, framework_files[i][1]))
+            return TRUE;
+    return FALSE;
+}
+
+/* A whole copy of GoogleTest has two frameworks side by side. Under another name, the directory may hold more. */
+static gboolean is_framework(const Lookup *lookup, const char *directory)
+{
+    static Pattern *named;
+    g_autofree char *gtest = g_build_filename(directory, "googletest", NULL);
+    g_autofree char *gmock = g_build_filename(directory, "googlemock", NULL);
+
+    return has_framework_files(lookup, directory) ||
+           (has_framework_files(lookup, gtest) && has_framework_files(lookup, gmock) &&
+            (!*directory ||
+             pattern_in(pattern_constant(&named, "(?i)(?:gtest|gmock|google-?test)[^/]*\\z"), directory)));
+}
+
+typedef enum { UNSAID, SAID_VENDORED, SAID_OWN } Said;
+
+/* What the configuration says of a path, or else git's attributes. */
+static Said said_of(const Lookup *lookup, const char *path)
+{
+    const VendoredScope *scope = lookup->scope;
+    git_attr_options options = {.version = GIT_ATTR_OPTIONS_VERSION};
+    const char *value = NULL;
+
+    if (text_matches_glob(scope->config->own, path))
+        return SAID_OWN;
+    if (text_matches_glob(scope->config->vendored, path))
+        return SAID_VENDORED;
+    if (scope->commit) {
+        options.flags = GIT_ATTR_CHECK_INCLUDE_COMMIT;
+        options.attr_commit_id = *scope->commit;
+    }
+    if (!scope->repo || git_attr_get_ext(&value, scope->repo->git, &options, path, "linguist-vendored") != 0 ||
+        GIT_ATTR_IS_UNSPECIFIED(value))
+        return UNSAID;
+    return GIT_ATTR_IS_FALSE(value) || (GIT_ATTR_HAS_VALUE(value) && g_str_equal(value, "false")) ? SAID_OWN
+                                                                                                  : SAID_VENDORED;
+}
+
+/* The outermost directory of the file that is vendored, or the file itself, or NULL. */
+static char *place_of(const Lookup *lookup, const char *file)
+{
+    const Said said = said_of(lookup, file);
+    const char *name = file;
+
+    if (said == SAID_OWN)
+        return NULL;
+    for (const char *slash; (slash = strchr(name, '/')); name = slash + 1) {
+        g_autofree char *directory = g_strndup(file, (gsize)(slash - file));
+        g_autofree char *any_file = g_strconcat(directory, "/-", NULL);
+
+        if (vendored_is_usual_name(directory + (name - file)) ||
+            (!lookup->is_framework && is_framework(lookup, directory)) ||
+            (said == SAID_VENDORED && said_of(lookup, any_file) == SAID_VENDORED))
+            return g_steal_pointer(&directory);
+    }
+    return said == SAID_VENDORED || (!lookup->is_framework && is_fused_framework(name)) ? g_strdup(file) : NULL;
+}
+
+/* A path around the place, such as `tests`, does not ask for it. */
+static gboolean is_asked_for(const GPtrArray *paths, const char *place, const char *file)
+{
+    EACH (const char, path, paths)
+        if (path_below(place, path) && path_below(path, file))
+            return TRUE;
+    return FALSE;
+}
+
+void vendored_hold(const VendoredScope *scope, const GPtrArray *findings)
+{
+    g_autoptr(git_tree) tree = scope->commit ? repo_tree(scope->repo->git, scope->commit) : NULL;
+    g_autoptr(GPtrArray) files = findings_by_file(findings);
+    Lookup lookup = {scope, tree, FALSE};
+
+    lookup.is_framework = is_framework(&lookup, "");
+    EACH (const GPtrArray, in_file, files) {
+        const char *file = ((const Finding *)in_file->pdata[0])->file;
+        g_autofree char *place = place_of(&lookup, file);
+
+        if (!place || is_asked_for(scope->paths, place, file))
+            continue;
+        EACH (Finding, finding, in_file) {
+            g_free(finding->hold);
+            finding->hold = g_strconcat(HOLD, place, NULL);
+        }
+    }
+}
+
+const char *vendored_place(const Finding *finding)
+{
+    return finding->hold && g_str_has_prefix(finding->hold, HOLD) ? finding->hold + strlen(HOLD) : NULL;
+}
+
+char *vendored_summary(const GPtrArray *findings)
+{
+    g_autoptr(GPtrArray) places = strings_new();
+    guint count = 0;
+
+    EACH (const Finding, finding, findings) {
+        if (vendored_place(finding)) {
+            strings_add(places, vendored_place(finding));
+            count++;
+        }
+    }
+    if (!count)
+        return NULL;
+
+    const gboolean more = places->len > MOST_PLACES_SHOWN;
+    g_ptr_array_set_size(places, (int)MIN(places->len, MOST_PLACES_SHOWN));
+
+    g_autofree char *names = strings_join(places, ", ");
+    return g_strdup_printf("%u workaround%s held as vendored code, in %s%s; name a path there to examine it", count,
+                           plural(count), names, more ? " and elsewhere" : "");
+}

@@ -1,0 +1,137 @@
+#include "tool/project/ways.h"
+
+#include "tool/base/pattern.h"
+#include <string.h>
+
+#define FILTER_FLAG "--gtest_filter="
+#define FILTER_VARIABLE "GTEST_FILTER="
+
+void ways_find_programs(const GPtrArray *launches, const GPtrArray *units)
+{
+    g_autoptr(GHashTable) by_file = g_hash_table_new(g_str_hash, g_str_equal);
+
+    EACH (Unit, unit, units)
+        if (unit->runner && unit->file)
+            g_hash_table_insert(by_file, unit->file, unit);
+    EACH (Launch, launch, launches) {
+        for (guint i = 0; !launch->program && i < launch->words->len; i++) {
+            g_autofree char *path = g_canonicalize_filename(launch->words->pdata[i], launch->workdir);
+
+            if ((launch->program = g_hash_table_lookup(by_file, path))) {
+                g_free(launch->words->pdata[i]);
+                launch->words->pdata[i] = g_steal_pointer(&path);
+            }
+        }
+    }
+}
+
+static void way_free(gpointer data)
+{
+    Way *way = data;
+
+    g_ptr_array_unref(way->args);
+    g_ptr_array_unref(way->env);
+    g_ptr_array_unref(way->filters);
+    g_free(way);
+}
+
+/* Whether an argument or variable only chooses tests, repeats them or says where results go. */
+static gboolean is_replaced_by_sweep(const char *word)
+{
+    static Pattern *slot;
+
+    return pattern_in(
+        pattern_constant(&slot, "\\A(?:--gtest_(?:filter|output|color|repeat|also_run_disabled_tests|brief)(?:=|\\z)"
+                                "|(?:GTEST_(?:FILTER|OUTPUT|COLOR|TOTAL_SHARDS|SHARD_INDEX)|LLVM_PROFILE_FILE)=)"),
+        word);
+}
+
+static Way *way_new(const Launch *launch)
+{
+    Way *way = g_new0(Way, 1);
+    const char *filter = "*";
+
+    *way = (Way){launch, 0, strings_new(), strings_new(), strings_new(), launch->timeout};
+    g_ptr_array_find_with_equal_func(launch->words, launch->program->file, g_str_equal, &way->position);
+    EACH (const char, pair, launch->env) {
+        if (g_str_has_prefix(pair, FILTER_VARIABLE))
+            filter = pair + strlen(FILTER_VARIABLE);
+        if (!is_replaced_by_sweep(pair))
+            g_ptr_array_add(way->env, g_strdup(pair));
+    }
+    for (guint i = way->position + 1; i < launch->words->len; i++) {
+        const char *word = launch->words->pdata[i];
+
+        if (g_str_has_prefix(word, FILTER_FLAG))
+            filter = word + strlen(FILTER_FLAG);
+        if (!is_replaced_by_sweep(word))
+            g_ptr_array_add(way->args, g_strdup(word));
+    }
+    g_ptr_array_add(way->filters, g_strdup(filter));
+    return way;
+}
+
+/* Equal for launches of the same way. */
+static char *key_of(const Way *way)
+{
+    const Launch *launch = way->launch;
+    GString *key = g_string_new(launch->workdir);
+
+    for (guint i = 0; i < way->position; i++)
+        g_string_append_printf(key, "\1%s", (const char *)launch->words->pdata[i]);
+    EACH (const char, word, way->args)
+        g_string_append_printf(key, "\2%s", word);
+    EACH (const char, pair, way->env)
+        g_string_append_printf(key, "\3%s", pair);
+    EACH (const Launch, step, launch->set_up)
+        g_string_append_printf(key, "\4%s", step->name);
+    EACH (const Launch, step, launch->clean_up)
+        g_string_append_printf(key, "\5%s", step->name);
+    return g_string_free(key, FALSE);
+}
+
+static void add_ways(GPtrArray *ways, const Unit *program, const GPtrArray *launches, gboolean last_resort)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+    EACH (const Launch, launch, launches) {
+        if (launch->program != program || launch->foreign || launch->pending || launch->last_resort != last_resort)
+            continue;
+
+        Way *way = way_new(launch);
+        g_autofree char *key = key_of(way);
+        Way *same = g_hash_table_lookup(known, key);
+        if (same) {
+            same->timeout = same->timeout > 0 && way->timeout > 0 ? MAX(same->timeout, way->timeout) : 0;
+            g_ptr_array_add(same->filters, g_ptr_array_steal_index(way->filters, 0));
+            way_free(way);
+        } else {
+            g_hash_table_insert(known, g_steal_pointer(&key), way);
+            g_ptr_array_add(ways, way);
+        }
+    }
+}
+
+GPtrArray *ways_of(const Unit *program, const GPtrArray *launches, guint *pending)
+{
+    GPtrArray *ways = g_ptr_array_new_with_free_func(way_free);
+
+    *pending = 0;
+    EACH (const Launch, launch, launches)
+        *pending += launch->pending && launch->program == program;
+    add_ways(ways, program, launches, FALSE);
+    /* A program whose tests are all disabled still shows how they would be started. */
+    if (!ways->len)
+        add_ways(ways, program, launches, TRUE);
+    return ways;
+}
+
+/* A filter that a person wrote is kept. Those that name each test are not: the names change with the cleanup. */
+char *way_filter_flag(const Way *way)
+{
+    const char *filter = way->filters->pdata[0];
+    const gboolean names_one_test = !strpbrk(filter, "-*?:") || strstr(filter, "DISABLED_");
+
+    return way->filters->len > 1 || g_str_equal(filter, "*") || names_one_test ? NULL
+                                                                               : g_strconcat(FILTER_FLAG, filter, NULL);
+}
