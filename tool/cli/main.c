@@ -63,6 +63,11 @@ static void add_options(GOptionContext *context, Cli *cli, unsigned flags)
         {FLAG_INSTALL,
          {"install", 0, 0, G_OPTION_ARG_NONE, &cli->install, "Install it as git's pre-commit hook", NULL}},
         {FLAG_NO_BUILD, {"no-build", 0, 0, G_OPTION_ARG_NONE, &cli->no_build, "Leave out the builds and suites", NULL}},
+        {FLAG_CONFIGURE | FLAG_FRESH,
+         {"option", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->options, "Pass WORD to the build system as it configures",
+          "WORD"}},
+        {FLAG_CONFIGURE | FLAG_FRESH,
+         {"preset", 0, 0, G_OPTION_ARG_FILENAME, &cli->preset, "Configure with this CMake preset", "NAME"}},
         {0, {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->arguments, NULL, NULL}},
     };
 
@@ -113,7 +118,8 @@ static gboolean check_flags(Cli *cli, const Command *command, GError **error)
 /* Takes the command's name out of the words, wherever among the common flags it stands, and opens up `-j4`. */
 static const char *split_words(char **argv, GPtrArray *words)
 {
-    static const char *const with_value[] = {"-C", "-j", "--directory", "--jobs", "--config", "--format", NULL};
+    static const char *const with_value[] = {"-C",       "-j",       "--directory", "--jobs", "--config",
+                                             "--format", "--option", "--preset",    NULL};
     const char *name = NULL;
 
     g_ptr_array_add(words, g_strdup("unskip"));
@@ -149,8 +155,9 @@ static gboolean run(Cli *cli, const Command *command, GPtrArray *words, GError *
 
 static void cli_clear(Cli *cli)
 {
-    char *const texts[] = {cli->directory, cli->config_file, cli->format_name, cli->branch, cli->since, cli->root};
-    char **const lists[] = {cli->kinds, cli->verdicts, cli->sdk_versions, cli->arguments};
+    char *const texts[] = {cli->directory, cli->config_file, cli->format_name, cli->branch,
+                           cli->since,     cli->root,        cli->preset};
+    char **const lists[] = {cli->kinds, cli->verdicts, cli->sdk_versions, cli->arguments, cli->options};
 
     for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);

@@ -5,7 +5,7 @@
 
 Workspace *sweeping_open(Cli *cli, GHashTable **secrets, GError **error)
 {
-    if (!cli_require_repo(cli, error) || !cli_load_config(cli, error) || !config_require_targets(cli->config, error))
+    if (!cli_require_repo(cli, error) || !cli_load_config(cli, error))
         return NULL;
 
     g_autoptr(GHashTable) taken = forge_take_secrets(&cli->config->forge);

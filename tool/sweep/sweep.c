@@ -1,6 +1,8 @@
 #include "tool/sweep/sweep.h"
 
 #include "tool/git/age.h"
+#include "tool/project/discover.h"
+#include "tool/project/vendored.h"
 #include "tool/sweep/isolate.h"
 #include "tool/sweep/render.h"
 #include "tool/sweep/stages.h"
@@ -67,7 +69,12 @@ Sweep *sweep_new(const Config *config, Workspace *workspace, const SweepOptions 
     EACH (Finding, finding, sweep->scan->findings)
         if (text_is_under(options->paths, finding->file))
             g_ptr_array_add(sweep->findings, finding);
+    vendored_hold(&(VendoredScope){config, workspace->repo, &workspace->commit, NULL, options->paths}, sweep->findings);
     sweep->pinned = age_judge(config, workspace->repo, &workspace->commit, sweep->findings, workspace->jobs);
+
+    g_autoptr(GPtrArray) files = project_files(sweep->findings);
+    if (!project_discover(workspace, (Config *)config, files, error))
+        return NULL;
     sweep->lab = hw_lab_new(config->targets, config->suites, &workspace->directories);
     ledger_begin_sweep(sweep->ledger, git_oid_tostr_s(&workspace->commit), options->fresh);
     return g_steal_pointer(&sweep);
