@@ -108,11 +108,9 @@ gboolean view_write(git_repository *git, const git_oid *commit, const char *path
     g_autofree char *loose_refs = g_build_filename(path, "refs", NULL);
     g_autofree char *wanted = g_strdup(git_oid_tostr_s(commit));
     g_autofree char *indexed = read_text(path, "indexed");
-    g_autofree char *old_refs = read_text(path, "packed-refs");
 
     /* A ref that a build made must not hide the copy. */
-    if (g_strcmp0(refs, old_refs) != 0)
-        hw_remove_tree(loose_refs);
+    hw_remove_tree(loose_refs);
     g_mkdir_with_parents(loose_refs, 0777);
     return put(path, "objects/info/alternates", objects, error) && put(path, "shallow", shallow, error) &&
            put(path, "config", config, error) && put(path, "packed-refs", refs, error) &&

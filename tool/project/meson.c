@@ -95,7 +95,7 @@ static void read_machine_key(const char *text, const char *section, const char *
 {
     static Pattern *string;
     g_autofree char *expression =
-        g_strdup_printf("(?m)^\\[%s\\](?:\\n|.(?!\\n\\[))*?.?\\n\\s*%s\\s*=\\s*(?<value>\\[[^]]*\\]|.*)", section, key);
+        g_strdup_printf("(?m)^\\[%s\\].*\\n(?:(?!\\[).*\\n)*?\\s*%s\\s*=\\s*(?<value>\\[[^]]*\\]|.*)", section, key);
     g_autoptr(Pattern) pattern = pattern_new(expression, NULL);
     Match match;
 

@@ -8,6 +8,9 @@
 
 /* Says how the directory was configured. It is written last, so a directory without it is not to be trusted. */
 #define SETTINGS_FILE ".unskip-settings"
+#define SWITCHES_FILE ".unskip-switches"
+/* Has the word that puts back a switch whose trial failed or was interrupted. */
+#define UNDO_FILE ".unskip-undo"
 
 const BuildSystem *const build_systems[] = {&system_cmake, &system_meson, &system_bazel, NULL};
 
@@ -137,6 +140,21 @@ gboolean project_run_step(const Project *project, const BuildStep *step, GError 
     return workspace_run(project->workspace, &whole, error);
 }
 
+static char *read_record(const Project *project, const char *name)
+{
+    g_autofree char *file = g_build_filename(project->directory, name, NULL);
+    char *text = NULL;
+
+    return g_file_get_contents(file, &text, NULL, NULL) ? text : g_strdup("");
+}
+
+static gboolean write_record(const Project *project, const char *name, const char *text, GError **error)
+{
+    g_autofree char *file = g_build_filename(project->directory, name, NULL);
+
+    return g_file_set_contents_full(file, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0666, error);
+}
+
 /* Configures once, and works out what each program holds. */
 static gboolean survey(Project *project, const char *setting, GError **error)
 {
@@ -152,6 +170,14 @@ static gboolean survey(Project *project, const char *setting, GError **error)
     return TRUE;
 }
 
+static gboolean has_test_programs(const Project *project)
+{
+    EACH (const Unit, unit, project->units)
+        if (unit->runner)
+            return TRUE;
+    return FALSE;
+}
+
 /* Flips one switch after another while files are in no test program. One that breaks the configuration is put back,
  * unless there would be nothing to run without it. */
 static gboolean switch_tests_on(Project *project, GError **error)
@@ -159,7 +185,7 @@ static gboolean switch_tests_on(Project *project, GError **error)
     g_autoptr(GPtrArray) tried = strings_new();
 
     for (guint held; (held = holdings_count(project->units, project->files)) < project->files->len;) {
-        const Switch *next = switches_next(project->switches, project->options, tried, !held);
+        const Switch *next = switches_next(project->switches, project->options, tried, !has_test_programs(project));
         g_autoptr(GError) cause = NULL;
 
         if (!next)
@@ -169,13 +195,15 @@ static gboolean switch_tests_on(Project *project, GError **error)
         g_autofree char *as_it_was = g_strdup(next->as_it_is);
         const gboolean sure = switch_is_for_tests(next);
         strings_add(tried, next->name);
+        if (!write_record(project, UNDO_FILE, as_it_was, error))
+            return FALSE;
 
         const gboolean configured = survey(project, flipped, &cause);
-        if (configured && (sure || holdings_count(project->units, project->files))) {
+        if (configured && (sure || has_test_programs(project))) {
             strings_add(project->turned_on, flipped);
             continue;
         }
-        if (!configured && ((sure && !held) || hw_interrupted())) {
+        if (!configured && (!held || hw_interrupted())) {
             g_propagate_prefixed_error(error, g_steal_pointer(&cause), "with %s for the tests, ", flipped);
             return FALSE;
         }
@@ -190,26 +218,52 @@ static gboolean switch_tests_on(Project *project, GError **error)
 
 static char *settings_text(const Project *project)
 {
-    g_autofree char *options = strings_join(project->options, "\n");
+    GString *text = g_string_new(NULL);
 
-    return g_strjoin("\n", project->system->name, project->source, project->preset ? project->preset : "", options,
-                     NULL);
+    g_string_printf(text, "%s\n%s\n%s\n", project->system->name, project->source,
+                    project->preset ? project->preset : "");
+    EACH (const char, option, project->options)
+        g_string_append_printf(text, "%s\n", option);
+    return g_string_free(text, FALSE);
+}
+
+/* Whether the directory can be kept: build systems remember an option that is no longer given, and cannot change their
+ * compiler. The switches that were flipped there may have become options since, as `init` writes them. */
+static gboolean resume(Project *project, const char *settings)
+{
+    g_autofree char *earlier = read_record(project, SETTINGS_FILE);
+    g_autofree char *switches = read_record(project, SWITCHES_FILE);
+    g_autofree char *with_switches = g_strconcat(earlier, switches, "\n", NULL);
+    g_auto(GStrv) words = g_strsplit(switches, "\n", -1);
+
+    if (!g_str_equal(earlier, settings))
+        return g_str_equal(with_switches, settings);
+    add_vector(project->turned_on, words);
+    return TRUE;
+}
+
+static gboolean record(const Project *project, const char *settings, GError **error)
+{
+    g_autofree char *switches = strings_join(project->turned_on, "\n");
+
+    return write_record(project, UNDO_FILE, "", error) && write_record(project, SWITCHES_FILE, switches, error) &&
+           write_record(project, SETTINGS_FILE, settings, error);
 }
 
 gboolean project_configure(Project *project, GError **error)
 {
-    g_autofree char *file = g_build_filename(project->directory, SETTINGS_FILE, NULL);
     g_autofree char *settings = settings_text(project);
-    g_autofree char *earlier = NULL;
+    const gboolean resumed = resume(project, settings);
 
-    /* Build systems remember an option that is no longer given, and cannot change their compiler. */
-    const gboolean same = g_file_get_contents(file, &earlier, NULL, NULL) && g_str_equal(earlier, settings);
-    if (!same)
+    if (!resumed)
         hw_remove_tree(project->directory);
-    if (workspace_make_build_directory(project->workspace, project->build, error) && survey(project, NULL, error) &&
-        switch_tests_on(project, error) && (same || g_file_set_contents(file, settings, -1, error)))
+
+    g_autofree char *undo = read_record(project, UNDO_FILE);
+    if (workspace_make_build_directory(project->workspace, project->build, error) &&
+        survey(project, *undo ? undo : NULL, error) && switch_tests_on(project, error) &&
+        record(project, settings, error))
         return TRUE;
-    if (!same)
+    if (!resumed)
         hw_remove_tree(project->directory);
     return FALSE;
 }

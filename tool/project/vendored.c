@@ -18,7 +18,8 @@ static const char *const framework_files[][2] = {
 typedef struct {
     const VendoredScope *scope;
     git_tree *tree;
-    gboolean is_framework; /* the repository is a test framework's own */
+    GHashTable *frameworks; /* directory -> whether it is a copy of one */
+    gboolean is_framework;  /* the repository is a test framework's own */
 } Lookup;
 
 gboolean vendored_is_usual_name(const char *name)
@@ -71,6 +72,14 @@ static gboolean is_framework(const Lookup *lookup, const char *directory)
              pattern_in(pattern_constant(&named, "(?i)(?:gtest|gmock|google-?test)[^/]*\\z"), directory)));
 }
 
+static gboolean is_framework_copy(const Lookup *lookup, const char *directory)
+{
+    if (!g_hash_table_contains(lookup->frameworks, directory))
+        g_hash_table_insert(lookup->frameworks, g_strdup(directory),
+                            GINT_TO_POINTER(!lookup->is_framework && is_framework(lookup, directory)));
+    return g_hash_table_lookup(lookup->frameworks, directory) != NULL;
+}
+
 typedef enum { UNSAID, SAID_VENDORED, SAID_OWN } Said;
 
 /* What the configuration says of a path, or else git's attributes. */
@@ -107,8 +116,7 @@ static char *place_of(const Lookup *lookup, const char *file)
         g_autofree char *directory = g_strndup(file, (gsize)(slash - file));
         g_autofree char *any_file = g_strconcat(directory, "/-", NULL);
 
-        if (vendored_is_usual_name(directory + (name - file)) ||
-            (!lookup->is_framework && is_framework(lookup, directory)) ||
+        if (vendored_is_usual_name(directory + (name - file)) || is_framework_copy(lookup, directory) ||
             (said == SAID_VENDORED && said_of(lookup, any_file) == SAID_VENDORED))
             return g_steal_pointer(&directory);
     }
@@ -128,7 +136,8 @@ void vendored_hold(const VendoredScope *scope, const GPtrArray *findings)
 {
     g_autoptr(git_tree) tree = scope->commit ? repo_tree(scope->repo->git, scope->commit) : NULL;
     g_autoptr(GPtrArray) files = findings_by_file(findings);
-    Lookup lookup = {scope, tree, FALSE};
+    g_autoptr(GHashTable) frameworks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Lookup lookup = {scope, tree, frameworks, FALSE};
 
     lookup.is_framework = is_framework(&lookup, "");
     EACH (const GPtrArray, in_file, files) {
