@@ -1,5 +1,6 @@
 #include "tool/cli/cli.h"
 #include "tool/git/age.h"
+#include "tool/project/vendored.h"
 #include "tool/scan/walk.h"
 #include "tool/sweep/sweep.h"
 #include "tool/syntax/lexer.h"
@@ -52,6 +53,7 @@ static gboolean run(Cli *cli, GError **error)
 
     const gboolean with_history =
         (cli->history || cli->config->pin_file) && cli->repo && repo_resolve(cli->repo, "HEAD", &head, NULL);
+    vendored_hold(&(VendoredScope){cli->config, cli->repo, NULL, cli->root, paths}, scan->findings);
     g_free(age_judge(cli->config, with_history ? cli->repo : NULL, &head, scan->findings, (guint)cli->jobs));
     return cli_report(cli, (Report){.findings = scan->findings}, error);
 }
