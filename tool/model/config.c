@@ -307,16 +307,3 @@ void config_free(Config *config)
     g_free(config->file);
     g_free(config);
 }
-
-gboolean config_require_targets(const Config *config, GError **error)
-{
-    if (!config->file)
-        return fail(error, STATUS_BAD_INPUT,
-                    "there is no " CONFIG_NAME " to say how tests are built and run\n"
-                    "  help: `unskip init` writes one to start from");
-    if (!config->targets->len)
-        return document_fail(config->document, config, "targets", error, "at least one target is needed");
-    if (!config->suites->len)
-        return document_fail(config->document, config, "suites", error, "at least one suite is needed");
-    return TRUE;
-}

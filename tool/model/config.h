@@ -55,9 +55,6 @@ Config *config_load(const char *file, GError **error);
 void config_free(Config *config);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Config, config_free)
 
-/* Fails unless there is a build, a target and a suite. */
-gboolean config_require_targets(const Config *config, GError **error);
-
 /* Add an item with nothing but its name and empty lists. The configuration owns it. */
 Build *config_add_build(Config *config, const char *name);
 HwTarget *config_add_target(Config *config, const char *name);
