@@ -10,6 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import projects
 import sweeps
 from project import UNSKIP, Project
 
@@ -127,6 +128,7 @@ def main():
         "cost": sweeps.cost,
         "devices": sweeps.devices,
         "share": sweeps.share,
+        "projects": projects.cost,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(

@@ -60,6 +60,7 @@ def test_usage(project):
     assert "Commands:" in project.unskip(status=2).stderr
     assert "no command 'sweep'" in project.unskip("sweep", status=2).stderr
     assert "--nope" in project.unskip("scan", "--nope", status=2).stderr
+    project.commit()
     assert "unskip init" in project.unskip("verify", status=2).stderr
     manual = (ROOT / "tool/docs/unskip.1").read_text().replace("\\-", "-")
     completions = [(ROOT / "tool/packaging" / name).read_text() for name in ("completion.bash", "completion.zsh")]
@@ -90,12 +91,12 @@ def test_a_preset_is_extended_and_overridden(project):
 
 
 def test_init_writes_what_it_finds(project):
-    project.write("CMakeLists.txt", "")
+    project.write("SConstruct", "")
     project.write("test/a b.cc", "TEST(S, DISABLED_A) { Run(QDQTolerance(0.1f)); }\n")
     project.write("m/m.cc", 'void F() { if (provider_name == "npu") broken_tests->insert({"a", "b"}); }\n')
     project.unskip("init")
     config = yaml.safe_load(project.read(".unskip.yaml"))
-    assert config["builds"][0]["command"].startswith("cmake") and config["rules"] == ["gtest", "onnxruntime"]
+    assert config["builds"][0]["command"].startswith("scons") and config["rules"] == ["gtest", "onnxruntime"]
     assert [(s["files"], s.get("provider")) for s in config["suites"]] == [(["test/*"], None), (["m/*"], "npu")]
     assert len(project.findings("scan")) == 3
     assert "exists already" in project.unskip("init", status=2).stderr

@@ -12,7 +12,8 @@ if [ ! -e /usr/sbin/policy-rc.d ]; then
 fi
 sh "$(dirname "$0")/../../tool/packaging/setup.sh" openssh-server slurmctld slurmd slurm-client munge iproute2 \
     hostname valgrind adb libonnx-testdata pre-commit chromium chromium-driver python3-selenium python3-seccomp \
-    gnupg man-db dpkg-dev zsh clang clang-tidy libclang-rt-dev libclang-19-dev shellcheck python3-flake8 ripgrep
+    gnupg man-db dpkg-dev zsh clang clang-tidy libclang-rt-dev libclang-19-dev shellcheck python3-flake8 ripgrep \
+    bazel-bootstrap bazel-rules-java bazel-skylib mpich libmpich-dev
 
 if ! command -v micromamba >/dev/null; then
     echo 'micromamba is needed to install Gitea, PowerShell, ONNX Runtime and a current libgit2' >&2

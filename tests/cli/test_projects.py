@@ -1,0 +1,130 @@
+"""What holds for any build system: finding it, git in the workspace, and vendored code."""
+import pytest
+import yaml
+from systems import save
+
+DISABLED = "TEST(S, DISABLED_A) {}\n"
+
+
+def test_no_build_system(project):
+    project.write("t.cc", DISABLED)
+    save(project, None)
+    for command in ("verify", "doctor"):
+        message = project.unskip(command, status=2).stderr
+        assert "found no build system" in message and "unskip init" in message and "command: make" in message
+
+
+@pytest.mark.parametrize(
+    "files, names",
+    [
+        (["CMakeLists.txt", "meson.build"], "CMake and Meson"),
+        (["a/CMakeLists.txt", "b/CMakeLists.txt", "vendor/CMakeLists.txt"], "CMake in a and CMake in b\n"),
+    ],
+)
+def test_two_build_systems(project, files, names):
+    for name in files:
+        project.write(name, "")
+    save(project, None)
+    message = project.unskip("verify", status=2).stderr
+    assert f"more than one build system: {names}" in message and "system: cmake" in message
+    project.unskip("init")
+    assert yaml.safe_load(project.read(".unskip.yaml"))["builds"][0]["system"] == "cmake"
+    project.unskip("verify")
+
+
+@pytest.mark.parametrize(
+    "config, flags, message",
+    [
+        ("builds: [{name: a, system: scons}]", [], ":2: system: 'scons' is none of cmake, meson, bazel"),
+        ("builds: [{name: a, system: cmake, command: x}]", [], ":2: system: give either this or `command`"),
+        ("builds: [{name: a, command: x, options: [y]}]", [], ":2: options: this goes with `system`"),
+        ("builds: [{name: a, system: meson, preset: x}]", [], ":2: preset: Meson has no presets"),
+        ("builds: [{name: a, system: cmake, directory: ../x}]", [], ":2: directory: expected a directory in"),
+        ("builds: [{name: a, system: cmake, directory: x}]", [], ":2: directory: the commit has no such"),
+        ("builds: [{name: a, command: x}]", [], "suites: at least one suite is needed"),
+        ("builds: [{name: a, command: x}]", ["--option", "-j4"], "--option: no build has a `system`"),
+        ("builds: [{name: a, system: meson}]", ["--preset", "x"], "--preset: no build has"),
+        ('suites: [{name: s, runner: gtest, command: [a], workdir: "{build}/.."}]', [], ":2: workdir: expected"),
+        ("suites: [{name: s, runner: gtest, command: [a], env: [A]}]", [], ":2: env: expected NAME=value"),
+    ],
+)
+def test_a_mistake(project, config, flags, message):
+    project.write("t.cc", DISABLED)
+    save(project, config)
+    assert message in project.unskip("verify", *flags, status=2).stderr
+
+
+def test_scan_and_hook_configure_nothing(project):
+    project.write("CMakeLists.txt", f"file(TOUCH {project.outside}/ran)\n")
+    project.write("t.cc", DISABLED)
+    save(project, None)
+    project.unskip("scan")
+    project.unskip("hook")
+    assert not (project.outside / "ran").exists()
+
+
+@pytest.mark.parametrize("flags", [(), ("--depth", "1")])
+def test_git_answers_in_the_workspace_and_cannot_reach_the_repository(project, flags):
+    questions = "git rev-parse HEAD --abbrev-ref HEAD && git describe --tags --dirty --always && git log --format=%s"
+    project.models("a", "b", mended=["a"])
+    project.git("tag", "-am", "One", "v1.0")
+    project.config["builds"][0]["command"] += (
+        f" && ({questions}) >'{project.outside}/answers' && git branch -f made && git tag -f made-too"
+        ' && (cd "$UNSKIP_BUILD_DIR" && git describe --always)'
+    )
+    project.reconfigure()
+    clone = project.clone("clone", *flags)
+    expected = clone.run("sh", "-c", questions).stdout
+    refs = clone.git("for-each-ref")
+
+    assert clone.verdicts("fix", "--dry-run") == {"a": "stale", "b": "needed"}
+    assert (project.outside / "answers").read_text() == expected
+    assert clone.git("for-each-ref") == refs and clone.git("status", "--porcelain") == ""
+
+
+VENDORED = {
+    "third_party/x/t.cc": "third_party",
+    "src/extern/t.cc": "src/extern",
+    "test/googletest-1.16/googletest/test/t.cc": "test/googletest-1.16",
+    "test/framework/test/t.cc": "test/framework",
+    "test/fused/gtest-all.cc": "test/fused/gtest-all.cc",
+    "lib/copied/deep/t.cc": "lib/copied",
+    "lib/named/t.cc": "lib/named",
+}
+OURS = ["test/t.cc", "vendors/npu/t.cc", "third_party/ours/t.cc", "external/ours.cc"]
+
+
+@pytest.fixture
+def vendoring(project):
+    project.models("a")
+    for name in [*VENDORED, *OURS]:
+        project.write(name, DISABLED)
+    for root, name in (
+        ("test/googletest-1.16/googletest", "gtest"),
+        ("test/googletest-1.16/googlemock", "gmock"),
+        ("test/framework", "gtest"),
+    ):
+        project.write(f"{root}/include/{name}/{name}.h", "")
+        project.write(f"{root}/src/{name}.cc", "")
+    project.write(".gitattributes", "lib/copied/** linguist-vendored\nexternal/ours.cc -linguist-vendored\n")
+    project.reconfigure(vendored=["lib/named/*"], own=["third_party/ours/*"])
+    return project
+
+
+def held(project, *words):
+    return {f["file"]: f["hold"].rpartition(" in ")[2] for f in project.findings(*words) if f["hold"]}
+
+
+@pytest.mark.parametrize("command", ["scan", "verify"])
+def test_vendored_code_is_held_unless_a_path_points_into_it(vendoring, command):
+    assert held(vendoring, command) == VENDORED
+    assert list(held(vendoring, command, "lib", "third_party/x", "test/googletest-1.16", "lib/named/t.cc")) == [
+        "lib/copied/deep/t.cc"
+    ]
+
+
+def test_a_framework_is_not_vendored_in_its_own_repository(project):
+    for name in ("gtest", "gmock"):
+        project.write(f"google{name[1:]}/include/{name}/{name}.h", "")
+        project.write(f"google{name[1:]}/src/{name}.cc", DISABLED)
+    assert len(project.findings("scan")) == 2 and held(project, "scan") == {}
