@@ -3,7 +3,7 @@
 _unskip() {
     local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} word command='' words
     local commands='scan verify fix edit explain restore init doctor hook bot'
-    local filters='--kind --verdict --sdk-version'
+    local filters='--kind --verdict --sdk-version' configuring='--option --preset'
 
     for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
         if [[ -z $command && " $commands " == *" $word "* ]]; then command=$word; fi
@@ -11,19 +11,20 @@ _unskip() {
     case $command in
     '') words="$commands --version" ;;
     scan) words="$filters --since --history" ;;
-    verify) words="$filters --fresh" ;;
-    fix) words="$filters --branch --dry-run --annotate --fresh" ;;
-    bot) words='--branch --dry-run --annotate --fresh' ;;
+    verify) words="$filters $configuring --fresh" ;;
+    fix) words="$filters $configuring --branch --dry-run --annotate --fresh" ;;
+    bot) words="$configuring --branch --dry-run --annotate --fresh" ;;
     restore) words='--branch --dry-run' ;;
-    edit | init) words=--dry-run ;;
-    doctor) words=--no-build ;;
+    edit) words=--dry-run ;;
+    init) words="$configuring --dry-run" ;;
+    doctor) words="$configuring --no-build" ;;
     hook) words=--install ;;
     esac
     case $previous in
     --format) words='text json sarif markdown html' ;;
     --kind) words='disabled-test tolerance broken-test skip' ;;
     --verdict) words='stale loose needed flaky unproven held' ;;
-    -C | --directory | --config | -j | --jobs | --branch | --since | --sdk-version) return ;;
+    -C | --directory | --config | -j | --jobs | --branch | --since | --sdk-version | --option | --preset) return ;;
     *)
         if [[ -n $command && $current != -* ]]; then return; fi
         words+=' --directory --config --format --jobs --help'

@@ -1,7 +1,7 @@
 #compdef unskip
 
 local state line
-local -a common filters own
+local -a common filters configuring own
 common=(
     '(-C --directory)'{-C,--directory}'[run as if started there]:directory:_directories'
     '--config[read another configuration]:file:_files'
@@ -15,6 +15,7 @@ filters=(
     '*--sdk-version[show only these versions]:version:'
     '*:path:_files'
 )
+configuring=('*--option[pass it to the build system]:word:' '--preset[configure with this CMake preset]:preset:')
 local branch='--branch[commit to this branch]:branch:' dry='--dry-run[change nothing]'
 local fresh='--fresh[reuse no run]' annotate='--annotate[note the SDK version on what still fails]'
 
@@ -23,14 +24,14 @@ _arguments -C $common '--version[show the version]' \
 [[ $state == words ]] || return
 case $line[1] in
 scan) own=($filters '--since[check what came after it]:revision:' '--history[read git history]') ;;
-verify) own=($filters $fresh) ;;
-fix) own=($filters $branch $dry $annotate $fresh) ;;
-bot) own=($branch $dry $annotate $fresh) ;;
+verify) own=($filters $configuring $fresh) ;;
+fix) own=($filters $configuring $branch $dry $annotate $fresh) ;;
+bot) own=($configuring $branch $dry $annotate $fresh) ;;
 restore) own=($branch $dry '1:id:') ;;
 explain) own=('1:id:') ;;
 edit) own=($dry '*:place:_files') ;;
-init) own=($dry) ;;
-doctor) own=('--no-build[leave out the builds]') ;;
+init) own=($configuring $dry) ;;
+doctor) own=($configuring '--no-build[leave out the builds]') ;;
 hook) own=('--install[install the hook]') ;;
 esac
 _arguments $common $own
