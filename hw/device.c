@@ -243,7 +243,7 @@ static gboolean run_job(const HwDevice *device, HwJob *job, const char *scratch,
                          .hits = hits,
                          .landmarks = &landmarks};
 
-    if (job->kind != HW_JOB_IDENTIFY) {
+    if (job->suite) {
         add_suite_command(device, job, &command, values);
     } else {
         const char *script = job->target->identify ? job->target->identify : "exit 0";

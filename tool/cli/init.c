@@ -126,7 +126,9 @@ static void take_project(const Config *config, const Workspace *workspace, Found
 /* Configures HEAD as a sweep would. If that fails, the file is still the place where the user mends it. */
 static gboolean try_system(Cli *cli, const GPtrArray *findings, Found *found, GError **error)
 {
-    g_autoptr(GHashTable) secrets = forge_take_secrets(&cli->config->forge);
+    /* The project's code is about to run, and must not see a forge's token. */
+    g_hash_table_unref(forge_take_secrets(&cli->config->forge));
+
     g_autoptr(Workspace) workspace = workspace_open(cli->repo, (guint)cli->jobs, error);
     g_autoptr(GPtrArray) files = project_files(findings);
     g_autoptr(GError) cause = NULL;

@@ -136,7 +136,8 @@ gboolean project_run_step(const Project *project, const BuildStep *step, GError 
     }
     whole.build = project->build;
     whole.directory = step->directory ? step->directory : project->source;
-    whole.env = env = g_environ_setenv(env, "PWD", whole.directory, TRUE);
+    env = g_environ_setenv(env, "PWD", whole.directory, TRUE);
+    whole.env = env;
     return workspace_run(project->workspace, &whole, error);
 }
 
