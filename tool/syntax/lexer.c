@@ -18,6 +18,11 @@
     X(getFile)                                                                                                         \
     X(getLocationForOffset)                                                                                            \
     X(getRange)                                                                                                        \
+    X(getRangeEnd)                                                                                                     \
+    X(getFileLocation)                                                                                                 \
+    X(getTokenKind)                                                                                                    \
+    X(getTokenLocation)                                                                                                \
+    X(getTokenExtent)                                                                                                  \
     X(tokenize)                                                                                                        \
     X(disposeTokens)
 
@@ -93,11 +98,36 @@ static TokenKind kind_of(CXTokenKind kind, char first)
     }
 }
 
-/* A CXToken holds its kind, raw location and length in int_data. Asking for its extent instead would lex it again. */
+static guint offset_of(CXSourceLocation location)
+{
+    unsigned offset = 0;
+
+    clang.getFileLocation(location, NULL, NULL, NULL, &offset);
+    return offset;
+}
+
+/* Where a token ends if the next one starts at `next`, or 0 if the white space between them does not tell. That is so
+ * after a line splice or a byte that clang may have skipped, and for blanks that end a line, which a comment or an
+ * unclosed quote includes. */
+static guint end_before(const Source *source, guint start, guint next)
+{
+    const char *text = source->text;
+    gboolean breaks_line = FALSE;
+    guint end = next;
+
+    if (next >= source->length)
+        return 0;
+    for (; end > start + 1 && g_ascii_isspace(text[end - 1]); end--)
+        breaks_line |= text[end - 1] == '\n' || text[end - 1] == '\r';
+    if (!g_ascii_isgraph(text[end - 1]) || text[end - 1] == '\\')
+        return 0;
+    return breaks_line && text[end] != '\n' && text[end] != '\r' ? 0 : end;
+}
+
+/* libclang lexes a token again to give its extent, so that is asked for only where the next token does not tell. */
 static void read_tokens(CXTranslationUnit unit, CXFile file, guint offset, Source *source)
 {
-    const guint skipped = source_line_start(source, 0);
-    const CXSourceLocation start = clang.getLocationForOffset(unit, file, offset + skipped);
+    const CXSourceLocation start = clang.getLocationForOffset(unit, file, offset + source_line_start(source, 0));
     const CXSourceLocation end = clang.getLocationForOffset(unit, file, offset + source->length);
     CXToken *tokens = NULL;
     unsigned count = 0;
@@ -105,19 +135,23 @@ static void read_tokens(CXTranslationUnit unit, CXFile file, guint offset, Sourc
 
     clang.tokenize(unit, clang.getRange(start, end), &tokens, &count);
     g_array_set_size(source->tokens, count);
-    for (; kept < count; kept++) {
-        const guint at = tokens[kept].int_data[1] - start.int_data + skipped;
-        Span span = {at, at + tokens[kept].int_data[2]};
 
-        if (at >= source->length)
-            break;
-        const TokenKind kind = kind_of((CXTokenKind)tokens[kept].int_data[0], source->text[at]);
+    guint at = count ? offset_of(clang.getTokenLocation(unit, tokens[0])) - offset : source->length;
+    for (; at < source->length; kept++) {
+        const guint next =
+            kept + 1 < count ? offset_of(clang.getTokenLocation(unit, tokens[kept + 1])) - offset : source->length;
+        const TokenKind kind = kind_of(clang.getTokenKind(tokens[kept]), source->text[at]);
+        Span span = {at, end_before(source, at, next)};
+
+        if (!span.end)
+            span.end = offset_of(clang.getRangeEnd(clang.getTokenExtent(unit, tokens[kept]))) - offset;
         if (span.end > source->length + 1) {
             source_note_flaw(source, at, "this comment or raw string never ends");
             break;
         }
         span.end = MIN(span.end, source->length);
         g_array_index(source->tokens, Token, kept) = (Token){span, NONE, NONE, NONE, (guint8)kind, FALSE};
+        at = next;
     }
     g_array_set_size(source->tokens, kept);
     clang.disposeTokens(unit, tokens, count);
