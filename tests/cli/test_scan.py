@@ -286,3 +286,15 @@ def test_filters(project):
     assert list(project.by_name("scan", "--sdk-version", "2.17")) == ["S.A"]
     assert list(project.by_name("scan", "--verdict", "held")) == ["S.Speed"]
     assert "disabled-test" in project.unskip("scan", "--kind", "nope", status=2).stderr
+
+
+@pytest.mark.parametrize("pattern", [r"X(\w)\1", r"(X)(o)\2", r"X(o)(?1)", r"(?x) X oo # twice", r"X\Qoo"])
+def test_patterns_keep_their_meaning_beside_others(project, pattern):
+    packs = {"a.yaml": "Y(y)", "b.yaml": pattern}
+    project.write(".unskip.yaml", "rules: [a.yaml, b.yaml]\n")
+    for name, text in packs.items():
+        rule = {"id": name, "match": "skip", "name": "Xoo" if text == pattern else "Yy", "trigger": text}
+        project.write(name, yaml.safe_dump({"rules": [rule], "words": {"on_purpose": text}}))
+    project.write("t.cc", 'TEST(S, A) { Xoo("see Xoo"); Run(); }\n' + "int padding;\n" * 40)
+    [skip] = project.findings("scan")
+    assert (skip["rule"], skip["hold"]) == ("b.yaml", 'it is off on purpose: its reason says "Xoo"')

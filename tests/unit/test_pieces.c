@@ -83,7 +83,7 @@ static void test_an_answer_in_any_pieces(void)
     }
 }
 
-/* Whatever shape a pattern has, the shortcut may not lose a match at any offset. */
+/* Whatever shape a pattern and its neighbours have, the shortcut may not lose a match at any offset. */
 static void test_the_sieve_loses_nothing(void)
 {
     const char *const cases[][2] = {{"needle", "needle"},
@@ -95,14 +95,21 @@ static void test_the_sieve_loses_nothing(void)
                                     {"/\\* ?t", "/*t"},
                                     {"(?i)abc", "ABC"},
                                     {"ab{0}c", "ac"},
-                                    {"a\\.?c", "ac"}};
+                                    {"a\\.?c", "ac"},
+                                    {"a(b)\\1", "abb"},
+                                    {"(c)\\1", "cc"},
+                                    {"a(b)(?1)", "abb"},
+                                    {"(?x) a b # c", "ab"},
+                                    {"a\\Q)", "a)"}};
 
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GPtrArray) patterns = g_ptr_array_new_with_free_func((GDestroyNotify)pattern_free);
 
+        g_ptr_array_add(patterns, pattern_new("z(z)", NULL));
+        g_ptr_array_add(patterns, pattern_new("(\\w)(*COMMIT)z", NULL));
         g_ptr_array_add(patterns, pattern_new(cases[i][0], NULL));
 
-        Sieve *sieve = sieve_new(patterns, NULL);
+        Sieve *sieve = sieve_new(patterns);
         for (int at = 0; at <= 400; at++) {
             g_autofree char *text = g_strdup_printf("%*s%s%*s", at, "", cases[i][1], 400 - at, "");
 
@@ -125,7 +132,7 @@ static void test_the_sieve_agrees_with_its_patterns(void)
     for (gsize i = 0; i < G_N_ELEMENTS(expressions); i++)
         g_ptr_array_add(patterns, pattern_new(expressions[i], NULL));
 
-    Sieve *sieve = sieve_new(patterns, NULL);
+    Sieve *sieve = sieve_new(patterns);
     for (int round = 0; round < 2000; round++) {
         g_autoptr(GString) text = g_string_new(NULL);
         gboolean expected = FALSE;

@@ -12,6 +12,7 @@ struct Pattern {
     char *text;
     pcre2_code *code;
     gsize jitted;
+    Pattern *next; /* the next alternative, or NULL */
 };
 
 typedef struct {
@@ -78,10 +79,22 @@ Pattern *pattern_new_anchored(const char *expression, GError **error)
     return compile(expression, PCRE2_ANCHORED | PCRE2_NO_START_OPTIMIZE, error);
 }
 
+void pattern_add_alternative(Pattern **pattern, const Pattern *alternative)
+{
+    while (*pattern)
+        pattern = &(*pattern)->next;
+    if (!alternative)
+        return;
+    *pattern = g_new0(Pattern, 1);
+    (*pattern)->text = g_strdup(alternative->text);
+    (*pattern)->code = pcre2_code_copy(alternative->code);
+}
+
 void pattern_free(Pattern *pattern)
 {
     if (!pattern)
         return;
+    pattern_free(pattern->next);
     pcre2_code_free(pattern->code);
     g_free(pattern->text);
     g_free(pattern);
@@ -99,11 +112,8 @@ const char *pattern_text(const Pattern *pattern)
     return pattern->text;
 }
 
-gboolean pattern_find(const Pattern *pattern, const char *subject, gsize length, gsize from, Match *match)
+static gboolean find_one(const Pattern *pattern, const char *subject, gsize length, gsize from, Match *match)
 {
-    if (!pattern || from > length)
-        return FALSE;
-
     gsize *jitted = &((Pattern *)pattern)->jitted;
     if (g_once_init_enter(jitted)) {
         pcre2_jit_compile(pattern->code, PCRE2_JIT_COMPLETE);
@@ -124,6 +134,20 @@ gboolean pattern_find(const Pattern *pattern, const char *subject, gsize length,
         if (offsets[2 * i] != PCRE2_UNSET)
             match->groups[i] = (Span){(guint)offsets[2 * i], (guint)MAX(offsets[2 * i], offsets[2 * i + 1])};
     return TRUE;
+}
+
+gboolean pattern_find(const Pattern *pattern, const char *subject, gsize length, gsize from, Match *match)
+{
+    gboolean found = FALSE;
+    Match other;
+
+    for (; pattern && from <= length && (match || !found); pattern = pattern->next) {
+        if (!found)
+            found = find_one(pattern, subject, length, from, match);
+        else if (find_one(pattern, subject, length, from, &other) && other.groups[0].start < match->groups[0].start)
+            *match = other;
+    }
+    return found;
 }
 
 Search pattern_search(const Pattern *pattern, const char *subject, gsize length, gsize from)

@@ -20,6 +20,9 @@ typedef struct {
 Pattern *pattern_new(const char *expression, GError **error);
 /* An anchored pattern matches only where its search starts. */
 Pattern *pattern_new_anchored(const char *expression, GError **error);
+/* Makes `*pattern`, which starts as NULL, also match what `alternative` does, if that is not NULL. The earliest match
+ * wins. Alternatives are compiled apart: in one expression they would share group numbers, verbs and quoting. */
+void pattern_add_alternative(Pattern **pattern, const Pattern *alternative);
 void pattern_free(Pattern *pattern);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pattern, pattern_free)
 

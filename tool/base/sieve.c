@@ -25,11 +25,12 @@ typedef struct {
     Vector first, last;
     gsize distance;
     char text[LONGEST_REACH];
+    GPtrArray *anchored; /* the patterns that begin so */
 } Beginning;
 
 struct Sieve {
-    Pattern *any, *any_here;
-    GArray *beginnings;        /* NULL if some pattern has none, or without vectors */
+    GPtrArray *sifted, *unsifted; /* borrowed patterns that have a beginning, and those left to PCRE2 alone */
+    GArray *beginnings;
     guint other_than_capitals; /* so many beginnings, which come first */
 };
 
@@ -60,54 +61,62 @@ static GString *literal_beginning(const char *expression)
     return literal;
 }
 
-Sieve *sieve_new(const GPtrArray *patterns, GError **error)
+static void beginning_clear(gpointer beginning)
 {
-    g_autoptr(GPtrArray) alternatives = strings_new();
-    g_autoptr(GArray) beginnings = g_array_new(FALSE, FALSE, sizeof(Beginning));
-    g_autoptr(GPtrArray) literals = strings_new();
-    gboolean all_literal = TRUE;
-    guint others = 0;
+    g_ptr_array_unref(((Beginning *)beginning)->anchored);
+}
 
-    EACH (const Pattern, pattern, patterns) {
-        g_autofree char *group = g_strdup_printf("(?:%s)", pattern_text(pattern));
-        g_autoptr(GString) literal = literal_beginning(pattern_text(pattern));
+/* The sieve's entry for a literal text, which is added if it is new. */
+static const Beginning *beginning_of(Sieve *sieve, const GString *literal)
+{
+    for (guint i = 0; i < sieve->beginnings->len; i++) {
+        const Beginning *known = &g_array_index(sieve->beginnings, Beginning, i);
 
-        if (strings_contain(alternatives, group))
-            continue;
-        strings_add(alternatives, group);
-        if (!literal->len) {
-            all_literal = FALSE;
-        } else if (!strings_contain(literals, literal->str)) {
-            Beginning beginning = {.first = (Vector){0} + (guchar)literal->str[0],
-                                   .last = (Vector){0} + (guchar)literal->str[literal->len - 1],
-                                   .distance = literal->len - 1};
-            const gboolean capital = (literal->str[0] & CAPITAL_MASK) == CAPITAL_BITS;
-
-            memcpy(beginning.text, literal->str, literal->len);
-            g_array_insert_val(beginnings, others, beginning);
-            others += !capital;
-            strings_add(literals, literal->str);
-        }
+        if (known->distance + 1 == literal->len && memcmp(known->text, literal->str, literal->len) == 0)
+            return known;
     }
 
-    g_autofree char *expression = strings_join(alternatives, "|");
-    Pattern *any = pattern_new(alternatives->len ? expression : "(*FAIL)", error);
-    if (!any)
-        return NULL;
+    const guint index = sieve->other_than_capitals;
+    Beginning beginning = {.first = (Vector){0} + (guchar)literal->str[0],
+                           .last = (Vector){0} + (guchar)literal->str[literal->len - 1],
+                           .distance = literal->len - 1,
+                           .anchored = g_ptr_array_new_with_free_func((GDestroyNotify)pattern_free)};
+    memcpy(beginning.text, literal->str, literal->len);
+    g_array_insert_val(sieve->beginnings, index, beginning);
+    sieve->other_than_capitals += (literal->str[0] & CAPITAL_MASK) != CAPITAL_BITS;
+    return &g_array_index(sieve->beginnings, Beginning, index);
+}
 
+Sieve *sieve_new(const GPtrArray *patterns)
+{
+    g_autoptr(GPtrArray) seen = strings_new();
     Sieve *sieve = g_new0(Sieve, 1);
-    sieve->any = any;
-    sieve->any_here = pattern_new_anchored(pattern_text(any), NULL);
-    sieve->other_than_capitals = others;
-    sieve->beginnings = all_literal && HAS_VECTORS ? g_steal_pointer(&beginnings) : NULL;
+
+    sieve->sifted = g_ptr_array_new();
+    sieve->unsifted = g_ptr_array_new();
+    sieve->beginnings = g_array_new(FALSE, FALSE, sizeof(Beginning));
+    g_array_set_clear_func(sieve->beginnings, beginning_clear);
+    EACH (Pattern, pattern, patterns) {
+        if (strings_contain(seen, pattern_text(pattern)))
+            continue;
+        strings_add(seen, pattern_text(pattern));
+
+        g_autoptr(GString) literal = literal_beginning(pattern_text(pattern));
+        if (literal->len && HAS_VECTORS) {
+            g_ptr_array_add(sieve->sifted, pattern);
+            g_ptr_array_add(beginning_of(sieve, literal)->anchored, pattern_new_anchored(pattern_text(pattern), NULL));
+        } else {
+            g_ptr_array_add(sieve->unsifted, pattern);
+        }
+    }
     return sieve;
 }
 
 void sieve_free(Sieve *sieve)
 {
-    pattern_free(sieve->any);
-    pattern_free(sieve->any_here);
-    g_clear_pointer(&sieve->beginnings, g_array_unref);
+    g_ptr_array_unref(sieve->sifted);
+    g_ptr_array_unref(sieve->unsifted);
+    g_array_unref(sieve->beginnings);
     g_free(sieve);
 }
 
@@ -158,17 +167,25 @@ VECTORISED static inline gboolean find_pairs(const Sieve *sieve, const char *tex
     return is_any_set(&any);
 }
 
-static gboolean has_beginning(const Sieve *sieve, const char *text)
+/* Tries the patterns whose whole beginning stands at `start`. */
+static Search search_here(const Sieve *sieve, const char *text, gsize length, guint start)
 {
     const Beginning *all = (const Beginning *)(gconstpointer)sieve->beginnings->data;
 
-    for (guint i = 0; i < sieve->beginnings->len; i++)
-        if (*text == *all[i].text && memcmp(text, all[i].text, all[i].distance + 1) == 0)
-            return TRUE;
-    return FALSE;
+    for (guint i = 0; i < sieve->beginnings->len; i++) {
+        if (text[start] != *all[i].text || memcmp(text + start, all[i].text, all[i].distance + 1) != 0)
+            continue;
+        EACH (const Pattern, pattern, all[i].anchored) {
+            const Search search = pattern_search(pattern, text, length, start);
+
+            if (search != SEARCH_NOT_FOUND)
+                return search;
+        }
+    }
+    return SEARCH_NOT_FOUND;
 }
 
-/* Tries the patterns where `marks` is set for the block at `at`, and a whole beginning stands. */
+/* Tries the patterns where `marks` is set for the block at `at`. */
 static Search search_marks(const Sieve *sieve, const char *text, gsize length, guint at, const Vector marks[VECTORS])
 {
     Search search = SEARCH_NOT_FOUND;
@@ -178,12 +195,8 @@ static Search search_marks(const Sieve *sieve, const char *text, gsize length, g
 
         memcpy(&word, (const char *)marks + group, sizeof word);
         word = GUINT64_FROM_LE(word) & G_GUINT64_CONSTANT(0x0101010101010101);
-        for (; word && search == SEARCH_NOT_FOUND; word &= word - 1) {
-            const guint start = at + group + (guint)__builtin_ctzll(word) / CHAR_BIT;
-
-            if (has_beginning(sieve, text + start))
-                search = pattern_search(sieve->any_here, text, length, start);
-        }
+        for (; word && search == SEARCH_NOT_FOUND; word &= word - 1)
+            search = search_here(sieve, text, length, at + group + (guint)__builtin_ctzll(word) / CHAR_BIT);
     }
     return search;
 }
@@ -211,10 +224,20 @@ VECTORISED static Search search_blocks(const Sieve *sieve, const char *text, gsi
     return search;
 }
 
+static gboolean any_matches(const GPtrArray *patterns, const char *text, gsize length, guint from)
+{
+    EACH (const Pattern, pattern, patterns)
+        if (pattern_find(pattern, text, length, from, NULL))
+            return TRUE;
+    return FALSE;
+}
+
 gboolean sieve_matches(const Sieve *sieve, const char *text, gsize length)
 {
     guint at = 0;
-    const Search search = sieve->beginnings ? search_blocks(sieve, text, length, &at) : SEARCH_NOT_FOUND;
+    const Search search = sieve->sifted->len ? search_blocks(sieve, text, length, &at) : SEARCH_NOT_FOUND;
 
-    return search == SEARCH_NOT_FOUND ? pattern_find(sieve->any, text, length, at, NULL) : search == SEARCH_FOUND;
+    if (search != SEARCH_NOT_FOUND)
+        return search == SEARCH_FOUND;
+    return any_matches(sieve->sifted, text, length, at) || any_matches(sieve->unsifted, text, length, 0);
 }

@@ -1,13 +1,13 @@
 /* The prefilter: whether any of several patterns matches in a text.
  *
- * One JIT-compiled alternation decides. But for an alternation PCRE2 looks for the start of a match one byte at a
- * time, so where every pattern begins with literal text, vector comparisons first pass over the blocks that hold no
- * such beginning. That is nearly all of them. */
+ * PCRE2 would read the whole text once for each pattern. For those that begin with literal text, vector comparisons
+ * pass over the blocks that hold no such beginning, which is nearly all of them, in one reading. */
 #pragma once
 #include "tool/base/pattern.h"
 
 typedef struct Sieve Sieve;
 
-Sieve *sieve_new(const GPtrArray *patterns, GError **error);
+/* The patterns have to outlive the sieve. */
+Sieve *sieve_new(const GPtrArray *patterns);
 void sieve_free(Sieve *sieve);
 gboolean sieve_matches(const Sieve *sieve, const char *text, gsize length);

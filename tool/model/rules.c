@@ -195,19 +195,6 @@ static gboolean load_pack(Rules *rules, const char *name, const char *directory,
     return TRUE;
 }
 
-static void add_alternative(GString *expression, const Pattern *pattern)
-{
-    if (pattern)
-        g_string_append_printf(expression, "%s(?:%s)", expression->len ? "|" : "", pattern_text(pattern));
-}
-
-static gboolean compile_union(const GString *expression, Pattern **pattern, GError **error)
-{
-    if (expression->len)
-        *pattern = pattern_new(expression->str, error);
-    return !expression->len || *pattern;
-}
-
 static gboolean compile_sdk_version(Rules *rules, GError **error)
 {
     g_autoptr(GString) names = g_string_new("(?<!CUDA |Android |Windows |Vulkan )SDK");
@@ -232,14 +219,9 @@ static gboolean compile(Rules *rules, const GPtrArray *packs, char *const *sdk_n
 {
     g_autoptr(GPtrArray) triggers = g_ptr_array_new();
 
-    for (WordList list = 0; list < WORDS_COUNT; list++) {
-        g_autoptr(GString) words = g_string_new(NULL);
-
+    for (WordList list = 0; list < WORDS_COUNT; list++)
         EACH (const Pack, pack, packs)
-            add_alternative(words, pack->words[list]);
-        if (!compile_union(words, &rules->words[list], error))
-            return FALSE;
-    }
+            pattern_add_alternative(&rules->words[list], pack->words[list]);
     EACH (TestMacros, macros, rules->tests) {
         for (char **macro = macros->macros; *macro; macro++)
             g_hash_table_insert(rules->test_macros, *macro, macros);
@@ -256,8 +238,8 @@ static gboolean compile(Rules *rules, const GPtrArray *packs, char *const *sdk_n
     EACH (const Rule, rule, rules->rules)
         if (rule->matcher != MATCHER_TEXT_LIST)
             g_ptr_array_add(triggers, rule->trigger);
-    rules->prefilter = sieve_new(triggers, error);
-    return rules->prefilter && compile_sdk_version(rules, error);
+    rules->prefilter = sieve_new(triggers);
+    return compile_sdk_version(rules, error);
 }
 
 Rules *rules_load(char *const *chosen, const char *directory, char *const *sdk_names, GError **error)
