@@ -18,9 +18,30 @@ platforms:
   - {tag: macos, pattern: '(?i)mac ?os(?: ?x)?|osx|darwin|mac'}
   - {tag: ios, pattern: 'iOS|IOS'}
   - {tag: qnx, pattern: '(?i)qnx'}
-  - {tag: wasm, pattern: '(?i)wasm|webassembly'}
-  - {tag: arm64, pattern: '(?i)arm64(?:ec)?|aarch64|WoS|WoA|(?-i:ARM|Arm)(?! Compute)'}
-  - {tag: x86_64, pattern: '(?i)x86[-_ ]64|x64|amd64|x86'}
+  - {tag: wasm, pattern: '(?i)wasm(?:32|64)?|webassembly|emscripten'}
+  - {tag: freebsd, pattern: '(?i)free ?bsd'}
+  - {tag: arm64, pattern: '(?i)arm64(?:ec|e)?|aarch64|armv[89](?:-?a)?|WoS|WoA|(?-i:ARM|Arm|(?<=[Oo]n |bit )arm)(?! Compute|[- ]?v7)'}
+  - {tag: x86_64, pattern: '(?i)x86[-_ ]64|x64|amd64|x86(?!-32\b(?!-))'}
+  - {tag: x86, pattern: '(?i)i[3-6]86|ia-?32|x86[-_]32(?!-)'}
+  - {tag: arm32, pattern: '(?i)arm32|aarch32|arm[- ]?v7(?:-?a|l)?|armv6l?|armhf|armel|armeabi(?:-v7a)?'}
+  - {tag: riscv, pattern: '(?i)risc[- ]?v(?:32|64)?|rv(?:32|64)[a-z]*'}
+  - {tag: powerpc, pattern: '(?i)power ?pc(?:64(?:le)?)?|ppc(?:32|64(?:le|el)?)?|(?-i:POWER|Power)\d+'}
+  - {tag: s390, pattern: '(?i)s/?390x?|IBM Z|z/Architecture'}
+  - {tag: mips, pattern: '(?i)mips(?:32|64)?(?:el)?'}
+  - {tag: hexagon, pattern: '(?i)hexagon(?! SDK)'}
+  - {tag: gcc, pattern: '(?i)gcc\d*|g(?=\+\+)'}
+  - {tag: clang, pattern: '(?i)(?:apple)?clang\d*(?!-(?:format|tidy))'}
+  - {tag: msvc, pattern: '(?i)msvc\d*|visual (?:studio|c(?=\+\+))|vs ?20\d\d|cl\.exe'}
+  - {tag: mingw, pattern: '(?i)mingw(?:32|64|-w64)?'}
+  - {tag: 32-bit, pattern: '(?i)32[- ]?bit|(?<=on )32[- ]?bits|ILP32'}
+  - {tag: 64-bit, pattern: '(?i)64[- ]?bit|(?<=on )64[- ]?bits|LL?P64'}
+  - {tag: asan, pattern: '(?i)(?<!hw[- ])asan|(?<!hw[- ]|assisted )address[- ]?saniti[sz]er'}
+  - {tag: tsan, pattern: '(?i)tsan|thread[- ]?saniti[sz]er'}
+  - {tag: msan, pattern: '(?i)msan|memory[- ]?saniti[sz]er'}
+  - {tag: ubsan, pattern: '(?i)ubsan|(?:undefined[- ]?behaviou?r|UB)[- ]?saniti[sz]er'}
+  - {tag: hwasan, pattern: '(?i)hw[- ]?asan|(?:hw|hardware-assisted)[- ]?address[- ]?saniti[sz]er'}
+  - {tag: debug, pattern: '(?i)debug(?= mode| build| config| only)|(?<=in |on )debug(?=[.,;:)]|$| and| or| since)'}
+  - {tag: release, pattern: '(?i)release(?= mode| build| config| only)|(?<=in |on )release(?=[.,;:)]|$| and| or| since)'}
   - {tag: valgrind, pattern: '(?i)valgrind'}
 
 words:
@@ -61,7 +82,81 @@ words:
     (?xi) \b(?: still\ \w+ | fixed | fix\ in | resolved | works? | worked | working | pass(?:es|ed)? | until | before
     | (?<!not\ |longer\ )supported )\b (?:\ (?:fine|well|ok|on|in|with|by|as|of|the|since|from))* \ *$
   # A clause that names a platform where there is no trouble.
-  works: '(?i)(?<!not |n''t |never |to )\b(?:works?|worked|working|pass(?:es|ed)?|fine|ok)\b'
+  works: >-
+    (?xi) (?<!not\ |n't\ |never\ |to\ |longer\ |stopped\ |yet\ |should\ |make\ it\ |make\ this\ |get\ it\ |get\ this\ )
+    \b(?: works? | worked | working | pass(?:es|ed)? | fine | ok | not\ a\ problem | unaffected )\b
+  # More ways to say that something goes wrong. They make a sentence count for places, but a cleanup leaves it alone.
+  failure: >-
+    (?xi) \b(?: races? | racy | deadlock\w* | leak(?:s|ed|ing)? | abort(?:s|ed|ing)? | dies | hang(?:ing)? | hung
+    | time-?outs? | tim(?:ed|ing)\ out | wrong(?:ly)? | incorrect(?:ly)? | differs? | diverges? | off\ by | garbage
+    | corrupt\w* | miscompil\w+ | misbehav\w+ | breaks | buggy | overflows | unstable | unreliable | imprecise
+    | less\ (?:accurate|precise) | toleranc\w+ | intermittent\w* | sporadic\w* | non-?deterministic | out\ of\ memory
+    | (?:not|n't|never|no\ longer|stopped)\ (?:yet\ )?(?:work(?:s|ing)?|pass(?:es|ing)?|run|compile|link|stable)
+    | (?-i: SIG[A-Z]{3,4} | OOM ) )\b
+  # A comment that speaks for the tests after it.
+  heading: >-
+    (?xi) \b(?: (?:tests?|cases|everything|all|those|ones|entries)\ (?:\w+\ ){0,2}(?:below|that\ follows?|from\ here)
+    | below\ (?:tests|cases) | (?:remaining|subsequent)\ (?:\w+\ )?(?:tests|cases) | (?:in|of)\ this\ (?:section|file|group)
+    | the\ following\ (?:all\ )?(?:fail|crash|hang|are) )\b | ^from\ here\b
+
+  # The lists below are matched against one word at a time, in the order: stop, place, place_noun, filler, input, verb.
+  # A word that ends the name of a place.
+  stop: >-
+    (?xi) ^(?: on | under | with(?:out|in)? | using | against | in(?:to|side)? | for | from | to | of | at | by | as | via | over
+    | since | after | before | until | when(?:ever)? | where | while | if | unless | because | due | during | except | than
+    | and | n?or | but | so | then | only | specific | too | also | either | which | whose | what | why | how | we | i | it | they
+    | there | here | now | yet | again | still | not | see | like | e\.g | i\.e | etc | currently | sometimes | always | often
+    | today | anymore | once | though | just | even | about | running | built | [a-z]+(?:ent|al|ab|ib|ous|om|ive|ic|ed|are|ost|ate|ing|ect|ight(?<!night))ly | (?-i:TODO|FIXME|NOTE) )$
+  # A place wherever it stands in a sentence about a failure.
+  place: >-
+    (?xi) ^(?: GPU | NPU | DSP | TPU | HTP | FPGA | CUDA | ROCm | TensorRT | OpenVINO | NNAPI | CoreML | XNNPACK | OpenCL
+    | Vulkan | WebGPU | DirectML | qemu | simulator | emulator | wine | rosetta | (?-i:CI) | on-device | lsan | musl | (?:big|little)-endian
+    | AVX(?:2|-?512\w*)? | (?:qc[sm]|sm|sa|sdm|sc|msm|mt|rk|bcm)\d{3,4}[a-z]{0,2} )$
+  # A kind of place, which the words before it name.
+  place_noun: >-
+    (?xi) ^(?: (?:board | device | chip(?:set)? | SoC | backend | EP | provider | delegate | accelerator | processor | platform
+    | machine | system | host | target | runner | bot | server | phone | simulator | emulator | VM | container | build
+    | config(?:uration)? | compiler | toolchain | driver | architecture | environment | distro | runtime | devkit )s?
+    | hardware | silicon | [es]i?mulation | production | workstations? | (?-i:CPUs|GPUs) )$
+  # A word that adds nothing to a name.
+  filler: >-
+    (?xi) ^(?: the | an? | our | its | their | this | that | these | those | some | certain | several | many | most | all | any
+    | every | each | both | other | few | older | newer | old | new | latest | recent | current | real | actual | physical
+    | SDKs? | versions? | releases? | later | newest | earlier | above | higher | up | mode | execution )$
+  # A word that describes the input or the time, so that its phrase names no place.
+  input: >-
+    (?xi) ^(?: (?:input | output | tensor | weight | shape | size | rank | dim(?:ension)? | value | element | number | string
+    | array | vector | list | buffer | image | model | graph | node | op(?:erator|eration)? | opset | layer | kernel | filter
+    | channel | row | column | stride | pad | scale | offset | type | layout | format | length | width | height | range | file
+    | key | argument | parameter | attribute | scalar | constant | initializer | pointer | address | integer | float | double
+    | byte | bit | char(?:acter)? | word | zero | one | result | case | test | sample | seed | sequence | table | tree | set | map
+    | accumulator | counter | sum | path | line | item | entry | field | name | token | message | request | step | edge | tie
+    | run | call | attempt | iteration | pass | time | second | minute | retry | exit | error | failure | exception | assert(?:ion)?
+    | condition | circumstance | load | thread | read | write | insert | update | copy | move | return | check | day | limit
+    | timeout | overflow | underflow | mismatch | duplicate | denormal | subnormal | NaN | inf | null(?:ptr)? | reason
+    | (?:mon|tues|wednes|thurs|fri|satur|sun)day | change | commit | issue | ticket | reference | use | warning | code )(?:e?s)?
+    | data | indices | index(?:es|ing)? | ax[ei]s | matri(?:x|ces) | batch(?:es)? | bias(?:es)? | entries | boundar(?:y|ies) | text
+    | padding | broadcast\w* | quanti[sz]\w+ | precision | accuracy | arithmetic | math | rounding | infinit[ey] | unicode | memory
+    | large(?:r|st)? | small(?:er|est)? | big(?:ger)? | huge | tiny | long | short | wide | narrow | deep | empty | odd | negative
+    | positive | (?:un)?signed | (?:in)?valid | malformed | missing | (?:un)?aligned | dynamic | static | random | extreme | multiple
+    | single | mixed | sparse | dense | nested | (?:un)?sorted | (?:a)?symmetric | non-[a-z]+ | per-[a-z]+ | first | third | last
+    | next | final | subsequent | repeated | two | three | more | less | fewer | high | low | heavy | same | different | default
+    | purpose | average | occasion | demand | startup | start | shutdown | teardown | setup | cleanup | close | open | free | delete | init\w*
+    | (?:de|con)struction | creation | completion | success | reload | restart | rerun | reuse | resize | access | inference
+    | finali[sz]\w+ | compil(?:e|ation) | validation | stress | pressure | contention | investigation | review | development
+    | discussion | hood | top | hold | master | main | trunk | head | now | debugging | training | (?-i:[a-z]{3,}[st]ions?) | EOF | OOM | UTF-?\d+ | ASCII | JSON | ONNX
+    | u?int\d*(?:_t)? | q?(?:[usif]|fp|bf|b?float)(?:4|8|16|32|64) | half | bool(?:ean)?s? | \d+-?(?:d|k|[kmg]i?b|bits?|ms|s|st|nd|rd|th)
+    | \d+(?:x\d+)+ | \d+e-?\d+f? | 0x\w+ | (?:rank|opset|axis|batch|size)-?\d+ | N[CD]?HWC? | Q?DQ | (?-i:SIG[A-Z]+) | \w+\.(?:cc|cpp|h|onnx)
+    )$
+  # A verb, before which the last words may be its subject and no part of the place. Words for a failure count too.
+  verb: >-
+    (?xi) ^(?: (?:is | are | was | were | has | have | had | do | does | did)(?:n't)? | can(?:not|'t)? | could | will | won't | would
+    | should | may | might | must | be | (?:need | require | give | get | produce | cause | take | throw | report | seem | become
+    | work | exceed | happen | occur | support)s? | got | gave )$
+  # A word after which "on" and "under" lead to no place.
+  takes_on: >-
+    (?xi) ^(?: depend\w* | based | rel(?:y|ies|ied|ying) | turn\w* | switch\w* | later | so | wait\w* | block\w* | operat\w+
+    | focus\w* | comments? | details | information | effect | impact | bounds? | limits? | insists? | go(?:es|ing)? | keyed )$
   platform_macro: >-
     (?x) ^(?: _WIN\d+ | WIN32 | _MSC_VER | _M_\w+ | __(?:linux|unix|APPLE|MACH|ANDROID|QNX\w*|EMSCRIPTEN|wasm\w*|FreeBSD
     |aarch64|arm|arm64|amd64|x86_64|i386|riscv|powerpc\w*|s390x?|hexagon|clang|GNUC|MINGW\d+)(?:__)? | ANDROID | _AIX

@@ -1,15 +1,14 @@
 #include "tool/scan/reading.h"
 
 #include "tool/kinds/site.h"
+#include "tool/scan/surroundings.h"
 #include "tool/syntax/wording.h"
 #include <string.h>
 
-static void read_statement(Finding *finding, const Rules *rules, const char *text)
+static void read_version(Finding *finding, const Rules *rules, const char *text)
 {
     if (!finding->sdk_version)
         finding->sdk_version = wording_version(rules, text);
-    wording_add_platforms(rules, text, finding->platforms);
-    finding->says_flaky |= rules_say(rules, WORDS_FLAKY, text);
 }
 
 static void read_purpose(Finding *finding, const Rules *rules, WordList list, const char *text, const char *where)
@@ -35,10 +34,20 @@ static void read_comment(Finding *finding, const Rules *rules, Comment comment)
             continue;
         finding->excused |= sentence->role == ROLE_EXCUSE || sentence->role == ROLE_DOUBT;
         if (sentence->role != ROLE_DESCRIPTION)
-            read_statement(finding, rules, sentence->text);
+            read_version(finding, rules, sentence->text);
         if (sentence->role != ROLE_LOG)
             read_purpose(finding, rules, WORDS_ON_PURPOSE, sentence->text, "comment");
     }
+}
+
+/* An entry runs with its list's provider anyway, so that is no place to ask a target for. */
+static void apply_trouble(Finding *finding, const Trouble *trouble)
+{
+    finding->says_flaky |= trouble->flaky;
+    if (trouble->places)
+        EACH (const char, place, trouble->places)
+            if (!strings_contain(finding->providers, place))
+                strings_add(finding->platforms, place);
 }
 
 void reading_apply(Finding *finding, const Rules *rules)
@@ -46,12 +55,14 @@ void reading_apply(Finding *finding, const Rules *rules)
     static Pattern *flaky_name;
     const Site *site = finding->site;
     g_autoptr(GPtrArray) texts = strings_new();
+    g_auto(Trouble) trouble = {0};
 
     if (finding->stated_reason) {
         g_autofree char *reason = text_plain_spaces(finding->stated_reason, strlen(finding->stated_reason));
 
         finding->excused = TRUE;
-        read_statement(finding, rules, reason);
+        read_version(finding, rules, reason);
+        trouble_read_reason(&trouble, rules, reason);
         read_purpose(finding, rules, WORDS_ON_PURPOSE, reason, "reason");
     }
     for (guint i = 0; i < site->comments->len; i++) {
@@ -59,10 +70,13 @@ void reading_apply(Finding *finding, const Rules *rules)
         g_autofree char *text = comment_text(site->source, comment);
 
         read_comment(finding, rules, comment);
+        trouble_read_own(&trouble, site->source, rules, comment);
         if (*text)
             strings_add(texts, text);
     }
     finding->comment = texts->len ? strings_join(texts, "\n") : NULL;
+    surroundings_read(site, rules, &trouble);
+    apply_trouble(finding, &trouble);
 
     g_autofree char *variable = token_text(site->source, site->variable);
     finding->says_flaky |= rules_say(rules, WORDS_FLAKY, finding->name) ||

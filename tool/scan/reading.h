@@ -2,5 +2,5 @@
 #pragma once
 #include "tool/model/rules.h"
 
-/* Fills in the comment, SDK version, platforms, flakiness and hold. */
+/* Fills in the comment, SDK version, platforms, flakiness and hold. A source's findings have to come in order. */
 void reading_apply(Finding *finding, const Rules *rules);

@@ -69,6 +69,22 @@ Comment comment_within(const Source *source, Span span, Bond bond)
     return (Comment){first, source_comment_after(source, span.end) - first, bond, FALSE};
 }
 
+Comment comment_block(const Source *source, int first, int end)
+{
+    int next = first + 1;
+
+    for (; next < end && next - first < LIMIT_COMMENT_LINES; next++) {
+        const Span previous = comment_at(source, next - 1);
+        const guint start = comment_at(source, next).start;
+
+        if (source_next_line(source, previous.end) != source_line_start(source, start) ||
+            !source_is_blank(source, previous.end, start) ||
+            (next == first + 1 && !source_starts_line(source, previous.start) && !lines_up_with_previous(source, next)))
+            break;
+    }
+    return (Comment){first, next - first, BOND_NEARBY, FALSE};
+}
+
 GArray *comment_lines(const Source *source, int index)
 {
     GArray *lines = g_array_new(FALSE, FALSE, sizeof(Span));
@@ -155,7 +171,7 @@ static gboolean continues(const Rules *rules, const Sentence *open, const char *
     Match excuse;
 
     if (pattern_in(pattern_constant(&dangling, "(?i)(?:[,(]|\\b(?:the|an?|of|with|on|in|to|and|or|because|since|when|"
-                                               "for|from|by|is|are|that|after|but|than))$"),
+                                               "for|from|by|is|are|that|after|but|than|under))$"),
                    open->text))
         return TRUE;
     if (pattern_in(pattern_constant(&ended, "[.!?:]$"), open->text) || g_ascii_isupper(*line))

@@ -41,6 +41,9 @@ Comment comment_trailing(const Source *source, guint offset, Bond bond);
 /* All comments within a span. */
 Comment comment_within(const Source *source, Span span, Bond bond);
 
+/* The comments from `first` on, and before `end`, that follow each other line by line. */
+Comment comment_block(const Source *source, int first, int end);
+
 /* The lines without their markers, joined by newlines. */
 char *comment_text(const Source *source, Comment comment);
 

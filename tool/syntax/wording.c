@@ -1,8 +1,9 @@
 #include "tool/syntax/wording.h"
 
+#include "tool/syntax/mentions.h"
 #include <string.h>
 
-enum { LOOKBEHIND = 60 };
+enum { LOOKBEHIND = 60, MOST_PLACES = 32 };
 
 char *wording_version(const Rules *rules, const char *text)
 {
@@ -18,80 +19,112 @@ char *wording_version(const Rules *rules, const char *text)
     return NULL;
 }
 
-typedef struct {
-    Span span;
-    guint rank; /* the order of the packs, which puts systems before processors */
-    const char *tag;
-} Mention;
-
-static int by_place(gconstpointer a, gconstpointer b)
+gboolean wording_states_failure(const Rules *rules, const char *text)
 {
-    return (int)((const Mention *)a)->span.start - (int)((const Mention *)b)->span.start;
+    return rules_say(rules, WORDS_EXCUSE, text) || rules_say(rules, WORDS_FAILURE, text);
+}
+
+void wording_add_place(GPtrArray *places, const char *place)
+{
+    if (!strings_contain(places, place))
+        strings_add(places, places->len < MOST_PLACES ? place : "many-places");
 }
 
 static int by_rank(gconstpointer a, gconstpointer b)
 {
-    return (int)((const Mention *)a)->rank - (int)((const Mention *)b)->rank;
+    const guint left = ((const Mention *)a)->rank;
+    const guint right = ((const Mention *)b)->rank;
+
+    return (left > right) - (left < right);
 }
 
-static void add_platform(GArray *group, GPtrArray *platforms)
+/* A bare "x86" or "Arm" is the 64-bit processor, unless "32-bit" stands with it. */
+static const char *narrowed(const Mention *mention, const char *clause)
+{
+    if (memmem(clause + mention->span.start, mention->span.end - mention->span.start, "64", 2))
+        return mention->tag;
+    if (g_str_equal(mention->tag, "x86_64"))
+        return "x86";
+    return g_str_equal(mention->tag, "arm64") ? "arm32" : mention->tag;
+}
+
+/* Makes one place of neighbouring mentions, and empties the group. */
+static void add_group(GArray *group, const char *clause, GPtrArray *places)
 {
     g_autoptr(GPtrArray) tags = strings_new();
+    gboolean narrow = FALSE;
 
     g_array_sort(group, by_rank);
     for (guint i = 0; i < group->len; i++)
-        strings_add(tags, g_array_index(group, Mention, i).tag);
+        narrow |= g_str_equal(g_array_index(group, Mention, i).tag, "32-bit");
+    for (guint i = 0; i < group->len; i++) {
+        const Mention *mention = &g_array_index(group, Mention, i);
 
-    g_autofree char *platform = strings_join(tags, " ");
+        /* These two processors say their width themselves. */
+        if (!g_str_equal(mention->tag, "32-bit") || !(strings_contain(tags, "x86") || strings_contain(tags, "arm32")))
+            wording_add_place(tags, narrow ? narrowed(mention, clause) : mention->tag);
+    }
+
+    g_autofree char *place = strings_join(tags, " ");
     if (group->len)
-        strings_add(platforms, platform);
+        wording_add_place(places, place);
     g_array_set_size(group, 0);
 }
 
-static void add_clause_platforms(const Rules *rules, const char *clause, GPtrArray *platforms)
+static void add_clause_places(const Rules *rules, const char *clause, Reach reach, GPtrArray *places)
 {
     static Pattern *joint;
-    g_autoptr(GArray) mentions = g_array_new(FALSE, FALSE, sizeof(Mention));
+    g_autoptr(GArray) mentions = mentions_find(rules, clause, reach);
     g_autoptr(GArray) group = g_array_new(FALSE, FALSE, sizeof(Mention));
-    Match match;
     guint end = 0;
 
-    EACH (const Platform, platform, rules->platforms) {
-        for (guint at = 0; pattern_find(platform->pattern, clause, strlen(clause), at, &match);
-             at = match_next(&match)) {
-            const Mention mention = {match.groups[0], platform_index, platform->tag};
-
-            /* A word inside a pasted path names no platform. */
-            if (!mention.span.start || clause[mention.span.start - 1] != '\\')
-                g_array_append_val(mentions, mention);
-        }
-    }
-    g_array_sort(mentions, by_place);
-    pattern_constant(&joint, "\\A(?:[ (-]*| on )\\z");
+    pattern_constant(&joint, "\\A(?:[ (-]*| (?:on|under|with|in) (?:the )?)\\z");
     for (guint i = 0; i < mentions->len; i++) {
         const Mention *mention = &g_array_index(mentions, Mention, i);
 
         if (mention->span.start > end && !pattern_find(joint, clause + end, mention->span.start - end, 0, NULL))
-            add_platform(group, platforms);
+            add_group(group, clause, places);
         g_array_append_vals(group, mention, 1);
-        end = mention->span.end;
+        end = MAX(end, mention->span.end);
     }
-    add_platform(group, platforms);
+    add_group(group, clause, places);
 }
 
-void wording_add_platforms(const Rules *rules, const char *text, GPtrArray *platforms)
+void wording_add_platforms(const Rules *rules, const char *name, GPtrArray *platforms)
+{
+    /* A tag means itself: in a comment "x86" is loosely x86_64, but not as a target's tag. */
+    EACH (const Platform, platform, rules->platforms) {
+        if (g_str_equal(platform->tag, name)) {
+            strings_add(platforms, name);
+            return;
+        }
+    }
+    add_clause_places(rules, name, REACH_KNOWN, platforms);
+}
+
+void wording_add_places(const Rules *rules, const char *text, gboolean is_excuse, GPtrArray *places)
 {
     static Pattern *boundary;
+    static Pattern *contrast;
     const guint length = (guint)strlen(text);
+    const Reach reach = is_excuse || wording_states_failure(rules, text) ? REACH_PHRASES : REACH_NAMES;
+    gboolean failed = FALSE; /* the clause before said that it fails */
     Match match;
 
-    pattern_constant(&boundary, "(?i)[.;] |,? \\b(?:but|while|whereas|although)\\b|[,(] ?(?=(?:it )?(?:works|passes))");
+    pattern_constant(&boundary, "(?i)[.;] |,? \\b(?:but|while|whereas|although)\\b|,? (?=except\\b)|"
+                                "(?:[,(] ?| and )(?=(?:it |this )?(?:works|passes|fine|ok|fails|crashes|hangs|broken|"
+                                "flaky|not (?:on|under|with|in))\\b)");
+    pattern_constant(&contrast, "(?i)^ *(?:not (?:on|under|with|in)|except)\\b");
     for (guint at = 0; at < length;) {
         const gboolean more = pattern_find(boundary, text, length, at, &match);
         g_autofree char *clause = g_strndup(text + at, (more ? match.groups[0].start : length) - at);
+        const gboolean fails = wording_states_failure(rules, clause);
+        const gboolean contrasts = pattern_in(contrast, clause);
 
-        if (!rules_say(rules, WORDS_WORKS, clause) || rules_say(rules, WORDS_EXCUSE, clause))
-            add_clause_platforms(rules, clause, platforms);
+        /* "Not on X" and "except on X" say the opposite of the clause before. */
+        if (fails || !(rules_say(rules, WORDS_WORKS, clause) || (failed && contrasts)))
+            add_clause_places(rules, clause, contrasts ? REACH_PHRASES : reach, places);
+        failed = fails && !rules_say(rules, WORDS_WORKS, clause);
         at = more ? match_next(&match) : length;
     }
 }
