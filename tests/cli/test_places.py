@@ -24,7 +24,7 @@ WORDINGS = [
     ("ORT test failures on qcs6490", ["qcs6490"], "Fails on large inputs"),
     ("Fails on zorblax", ["zorblax"], "Fails on empty tensors"),
     ("Fails on zorblax and quux.", ["zorblax", "quux"], "Fails on exit and leaves a lock behind."),
-    ("Hangs on Linux, zorblax or Quux since QNN 2.17", ["linux", "zorblax", "quux"], "Hangs on the second run, see log"),
+    ("Hangs on Linux, zorblax or Quux since QNN 2.17", ["linux", "zorblax", "quux"], "Hangs on the second run"),
     ("Misbehaves on `zorblax`", ["zorblax"], "Fails on ragged partitions"),
     ("Gives 3 on zorblax", ["zorblax"], "Fails depending on luck"),
     ("On zorblax results differ", ["zorblax"], "On average results differ"),
@@ -92,13 +92,15 @@ POSITIONS = {
     "tolerance's test": ("// Inaccurate on @.\nTEST(S, A) {\n  Run(QDQTolerance(0.1f));\n}\n", [True]),
     "skip": ("TEST(S, A) {\n  GTEST_SKIP();\n  Run();  // Crashes on @.\n}\n", [True]),
     "other branch": (
-        "TEST(S, A) {\n#if X\n  // Wrong on @.\n  Run(QDQTolerance(0.2f));\n#else\n  Run(QDQTolerance(0.1f));\n#endif\n}\n",
+        "TEST(S, A) {\n#if X\n  // Wrong on @.\n  Run(QDQTolerance(0.2f));\n"
+        "#else\n  Run(QDQTolerance(0.1f));\n#endif\n}\n",
         [True, False],
     ),
     "fixture": (
         "// These tests fail on @.\nclass F : public Test {};\nusing G = F;\nTEST_F(G, DISABLED_A) {}\n" + B,
         [True, False],
     ),
+    "later fixture": (B + C + "// Hangs on @.\nstruct F {};\nTEST_F(F, DISABLED_A) {}\n", [False, False, True]),
     "set-up": ("// Hangs on @.\nclass F : public Test {\n  void SetUp() override { GTEST_SKIP(); }\n};\n", [True]),
     "#if": ("// Crashes on @.\n#if X\n" + A + B + "#endif\n" + C, [True, True, False]),
     "heading": (

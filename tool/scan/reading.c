@@ -56,13 +56,12 @@ void reading_apply(Finding *finding, const Rules *rules)
     const Site *site = finding->site;
     g_autoptr(GPtrArray) texts = strings_new();
     g_auto(Trouble) trouble = {0};
+    g_autofree char *reason =
+        finding->stated_reason ? text_plain_spaces(finding->stated_reason, strlen(finding->stated_reason)) : NULL;
 
-    if (finding->stated_reason) {
-        g_autofree char *reason = text_plain_spaces(finding->stated_reason, strlen(finding->stated_reason));
-
+    if (reason) {
         finding->excused = TRUE;
         read_version(finding, rules, reason);
-        trouble_read_reason(&trouble, rules, reason);
         read_purpose(finding, rules, WORDS_ON_PURPOSE, reason, "reason");
     }
     for (guint i = 0; i < site->comments->len; i++) {
@@ -70,12 +69,11 @@ void reading_apply(Finding *finding, const Rules *rules)
         g_autofree char *text = comment_text(site->source, comment);
 
         read_comment(finding, rules, comment);
-        trouble_read_own(&trouble, site->source, rules, comment);
         if (*text)
             strings_add(texts, text);
     }
     finding->comment = texts->len ? strings_join(texts, "\n") : NULL;
-    surroundings_read(site, rules, &trouble);
+    surroundings_read(site, reason, rules, &trouble);
     apply_trouble(finding, &trouble);
 
     g_autofree char *variable = token_text(site->source, site->variable);

@@ -16,6 +16,8 @@ typedef struct {
     Source *source;
     const Rules *rules;
     Headings *headings;
+    GHashTable *reasons;  /* a reason string -> its Trouble */
+    GHashTable *own;      /* a comment's index and count -> its Trouble */
     GHashTable *above;    /* an offset -> the Trouble in the comments before it */
     GHashTable *branches; /* an #if branch -> the Trouble in the comments that lead it */
     GHashTable *classes;  /* a name -> the Trouble above that class and its bases */
@@ -31,6 +33,31 @@ static void trouble_free(gpointer trouble)
 static Span line_of(const Source *source, guint offset)
 {
     return (Span){offset, source_line_end(source, offset)};
+}
+
+static const Trouble *read_reason(const Surroundings *around, const char *reason)
+{
+    Trouble *trouble = g_hash_table_lookup(around->reasons, reason);
+
+    if (!trouble) {
+        trouble = g_new0(Trouble, 1);
+        trouble_read_reason(trouble, around->rules, reason);
+        g_hash_table_insert(around->reasons, g_strdup(reason), trouble);
+    }
+    return trouble;
+}
+
+static const Trouble *read_own(const Surroundings *around, Comment comment)
+{
+    g_autofree char *key = g_strdup_printf("%d+%d", comment.first, comment.count);
+    Trouble *trouble = g_hash_table_lookup(around->own, key);
+
+    if (!trouble) {
+        trouble = g_new0(Trouble, 1);
+        trouble_read_own(trouble, around->source, around->rules, comment);
+        g_hash_table_insert(around->own, g_steal_pointer(&key), trouble);
+    }
+    return trouble;
 }
 
 /* The comments that close the code before `end`: on its line, or right below a `}` with an empty line after them. */
@@ -243,6 +270,8 @@ static Surroundings *surroundings_new(Source *source, const Rules *rules)
     around->source = source_ref(source);
     around->rules = rules;
     around->headings = headings_new(source, rules);
+    around->reasons = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, trouble_free);
+    around->own = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, trouble_free);
     around->above = g_hash_table_new_full(NULL, NULL, NULL, trouble_free);
     around->branches = g_hash_table_new_full(NULL, NULL, NULL, trouble_free);
     around->classes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, trouble_free);
@@ -259,6 +288,8 @@ static void surroundings_free(gpointer data)
     g_hash_table_unref(around->classes);
     g_hash_table_unref(around->branches);
     g_hash_table_unref(around->above);
+    g_hash_table_unref(around->own);
+    g_hash_table_unref(around->reasons);
     headings_free(around->headings);
     source_unref(around->source);
     g_free(around);
@@ -275,14 +306,17 @@ static const Surroundings *surroundings_of(Source *source, const Rules *rules)
     return g_private_get(&latest);
 }
 
-void surroundings_read(const Site *site, const Rules *rules, Trouble *trouble)
+void surroundings_read(const Site *site, const char *reason, const Rules *rules, Trouble *trouble)
 {
     const Source *source = site->source;
+    const Surroundings *around = surroundings_of(site->source, rules);
 
+    if (reason)
+        trouble_add(trouble, read_reason(around, reason));
+    for (guint i = 0; i < site->comments->len; i++)
+        trouble_add(trouble, read_own(around, g_array_index(site->comments, Comment, i)));
     if (!source->tokens->len)
         return;
-
-    const Surroundings *around = surroundings_of(site->source, rules);
     headings_read(around->headings, site->extent.start, trouble);
     trouble_add(trouble, read_branch(around, site->branch));
     if (!site->test) {

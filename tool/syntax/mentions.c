@@ -457,6 +457,7 @@ static void read_lone_places(const Clause *clause)
 
 GArray *mentions_find(const Rules *rules, const char *text, Reach reach)
 {
+    static Pattern *cue; /* without one of these words there is no name to find, nor a width to drop */
     g_autoptr(GArray) words = g_array_new(FALSE, FALSE, sizeof(Word));
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(Mention));
     GArray *mentions = g_array_new(FALSE, FALSE, sizeof(Mention));
@@ -465,7 +466,8 @@ GArray *mentions_find(const Rules *rules, const char *text, Reach reach)
     g_array_set_clear_func(words, word_clear);
     g_array_set_clear_func(mentions, mention_clear);
     add_known(&clause, text);
-    if (reach > REACH_KNOWN) {
+    pattern_constant(&cue, "(?i)\\b(?:on|under|except|only|specific)\\b|bit");
+    if (reach == REACH_PHRASES || (reach == REACH_NAMES && pattern_in(cue, text))) {
         split_words(&clause, text);
         drop_input_widths(&clause);
         read_phrases(&clause);
