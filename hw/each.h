@@ -1,4 +1,5 @@
-/* A typed loop over a GPtrArray: `EACH (HwJob, job, jobs) { ... }`. `break` and `continue` work as usual. */
+/* Typed loops: `EACH (HwJob, job, jobs) { ... }` over a GPtrArray, and EACH_IN over the elements of a GArray, by
+ * pointer. Both also declare the position, as `job_index`. `break` and `continue` work as usual. */
 #pragma once
 #include <glib.h>
 
@@ -6,4 +7,7 @@
 #define EACH(type, item, array)                                                                                        \
     for (guint item##_index = 0, item##_go = 1; item##_go && item##_index < (array)->len; item##_index++)              \
         for (type *item = (item##_go = 0, g_ptr_array_index(array, item##_index)); !item##_go; item##_go = 1)
+#define EACH_IN(type, item, array)                                                                                     \
+    for (guint item##_index = 0, item##_go = 1; item##_go && item##_index < (array)->len; item##_index++)              \
+        for (type *item = (item##_go = 0, &g_array_index(array, type, item##_index)); !item##_go; item##_go = 1)
 // NOLINTEND(bugprone-macro-parentheses)

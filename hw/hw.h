@@ -129,6 +129,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(HwJob, hw_job_free)
 
 /* Whether the process ran to its end and exited with 0, with no sanitizer's report outside its tests. */
 gboolean hw_job_is_clean(const HwJob *job);
+/* Whether a signal or the timeout ended it. */
+gboolean hw_job_was_killed(const HwJob *job);
 /* How the process ended, such as "was killed by signal 11". */
 char *hw_job_ending(const HwJob *job);
 

@@ -71,6 +71,11 @@ gboolean hw_job_is_clean(const HwJob *job)
     return !job->failure && !job->timed_out && job->status == 0 && !job->sanitizer_report;
 }
 
+gboolean hw_job_was_killed(const HwJob *job)
+{
+    return job->timed_out || job->status > SIGNAL_BASE;
+}
+
 char *hw_job_ending(const HwJob *job)
 {
     if (job->timed_out)

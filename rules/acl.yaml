@@ -12,9 +12,6 @@ tests:
     opens: TEST_SUITE
     closes: TEST_SUITE_END
 
-words:
-  assertion: '^(?:validate\w*|ARM_COMPUTE_(?:EXPECT|ASSERT)\w*)$'
-
 rules:
   - id: acl/disabled
     description: A test case is declared with a DISABLED_ macro.

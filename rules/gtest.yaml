@@ -161,8 +161,6 @@ words:
     (?x) ^(?: _WIN\d+ | WIN32 | _MSC_VER | _M_\w+ | __(?:linux|unix|APPLE|MACH|ANDROID|QNX\w*|EMSCRIPTEN|wasm\w*|FreeBSD
     |aarch64|arm|arm64|amd64|x86_64|i386|riscv|powerpc\w*|s390x?|hexagon|clang|GNUC|MINGW\d+)(?:__)? | ANDROID | _AIX
     | TARGET_OS_\w+ | TARGET_IPHONE_SIMULATOR )$
-  assertion: '^(?:GTEST_)?(?:EXPECT|ASSERT)_\w+$'
-  death_assertion: '^(?:EXPECT|ASSERT)_(?:DEATH|EXIT|DEATH_IF_SUPPORTED)$'
 
 rules:
   - id: gtest/disabled

@@ -177,7 +177,7 @@ class Project:
     def configure(self, build, suites, targets=None, **more):
         self.config = {
             "version": 1,
-            "policy": {"repeats": 3, "flaky_repeats": 8, "timeout": 60},
+            "policy": {"repeats": 3, "flaky_repeats": 8, "flaky_seconds": 0, "timeout": 60},
             "builds": [{"name": "host", "command": f"printf x >>'{self.outside}/builds' && {build}"}],
             "targets": targets or [{"name": "a", "env": ["TARGET=a", f"SDK={self.sdk}"], "tags": ["linux"]}],
             "suites": suites,

@@ -1,7 +1,7 @@
 /* A runner knows one test program: how to make it run chosen tests, and how to read what it says. */
 #pragma once
 #include "hw/device.h"
-#include <jansson.h>
+#include "hw/json.h"
 
 typedef struct {
     const char *name;
@@ -39,4 +39,3 @@ guint hw_find_count(const char *pattern, const char *text);
 
 /* Parses a report in which a test's own text may be in any encoding. */
 json_t *hw_parse_json(const char *bytes);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)

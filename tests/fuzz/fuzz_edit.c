@@ -1,7 +1,37 @@
 /* Scan, probe, edit some of the findings, and scan again. */
 #include "tests/fuzz/common.h"
 #include "tool/cleanup/cleanup.h"
-#include "tool/kinds/probe.h"
+#include "tool/kinds/study.h"
+
+static GBytes *no_other_file(const char *path G_GNUC_UNUSED, gpointer data G_GNUC_UNUSED)
+{
+    return NULL;
+}
+
+static void probe_all(const GPtrArray *findings)
+{
+    Source *source = ((const Finding *)findings->pdata[0])->site->source;
+    g_autoptr(Corpus) corpus = corpus_new(fuzz_rules(), no_other_file, NULL);
+    g_autoptr(Probes) probes = probes_new();
+    g_autoptr(GPtrArray) candidates = g_ptr_array_new_with_free_func((GDestroyNotify)candidate_free);
+    g_autoptr(GHashTable) overlay =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+
+    if (scan_is_cxx(source->path)) {
+        corpus_add(corpus, source->path, source->text, source->length);
+        corpus_adopt(corpus, source, &framework_gtest);
+    }
+    corpus_link(corpus);
+
+    g_autoptr(Study) study = study_new(fuzz_rules(), findings, corpus, probes);
+    EACH (const Finding, finding, findings) {
+        if (!finding->obstacle) {
+            g_ptr_array_add(candidates, candidate_new(finding));
+            study_candidate(study, candidates->pdata[candidates->len - 1]);
+        }
+    }
+    probes_render(probes, candidates, NULL, "stamp", overlay);
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -9,7 +39,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(GBytes) bytes = g_bytes_new(data, size);
     g_autoptr(Scan) scan = scan_bytes(fuzz_rules(), path, bytes, NULL);
     g_autoptr(GPtrArray) changes = changes_new();
-    g_autoptr(GPtrArray) probed = g_ptr_array_new();
     g_autoptr(GRand) random = g_rand_new_with_seed(g_bytes_hash(bytes));
     gboolean any = FALSE;
 
@@ -17,16 +46,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         const int choice = g_rand_int_range(random, 0, 6);
 
         if (choice == 0)
-            changes_add(changes, finding, ACTION_ANNOTATE, "SDK 2.35")->detail = g_strdup(finding->source_line);
+            changes_add(changes, finding, ACTION_ANNOTATE, "SDK 2.35")->detail = g_intern_string(finding->source_line);
         else if (choice == 1 && finding->value)
             changes_add(changes, finding, ACTION_TIGHTEN, "0.0");
         else if (choice > 2)
             changes_add(changes, finding, ACTION_REMOVE, NULL);
-        if (!finding->obstacle && !probe_obstacle(finding))
-            g_ptr_array_add(probed, finding);
     }
-    if (probed->len)
-        g_bytes_unref(probe_apply(fuzz_rules(), probed, TRUE));
+    if (scan->findings->len)
+        probe_all(scan->findings);
     if (!changes->len)
         return 0;
 

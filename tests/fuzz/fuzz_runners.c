@@ -2,26 +2,31 @@
 #include "hw/runners/runner.h"
 #include "hw/transports/shell.h"
 #include "tests/fuzz/common.h"
-#include "tool/sweep/trials.h"
+#include "tool/sweep/execute.h"
 
 static void read_as(const char *runner, HwJobKind kind, const HwCommand *command)
 {
     const HwSuite suite = {.name = "s", .runner = (char *)runner, .ran = "ran 1 case"};
     g_autoptr(HwJob) job = hw_job_new(kind, NULL, &suite, 1);
-    Run run = {0};
+    g_autoptr(Job) asked = job_new(PURPOSE_TRIAL, NULL);
 
     g_ptr_array_add(job->tests, g_strdup("S.A"));
+    interned_append(asked->tests, g_intern_static_string("S.A"));
+    asked->whole = kind == HW_JOB_WHOLE;
+    job->data = asked;
     job->output = g_strdup(command->output->str);
     job->landmarks = g_strdup(command->landmarks->lines->str);
     job->status = command->status;
     hw_job_read(job, command->report->str, command->hits->str);
-    if (kind == HW_JOB_LIST)
+
+    g_autoptr(Observation) observation = observe_end(job, "stamp");
+    if (kind != HW_JOB_TESTS)
         return;
 
-    g_autoptr(JobReading) reading = job_reading_new(job);
-    g_assert_true(job_reading_run(reading, "S.A", "id", &run));
-    g_assert_nonnull(run.detail);
-    g_assert_true(run.outcome != OUTCOME_PASSED || (job->status == 0 && run.cases > 0 && job->hits->len > 0));
+    const TestResult *result = &g_array_index(observation->results, TestResult, 0);
+    g_assert_true(result->outcome != OUTCOME_UNKNOWN);
+    g_assert_nonnull(result->detail);
+    g_assert_true(result->outcome != OUTCOME_PASSED || (job->status == 0 && result->cases > 0));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -45,6 +50,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         hw_answer_hear(&process, (const char *)data + at, MIN(piece, size - at));
     g_assert_cmpuint(output->len, <=, command.output_limit);
     read_as("gtest", HW_JOB_LIST, &command);
+    read_as("gtest", HW_JOB_WHOLE, &command);
     for (gsize i = 0; i < G_N_ELEMENTS(runners); i++)
         read_as(runners[i], HW_JOB_TESTS, &command);
     return 0;

@@ -132,6 +132,59 @@ int strings_compare(gconstpointer a, gconstpointer b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+const char *interned(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return g_intern_string(text);
+}
+
+void interned_append(GPtrArray *list, const char *text)
+{
+    g_ptr_array_add(list, (gpointer)text);
+}
+
+void interned_add(GPtrArray *list, const char *text)
+{
+    if (!interned_in(list, text))
+        interned_append(list, text);
+}
+
+gboolean interned_in(const GPtrArray *list, const char *text)
+{
+    return list && g_ptr_array_find((GPtrArray *)list, text, NULL);
+}
+
+const char *text_digest(const char *text)
+{
+    g_autofree char *whole = g_compute_checksum_for_string(G_CHECKSUM_SHA1, text, -1);
+
+    return interned("%.12s", whole);
+}
+
+GHashTable *lists_new(void)
+{
+    return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+}
+
+void lists_add(GHashTable *lists, gconstpointer key, gconstpointer item)
+{
+    if (!g_hash_table_contains(lists, key))
+        g_hash_table_insert(lists, (gpointer)key, g_ptr_array_new());
+    g_ptr_array_add(g_hash_table_lookup(lists, key), (gpointer)item);
+}
+
+const GPtrArray *lists_get(GHashTable *lists, gconstpointer key)
+{
+    static const GPtrArray none = {0};
+    const GPtrArray *list = g_hash_table_lookup(lists, key);
+
+    return list ? list : &none;
+}
+
 const char *plural(guint count)
 {
     return count == 1 ? "" : "s";

@@ -32,5 +32,21 @@ char *strings_join(const GPtrArray *strings, const char *separator);
 /* For g_ptr_array_sort. */
 int strings_compare(gconstpointer a, gconstpointer b);
 
+/* Interned texts live as long as the process, and equal ones have the same address. */
+const char *interned(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* For lists and sets of them. A NULL list holds nothing. */
+void interned_append(GPtrArray *list, const char *text);
+void interned_add(GPtrArray *list, const char *text); /* unless it is there already */
+gboolean interned_in(const GPtrArray *list, const char *text);
+
+/* Twelve hexadecimal digits that stand for the text, interned. */
+const char *text_digest(const char *text);
+
+/* A table from addresses to GPtrArrays, and the way to add to one of those. */
+GHashTable *lists_new(void);
+void lists_add(GHashTable *lists, gconstpointer key, gconstpointer item);
+/* Never NULL. */
+const GPtrArray *lists_get(GHashTable *lists, gconstpointer key);
+
 /* The plural ending for a count. */
 const char *plural(guint count);

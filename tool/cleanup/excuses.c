@@ -1,5 +1,5 @@
 /* Comments during a cleanup: the excuse goes, the description stays, and a doubt is left for the reviewer. */
-#include "tool/kinds/rewrite.h"
+#include "tool/cleanup/steps.h"
 #include <math.h>
 #include <string.h>
 
@@ -107,7 +107,7 @@ static void clean_comment(Rewrite *rewrite, const Change *change, Comment commen
 {
     g_autoptr(GPtrArray) sentences = comment_sentences(rewrite->source, rewrite->rules, comment);
     g_autoptr(GHashTable) pieces = g_hash_table_new(NULL, NULL);
-    Finding *finding = change->finding;
+    const Finding *finding = change->finding;
 
     EACH (const Sentence, sentence, sentences) {
         gboolean goes =
@@ -127,7 +127,7 @@ static void clean_comment(Rewrite *rewrite, const Change *change, Comment commen
             (sentence->role == ROLE_DOUBT || (sentence->role == ROLE_OTHER && comment.bond == BOND_LABEL))) {
             g_autofree char *note = g_strdup_printf("check this comment, which was kept: \"%s\"", sentence->text);
 
-            strings_add(finding->notes, note);
+            strings_add(change->notes, note);
         }
     }
     if (g_hash_table_size(pieces))
@@ -155,7 +155,7 @@ static gboolean refresh_annotation(Rewrite *rewrite, const Change *change, const
 
             const Span sdk = {span.start + match_span(&match, "sdk").start, span.start + match_span(&match, "sdk").end};
             const gboolean whole_line = match_span(&match, "own").end && match.groups[0].end == span.end - span.start;
-            if (!span_is(source, sdk, change->text) && rewrite_once(rewrite, -2 - i))
+            if (!span_is(source, sdk, change->text) && rewrite_once(rewrite, TASK_COMMENT, i))
                 edits_replace(rewrite->edits, (Span){sdk.start, whole_line ? span.end : sdk.end}, "%s",
                               whole_line ? line : change->text);
             return TRUE;
@@ -172,20 +172,17 @@ static void annotate(Rewrite *rewrite, const Change *change)
     g_autofree char *ascii = g_str_to_ascii(detail, "C");
     /* A backslash, or the trigraph for one, would pull the next line into the comment. */
     g_autofree char *line = g_strconcat(change->text, *ascii ? ": " : "", g_strdelimit(ascii, "\\?", ' '), NULL);
-    guint start = site->extent.start;
+    const KindModule *kind = kind_of(change->finding);
+    const guint start = kind->annotated_at ? kind->annotated_at(site) : site->extent.start;
 
     if (refresh_annotation(rewrite, change, g_strchomp(line)))
         return;
-    if (site->shape == SHAPE_COMPILED_OUT && site->range.first == NONE)
-        start = comment_at(source, g_array_index(site->comments, Comment, 0).first).start;
-    else if (!source_starts_line(source, start) && change->finding->kind == KIND_TOLERANCE)
-        start = token_at(source, syntax_statement_first(source, site->range.first))->span.start;
-    if (!source_starts_line(source, start) || !rewrite_once(rewrite, -2 - (int)(source->comments->len + start)))
+    if (!source_starts_line(source, start) || !rewrite_once(rewrite, TASK_ANNOTATION, (int)start))
         return;
 
     g_autofree char *indent = span_text(source, (Span){source_line_start(source, start), start});
     edits_insert(rewrite->edits, source_line_start(source, start), "%s%s " ANNOTATION_OPENING "%s%s", indent,
-                 site->shape == SHAPE_TEXT_ENTRY ? "#" : "//", line, source_newline(source, start));
+                 site->comment_mark, line, source_newline(source, start));
 }
 
 static Share share_of(const Change *change)

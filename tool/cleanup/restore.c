@@ -40,7 +40,8 @@ static GHashTable *read_trailers(const char *message, const char *wanted, Restor
     return values;
 }
 
-static GBytes *redo(const Config *config, const Repo *repo, const Scan *scan, GBytes *before, GHashTable *values)
+static GBytes *redo(const Config *config, const Repo *repo, const Scan *scan, GBytes *before, GHashTable *values,
+                    const Finding *wanted, Fallback fallback)
 {
     g_autoptr(GPtrArray) changes = changes_new();
 
@@ -48,7 +49,8 @@ static GBytes *redo(const Config *config, const Repo *repo, const Scan *scan, GB
         const char *value = g_hash_table_lookup(values, finding->id);
 
         if (value)
-            changes_add(changes, finding, *value ? ACTION_TIGHTEN : ACTION_REMOVE, value);
+            changes_add(changes, finding, *value ? ACTION_TIGHTEN : ACTION_REMOVE, value)->fallback =
+                finding == wanted ? fallback : FALLBACK_GUESSED;
     }
 
     g_autoptr(GBytes) cleaned = cleanup_apply(config->rules, scan->findings, changes);
@@ -66,6 +68,18 @@ static const Finding *find_like(const Scan *scan, const char *id, const Finding 
             return finding;
     }
     return NULL;
+}
+
+/* Takes `merged` over, and gives it back if it is sound and has the finding again. */
+static GBytes *if_restored(const Config *config, const Finding *finding, const Scan *today, GBytes *merged)
+{
+    g_autoptr(GBytes) content = merged;
+    g_autoptr(Scan) result = content ? scan_bytes(config->rules, finding->file, content, NULL) : NULL;
+
+    if (!result || !today || result->warnings->len > today->warnings->len)
+        return NULL;
+    return find_like(result, NULL, finding) || result->findings->len > today->findings->len ? g_steal_pointer(&content)
+                                                                                            : NULL;
 }
 
 static gboolean merge_back(const Config *config, const Repo *repo, const git_oid *tip, const git_commit *removal,
@@ -88,16 +102,18 @@ static gboolean merge_back(const Config *config, const Repo *repo, const git_oid
     if (find_like(today, NULL, finding))
         return fail(error, STATUS_BAD_INPUT, "%s: %s is there already", path, finding->name);
 
-    g_autoptr(GBytes) with_it = redo(config, repo, scan, before, values);
+    g_autoptr(GPtrArray) cleanups = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    /* The trailers do not say in which way a tolerance got its default. */
+    for (Fallback fallback = FALLBACK_GUESSED; fallback <= FALLBACK_WRITTEN; fallback++)
+        g_ptr_array_add(cleanups, redo(config, repo, scan, before, values, finding, fallback));
     g_hash_table_remove(values, restoration->id);
 
-    g_autoptr(GBytes) without_it = redo(config, repo, scan, before, values);
+    g_autoptr(GBytes) without_it = redo(config, repo, scan, before, values, NULL, FALLBACK_GUESSED);
     restoration->name = g_strdup(finding->name);
-    restoration->content = diff_merge(with_it, current, without_it);
-
-    g_autoptr(Scan) result = restoration->content ? scan_bytes(config->rules, path, restoration->content, NULL) : NULL;
-    if (!result || !today || result->warnings->len > today->warnings->len ||
-        (!find_like(result, NULL, finding) && result->findings->len <= today->findings->len))
+    EACH (GBytes, with_it, cleanups)
+        if (!restoration->content)
+            restoration->content = if_restored(config, finding, today, diff_merge(with_it, current, without_it));
+    if (!restoration->content)
         return fail(error, STATUS_BAD_INPUT,
                     "%s: the very place of %s has changed since; `git show %.10s` shows what to put back", path,
                     finding->name, git_oid_tostr_s(&restoration->removal));

@@ -1,5 +1,5 @@
 /* What a person would clear away after the edit itself. Only what the edits emptied or made equal is touched. */
-#include "tool/kinds/rewrite.h"
+#include "tool/cleanup/steps.h"
 #include <string.h>
 
 /* A branch's code and directives as they will read, without white space. */
@@ -22,74 +22,6 @@ static char *branch_content(const Rewrite *rewrite, const Branch *branch)
             g_string_append(content, text);
     }
     return g_string_free(content, FALSE);
-}
-
-static Comment branch_comments(const Source *source, const Branch *branch)
-{
-    return comment_within(
-        source, (Span){directive_at(source, branch->open)->end, directive_at(source, branch->close)->span.start},
-        BOND_WHOLE);
-}
-
-static gboolean repeats_in(const Source *source, int index, Comment others)
-{
-    g_autofree char *text = span_text(source, comment_at(source, index));
-
-    for (int i = others.first; i < others.first + others.count; i++)
-        if (span_is(source, comment_at(source, i), text))
-            return TRUE;
-    return FALSE;
-}
-
-static gboolean is_tied_to_finding(const Rewrite *rewrite, int index)
-{
-    EACH (const Finding, finding, rewrite->findings) {
-        for (guint i = 0; i < finding->site->comments->len; i++) {
-            const Comment comment = g_array_index(finding->site->comments, Comment, i);
-
-            if (index >= comment.first && index < comment.first + comment.count)
-                return TRUE;
-        }
-    }
-    return FALSE;
-}
-
-/* Drops a branch's content. Comments that were read and kept stay, unless the kept branch has them too. */
-static void drop_branch(Rewrite *rewrite, const Branch *branch, const Branch *kept)
-{
-    const Source *source = rewrite->source;
-    const Comment comments = branch_comments(source, branch);
-
-    for (Range range = {branch->first, branch->first}; range.first < branch->end; range.first = ++range.last) {
-        /* A range that was replaced has to go as one. */
-        while (g_strcmp0(g_hash_table_lookup(rewrite->spellings, GINT_TO_POINTER(range.last + 1)), "") == 0 &&
-               range.last + 1 < branch->end)
-            range.last++;
-        rewrite_drop(rewrite, range);
-    }
-    for (int i = branch->open + 1; i < branch->close; i++)
-        rewrite_drop_directive(rewrite, i);
-    for (int i = comments.first; i < comments.first + comments.count; i++)
-        if (!rewrite->comment_gone[i] &&
-            (!is_tied_to_finding(rewrite, i) || (kept && repeats_in(source, i, branch_comments(source, kept)))))
-            rewrite_drop_comment(rewrite, i);
-}
-
-static void drop_conditional(Rewrite *rewrite, int head, const Branch *kept)
-{
-    for (int i = head; i != NONE; i = branch_at(rewrite->source, i)->next) {
-        const Branch *branch = branch_at(rewrite->source, i);
-
-        rewrite_drop_directive(rewrite, branch->open);
-        rewrite_drop_directive(rewrite, branch->close);
-        if (branch != kept)
-            drop_branch(rewrite, branch, kept);
-    }
-}
-
-void tidy_keep_branch(Rewrite *rewrite, int kept)
-{
-    drop_conditional(rewrite, branch_at(rewrite->source, kept)->head, branch_at(rewrite->source, kept));
 }
 
 static gboolean is_else(const Source *source, const Branch *branch)
@@ -153,13 +85,13 @@ static void tidy_conditional(Rewrite *rewrite, int index)
 
     g_autofree char *final = branch_content(rewrite, last);
     if (equal && (!*first || is_else(source, last))) {
-        drop_conditional(rewrite, index, *first ? kept : NULL);
+        rewrite_drop_conditional(rewrite, index, *first ? kept : NULL);
     } else if (!*final && was_edited(rewrite, last)) {
-        drop_branch(rewrite, last, NULL);
+        rewrite_drop_branch(rewrite, last, NULL);
         rewrite_drop_directive(rewrite, last->open);
     } else if (!*first && was_edited(rewrite, head) && last == branch_at(source, head->next) && is_else(source, last)) {
         negate(rewrite, directive_at(source, head->open));
-        drop_branch(rewrite, head, NULL);
+        rewrite_drop_branch(rewrite, head, NULL);
         rewrite_drop_directive(rewrite, last->open);
     }
 }
@@ -184,12 +116,7 @@ static gboolean is_used(const Rewrite *rewrite, int declaration, Range ignored)
         if (!rewrite->token_gone[name] && (name < ignored.first || name > ignored.last))
             return TRUE;
     }
-    /* A macro's body may name it. */
-    g_autofree char *name = token_text(rewrite->source, declaration);
-    for (guint i = 0; i < rewrite->source->directive_tokens->len; i++)
-        if (span_is(rewrite->source, g_array_index(rewrite->source->directive_tokens, Token, i).span, name))
-            return TRUE;
-    return FALSE;
+    return rewrite_macro_names(rewrite->source, declaration);
 }
 
 /* Whether the declaration is `Type name = literal;` and nothing outside the file can see it. */

@@ -8,15 +8,15 @@ enum { ROOM_FOR_LATER_MARKERS = 400 };
 static gboolean publish(Proposal *proposal, const Sweep *sweep, const git_oid *tip, GError **error)
 {
     g_autoptr(GPtrArray) ids = g_ptr_array_new();
-    g_autofree char *title = describe_cleanup(sweep->findings);
+    g_autofree char *title = describe_cleanup(sweep->decisions);
 
     EACH (const FileEdit, edit, sweep->edits)
         EACH (const Finding, finding, edit->findings)
-            g_ptr_array_add(ids, finding->id);
+            interned_append(ids, finding->id);
 
     g_autofree char *marker = proposal_marker(git_oid_tostr_s(tip), ids);
     g_autoptr(GString) body = g_string_new(marker);
-    report_markdown(body, &(Report){.findings = sweep->findings,
+    report_markdown(body, &(Report){.decisions = sweep->decisions,
                                     .verified = TRUE,
                                     .applied = TRUE,
                                     .limit = proposal->forge->kind->body_limit - ROOM_FOR_LATER_MARKERS});
@@ -71,7 +71,8 @@ static gboolean keep_current(Cli *cli, Workspace *workspace, const Remote *remot
 
     g_autoptr(GString) diff = sweeping_diff(sweep);
     return cli->format->write == report_text ||
-           cli_report(cli, (Report){.findings = sweep->findings, .verified = TRUE, .applied = TRUE, .diff = diff->str},
+           cli_report(cli,
+                      (Report){.decisions = sweep->decisions, .verified = TRUE, .applied = TRUE, .diff = diff->str},
                       error);
 }
 
@@ -109,7 +110,7 @@ const Command command_bot = {
     "Fetch, sweep, push, and keep one cleanup pull request current.",
     "  UNSKIP_TOKEN=... unskip bot\n"
     "  UNSKIP_TOKEN=... unskip bot --dry-run --branch cleanup/qnn",
-    FLAG_BRANCH | FLAG_DRY_RUN | FLAG_ANNOTATE | FLAG_FRESH,
+    FLAG_BRANCH | FLAG_DRY_RUN | FLAG_ANNOTATE | FLAG_FRESH | FLAG_CONFIGURE,
     0,
     0,
     run,

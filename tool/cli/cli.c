@@ -130,12 +130,15 @@ gboolean cli_report(const Cli *cli, Report report, GError **error)
     g_autoptr(GString) out = g_string_new(NULL);
     const char *no_colour = g_getenv("NO_COLOR");
 
-    EACH (Finding, finding, report.findings)
+    EACH (Decision, decision, report.decisions) {
+        const Finding *finding = decision->finding;
+
         if (is_chosen(cli->kinds, kind_names[finding->kind]) && has_version(cli->sdk_versions, finding->sdk_version) &&
             is_chosen(cli->verdicts,
-                      verdict_names[!finding->verdict && finding->hold ? VERDICT_HELD : finding->verdict]))
-            g_ptr_array_add(shown, finding);
-    report.findings = shown;
+                      verdict_names[!decision->verdict && finding->hold ? VERDICT_HELD : decision->verdict]))
+            g_ptr_array_add(shown, decision);
+    }
+    report.decisions = shown;
     report.colour = isatty(STDOUT_FILENO) && !(no_colour && *no_colour) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
     cli->format->write(out, &report);
     return cli_write(out, error);
@@ -172,5 +175,5 @@ gboolean cli_check(Cli *cli, const Scan *before, const Scan *after, GHashTable *
         compare_findings(before->findings, after->findings, old_texts, cli->config->rules, cli->config->hook_require);
 
     cli->status = failing->len ? STATUS_CHECK_FAILED : STATUS_DONE;
-    return cli_report(cli, (Report){.findings = failing, .objections = TRUE}, error);
+    return cli_report(cli, (Report){.decisions = failing, .objections = TRUE}, error);
 }

@@ -13,20 +13,22 @@
 #include <unistd.h>
 
 typedef struct {
+    char *id; /* or its beginning; then there is no file */
     char *file, *value;
     guint line, column;
-} Place;
+} Choice;
 
 typedef struct {
     const Source *source;
     GBytes *after;
 } Rewritten;
 
-static void place_free(gpointer place)
+static void choice_free(gpointer choice)
 {
-    g_free(((Place *)place)->file);
-    g_free(((Place *)place)->value);
-    g_free(place);
+    g_free(((Choice *)choice)->id);
+    g_free(((Choice *)choice)->file);
+    g_free(((Choice *)choice)->value);
+    g_free(choice);
 }
 
 static void rewritten_free(gpointer file)
@@ -35,14 +37,27 @@ static void rewritten_free(gpointer file)
     g_free(file);
 }
 
-static gboolean read_place(Cli *cli, const char *word, GPtrArray *places, GError **error)
+static gboolean read_id(const char *word, GPtrArray *choices)
+{
+    static Pattern *slot;
+    Match match;
+
+    if (!pattern_find(pattern_constant(&slot, "\\A(?<id>[0-9a-f]{4,})(?:=(?<value>[^:]+))?\\z"), word, strlen(word), 0,
+                      &match))
+        return FALSE;
+    g_ptr_array_add(choices, g_memdup2(&(Choice){.id = match_text(&match, "id"), .value = match_text(&match, "value")},
+                                       sizeof(Choice)));
+    return TRUE;
+}
+
+static gboolean read_line(Cli *cli, const char *word, GPtrArray *choices, GError **error)
 {
     static Pattern *slot;
     Match match;
 
     pattern_constant(&slot, "(?s)\\A(?<file>.+?):(?<line>\\d{1,9})(?::(?<column>\\d{1,9}))?(?:=(?<value>[^:]+))?\\z");
     if (!pattern_find(slot, word, strlen(word), 0, &match))
-        return fail(error, STATUS_BAD_INPUT, "'%s' is not FILE:LINE or FILE:LINE=VALUE", word);
+        return fail(error, STATUS_BAD_INPUT, "'%s' is not FILE:LINE or FILE:LINE=VALUE, nor an id", word);
 
     g_autofree char *file = match_text(&match, "file");
     g_autofree char *line = match_text(&match, "line");
@@ -52,15 +67,15 @@ static gboolean read_place(Cli *cli, const char *word, GPtrArray *places, GError
     if (!g_file_test(file, G_FILE_TEST_IS_REGULAR))
         return fail(error, STATUS_BAD_INPUT, "%s: there is no such file", file);
 
-    Place *place = g_new0(Place, 1);
-    *place = (Place){cli_relative_path(cli, file, error), match_text(&match, "value"),
-                     (guint)g_ascii_strtoull(line, NULL, 10), column ? (guint)g_ascii_strtoull(column, NULL, 10) : 0};
-    g_ptr_array_add(places, place);
-    return place->file != NULL;
+    Choice *choice = g_new0(Choice, 1);
+    *choice = (Choice){NULL, cli_relative_path(cli, file, error), match_text(&match, "value"),
+                       (guint)g_ascii_strtoull(line, NULL, 10), column ? (guint)g_ascii_strtoull(column, NULL, 10) : 0};
+    g_ptr_array_add(choices, choice);
+    return choice->file != NULL;
 }
 
 /* The finding whose name or number is on the line, or else the one whose statement or header covers it. */
-static Finding *find_at(const GPtrArray *findings, const Place *place, GError **error)
+static Finding *find_at(const GPtrArray *findings, const Choice *choice, GError **error)
 {
     g_autoptr(GPtrArray) found = g_ptr_array_new();
     g_autoptr(GString) columns = g_string_new(NULL);
@@ -69,10 +84,10 @@ static Finding *find_at(const GPtrArray *findings, const Place *place, GError **
         EACH (Finding, finding, findings) {
             const Site *site = finding->site;
 
-            if ((loosely ? source_line(site->source, site->extent.start) <= place->line &&
-                               source_line(site->source, site->extent.end) >= place->line
-                         : finding->line == place->line) &&
-                (!place->column || finding->column == place->column) && g_str_equal(finding->file, place->file))
+            if ((loosely ? source_line(site->source, site->extent.start) <= choice->line &&
+                               source_line(site->source, site->extent.end) >= choice->line
+                         : finding->line == choice->line) &&
+                (!choice->column || finding->column == choice->column) && g_str_equal(finding->file, choice->file))
                 g_ptr_array_add(found, finding);
         }
     }
@@ -81,42 +96,60 @@ static Finding *find_at(const GPtrArray *findings, const Place *place, GError **
     if (found->len == 1)
         return found->pdata[0];
     if (found->len)
-        fail(error, STATUS_BAD_INPUT, "%s:%u: the line has several workarounds; name one of%s", place->file,
-             place->line, columns->str);
+        fail(error, STATUS_BAD_INPUT, "%s:%u: the line has several workarounds; name one of%s", choice->file,
+             choice->line, columns->str);
     else
-        fail(error, STATUS_BAD_INPUT, "%s:%u: there is no workaround here; `unskip scan` lists them", place->file,
-             place->line);
+        fail(error, STATUS_BAD_INPUT, "%s:%u: there is no workaround here; `unskip scan` lists them", choice->file,
+             choice->line);
     return NULL;
 }
 
-/* Maps each finding to the Place that names it. */
-static gboolean choose(const GPtrArray *findings, const GPtrArray *places, GHashTable *chosen, GError **error)
+static Finding *find_by_id(const GPtrArray *findings, const char *id, GError **error)
 {
-    EACH (Place, place, places) {
-        Finding *finding = find_at(findings, place, error);
-        const Place *earlier = g_hash_table_lookup(chosen, finding);
+    Finding *found = NULL;
+    guint count = 0;
+
+    EACH (Finding, finding, findings) {
+        if (g_str_has_prefix(finding->id, id)) {
+            found = finding;
+            count++;
+        }
+    }
+    if (count > 1)
+        fail(error, STATUS_BAD_INPUT, "%u findings begin with '%s'; give more of the id", count, id);
+    else if (!count)
+        fail(error, STATUS_BAD_INPUT, "no workaround has the id '%s'; `unskip scan` lists them", id);
+    return count == 1 ? found : NULL;
+}
+
+/* Maps each finding to the Choice that names it. */
+static gboolean choose(const GPtrArray *findings, const GPtrArray *choices, GHashTable *chosen, GError **error)
+{
+    EACH (Choice, choice, choices) {
+        Finding *finding = choice->id ? find_by_id(findings, choice->id, error) : find_at(findings, choice, error);
+        const Choice *earlier = g_hash_table_lookup(chosen, finding);
 
         if (!finding)
             return FALSE;
-        if (earlier && g_strcmp0(earlier->value, place->value) != 0)
-            return fail(error, STATUS_BAD_INPUT, "%s:%u: it is given twice, with different values", place->file,
-                        place->line);
-        g_hash_table_insert(chosen, finding, place);
+        if (earlier && g_strcmp0(earlier->value, choice->value) != 0)
+            return fail(error, STATUS_BAD_INPUT, "%s:%u: it is given twice, with different values", finding->file,
+                        finding->line);
+        g_hash_table_insert(chosen, finding, choice);
     }
     return TRUE;
 }
 
 static gboolean rewrite_file(const Cli *cli, const GPtrArray *file, GHashTable *chosen, GPtrArray *results,
-                             GError **error)
+                             GPtrArray *edited, GError **error)
 {
     const Source *source = ((const Finding *)file->pdata[0])->site->source;
     g_autoptr(GPtrArray) changes = changes_new();
 
     EACH (Finding, finding, file) {
-        const Place *place = g_hash_table_lookup(chosen, finding);
+        const Choice *choice = g_hash_table_lookup(chosen, finding);
 
-        if (place)
-            changes_add(changes, finding, place->value ? ACTION_TIGHTEN : ACTION_REMOVE, place->value);
+        if (choice)
+            changes_add(changes, finding, choice->value ? ACTION_TIGHTEN : ACTION_REMOVE, choice->value);
     }
     if (!changes->len)
         return TRUE;
@@ -126,6 +159,14 @@ static gboolean rewrite_file(const Cli *cli, const GPtrArray *file, GHashTable *
         if (change->refusal)
             return fail(error, STATUS_BAD_INPUT, "%s:%u:%u: refused, and no file was changed: %s", source->path,
                         change->finding->line, change->finding->column, change->refusal);
+    EACH (const Change, change, changes) {
+        Decision *decision = decision_new(change->finding);
+
+        decision->proposed = change->text;
+        EACH (const char, note, change->notes)
+            strings_add(decision->notes, note);
+        g_ptr_array_add(edited, decision);
+    }
 
     Rewritten *result = g_new0(Rewritten, 1);
     *result = (Rewritten){source, formatter_apply(cli->root, source->path, source->bytes, cleaned)};
@@ -171,48 +212,62 @@ static gboolean write_all(const Cli *cli, const GPtrArray *files, GError **error
     return ok;
 }
 
-static void tell(const Cli *cli, Finding *finding, const Place *place, const GPtrArray *findings, GHashTable *chosen)
+static void tell(const Cli *cli, const Decision *decision, const GPtrArray *findings, GHashTable *chosen)
 {
+    const Finding *finding = decision->finding;
     gboolean masked = FALSE;
 
     EACH (const Finding, other, findings)
         masked |= finding->masked_by && !g_hash_table_contains(chosen, other) && relations_masks(other, finding);
-    finding->proposed = g_strdup(place->value);
 
-    g_autofree char *change = describe_change(finding);
+    g_autofree char *change = describe_change(decision);
     if (masked)
         cli_say(cli, "%s:%u: Remove the entry %s; it is still masked by another, so its test does not run yet",
                 finding->file, finding->line, finding->name);
     else
         cli_say(cli, "%s:%u: %s", finding->file, finding->line, change);
-    EACH (const char, note, finding->notes)
+    EACH (const char, note, decision->notes)
         cli_say(cli, "  note: %s", note);
 }
 
-static gboolean edit(Cli *cli, const GPtrArray *places, GError **error)
+/* The files beside the chosen ones are scanned too, for a second list that masks an entry. An id may be anywhere. */
+static Scan *scan_around(const Cli *cli, const GPtrArray *choices, GError **error)
 {
     g_autoptr(GPtrArray) paths = strings_new();
-    g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(rewritten_free);
-    g_autoptr(GHashTable) chosen = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) edited = g_ptr_array_new();
-    g_autoptr(GString) diff = g_string_new(NULL);
+    gboolean everywhere = FALSE;
 
-    /* The files beside them are scanned too, for a second list that masks an entry. */
-    EACH (const Place, place, places) {
-        g_autofree char *directory = g_path_get_dirname(place->file);
+    EACH (const Choice, choice, choices)
+        everywhere |= choice->id != NULL;
+    EACH (const Choice, choice, choices) {
+        g_autofree char *directory = g_path_get_dirname(everywhere ? "." : choice->file);
 
         strings_add(paths, g_str_equal(directory, ".") ? "" : directory);
     }
 
-    const Walk walk = {
-        .root = cli->root, .paths = paths, .exclude = (char *[]){NULL}, .threads = (guint)cli->jobs, .shallow = TRUE};
-    g_autoptr(Scan) scan = walk_scan(cli->config->rules, &walk, error);
-    if (!scan || !choose(scan->findings, places, chosen, error))
+    const Walk walk = {cli->root,
+                       paths,
+                       everywhere ? cli->config->exclude : (char *[]){NULL},
+                       (guint)cli->jobs,
+                       everywhere && cli->repo ? repo_ignores : NULL,
+                       cli->repo,
+                       !everywhere};
+    return walk_scan(cli->config->rules, &walk, error);
+}
+
+static gboolean edit(Cli *cli, const GPtrArray *choices, GError **error)
+{
+    g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func(rewritten_free);
+    g_autoptr(GHashTable) chosen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) edited = decisions_new();
+    g_autoptr(GString) diff = g_string_new(NULL);
+    g_autoptr(Scan) scan = scan_around(cli, choices, error);
+
+    if (!scan || !choose(scan->findings, choices, chosen, error))
         return FALSE;
 
     g_autoptr(GPtrArray) files = findings_by_file(scan->findings);
     EACH (const GPtrArray, file, files)
-        if (!rewrite_file(cli, file, chosen, results, error))
+        if (!rewrite_file(cli, file, chosen, results, edited, error))
             return FALSE;
     EACH (const Rewritten, file, results)
         diff_append(diff, file->source->path, file->source->bytes, file->after);
@@ -220,24 +275,23 @@ static gboolean edit(Cli *cli, const GPtrArray *places, GError **error)
         return cli_write(diff, error);
     if (!write_all(cli, results, error))
         return FALSE;
-    EACH (Finding, finding, scan->findings) {
-        if (g_hash_table_contains(chosen, finding)) {
-            tell(cli, finding, g_hash_table_lookup(chosen, finding), scan->findings, chosen);
-            g_ptr_array_add(edited, finding);
-        }
-    }
+    EACH (const Decision, decision, edited)
+        tell(cli, decision, scan->findings, chosen);
     cli_say(cli, "Edited %u file%s. These changes are unverified: no test was run, and nothing was committed.",
             results->len, plural(results->len));
-    return cli->format->write == report_text || cli_report(cli, (Report){.findings = edited, .diff = diff->str}, error);
+    return cli->format->write == report_text ||
+           cli_report(cli, (Report){.decisions = edited, .diff = diff->str}, error);
 }
 
 static gboolean run(Cli *cli, GError **error)
 {
-    g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(place_free);
+    g_autoptr(GPtrArray) choices = g_ptr_array_new_with_free_func(choice_free);
 
     for (char **word = cli->arguments; *word; word++)
-        if (!read_place(cli, *word, places, error))
+        if (!read_id(*word, choices) && !read_line(cli, *word, choices, error))
             return FALSE;
+    if (!cli->root)
+        cli_locate(cli, NULL);
     if (!cli_load_config(cli, error))
         return FALSE;
 
@@ -245,17 +299,18 @@ static gboolean run(Cli *cli, GError **error)
     const int lock = open(cli->root, O_RDONLY | O_CLOEXEC);
     flock(lock, LOCK_EX);
 
-    const gboolean done = edit(cli, places, error);
+    const gboolean done = edit(cli, choices, error);
     close(lock);
     return done;
 }
 
 const Command command_edit = {
     "edit",
-    "FILE:LINE[=VALUE]...",
+    "{FILE:LINE|ID}[=VALUE]...",
     "Remove or tighten workarounds in the working tree, without running anything.",
     "  unskip edit test/conv_test.cc:732 test/conv_test.cc:747\n"
     "  unskip edit test/gemm_test.cc:340=0.0041f\n"
+    "  unskip edit 3f9a1c07be52 77c0d1=0.0041f      ids, or their beginnings\n"
     "  unskip edit --dry-run test/main.cc:88:31     FILE:LINE:COLUMN, where a line has several",
     FLAG_DRY_RUN,
     1,

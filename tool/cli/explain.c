@@ -3,14 +3,13 @@
 
 static void add_run(const RunGroup *run, gpointer runs)
 {
-    json_array_append_new(runs,
-                          json_pack("{s:i, s:i, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "sweep",
-                                    (int)run->sweep, "count", (int)run->count, "date", report_json_text(run->date),
-                                    "target", report_json_text(run->target), "device", report_json_text(run->device),
-                                    "sdk", report_json_text(run->sdk), "test", report_json_text(run->test), "setting",
-                                    report_json_text(run->setting), "outcome", report_json_text(run->outcome), "detail",
-                                    report_json_text(run->detail), "command", report_json_text(run->command), "log",
-                                    report_json_text(run->log)));
+    json_array_append_new(runs, json_pack("{s:i, s:i, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "sweep",
+                                          (int)run->sweep, "count", (int)run->count, "date", json_text(run->date),
+                                          "target", json_text(run->target), "device", json_text(run->device), "sdk",
+                                          json_text(run->sdk), "test", json_text(run->test), "setting",
+                                          json_text(run->setting), "purpose", json_text(run->purpose), "outcome",
+                                          json_text(run->outcome), "detail", json_text(run->detail), "command",
+                                          json_text(run->command), "log", json_text(run->log)));
 }
 
 static gboolean run(Cli *cli, GError **error)

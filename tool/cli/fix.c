@@ -1,5 +1,6 @@
 #include "tool/cli/sweeping.h"
 #include "tool/git/commit.h"
+#include <string.h>
 
 static gboolean read_own_branch(const Cli *cli, const char *branch, const git_oid *base, git_oid *tip, GError **error)
 {
@@ -26,6 +27,25 @@ static gboolean print_diff(const Cli *cli, const Sweep *sweep, Report report, co
     return cli_write(diff, error);
 }
 
+/* The first workaround that an earlier cleanup on the branch removes, and that this sweep does not prove. A target
+ * that is down is no evidence against it. */
+static const Decision *contradicted(const Cli *cli, const Sweep *sweep, const git_oid *old)
+{
+    g_autofree char *messages = commit_series_messages(cli->repo, old, &sweep->workspace->commit);
+
+    EACH (const Decision, decision, sweep->decisions) {
+        gboolean failed = FALSE;
+
+        for (Obligation obligation = 0; obligation < OBLIGATION_COUNT; obligation++)
+            failed |= decision->proof[obligation].state == STATE_FAILED;
+        if ((failed || (decision->verdict == VERDICT_UNPROVEN && !sweep->degraded)) &&
+            (strstr(messages, interned(TRAILER_REMOVED "%s ", decision->finding->id)) ||
+             strstr(messages, interned(TRAILER_TIGHTENED "%s ", decision->finding->id))))
+            return decision;
+    }
+    return NULL;
+}
+
 static gboolean run(Cli *cli, GError **error)
 {
     const char *branch = cli->branch ? cli->branch : DEFAULT_BRANCH;
@@ -44,14 +64,15 @@ static gboolean run(Cli *cli, GError **error)
 
     g_autoptr(GString) diff = sweeping_diff(sweep);
     const guint commits = sweep->edits->len;
-    Report report = {.findings = sweep->findings, .verified = TRUE, .applied = TRUE, .diff = diff->str};
+    Report report = {.decisions = sweep->decisions, .verified = TRUE, .applied = TRUE, .diff = diff->str};
     if (cli->dry_run)
         return print_diff(cli, sweep, report, diff, error);
     if (!sweeping_commit(cli, sweep, &new, error))
         return FALSE;
 
     const gboolean current = commits && commit_is_current(cli->repo, &old, &new, &workspace->commit);
-    if (commits && !current && !branch_move(cli->repo, branch, &old, &new, error))
+    const Decision *refuted = contradicted(cli, sweep, &old);
+    if ((commits || refuted) && !current && !branch_move(cli->repo, branch, &old, commits ? &new : NULL, error))
         return FALSE;
 
     g_autofree char *tip = g_strdup(git_oid_tostr_s(current ? &old : &new));
@@ -59,12 +80,16 @@ static gboolean run(Cli *cli, GError **error)
     report.commit = commits ? tip : NULL;
     if (!cli_report(cli, report, error))
         return FALSE;
+    if (refuted)
+        cli_say(cli, "%s %s, which was at %.10s: its change to %s:%u is now %s.", commits ? "Replaced" : "Withdrew",
+                branch, git_oid_tostr_s(&old), refuted->finding->file, refuted->finding->line,
+                verdict_names[refuted->verdict]);
     if (current)
         cli_say(cli, "Nothing to do: %s already holds this cleanup.", branch);
     else if (commits)
         cli_say(cli, "Made %u commit%s on %s. Review with: git log -p HEAD..%s", commits, plural(commits), branch,
                 branch);
-    else
+    else if (!refuted)
         cli_say(cli, "Nothing to do: no workaround can be removed or tightened.");
     return TRUE;
 }
@@ -76,7 +101,7 @@ const Command command_fix = {
     "  unskip fix                      commits to " DEFAULT_BRANCH "\n"
     "  unskip fix --dry-run | git apply\n"
     "  unskip fix --annotate --branch sdk-2.35 test/qnn",
-    FLAG_FILTERS | FLAG_BRANCH | FLAG_DRY_RUN | FLAG_ANNOTATE | FLAG_FRESH,
+    FLAG_FILTERS | FLAG_BRANCH | FLAG_DRY_RUN | FLAG_ANNOTATE | FLAG_FRESH | FLAG_CONFIGURE,
     0,
     G_MAXUINT,
     run,

@@ -70,7 +70,7 @@ static gboolean check(Cli *cli, GError **error)
         return FALSE;
     scan_report_warnings(after);
     if (!after->findings->len)
-        return cli_report(cli, (Report){.findings = after->findings, .objections = TRUE}, error);
+        return cli_report(cli, (Report){.decisions = &(GPtrArray){0}, .objections = TRUE}, error);
 
     g_autoptr(GHashTable) old_texts = cli_texts_new();
     g_autoptr(Scan) before = scan_before(&(Sides){cli, scanner_new(cli->config->rules), old_texts, changes}, error);

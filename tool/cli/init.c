@@ -35,7 +35,7 @@ static const char *build_command(const char *root)
 /* JSON's strings are YAML's too. */
 static void add_quoted(GString *out, const char *before, const char *text)
 {
-    g_autoptr(json_t) value = report_json_text(text);
+    g_autoptr(json_t) value = json_text(text);
     g_autofree char *quoted = json_dumps(value, JSON_ENCODE_ANY);
 
     g_string_append_printf(out, "%s%s", before, quoted);

@@ -63,10 +63,10 @@ static void add_options(GOptionContext *context, Cli *cli, unsigned flags)
         {FLAG_INSTALL,
          {"install", 0, 0, G_OPTION_ARG_NONE, &cli->install, "Install it as git's pre-commit hook", NULL}},
         {FLAG_NO_BUILD, {"no-build", 0, 0, G_OPTION_ARG_NONE, &cli->no_build, "Leave out the builds and suites", NULL}},
-        {FLAG_CONFIGURE | FLAG_FRESH,
+        {FLAG_CONFIGURE,
          {"option", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->options, "Pass WORD to the build system as it configures",
           "WORD"}},
-        {FLAG_CONFIGURE | FLAG_FRESH,
+        {FLAG_CONFIGURE,
          {"preset", 0, 0, G_OPTION_ARG_FILENAME, &cli->preset, "Configure with this CMake preset", "NAME"}},
         {0, {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->arguments, NULL, NULL}},
     };

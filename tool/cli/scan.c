@@ -55,7 +55,9 @@ static gboolean run(Cli *cli, GError **error)
         (cli->history || cli->config->pin_file) && cli->repo && repo_resolve(cli->repo, "HEAD", &head, NULL);
     vendored_hold(&(VendoredScope){cli->config, cli->repo, NULL, cli->root, paths}, scan->findings);
     g_free(age_judge(cli->config, with_history ? cli->repo : NULL, &head, scan->findings, (guint)cli->jobs));
-    return cli_report(cli, (Report){.findings = scan->findings}, error);
+
+    g_autoptr(GPtrArray) decisions = decisions_for(scan->findings);
+    return cli_report(cli, (Report){.decisions = decisions}, error);
 }
 
 const Command command_scan = {

@@ -17,11 +17,10 @@ Workspace *sweeping_open(Cli *cli, GHashTable **secrets, GError **error)
 Sweep *sweeping_run(Cli *cli, Workspace *workspace, const GPtrArray *paths, GHashTable *declined, gboolean confirm,
                     GError **error)
 {
-    const SweepOptions options = {paths, cli->fresh, cli->annotate, declined};
+    const SweepOptions options = {paths, cli->fresh, cli->annotate, confirm, declined};
     g_autoptr(Sweep) sweep = sweep_new(cli->config, workspace, &options, error);
 
-    if (!sweep || !sweep_verify(sweep, error) || (confirm && !sweep_confirm(sweep, error)) ||
-        !sweep_record(sweep, report_finding_json, error))
+    if (!sweep || !sweep_run(sweep, error) || !sweep_record(sweep, report_finding_json, error))
         return NULL;
     if (sweep->degraded)
         cli->status = STATUS_OUTSIDE_FAILED;
@@ -43,7 +42,8 @@ gboolean sweeping_commit(const Cli *cli, const Sweep *sweep, git_oid *tip, GErro
 
     *tip = sweep->workspace->commit;
     EACH (const FileEdit, edit, sweep->edits) {
-        g_autofree char *message = report_commit_message(edit->path, edit->findings);
+        g_autoptr(GPtrArray) decisions = sweep_decisions_of(sweep, edit);
+        g_autofree char *message = report_commit_message(edit->path, decisions);
 
         if (!commit_file(cli->repo, tip, edit->path, edit->after, message, &options, error))
             return FALSE;

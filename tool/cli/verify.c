@@ -10,7 +10,8 @@ static gboolean run(Cli *cli, GError **error)
 
     g_autoptr(Sweep) sweep = sweeping_run(cli, workspace, paths, NULL, FALSE, error);
     g_autoptr(GString) diff = sweep ? sweeping_diff(sweep) : NULL;
-    return sweep && cli_report(cli, (Report){.findings = sweep->findings, .verified = TRUE, .diff = diff->str}, error);
+    return sweep &&
+           cli_report(cli, (Report){.decisions = sweep->decisions, .verified = TRUE, .diff = diff->str}, error);
 }
 
 const Command command_verify = {
@@ -20,7 +21,7 @@ const Command command_verify = {
     "  unskip verify\n"
     "  unskip verify --verdict stale,loose test/qnn/gemm_test.cc\n"
     "  unskip verify --format html >report.html",
-    FLAG_FILTERS | FLAG_FRESH,
+    FLAG_FILTERS | FLAG_FRESH | FLAG_CONFIGURE,
     0,
     G_MAXUINT,
     run,

@@ -9,11 +9,11 @@ static char *path_of(const Forge *forge, const char *collection, const Pull *pul
 
 static Pull *read_pull(const json_t *item)
 {
-    const PullState ended = *json_text(item, "merged_at") ? PULL_MERGED : PULL_CLOSED;
+    const PullState ended = *json_text_at(item, "merged_at") ? PULL_MERGED : PULL_CLOSED;
 
-    return pull_new(json_whole(item, "number"), g_str_equal(json_text(item, "state"), "open") ? PULL_OPEN : ended,
-                    json_text(item, "html_url"), json_text(item, "title"), json_text(item, "body"),
-                    json_text(item, "head.sha"));
+    return pull_new(json_whole(item, "number"), g_str_equal(json_text_at(item, "state"), "open") ? PULL_OPEN : ended,
+                    json_text_at(item, "html_url"), json_text_at(item, "title"), json_text_at(item, "body"),
+                    json_text_at(item, "head.sha"));
 }
 
 static gboolean list_matching(Forge *forge, const char *query, const char *branch_key, GPtrArray *pulls, GError **error)
@@ -24,8 +24,8 @@ static gboolean list_matching(Forge *forge, const char *query, const char *branc
     for (gsize i = 0; i < json_array_size(items); i++) {
         const json_t *item = json_array_get(items, i);
 
-        if (g_str_equal(json_text(item, branch_key), forge->branch) &&
-            g_str_equal(json_text(item, "base.ref"), forge->base) &&
+        if (g_str_equal(json_text_at(item, branch_key), forge->branch) &&
+            g_str_equal(json_text_at(item, "base.ref"), forge->base) &&
             json_whole(item, "head.repo.id") == json_whole(item, "base.repo.id"))
             g_ptr_array_add(pulls, read_pull(item));
     }
@@ -66,10 +66,10 @@ static Pull *create(Forge *forge, const char *title, const char *body, GError **
     g_autofree char *labels = path_of(forge, "issues", pull, "/labels");
     g_autofree char *reviewers = path_of(forge, "pulls", pull, "/requested_reviewers");
     if (*settings->labels)
-        http_send_extra(forge, "labels", labels, json_pack("{s:o}", "labels", json_texts(settings->labels)));
+        http_send_extra(forge, "labels", labels, json_pack("{s:o}", "labels", json_strings(settings->labels)));
     if (*settings->reviewers)
         http_send_extra(forge, "reviewers", reviewers,
-                        json_pack("{s:o}", "reviewers", json_texts(settings->reviewers)));
+                        json_pack("{s:o}", "reviewers", json_strings(settings->reviewers)));
     return pull;
 }
 

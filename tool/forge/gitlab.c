@@ -17,12 +17,12 @@ static char *request_path(const Forge *forge, const Pull *pull, const char *rest
 
 static Pull *read_pull(const json_t *item)
 {
-    const char *state = json_text(item, "state");
+    const char *state = json_text_at(item, "state");
     const PullState alive = g_str_equal(state, "merged") ? PULL_MERGED : PULL_OPEN;
 
     return pull_new(json_whole(item, "iid"), g_str_equal(state, "closed") ? PULL_CLOSED : alive,
-                    json_text(item, "web_url"), json_text(item, "title"), json_text(item, "description"),
-                    json_text(item, "sha"));
+                    json_text_at(item, "web_url"), json_text_at(item, "title"), json_text_at(item, "description"),
+                    json_text_at(item, "sha"));
 }
 
 static gboolean list(Forge *forge, GPtrArray *pulls, GError **error)

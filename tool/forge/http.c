@@ -207,7 +207,7 @@ static const json_t *member_at(const json_t *object, const char *path)
     return object;
 }
 
-const char *json_text(const json_t *object, const char *path)
+const char *json_text_at(const json_t *object, const char *path)
 {
     const char *text = json_string_value(member_at(object, path));
 
@@ -219,7 +219,7 @@ gint64 json_whole(const json_t *object, const char *path)
     return json_integer_value(member_at(object, path));
 }
 
-json_t *json_texts(char *const *texts)
+json_t *json_strings(char *const *texts)
 {
     json_t *array = json_array();
 

@@ -15,9 +15,9 @@ gboolean http_send(Forge *forge, const char *method, const char *path, json_t *b
 json_t *http_list(Forge *forge, const char *path, GError **error);
 
 /* The string at a path such as "head.sha"; "" if there is none. */
-const char *json_text(const json_t *object, const char *path);
+const char *json_text_at(const json_t *object, const char *path);
 gint64 json_whole(const json_t *object, const char *path);
-json_t *json_texts(char *const *texts);
+json_t *json_strings(char *const *texts);
 
 /* Labels and reviewers are no reason to lose a pull request: a failure is only a warning. */
 void http_send_extra(Forge *forge, const char *what, const char *path, json_t *body);

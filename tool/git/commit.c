@@ -146,6 +146,21 @@ gboolean commit_find_foreign(const Repo *repo, const git_oid *tip, const git_oid
            git_graph_descendant_of(repo->git, base, foreign) != 1;
 }
 
+char *commit_series_messages(const Repo *repo, const git_oid *tip, const git_oid *base)
+{
+    GString *messages = g_string_new(NULL);
+
+    for (git_oid at = *tip; !git_oid_equal(&at, base) && git_graph_descendant_of(repo->git, base, &at) != 1;) {
+        g_autoptr(git_commit) commit = NULL;
+
+        if (git_commit_lookup(&commit, repo->git, &at) != 0 || git_commit_parentcount(commit) != 1)
+            break;
+        g_string_append(messages, git_commit_message(commit));
+        at = *git_commit_parent_id(commit, 0);
+    }
+    return g_string_free(messages, FALSE);
+}
+
 gboolean commit_is_current(const Repo *repo, const git_oid *old, const git_oid *new, const git_oid *base)
 {
     git_oid start = *old;
@@ -217,6 +232,10 @@ gboolean branch_move(const Repo *repo, const char *branch, const git_oid *old, c
                     "  help: switch to another branch, or give another --branch",
                     branch);
     clear_stale_lock(repo, name);
+    if (!new)
+        return !existing ||
+               (git_oid_equal(git_reference_target(existing), old) && git_reference_delete(existing) == 0) ||
+               repo_fail(error, "cannot delete the branch %s", branch);
     return git_reference_create_matching(&moved, repo->git, name, new, exists, exists ? old : NULL, "unskip") == 0 ||
            repo_fail(error, "cannot update the branch %s", branch);
 }

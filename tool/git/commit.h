@@ -20,6 +20,9 @@ gboolean commit_file(const Repo *repo, git_oid *tip, const char *path, GBytes *c
 /* Whether replacing `tip` by work on `base` would lose a commit that unskip did not make; sets `foreign` to it. */
 gboolean commit_find_foreign(const Repo *repo, const git_oid *tip, const git_oid *base, git_oid *foreign);
 
+/* The messages of the commits that `tip` has and `base` has not, as far as they form one line. */
+char *commit_series_messages(const Repo *repo, const git_oid *tip, const git_oid *base);
+
 /* Whether `old` is a series of unskip's on `base` that already has the tree of `new`. */
 gboolean commit_is_current(const Repo *repo, const git_oid *old, const git_oid *new, const git_oid *base);
 
@@ -29,5 +32,5 @@ gboolean commit_search(const Repo *repo, const git_oid *tip, const Pattern *patt
 /* `tip` is zero if the branch does not exist. */
 gboolean branch_read(const Repo *repo, const char *branch, git_oid *tip, GError **error);
 
-/* Moves the branch from `old` (zero: creates it) to `new` in one step, unless it is checked out. */
+/* Moves the branch from `old` (zero: creates it) to `new` (NULL: deletes it) in one step, unless it is checked out. */
 gboolean branch_move(const Repo *repo, const char *branch, const git_oid *old, const git_oid *new, GError **error);

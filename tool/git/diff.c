@@ -40,6 +40,26 @@ GArray *diff_changed_lines(GBytes *before, GBytes *after)
     return numbers;
 }
 
+guint diff_old_line(GBytes *before, GBytes *after, guint new_line)
+{
+    g_autoptr(git_patch) patch = make_patch("file", before, after);
+    const git_diff_line *line = NULL;
+    int shift = 0;
+
+    for (size_t hunk = 0; patch && hunk < git_patch_num_hunks(patch); hunk++) {
+        for (size_t i = 0; git_patch_get_line_in_hunk(&line, patch, hunk, i) == 0; i++) {
+            const gboolean added = line->origin == GIT_DIFF_LINE_ADDITION;
+
+            if (line->new_lineno > (int)new_line || line->old_lineno - shift > (int)new_line)
+                return (guint)((int)new_line + shift);
+            shift += (line->origin == GIT_DIFF_LINE_DELETION) - added;
+            if (line->new_lineno == (int)new_line)
+                return (guint)((int)new_line + shift);
+        }
+    }
+    return (guint)((int)new_line + shift);
+}
+
 static GBytes *merge_lines(GBytes *const versions[3])
 {
     git_merge_file_input inputs[3];

@@ -25,9 +25,19 @@ gboolean rewrite_refuse(Change *change, const char *format, ...)
     return FALSE;
 }
 
-gboolean rewrite_once(Rewrite *rewrite, int token)
+gboolean rewrite_once(Rewrite *rewrite, Task task, int which)
 {
-    return g_hash_table_add(rewrite->done, GINT_TO_POINTER(token));
+    return g_hash_table_add(rewrite->done, GINT_TO_POINTER(which * TASK_COUNT + task));
+}
+
+gboolean rewrite_macro_names(const Source *source, int declaration)
+{
+    g_autofree char *name = token_text(source, declaration);
+
+    EACH_IN (const Token, word, source->directive_tokens)
+        if (span_is(source, word->span, name))
+            return TRUE;
+    return FALSE;
 }
 
 void rewrite_touch(Rewrite *rewrite, int branch)

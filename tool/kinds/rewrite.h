@@ -1,8 +1,27 @@
-/* The state of one cleanup, shared by the files that each rewrite one kind of workaround. Private to tool/edit. */
+/* The state of one source's cleanup, and the edits that the kinds' rewrites are made of. */
 #pragma once
-#include "tool/cleanup/cleanup.h"
 #include "tool/kinds/site.h"
+#include "tool/model/job.h"
 #include "tool/syntax/edits.h"
+
+typedef struct {
+    const Finding *finding;
+    Action action;
+    Fallback fallback;
+    const char *text, *detail; /* interned; as in a Member */
+    char *refusal;             /* set if the change cannot be made safely */
+    GPtrArray *notes;          /* strings, on comments that were kept in doubt */
+} Change;
+
+/* What several changes may each ask for, and is done once. */
+typedef enum {
+    TASK_LIST,        /* by its opening brace */
+    TASK_DECLARATION, /* a variable or class, by the token of its name */
+    TASK_CONDITIONAL, /* by its first branch */
+    TASK_COMMENT,     /* by its index */
+    TASK_ANNOTATION,  /* by the offset that it stands above */
+    TASK_COUNT,
+} Task;
 
 typedef struct {
     const Rules *rules;
@@ -13,7 +32,7 @@ typedef struct {
     guint8 *token_gone, *comment_gone, *directive_gone;
     GHashTable *spellings; /* token -> the text that replaces it; "" for the rest of a replaced range */
     GHashTable *touched;   /* head branches of the conditionals that were edited in */
-    GHashTable *done;      /* tokens of lists, variables and classes that were rewritten as a whole */
+    GHashTable *done;      /* tasks */
     GHashTable *by_anchor; /* token -> Finding */
     GHashTable *headers;   /* test key -> GPtrArray of Test; made on demand */
 } Rewrite;
@@ -22,8 +41,10 @@ gboolean rewrite_removes(const Rewrite *rewrite, const Finding *finding);
 /* The finding whose name or number is this token, or NULL. */
 const Finding *rewrite_finding_at(const Rewrite *rewrite, int token);
 gboolean rewrite_refuse(Change *change, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* Whether this is the first call for the token. */
-gboolean rewrite_once(Rewrite *rewrite, int token);
+/* Whether this is the first call for the task. */
+gboolean rewrite_once(Rewrite *rewrite, Task task, int which);
+/* Whether the body of some macro names what is declared. */
+gboolean rewrite_macro_names(const Source *source, int declaration);
 
 void rewrite_replace(Rewrite *rewrite, Range range, const char *text);
 /* Deletes tokens and the comments among them. No directive may stand among them. */
@@ -36,15 +57,9 @@ void rewrite_drop_directive(Rewrite *rewrite, int index);
 void rewrite_drop_tail(Rewrite *rewrite, int comma, int last);
 void rewrite_touch(Rewrite *rewrite, int branch);
 
-/* One for each kind. They return FALSE with the change refused. */
-gboolean rewrite_test(Rewrite *rewrite, Change *change);
-gboolean rewrite_tolerance(Rewrite *rewrite, Change *change);
-gboolean rewrite_entry(Rewrite *rewrite, Change *change);
-
-/* Takes out the excuses of what goes, and adds annotations. Runs before any code is edited. */
-void excuses_rewrite(Rewrite *rewrite);
-
-/* Takes out what the edits left without purpose: empty blocks and conditionals, equal twins, unused variables. */
-void tidy_up(Rewrite *rewrite);
+/* Drops a branch's content. Comments that were read and kept stay, unless the kept branch has them too. */
+void rewrite_drop_branch(Rewrite *rewrite, const Branch *branch, const Branch *kept);
+/* Drops a conditional, but for the content of `kept`, which may be NULL. */
+void rewrite_drop_conditional(Rewrite *rewrite, int head, const Branch *kept);
 /* Replaces a conditional by one of its branches. */
-void tidy_keep_branch(Rewrite *rewrite, int kept);
+void rewrite_keep_branch(Rewrite *rewrite, int kept);

@@ -1,5 +1,7 @@
 #include "tool/kinds/site.h"
 
+#include <string.h>
+
 enum { LONGEST_SHOWN_LINE = 400 };
 
 static void site_free(gpointer data)
@@ -43,16 +45,15 @@ static void add_branch_guards(const Source *source, int index, GPtrArray *guards
     }
 }
 
-static void add_if_guard(const Source *source, int close, GPtrArray *guards)
+static void add_if_guard(const Source *source, int close, GArray *guards)
 {
     const int open = token_at(source, close)->match;
 
     if (token_is(source, close, ")") && token_is(source, open - 1, "if"))
-        g_ptr_array_add(guards, tokens_text(source, open + 1, close - 1));
+        g_array_append_vals(guards, &(Range){open + 1, close - 1}, 1);
 }
 
-/* Adds the conditions of the `if` statements around a token, outermost first. */
-static void add_runtime_guards(const Source *source, int token, GPtrArray *guards)
+static void add_runtime_guards(const Source *source, int token, GArray *guards)
 {
     const int parent = token_at(source, token)->parent;
 
@@ -69,6 +70,22 @@ static void add_runtime_guards(const Source *source, int token, GPtrArray *guard
     first += token_is(source, first, "else");
     if (token_is(source, first, "if") && token_at(source, first + 1)->match < token)
         add_if_guard(source, token_at(source, first + 1)->match, guards);
+}
+
+GArray *site_conditions(const Source *source, int token)
+{
+    GArray *conditions = g_array_new(FALSE, FALSE, sizeof(Range));
+
+    add_runtime_guards(source, token, conditions);
+    return conditions;
+}
+
+static void add_conditions(const Source *source, int token, GPtrArray *guards)
+{
+    g_autoptr(GArray) conditions = site_conditions(source, token);
+
+    EACH_IN (const Range, condition, conditions)
+        g_ptr_array_add(guards, tokens_text(source, condition->first, condition->last));
 }
 
 static int branch_of_offset(const Source *source, guint offset, int anchor)
@@ -104,6 +121,8 @@ Finding *site_add(Matching *matching, const Rule *rule, Shape shape, Span span, 
                    .variable = NONE,
                    .branch = branch_of_offset(source, span.start, anchor),
                    .directive = NONE,
+                   .carried = shape == SHAPE_VARIABLE,
+                   .comment_mark = shape == SHAPE_TEXT_ENTRY ? "#" : "//",
                    .test = outline_test_of(source, anchor),
                    .comments = g_array_new(FALSE, FALSE, sizeof(Comment))};
     finding->site = site;
@@ -117,7 +136,7 @@ Finding *site_add(Matching *matching, const Rule *rule, Shape shape, Span span, 
     finding->hold = g_strdup(rule->hold);
     add_branch_guards(source, site->branch, finding->guards);
     if (rule->kind != KIND_DISABLED_TEST)
-        add_runtime_guards(source, anchor, finding->guards);
+        add_conditions(source, anchor, finding->guards);
     g_ptr_array_add(matching->findings, finding);
     return finding;
 }
@@ -160,6 +179,20 @@ gboolean site_test_is_disabled(const Source *source, const Test *test, const Rul
             (token_has_prefix(source, test->macro, rule->prefix) ||
              token_has_prefix(source, test->suite, rule->prefix) || token_has_prefix(source, test->name, rule->prefix)))
             return TRUE;
+    return FALSE;
+}
+
+Range site_test_body(const Site *site)
+{
+    return site->test ? (Range){site->test->body, site->test->end} : (Range){NONE, NONE};
+}
+
+gboolean site_names_a_test_macro(const Rules *rules, const char *text, gsize length)
+{
+    EACH (const TestMacros, group, rules->tests)
+        for (char *const *macro = group->macros; *macro; macro++)
+            if (memmem(text, length, *macro, strlen(*macro)))
+                return TRUE;
     return FALSE;
 }
 

@@ -1,4 +1,5 @@
-/* Where a finding stands among its source's tokens, and in what shape: all that tool/edit needs to rewrite it. */
+/* Where a finding stands among its source's tokens, and in what shape: all that its kind needs to probe and rewrite it.
+ */
 #pragma once
 #include "tool/syntax/comments.h"
 #include "tool/syntax/outline.h"
@@ -21,18 +22,21 @@ typedef enum {
 struct Site {
     Source *source;
     Shape shape;
-    Span span;        /* the name, number or skip itself */
-    int anchor;       /* the token at `span`, or the nearest one for a directive */
-    Range range;      /* the header, tolerance expression, element or statement */
-    Span extent;      /* the same in bytes; the directive for an alias, the entry for a text list */
-    int variable;     /* the tolerance's or the list's variable, or NONE */
-    int branch;       /* the #if branch it stands in, or NONE */
-    int directive;    /* of an alias */
-    const Test *test; /* the enclosing or disabled test, or NULL */
-    Span list;        /* the text list it belongs to */
-    char *type;       /* a tolerance's arithmetic type, if the code names one */
-    gboolean integer; /* the tolerance takes whole numbers only */
-    GArray *comments; /* Comment */
+    Span span;                /* the name, number or skip itself */
+    int anchor;               /* the token at `span`, or the nearest one for a directive */
+    Range range;              /* the header, tolerance expression, element or statement */
+    Span extent;              /* the same in bytes; the directive for an alias, the entry for a text list */
+    int variable;             /* the tolerance's or the list's variable, or NONE */
+    int branch;               /* the #if branch it stands in, or NONE */
+    int directive;            /* of an alias */
+    const Test *test;         /* the enclosing or disabled test, or NULL */
+    Span list;                /* the text list it belongs to */
+    char *type;               /* a tolerance's arithmetic type, if the code names one */
+    gboolean integer;         /* the tolerance takes whole numbers only */
+    gboolean carried;         /* `variable` carries it to its uses */
+    gboolean names_platform;  /* its macro does */
+    const char *comment_mark; /* that begins a comment in its file */
+    GArray *comments;         /* Comment */
 };
 
 /* One source being matched against the rules. */
@@ -55,18 +59,14 @@ void site_add_branch_comments(Site *site);
 /* Whether a rule's prefix switches this test off. */
 gboolean site_test_is_disabled(const Source *source, const Test *test, const Rules *rules);
 
-/* Each matcher is called with every offset at which its rule's trigger matches. */
-void match_disabled(Matching *matching, const Rule *rule, guint offset);
-void match_constructor(Matching *matching, const Rule *rule, guint offset);
-void match_argument(Matching *matching, const Rule *rule, guint offset);
-void match_label(Matching *matching, const Rule *rule, guint offset);
-void match_list(Matching *matching, const Rule *rule, guint offset);
-void match_text_list(Matching *matching, const Rule *rule, guint offset);
-void match_skip(Matching *matching, const Rule *rule, guint offset);
-void match_compiled_out(Matching *matching, const Rule *rule, guint offset);
+/* The braces of the finding's test; `first` is NONE if it has none. */
+Range site_test_body(const Site *site);
 
-/* Whether the bytes alone show that the word at `offset` follows an `if`. Most skips do, and need no lexing. */
-gboolean match_skip_is_under_if(const char *text, guint offset);
+/* The conditions (Range) of the `if` statements around a token, outermost first. */
+GArray *site_conditions(const Source *source, int token);
+
+/* Whether the bytes hold the name of any macro that declares tests. */
+gboolean site_names_a_test_macro(const Rules *rules, const char *text, gsize length);
 
 /* The name token at `offset` if the rule's `name` matches it, else NONE. */
 int match_name(const Matching *matching, const Rule *rule, guint offset, Match *match);

@@ -1,26 +1,10 @@
 #include "tool/model/finding.h"
 
-#include "tool/model/rules.h"
+#include "tool/base/pattern.h"
 #include <math.h>
 #include <string.h>
 
 const char *const kind_names[] = {"disabled-test", "tolerance", "broken-test", "skip", NULL};
-const char *const verdict_names[] = {"unverified", "stale", "loose", "needed", "flaky", "unproven", "held", NULL};
-const char *const result_names[] = {"passed", "failed", "flaky", "inconclusive", "not-applicable"};
-
-/* Just under what the default margin of 5% leaves, so a value tightened by default is not flagged. */
-static const double THIN_HEADROOM = 0.04;
-
-static void evidence_free(gpointer data)
-{
-    Evidence *evidence = data;
-
-    g_free(evidence->target);
-    g_free(evidence->suite);
-    g_free(evidence->sdk);
-    g_free(evidence->detail);
-    g_free(evidence);
-}
 
 Finding *finding_new(void)
 {
@@ -30,21 +14,21 @@ Finding *finding_new(void)
     finding->guards = strings_new();
     finding->providers = strings_new();
     finding->platforms = strings_new();
-    finding->notes = strings_new();
-    finding->evidence = g_ptr_array_new_with_free_func(evidence_free);
     return finding;
 }
 
 void finding_free(Finding *finding)
 {
     char *const texts[] = {
-        finding->id,        finding->fingerprint,   finding->content,     finding->file,    finding->source_line,
-        finding->name,      finding->test,          finding->value,       finding->comment, finding->obstacle,
-        finding->masked_by, finding->stated_reason, finding->sdk_version, finding->hold,    finding->reason,
-        finding->help,      finding->proposed,
+        finding->fingerprint,   finding->content,     finding->file,    finding->source_line, finding->name,
+        finding->test,          finding->value,       finding->comment, finding->obstacle,    finding->masked_by,
+        finding->stated_reason, finding->sdk_version, finding->hold,
     };
-    GPtrArray *const lists[] = {finding->guards, finding->providers, finding->platforms, finding->notes,
-                                finding->evidence};
+    GPtrArray *const lists[] = {
+        finding->guards,
+        finding->providers,
+        finding->platforms,
+    };
 
     for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
@@ -91,82 +75,6 @@ GPtrArray *findings_by_file(const GPtrArray *findings)
     return files;
 }
 
-guint findings_count(const GPtrArray *findings, Verdict verdict)
-{
-    guint count = 0;
-
-    EACH (const Finding, finding, findings)
-        count += finding->verdict == verdict;
-    return count;
-}
-
-void finding_judge(Finding *finding, Verdict verdict, const char *format, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, format);
-    char *reason = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_free(finding->reason);
-    finding->reason = reason;
-    finding->verdict = verdict;
-    if (verdict != VERDICT_LOOSE)
-        g_clear_pointer(&finding->proposed, g_free);
-}
-
-gboolean finding_is_cleaned(const Finding *finding)
-{
-    return finding->verdict == VERDICT_STALE || finding->verdict == VERDICT_LOOSE;
-}
-
-char *finding_enabled_name(const Finding *finding, const char *test)
-{
-    GString *name = g_string_new(test);
-
-    if (finding->kind == KIND_DISABLED_TEST)
-        g_string_replace(name, finding->rule->prefix, "", 0);
-    return g_string_free(name, FALSE);
-}
-
-Evidence *finding_add_evidence(Finding *finding, const char *target, const char *suite, const char *sdk)
-{
-    Evidence *evidence = g_new0(Evidence, 1);
-
-    evidence->target = g_strdup(target);
-    evidence->suite = g_strdup(suite);
-    evidence->sdk = g_strdup(sdk);
-    evidence->result = RESULT_INCONCLUSIVE;
-    evidence->need = NAN;
-    g_ptr_array_add(finding->evidence, evidence);
-    return evidence;
-}
-
-double finding_final_value(const Finding *finding)
-{
-    if (finding->proposed)
-        return literal_value(finding->proposed);
-    return finding->verdict == VERDICT_STALE ? rule_default(finding->rule) : finding->number;
-}
-
-double finding_headroom(const Finding *finding, const Evidence *evidence)
-{
-    const double limit = finding_final_value(finding);
-
-    if (isnan(evidence->need))
-        return NAN;
-    return limit > 0 ? MAX(0, 1 - evidence->need / limit) : 0;
-}
-
-gboolean headroom_is_thin(double headroom)
-{
-    return headroom < THIN_HEADROOM;
-}
-
-double failure_rate_bound(guint passes)
-{
-    return passes ? 1 - pow(0.05, 1.0 / passes) : 1;
-}
-
 double literal_value(const char *literal)
 {
     static Pattern *slot;
@@ -180,4 +88,32 @@ double literal_value(const char *literal)
     g_string_replace(digits, "'", "", 0);
     const double value = g_ascii_strtod(digits->str, NULL);
     return isfinite(value) ? value : NAN;
+}
+
+static void trim_zeros(char *number)
+{
+    char *end = number + strlen(number);
+
+    while (strchr(number, '.') && end[-1] == '0')
+        *--end = '\0';
+}
+
+char *literal_format(const char *literal, double value, gboolean integer)
+{
+    const char *suffix = literal + strspn(literal, "0123456789'.eE+-");
+    const char *exponent = strpbrk(literal, "eE");
+    const int power = value > 0 ? (int)floor(log10(value) + 1e-9) : 0;
+    char digits[G_ASCII_DTOSTR_BUF_SIZE * 10];
+    g_autofree char *format = g_strdup_printf("%%.%df", exponent ? 2 : CLAMP(2 - power, 1, 60));
+
+    if (integer)
+        return g_strdup_printf("%.0f%s%s", value, strpbrk(suffix, "fF") ? ".0" : "", suffix);
+    g_ascii_formatd(digits, sizeof digits, format, exponent ? value / pow(10, power) : value);
+    trim_zeros(digits);
+    if (exponent && value > 0) {
+        if (g_str_has_suffix(digits, "."))
+            digits[strlen(digits) - 1] = '\0';
+        return g_strdup_printf("%s%c%d%s", digits, *exponent, power, suffix);
+    }
+    return g_strconcat(digits, g_str_has_suffix(digits, ".") ? "0" : "", strpbrk(literal, ".eE") ? suffix : "", NULL);
 }

@@ -2,6 +2,7 @@
 
 #include "hw/process.h"
 #include "tool/git/checkout.h"
+#include "tool/project/leftovers.h"
 #include "tool/project/project.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -44,6 +45,8 @@ Workspace *workspace_open(const Repo *repo, guint jobs, GError **error)
     workspace->directories.builds = g_build_filename(repo->state, "build", NULL);
     workspace->directories.scratch = g_build_filename(repo->state, "scratch", NULL);
     hw_remove_tree(workspace->directories.scratch);
+    leftovers_remove(workspace);
+    leftovers_forget(workspace);
     hw_guard_start();
     return workspace;
 }

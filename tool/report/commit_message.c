@@ -9,37 +9,38 @@ static void add_line(GString *out, const char *before, const char *text)
     g_string_append_printf(out, "%s%s\n", before, inert);
 }
 
-char *report_commit_message(const char *path, const GPtrArray *findings)
+char *report_commit_message(const char *path, const GPtrArray *decisions)
 {
-    g_autofree char *cleanup = describe_cleanup(findings);
+    g_autofree char *cleanup = describe_cleanup(decisions);
     g_autofree char *name = g_path_get_basename(path);
     g_autofree char *subject = g_strconcat(cleanup, " in ", name, NULL);
-    g_autofree char *confidence = describe_confidence(findings);
+    g_autofree char *confidence = describe_confidence(decisions);
     g_autofree char *file = g_uri_escape_string(path, "/", FALSE);
     GString *out = g_string_new(NULL);
 
     add_line(out, "", subject);
-    EACH (const Finding, finding, findings) {
-        g_autofree char *change = describe_change(finding);
+    EACH (const Decision, decision, decisions) {
+        g_autofree char *change = describe_change(decision);
 
         add_line(out, "\n", change);
-        EACH (const Evidence, evidence, finding->evidence) {
-            g_autofree char *summary = describe_evidence(finding, evidence);
+        EACH_IN (const Evidence, evidence, decision->evidence) {
+            g_autofree char *summary = describe_evidence(decision, evidence);
             g_autofree char *line = g_strdup_printf(evidence->sdk ? "%s: %s (%s)" : "%s: %s%s", evidence->target,
                                                     summary, evidence->sdk ? evidence->sdk : "");
 
             add_line(out, "  ", line);
         }
-        EACH (const char, note, finding->notes)
+        EACH (const char, note, decision->notes)
             add_line(out, "  note: ", note);
     }
     if (confidence)
         g_string_append_printf(out, "\n%s\n", confidence);
-    EACH (const Finding, finding, findings) {
-        if (finding->proposed)
-            g_string_append_printf(out, "\n" TRAILER_TIGHTENED "%s %s %s", finding->id, file, finding->proposed);
-        else if (finding->verdict == VERDICT_STALE)
-            g_string_append_printf(out, "\n" TRAILER_REMOVED "%s %s", finding->id, file);
+    EACH (const Decision, decision, decisions) {
+        if (decision->proposed)
+            g_string_append_printf(out, "\n" TRAILER_TIGHTENED "%s %s %s", decision->finding->id, file,
+                                   decision->proposed);
+        else if (decision->verdict == VERDICT_STALE)
+            g_string_append_printf(out, "\n" TRAILER_REMOVED "%s %s", decision->finding->id, file);
     }
     return g_string_free(out, FALSE);
 }

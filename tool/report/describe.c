@@ -1,3 +1,4 @@
+#include "tool/kinds/kind.h"
 #include "tool/report/report.h"
 #include <math.h>
 
@@ -13,31 +14,28 @@ char *describe_finding(const Finding *finding)
     return g_strdup(finding->name);
 }
 
-char *describe_change(const Finding *finding)
+char *describe_change(const Decision *decision)
 {
-    static const char *const removals[KIND_COUNT] = {"Enable", "Drop the tolerance", "Unlist", "Stop skipping"};
-    g_autofree char *what = describe_finding(finding);
+    const Finding *finding = decision->finding;
+    g_autofree char *what =
+        finding->value || decision->verdict == VERDICT_NEEDED ? describe_finding(finding) : kind_enabled_name(finding);
 
-    if (finding->verdict == VERDICT_NEEDED)
+    if (decision->verdict == VERDICT_NEEDED)
         return g_strconcat("Annotate ", what, NULL);
-    if (finding->kind == KIND_DISABLED_TEST) {
-        g_free(what);
-        what = finding_enabled_name(finding, finding->name);
-    }
-    if (finding->proposed)
-        return g_strdup_printf("Tighten %s to %s", what, finding->proposed);
-    return g_strconcat(removals[finding->kind], " ", what, NULL);
+    if (decision->proposed)
+        return g_strdup_printf("Tighten %s to %s", what, decision->proposed);
+    return g_strconcat(kind_of(finding)->removal, " ", what, NULL);
 }
 
-char *describe_evidence(const Finding *finding, const Evidence *evidence)
+char *describe_evidence(const Decision *decision, const Evidence *evidence)
 {
-    const double headroom = finding_headroom(finding, evidence);
+    const double headroom = evidence->headroom;
     GString *text = g_string_new(NULL);
 
     if (evidence->result == RESULT_PASSED || evidence->result == RESULT_FLAKY)
         g_string_printf(text, "passed %u of %u", evidence->passes, evidence->runs);
     else if (evidence->result == RESULT_FAILED)
-        g_string_assign(text, finding->kind == KIND_TOLERANCE ? "failed without it" : "failed");
+        g_string_assign(text, decision->finding->value ? "failed without it" : "failed");
     else
         g_string_assign(text, evidence->result == RESULT_NOT_APPLICABLE ? "does not apply" : "no evidence");
     if (!isnan(headroom))
@@ -46,18 +44,18 @@ char *describe_evidence(const Finding *finding, const Evidence *evidence)
     return g_string_free(text, FALSE);
 }
 
-gboolean finding_has_thin_headroom(const Finding *finding)
+gboolean decision_has_thin_headroom(const Decision *decision)
 {
-    EACH (const Evidence, evidence, finding->evidence)
-        if (headroom_is_thin(finding_headroom(finding, evidence)))
+    EACH_IN (const Evidence, evidence, decision->evidence)
+        if (headroom_is_thin(evidence->headroom))
             return TRUE;
     return FALSE;
 }
 
-char *describe_cleanup(const GPtrArray *findings)
+char *describe_cleanup(const GPtrArray *decisions)
 {
-    const guint stale = findings_count(findings, VERDICT_STALE);
-    const guint loose = findings_count(findings, VERDICT_LOOSE);
+    const guint stale = decisions_count(decisions, VERDICT_STALE);
+    const guint loose = decisions_count(decisions, VERDICT_LOOSE);
 
     if (stale && loose)
         return g_strdup_printf("Remove %u workaround%s and tighten %u tolerance%s", stale, plural(stale), loose,
@@ -68,14 +66,14 @@ char *describe_cleanup(const GPtrArray *findings)
                  : g_strdup("Note what still fails");
 }
 
-char *describe_confidence(const GPtrArray *findings)
+char *describe_confidence(const GPtrArray *decisions)
 {
     guint fewest = G_MAXUINT;
     guint most = 0;
 
-    EACH (const Finding, finding, findings) {
-        EACH (const Evidence, evidence, finding->evidence) {
-            if (finding_is_cleaned(finding) && evidence->result == RESULT_PASSED) {
+    EACH (const Decision, decision, decisions) {
+        EACH_IN (const Evidence, evidence, decision->evidence) {
+            if (decision_cleans(decision) && evidence->result == RESULT_PASSED) {
                 fewest = MIN(fewest, evidence->passes);
                 most = MAX(most, evidence->passes);
             }
@@ -85,9 +83,9 @@ char *describe_confidence(const GPtrArray *findings)
         return NULL;
 
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "%u %s the failure rate below %.0f%% at 95%% confidence", fewest,
-                    fewest == 1 ? "pass bounds" : "passes bound", ceil(100 * failure_rate_bound(fewest) - 1e-9));
+    g_string_printf(text, "%u %s the failure rate below %s at 95%% confidence", fewest,
+                    fewest == 1 ? "pass bounds" : "passes bound", failure_rate_text(fewest));
     if (most > fewest)
-        g_string_append_printf(text, "; %u, below %.0f%%", most, ceil(100 * failure_rate_bound(most)));
+        g_string_append_printf(text, "; %u, below %s", most, failure_rate_text(most));
     return g_string_free(g_string_append_c(text, '.'), FALSE);
 }

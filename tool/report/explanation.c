@@ -28,6 +28,31 @@ static void add_log(GString *out, const char *log)
         g_string_append_printf(out, "    | %s\n", lines[i]);
 }
 
+static const char *company_of(const json_t *run)
+{
+    if (g_str_equal(text_of(run, "setting"), "cleanup"))
+        return " in the confirming build";
+    if (g_str_equal(text_of(run, "purpose"), "together"))
+        return " with the whole program";
+    return g_str_equal(text_of(run, "purpose"), "alone") ? " by itself" : "";
+}
+
+static void add_proof(GString *out, const json_t *proof)
+{
+    for (gsize i = 0; i < json_array_size(proof); i++) {
+        const json_t *claim = json_array_get(proof, i);
+        const char *state = text_of(claim, "state");
+
+        g_string_append_printf(out, "%s  [%c] %-9s  %-6s  %s\n", i ? "" : "\n",
+                               g_str_equal(state, "met")    ? 'x'
+                               : g_str_equal(state, "open") ? ' '
+                                                            : '!',
+                               text_of(claim, "name"), state, text_of(claim, "reason"));
+        if (*text_of(claim, "next"))
+            g_string_append_printf(out, "%25snext: %s\n", "", text_of(claim, "next"));
+    }
+}
+
 static void add_runs(GString *out, const json_t *runs, const char *target)
 {
     const json_t *telling = NULL;
@@ -40,9 +65,9 @@ static void add_runs(GString *out, const json_t *runs, const char *target)
             continue;
         g_string_append_printf(out, "  %s  %3.0f x %-13s %s", text_of(run, "date"), number_of(run, "count"),
                                text_of(run, "outcome"), text_of(run, "test"));
-        if (g_ascii_isdigit(*setting))
+        if (g_ascii_isdigit(*setting) || *setting == '-')
             g_string_append_printf(out, " at %.4g", g_ascii_strtod(setting, NULL));
-        g_string_append(out, g_str_equal(setting, "cleanup") ? " in the confirming build\n" : "\n");
+        g_string_append_printf(out, "%s\n", company_of(run));
         /* The latest sweep's last failure tells most, or else its last run. */
         if (!telling || number_of(run, "sweep") > number_of(telling, "sweep") ||
             !g_str_equal(text_of(run, "outcome"), "passed") || g_str_equal(text_of(telling, "outcome"), "passed"))
@@ -66,6 +91,7 @@ void report_explanation(GString *out, const json_t *finding)
     g_string_printf(text, "%s:%.0f:%.0f: %s: %s [%s]\n  %s\n", text_of(finding, "file"), number_of(finding, "line"),
                     number_of(finding, "column"), text_of(finding, "verdict"), text_of(finding, "name"),
                     text_of(finding, "id"), text_of(finding, "reason"));
+    add_proof(text, json_object_get(finding, "proof"));
     for (gsize i = 0; i < json_array_size(all); i++) {
         const json_t *evidence = json_array_get(all, i);
 
@@ -73,8 +99,8 @@ void report_explanation(GString *out, const json_t *finding)
                                *text_of(evidence, "sdk") ? ", " : "", text_of(evidence, "sdk"),
                                text_of(evidence, "result"), number_of(evidence, "passes"), number_of(evidence, "runs"));
         if (!isnan(number_of(evidence, "failure_rate_below")))
-            g_string_append_printf(text, "  that bounds the failure rate below %.0f%% at 95%% confidence\n",
-                                   ceil(100 * number_of(evidence, "failure_rate_below") - 1e-6));
+            g_string_append_printf(text, "  that bounds the failure rate below %s at 95%% confidence\n",
+                                   failure_rate_text((guint)number_of(evidence, "passes")));
         if (!isnan(number_of(evidence, "need")))
             g_string_append_printf(text, "  needs %.3g, headroom %.1f%%\n", number_of(evidence, "need"),
                                    100 * number_of(evidence, "headroom"));

@@ -31,15 +31,16 @@ static void add_text(GString *out, const char *before, const char *text, const c
     g_string_append_printf(out, "%s%s%s", before, escaped, after);
 }
 
-static char *label_of(const Finding *finding, Facet facet)
+static char *label_of(const Decision *decision, Facet facet)
 {
+    const Finding *finding = decision->finding;
     const char *version = finding->sdk_version;
     const char *minor = version ? strchr(version, '.') : NULL;
 
     if (facet == FACET_DIRECTORY)
         return g_path_get_dirname(finding->file);
     if (facet != FACET_SDK)
-        return g_strdup(facet == FACET_KIND ? kind_names[finding->kind] : verdict_names[finding->verdict]);
+        return g_strdup(facet == FACET_KIND ? kind_names[finding->kind] : verdict_names[decision->verdict]);
     if (minor)
         return g_strndup(version, (gsize)(minor + 1 - version) + strcspn(minor + 1, "."));
     return g_strdup(version ? version : "unknown");
@@ -55,13 +56,13 @@ static int by_total(gconstpointer a, gconstpointer b)
     return (int)(*(Bucket *const *)b)->total - (int)(*(Bucket *const *)a)->total;
 }
 
-static Tally tally(const GPtrArray *findings, Facet facet)
+static Tally tally(const GPtrArray *decisions, Facet facet)
 {
     const Tally result = {g_ptr_array_new_with_free_func(g_free),
                           g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
 
-    EACH (const Finding, finding, findings) {
-        g_autofree char *label = label_of(finding, facet);
+    EACH (const Decision, decision, decisions) {
+        g_autofree char *label = label_of(decision, facet);
         Bucket *bucket = g_hash_table_lookup(result.by_label, label);
 
         if (!bucket) {
@@ -72,7 +73,7 @@ static Tally tally(const GPtrArray *findings, Facet facet)
             g_ptr_array_add(result.buckets, bucket);
         }
         bucket->total++;
-        bucket->counts[finding->verdict]++;
+        bucket->counts[decision->verdict]++;
     }
     g_ptr_array_sort(result.buckets, facet == FACET_SDK ? by_label : by_total);
     return result;
@@ -115,8 +116,9 @@ static void add_filter(GString *out, Facet facet, const GPtrArray *buckets)
     g_string_append(out, "</fieldset>\n");
 }
 
-static void add_excerpt(GString *out, const Finding *finding)
+static void add_excerpt(GString *out, const Decision *decision)
 {
+    const Finding *finding = decision->finding;
     const Source *source = finding->site->source;
 
     g_string_append(out, "<pre>");
@@ -132,18 +134,18 @@ static void add_excerpt(GString *out, const Finding *finding)
     g_string_append(out, "</pre>");
 }
 
-static void add_result(GString *out, const Finding *finding, const char *target)
+static void add_result(GString *out, const Decision *decision, const char *target)
 {
     static const char *const marks[] = {"passed><b>&#10003;</b>", "failed><b>&#10007;</b>", "mixed><b>&#177;</b>",
                                         "unclear><b>?</b>", "unclear><b>&ndash;</b>"};
 
     g_string_append(out, "<td class=result>");
-    EACH (const Evidence, evidence, finding->evidence) {
+    EACH_IN (const Evidence, evidence, decision->evidence) {
         if (!g_str_equal(evidence->target, target))
             continue;
 
-        g_autofree char *summary = describe_evidence(finding, evidence);
-        const double headroom = finding_headroom(finding, evidence);
+        g_autofree char *summary = describe_evidence(decision, evidence);
+        const double headroom = evidence->headroom;
         g_string_append_printf(out, "<div class=%s%s", marks[evidence->result], summary);
         if (!isnan(headroom))
             g_string_append_printf(
@@ -154,56 +156,57 @@ static void add_result(GString *out, const Finding *finding, const char *target)
     g_string_append(out, "</td>");
 }
 
-static void add_row(GString *out, const Finding *finding, const Tally *tallies, const GPtrArray *targets)
+static void add_row(GString *out, const Decision *decision, const Tally *tallies, const GPtrArray *targets)
 {
+    const Finding *finding = decision->finding;
     g_autofree char *what = describe_finding(finding);
 
     g_string_append(out, "<tr class='finding");
     for (Facet facet = 0; facet < FACETS; facet++) {
-        g_autofree char *label = label_of(finding, facet);
+        g_autofree char *label = label_of(decision, facet);
 
         g_string_append_printf(out, " f%d-%u", facet,
                                ((const Bucket *)g_hash_table_lookup(tallies[facet].by_label, label))->index);
     }
     g_string_append_printf(out, "'><td><span class=verdict style='--colour:var(--%s)'>%s</span></td>",
-                           verdict_names[finding->verdict],
-                           finding->verdict ? verdict_names[finding->verdict] : kind_names[finding->kind]);
+                           verdict_names[decision->verdict],
+                           decision->verdict ? verdict_names[decision->verdict] : kind_names[finding->kind]);
     add_text(out, "<td><details><summary><code>", what, "</code>");
-    if (finding->proposed)
-        add_text(out, " &rarr; <code>", finding->proposed, "</code>");
+    if (decision->proposed)
+        add_text(out, " &rarr; <code>", decision->proposed, "</code>");
     add_text(out, "<br><small>", finding->file, "");
     g_string_append_printf(out, ":%u &middot; %s</small></summary>", finding->line, finding->id);
-    if (finding->reason)
-        add_text(out, "<p>", finding->reason, "</p>");
-    EACH (const char, note, finding->notes)
+    if (decision->reason)
+        add_text(out, "<p>", decision->reason, "</p>");
+    EACH (const char, note, decision->notes)
         add_text(out, "<p>", note, "</p>");
-    add_excerpt(out, finding);
+    add_excerpt(out, decision);
     add_text(out, "</details></td><td>", finding->sdk_version ? finding->sdk_version : "", "</td>");
-    if (!finding->evidence->len && targets->len) {
+    if (!decision->evidence->len && targets->len) {
         g_string_append_printf(out, "<td colspan=%u>", targets->len);
-        add_text(out, "<small>", finding->reason ? finding->reason : "", "</small></td>");
+        add_text(out, "<small>", decision->reason ? decision->reason : "", "</small></td>");
     }
     EACH (const char, target, targets)
-        if (finding->evidence->len)
-            add_result(out, finding, target);
+        if (decision->evidence->len)
+            add_result(out, decision, target);
     g_string_append(out, "</tr>\n");
 }
 
-static void add_grid(GString *out, const GPtrArray *findings, const Tally *tallies)
+static void add_grid(GString *out, const GPtrArray *decisions, const Tally *tallies)
 {
     g_autoptr(GPtrArray) targets = strings_new();
 
-    EACH (const Finding, finding, findings)
-        EACH (const Evidence, evidence, finding->evidence)
+    EACH (const Decision, decision, decisions)
+        EACH_IN (const Evidence, evidence, decision->evidence)
             strings_add(targets, evidence->target);
     g_string_append(out, "<div class=grid><table><thead><tr><th></th><th>Workaround</th><th>SDK</th>");
     EACH (const char, target, targets)
         add_text(out, "<th>", target, "</th>");
     g_string_append(out, "</tr></thead><tbody>\n");
     for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
-        EACH (const Finding, finding, findings)
-            if (finding->verdict == verdict)
-                add_row(out, finding, tallies, targets);
+        EACH (const Decision, decision, decisions)
+            if (decision->verdict == verdict)
+                add_row(out, decision, tallies, targets);
     g_string_append(out, "</tbody></table></div>\n");
 }
 
@@ -226,7 +229,7 @@ static void add_diff(GString *out, const char *diff)
 
 void report_html(GString *out, const Report *report)
 {
-    g_autofree char *confidence = describe_confidence(report->findings);
+    g_autofree char *confidence = describe_confidence(report->decisions);
     Tally tallies[FACETS];
 
     g_string_append_printf(
@@ -236,16 +239,16 @@ void report_html(GString *out, const Report *report)
         "<meta name=viewport content='width=device-width'><title>Test workarounds</title>\n<style>\n%s",
         embedded_text("tool/report/page.css"));
     for (Facet facet = 0; facet < FACETS; facet++) {
-        tallies[facet] = tally(report->findings, facet);
+        tallies[facet] = tally(report->decisions, facet);
         for (guint i = 0; i < tallies[facet].buckets->len; i++)
             g_string_append_printf(out, "body:has(#f%d-%u:checked) .finding:not(.f%d-%u) { display: none; }\n", facet,
                                    i, facet, i);
     }
-    g_string_append_printf(out, "</style>\n<body><h1>%u test workaround%s</h1><p>", report->findings->len,
-                           plural(report->findings->len));
+    g_string_append_printf(out, "</style>\n<body><h1>%u test workaround%s</h1><p>", report->decisions->len,
+                           plural(report->decisions->len));
     for (Verdict verdict = VERDICT_STALE; report->verified && verdict < VERDICT_COUNT; verdict++)
         g_string_append_printf(out, "<span class=verdict style='--colour:var(--%s)'>%u %s</span> ",
-                               verdict_names[verdict], findings_count(report->findings, verdict),
+                               verdict_names[verdict], decisions_count(report->decisions, verdict),
                                verdict_names[verdict]);
     g_string_append_printf(out, "%s</p>\n<div class=charts>\n", confidence ? confidence : "");
     add_chart(out, "By SDK version", tallies[FACET_SDK].buckets, G_MAXUINT);
@@ -253,7 +256,7 @@ void report_html(GString *out, const Report *report)
     g_string_append(out, "</div>\n<h2>Findings</h2>\n");
     for (Facet facet = 0; facet < FACETS; facet++)
         add_filter(out, facet, tallies[facet].buckets);
-    add_grid(out, report->findings, tallies);
+    add_grid(out, report->decisions, tallies);
     if (report->diff && *report->diff)
         add_diff(out, report->diff);
     g_string_append(out, "</body></html>\n");

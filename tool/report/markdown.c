@@ -13,46 +13,47 @@ static void add_code(GString *out, const char *text)
     g_string_append_printf(out, "`%s`", cell->len ? cell->str : " ");
 }
 
-static void add_place(GString *out, const Finding *finding)
+static void add_place(GString *out, const Decision *decision)
 {
-    g_autofree char *place = g_strdup_printf("%s:%u", finding->file, finding->line);
+    g_autofree char *place = g_strdup_printf("%s:%u", decision->finding->file, decision->finding->line);
 
     g_string_append(out, "| ");
     add_code(out, place);
     g_string_append(out, " | ");
 }
 
-static void add_change(GString *out, const Finding *finding)
+static void add_change(GString *out, const Decision *decision)
 {
-    g_autofree char *change = describe_change(finding);
+    g_autofree char *change = describe_change(decision);
 
-    add_place(out, finding);
+    add_place(out, decision);
     add_code(out, change);
-    g_string_append(out, finding_has_thin_headroom(finding) ? " **thin headroom** | " : " | ");
-    EACH (const Evidence, evidence, finding->evidence) {
-        g_autofree char *summary = describe_evidence(finding, evidence);
+    g_string_append(out, decision_has_thin_headroom(decision) ? " **thin headroom** | " : " | ");
+    EACH_IN (const Evidence, evidence, decision->evidence) {
+        g_autofree char *summary = describe_evidence(decision, evidence);
         g_autofree char *target = g_strconcat(evidence->target, evidence->sdk ? ", " : "", evidence->sdk, NULL);
 
         g_string_append(out, evidence_index ? "<br>" : "");
         add_code(out, target);
         g_string_append_printf(out, ": %s", summary);
     }
-    EACH (const char, note, finding->notes)
+    EACH (const char, note, decision->notes)
         add_code(g_string_append(out, "<br>"), note);
-    g_string_append_printf(out, " | `%s` |\n", finding->id);
+    g_string_append_printf(out, " | `%s` |\n", decision->finding->id);
 }
 
-static void add_remaining(GString *out, const Finding *finding)
+static void add_remaining(GString *out, const Decision *decision)
 {
+    const Finding *finding = decision->finding;
     g_autofree char *what = describe_finding(finding);
-    const char *why = finding->reason          ? finding->reason
+    const char *why = decision->reason         ? decision->reason
                       : finding->stated_reason ? finding->stated_reason
                                                : finding->comment;
 
-    add_place(out, finding);
+    add_place(out, decision);
     add_code(out, what);
     g_string_append_printf(out, " | %s | ",
-                           finding->verdict ? verdict_names[finding->verdict] : kind_names[finding->kind]);
+                           decision->verdict ? verdict_names[decision->verdict] : kind_names[finding->kind]);
     if (why)
         add_code(out, why);
     g_string_append_printf(out, " | `%s` |\n", finding->id);
@@ -60,19 +61,19 @@ static void add_remaining(GString *out, const Finding *finding)
 
 /* Adds the findings whose verdict is from `first` to `last`, as far as they fit. */
 static void add_table(GString *out, const Report *report, Verdict first, Verdict last, const char *heading,
-                      void (*add_row)(GString *, const Finding *))
+                      void (*add_row)(GString *, const Decision *))
 {
     guint rows = 0;
     guint omitted = 0;
 
     for (Verdict verdict = first; verdict <= last; verdict++) {
-        EACH (const Finding, finding, report->findings) {
-            if (finding->verdict != verdict)
+        EACH (const Decision, decision, report->decisions) {
+            if (decision->verdict != verdict)
                 continue;
             g_string_append(out, rows++ ? "" : heading);
 
             const gsize before = out->len;
-            add_row(out, finding);
+            add_row(out, decision);
             if (report->limit && (omitted || out->len + ROOM_FOR_THE_END > report->limit)) {
                 g_string_truncate(out, before);
                 omitted++;
@@ -87,13 +88,13 @@ static void add_table(GString *out, const Report *report, Verdict first, Verdict
 
 void report_markdown(GString *out, const Report *report)
 {
-    g_autofree char *confidence = describe_confidence(report->findings);
-    const guint total = report->findings->len;
+    g_autofree char *confidence = describe_confidence(report->decisions);
+    const guint total = report->decisions->len;
 
     g_string_append_printf(out, "## Test workarounds\n\nunskip found %u workaround%s", total, plural(total));
     for (Verdict verdict = VERDICT_STALE; report->verified && verdict < VERDICT_COUNT; verdict++)
         g_string_append_printf(out, "%s %u %s", verdict == VERDICT_STALE ? ":" : ",",
-                               findings_count(report->findings, verdict), verdict_names[verdict]);
+                               decisions_count(report->decisions, verdict), verdict_names[verdict]);
     g_string_append_printf(out, ".%s%s\n", confidence ? " " : "", confidence ? confidence : "");
     add_table(out, report, VERDICT_NONE, VERDICT_NONE,
               "\n| Place | Workaround | Kind | Reason | Id |\n|---|---|---|---|---|\n", add_remaining);

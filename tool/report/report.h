@@ -1,12 +1,11 @@
 /* What a command found, and the formats it can be written in. */
 #pragma once
+#include "tool/base/json.h"
+#include "tool/model/decision.h"
 #include "tool/model/rules.h"
-#include <jansson.h>
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 typedef struct {
-    const GPtrArray *findings;
+    const GPtrArray *decisions;
     gboolean verified;
     gboolean objections; /* the findings are those that fail the hook's check */
     gboolean colour;
@@ -32,25 +31,23 @@ void report_markdown(GString *out, const Report *report);
 void report_html(GString *out, const Report *report);
 
 /* A finding as the JSON format gives it. */
-char *report_finding_json(const Finding *finding);
-/* Text in any encoding as a JSON string; null for NULL. */
-json_t *report_json_text(const char *bytes);
+char *report_finding_json(const Decision *decision);
 void report_json_dump(GString *out, const json_t *value);
 
 /* A stored finding with its runs, as text. */
 void report_explanation(GString *out, const json_t *finding);
 
 /* The message of the commit that makes one file's changes. It ends with trailers, and without a newline. */
-char *report_commit_message(const char *path, const GPtrArray *findings);
+char *report_commit_message(const char *path, const GPtrArray *decisions);
 #define TRAILER_REMOVED "Unskip-Removed: "
 #define TRAILER_TIGHTENED "Unskip-Tightened: "
 
 /* Wording that several formats share. */
 char *describe_finding(const Finding *finding);
-char *describe_change(const Finding *finding);
-char *describe_evidence(const Finding *finding, const Evidence *evidence);
+char *describe_change(const Decision *decision);
+char *describe_evidence(const Decision *decision, const Evidence *evidence);
 /* "Remove 3 workarounds and tighten 1 tolerance". */
-char *describe_cleanup(const GPtrArray *findings);
+char *describe_cleanup(const GPtrArray *decisions);
 /* What the passes of the cleaned findings prove, or NULL if there are none. */
-char *describe_confidence(const GPtrArray *findings);
-gboolean finding_has_thin_headroom(const Finding *finding);
+char *describe_confidence(const GPtrArray *decisions);
+gboolean decision_has_thin_headroom(const Decision *decision);

@@ -3,14 +3,14 @@
 
 static json_t *message(const char *text)
 {
-    return json_pack("{s:o}", "text", report_json_text(text));
+    return json_pack("{s:o}", "text", json_text(text));
 }
 
 static json_t *rule_json(const Rule *rule)
 {
     g_autofree char *full = g_strconcat(rule->description, " Such a workaround can outlive its cause.", NULL);
 
-    return json_pack("{s:o, s:o, s:o, s:o, s:{s:s}, s:{s:[s,s]}}", "id", report_json_text(rule->id), "shortDescription",
+    return json_pack("{s:o, s:o, s:o, s:o, s:{s:s}, s:{s:[s,s]}}", "id", json_text(rule->id), "shortDescription",
                      message(rule->description), "fullDescription", message(full), "help",
                      message("Run `unskip verify` to see whether it is still needed, and `unskip fix` to remove it. "
                              "To keep it, add the comment `unskip: keep <reason>`."),
@@ -18,22 +18,24 @@ static json_t *rule_json(const Rule *rule)
                      kind_names[rule->kind]);
 }
 
-static json_t *result_json(const Report *report, const Finding *finding, guint rule)
+static json_t *result_json(const Report *report, const Decision *decision, guint rule)
 {
+    const Finding *finding = decision->finding;
     g_autofree char *what = describe_finding(finding);
-    g_autofree char *plain = g_strconcat(finding->verdict ? verdict_names[finding->verdict] : kind_names[finding->kind],
-                                         ": ", what, finding->reason ? ": " : "", finding->reason, NULL);
+    g_autofree char *plain =
+        g_strconcat(decision->verdict ? verdict_names[decision->verdict] : kind_names[finding->kind], ": ", what,
+                    decision->reason ? ": " : "", decision->reason, NULL);
     g_autoptr(GString) text = g_string_new(plain);
     g_autofree char *uri = g_uri_escape_string(finding->file, "/", FALSE);
     g_autofree char *raw_lead = g_strndup(finding->source_line, finding->column - 1);
     g_autofree char *lead = g_utf8_make_valid(raw_lead, -1);
-    const char *level = finding_is_cleaned(finding) ? "warning" : "note";
+    const char *level = decision_cleans(decision) ? "warning" : "note";
 
     /* In a SARIF message, square brackets make a link. */
     g_string_replace(text, "[", "\\[", 0);
     g_string_replace(text, "]", "\\]", 0);
     return json_pack("{s:o, s:i, s:s, s:o, s:[{s:{s:{s:s, s:s}, s:{s:i, s:i}}}], s:{s:s, s:s}}", "ruleId",
-                     report_json_text(finding->rule->id), "ruleIndex", (int)rule, "level",
+                     json_text(finding->rule->id), "ruleIndex", (int)rule, "level",
                      report->objections ? "error" : level, "message", message(text->str), "locations",
                      "physicalLocation", "artifactLocation", "uri", uri, "uriBaseId", "%SRCROOT%", "region",
                      "startLine", (int)finding->line, "startColumn", (int)g_utf8_strlen(lead, -1) + 1,
@@ -46,14 +48,14 @@ void report_sarif(GString *out, const Report *report)
     json_t *rules = json_array();
     json_t *results = json_array();
 
-    EACH (const Finding, finding, report->findings) {
+    EACH (const Decision, decision, report->decisions) {
         guint index = seen->len;
 
-        if (!g_ptr_array_find(seen, finding->rule, &index)) {
-            g_ptr_array_add(seen, (gpointer)finding->rule);
-            json_array_append_new(rules, rule_json(finding->rule));
+        if (!g_ptr_array_find(seen, decision->finding->rule, &index)) {
+            g_ptr_array_add(seen, (gpointer)decision->finding->rule);
+            json_array_append_new(rules, rule_json(decision->finding->rule));
         }
-        json_array_append_new(results, result_json(report, finding, index));
+        json_array_append_new(results, result_json(report, decision, index));
     }
 
     g_autoptr(json_t) root = json_pack("{s:s, s:s, s:[{s:{s:{s:s, s:s, s:o}}, s:s, s:o}]}", "$schema",

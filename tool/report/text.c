@@ -15,8 +15,9 @@ static void add_line(GString *out, const char *label, const char *text)
         g_string_append_printf(out, "  %s: %s\n", label, shown);
 }
 
-static void add_excerpt(GString *out, const Report *report, const Finding *finding)
+static void add_excerpt(GString *out, const Report *report, const Decision *decision)
 {
+    const Finding *finding = decision->finding;
     g_autofree char *line = text_printable(finding->source_line);
     g_autofree char *raw_lead = g_strndup(finding->source_line, finding->column - 1);
     g_autofree char *lead = text_printable(raw_lead);
@@ -28,41 +29,42 @@ static void add_excerpt(GString *out, const Report *report, const Finding *findi
     g_string_append_c(out, '\n');
 }
 
-static void add_finding(GString *out, const Report *report, const Finding *finding)
+static void add_finding(GString *out, const Report *report, const Decision *decision)
 {
+    const Finding *finding = decision->finding;
     static const char *const colours[VERDICT_COUNT] = {"1;35", "1;32", "1;36", "1;31", "1;33", "1;35", "1;34"};
     g_autofree char *file = text_printable(finding->file);
     g_autofree char *place =
         g_strdup_printf("%s:%u:%u: ", g_strdelimit(file, "\n", '?'), finding->line, finding->column);
     g_autofree char *what = describe_finding(finding);
-    g_autofree char *message = finding->reason ? g_strconcat(what, ": ", finding->reason, NULL) : g_strdup(what);
+    g_autofree char *message = decision->reason ? g_strconcat(what, ": ", decision->reason, NULL) : g_strdup(what);
     g_autofree char *shown = text_line(message, G_MAXINT);
 
     paint(out, report, "1", place);
     if (report->objections)
         paint(out, report, "1;31", "error");
     else
-        paint(out, report, colours[finding->verdict],
-              finding->verdict ? verdict_names[finding->verdict] : kind_names[finding->kind]);
+        paint(out, report, colours[decision->verdict],
+              decision->verdict ? verdict_names[decision->verdict] : kind_names[finding->kind]);
     g_string_append_printf(out, ": %s", shown);
-    if (finding->sdk_version && !finding->reason)
+    if (finding->sdk_version && !decision->reason)
         g_string_append_printf(out, " (SDK %s)", finding->sdk_version);
     g_string_append_printf(out, " [%s]\n", finding->id);
-    add_excerpt(out, report, finding);
-    EACH (const Evidence, evidence, finding->evidence) {
-        g_autofree char *summary = describe_evidence(finding, evidence);
+    add_excerpt(out, report, decision);
+    EACH_IN (const Evidence, evidence, decision->evidence) {
+        g_autofree char *summary = describe_evidence(decision, evidence);
 
-        if (finding->kind == KIND_TOLERANCE && finding->verdict != VERDICT_UNPROVEN)
+        if (finding->value && decision->verdict != VERDICT_UNPROVEN)
             add_line(out, evidence->target, summary);
     }
-    if (!finding->verdict && !report->objections) {
+    if (!decision->verdict && !report->objections) {
         add_line(out, "held", finding->hold);
         add_line(out, "note", finding->obstacle);
         add_line(out, "masked by", finding->masked_by);
     }
-    EACH (const char, note, finding->notes)
+    EACH (const char, note, decision->notes)
         add_line(out, "note", note);
-    add_line(out, "help", finding->help);
+    add_line(out, "help", decision->help);
 }
 
 static void add_summary(GString *out, const Report *report)
@@ -70,10 +72,10 @@ static void add_summary(GString *out, const Report *report)
     guint counts[KIND_COUNT + 1][VERDICT_COUNT + 1] = {0};
     const guint first = report->verified ? VERDICT_STALE : VERDICT_COUNT;
 
-    EACH (const Finding, finding, report->findings) {
-        counts[finding->kind][finding->verdict]++;
-        counts[finding->kind][VERDICT_COUNT]++;
-        counts[KIND_COUNT][finding->verdict]++;
+    EACH (const Decision, decision, report->decisions) {
+        counts[decision->finding->kind][decision->verdict]++;
+        counts[decision->finding->kind][VERDICT_COUNT]++;
+        counts[KIND_COUNT][decision->verdict]++;
         counts[KIND_COUNT][VERDICT_COUNT]++;
     }
     g_string_append_printf(out, "\n%-14s", "");
@@ -91,13 +93,13 @@ static void add_summary(GString *out, const Report *report)
 
 void report_text(GString *out, const Report *report)
 {
-    g_autofree char *confidence = describe_confidence(report->findings);
+    g_autofree char *confidence = describe_confidence(report->decisions);
 
-    EACH (const Finding, finding, report->findings)
-        add_finding(out, report, finding);
+    EACH (const Decision, decision, report->decisions)
+        add_finding(out, report, decision);
     if (report->objections)
         return;
-    if (report->findings->len)
+    if (report->decisions->len)
         add_summary(out, report);
     else
         g_string_append(out, "No workarounds found.\n");

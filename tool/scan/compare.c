@@ -72,20 +72,24 @@ static gboolean has_own_words(const Finding *finding, const Rules *rules, const 
     return FALSE;
 }
 
-static void object(Finding *finding, const Rules *rules, const char *what, const char *lack, gboolean with_issue)
+static Decision *object(const Finding *finding, const Rules *rules, const char *what, const char *lack,
+                        gboolean with_issue)
 {
     const char *sdk = rules->sdk_names->len ? rules->sdk_names->pdata[0] : "";
+    Decision *decision = decision_new(finding);
 
-    finding->reason = g_strdup_printf("%s %s", what, lack);
-    finding->help = g_strdup_printf("say why in a comment right above it, such as\n    %s %s%s%s SDK 2.35: the output "
-                                    "differs by one step.%s",
-                                    finding->site->shape == SHAPE_TEXT_ENTRY ? "#" : "//",
-                                    finding->kind == KIND_TOLERANCE ? "Needs this tolerance since" : "Fails since",
-                                    *sdk ? " " : "", sdk, with_issue ? " See issue #1234." : "");
+    decision->reason = interned("%s %s", what, lack);
+    decision->help =
+        interned("say why in a comment right above it, such as\n    %s %s%s%s SDK 2.35: the output "
+                 "differs by one step.%s",
+                 finding->site->comment_mark, finding->value ? "Needs this tolerance since" : "Fails since",
+                 *sdk ? " " : "", sdk, with_issue ? " See issue #1234." : "");
+    return decision;
 }
 
-static void check(Finding *finding, const Finding *earlier, const Rules *rules, char *const *require,
-                  const char *old_text)
+/* NULL if nothing is lacking. */
+static Decision *check(const Finding *finding, const Finding *earlier, const Rules *rules, char *const *require,
+                       const char *old_text)
 {
     static Pattern *link;
     const gboolean needs_issue = g_strv_contains((const char *const *)require, "issue");
@@ -98,28 +102,31 @@ static void check(Finding *finding, const Finding *earlier, const Rules *rules, 
         &link, "https?://\\S+|(?<![\\w&])(?<!index |element )#\\d+|\\b(?!UTF|ISO|SHA)[A-Z][A-Z0-9]+-\\d+\\b|\\bb/\\d+");
     if (earlier ? !has_own_words(finding, rules, earlier->comment ? earlier->comment : old_text)
                 : !finding->excused && !has_own_words(finding, rules, old_text))
-        object(finding, rules, what, earlier ? "without a new reason" : "and gives no reason", needs_issue);
-    else if (!kept && !finding->sdk_version && g_strv_contains((const char *const *)require, "sdk_version"))
-        object(finding, rules, what, "and names no SDK version", needs_issue);
-    else if (!kept && needs_issue && !pattern_in(link, finding->comment) && !pattern_in(link, finding->stated_reason))
-        object(finding, rules, what, "and links no issue", TRUE);
+        return object(finding, rules, what, earlier ? "without a new reason" : "and gives no reason", needs_issue);
+    if (!kept && !finding->sdk_version && g_strv_contains((const char *const *)require, "sdk_version"))
+        return object(finding, rules, what, "and names no SDK version", needs_issue);
+    if (!kept && needs_issue && !pattern_in(link, finding->comment) && !pattern_in(link, finding->stated_reason))
+        return object(finding, rules, what, "and links no issue", TRUE);
+    return NULL;
 }
 
 GPtrArray *compare_findings(const GPtrArray *before, const GPtrArray *after, GHashTable *old_texts, const Rules *rules,
                             char *const *require)
 {
     g_autoptr(GHashTable) pairs = pair_up(before, after);
-    GPtrArray *failing = g_ptr_array_new();
+    GPtrArray *failing = decisions_new();
 
     EACH (Finding, finding, after) {
         const Finding *earlier = g_hash_table_lookup(pairs, finding);
         /* Without a default to exceed, a new bound is just how a test is written. */
-        const gboolean overrides = finding->kind != KIND_TOLERANCE || finding->number > rule_default(finding->rule);
+        const gboolean overrides = !finding->value || finding->number > rule_default(finding->rule);
+        const gboolean is_new =
+            earlier ? finding->number > earlier->number && (overrides || !finding->rule->default_value) : overrides;
+        Decision *objection =
+            is_new ? check(finding, earlier, rules, require, g_hash_table_lookup(old_texts, finding->file)) : NULL;
 
-        if (earlier ? finding->number > earlier->number && (overrides || !finding->rule->default_value) : overrides)
-            check(finding, earlier, rules, require, g_hash_table_lookup(old_texts, finding->file));
-        if (finding->reason)
-            g_ptr_array_add(failing, finding);
+        if (objection)
+            g_ptr_array_add(failing, objection);
     }
     return failing;
 }

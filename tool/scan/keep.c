@@ -68,7 +68,7 @@ static void index_finding(const Marks *marks, Finding *finding)
             g_hash_table_insert(marks->tied, GINT_TO_POINTER(comment.first + n), site);
     }
 
-    const int declaration = site->shape == SHAPE_VARIABLE ? syntax_declaration(marks->source, site->variable) : NONE;
+    const int declaration = site->carried ? syntax_declaration(marks->source, site->variable) : NONE;
     if (declaration == NONE)
         return;
 

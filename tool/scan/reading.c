@@ -1,7 +1,6 @@
 #include "tool/scan/reading.h"
 
-#include "tool/kinds/site.h"
-#include "tool/scan/surroundings.h"
+#include "tool/kinds/kind.h"
 #include "tool/syntax/wording.h"
 #include <string.h>
 
@@ -15,8 +14,7 @@ static void read_purpose(Finding *finding, const Rules *rules, WordList list, co
 {
     Match match;
 
-    if (finding->hold || finding->kind == KIND_TOLERANCE ||
-        !pattern_find(rules->words[list], text, strlen(text), 0, &match))
+    if (finding->hold || finding->value || !pattern_find(rules->words[list], text, strlen(text), 0, &match))
         return;
     finding->hold = g_strdup_printf("it is off on purpose: its %s says \"%.*s\"", where,
                                     (int)(match.groups[0].end - match.groups[0].start), text + match.groups[0].start);
@@ -50,7 +48,7 @@ static void apply_trouble(Finding *finding, const Trouble *trouble)
                 strings_add(finding->platforms, place);
 }
 
-void reading_apply(Finding *finding, const Rules *rules)
+void reading_apply(Finding *finding, const Surroundings *around, const Rules *rules)
 {
     static Pattern *flaky_name;
     const Site *site = finding->site;
@@ -73,12 +71,12 @@ void reading_apply(Finding *finding, const Rules *rules)
             strings_add(texts, text);
     }
     finding->comment = texts->len ? strings_join(texts, "\n") : NULL;
-    surroundings_read(site, reason, rules, &trouble);
+    surroundings_read(around, site, reason, &trouble);
     apply_trouble(finding, &trouble);
 
     g_autofree char *variable = token_text(site->source, site->variable);
     finding->says_flaky |= rules_say(rules, WORDS_FLAKY, finding->name) ||
                            pattern_in(pattern_constant(&flaky_name, "(?i)flaky"), variable);
-    if (finding->kind == KIND_DISABLED_TEST)
+    if (kind_of(finding)->is_test)
         read_purpose(finding, rules, WORDS_ON_PURPOSE_NAME, finding->name, "name");
 }

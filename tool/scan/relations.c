@@ -1,6 +1,6 @@
 #include "tool/scan/relations.h"
 
-#include "tool/kinds/site.h"
+#include "tool/kinds/kind.h"
 #include <string.h>
 
 /* The comment right above a finding, unless it only concerns that finding. */
@@ -28,12 +28,12 @@ static gboolean entries_touch(const Site *previous, const Site *site)
         source_has_directive(source, gap) ||
         span_matches(source, gap, pattern_constant(&empty_line, "\\R[ \\t]*\\R"), NULL))
         return FALSE;
-    return site->range.first - previous->range.last <= (site->shape == SHAPE_ELEMENT ? 2 : 1);
+    return site->range.first - previous->range.last <= 1 + token_is(source, previous->range.last + 1, ",");
 }
 
 static gboolean follows(const Finding *previous, const Finding *finding)
 {
-    if (finding->kind == KIND_BROKEN_TEST)
+    if (kind_of(finding)->listed)
         return entries_touch(previous->site, finding->site);
     /* The next test, or the one after it if that is a twin header. */
     return previous->site->test && finding->site->test && finding->site->test - previous->site->test <= 2 &&
@@ -55,7 +55,7 @@ void relations_share_comments(const GPtrArray *findings)
         const gboolean member = group->left && follows(group->previous, finding);
         g_autofree char *text = own ? comment_text(finding->site->source, *own) : NULL;
         const guint size = text ? comment_group_size(text) : 0;
-        const gboolean entry = finding->kind == KIND_BROKEN_TEST;
+        const gboolean entry = kind_of(finding)->listed;
 
         /* Entries share a comment until the next one. Other findings do only if it says so, and may have their own. */
         if (own && (size || entry)) {
@@ -82,7 +82,7 @@ static gboolean providers_overlap(const Finding *a, const Finding *b)
 
 gboolean relations_masks(const Finding *other, const Finding *finding)
 {
-    if (other->kind != KIND_BROKEN_TEST || !g_str_equal(other->name, finding->name))
+    if (!kind_of(other)->listed || !g_str_equal(other->name, finding->name))
         return FALSE;
 
     g_autofree char *directory = g_path_get_dirname(finding->file);
@@ -91,7 +91,7 @@ gboolean relations_masks(const Finding *other, const Finding *finding)
     if (other == finding || !providers_overlap(finding, other) || !g_str_equal(directory, other_directory))
         return FALSE;
     if (!g_str_equal(finding->file, other->file))
-        return finding->site->shape != SHAPE_TEXT_ENTRY;
+        return finding->site->source->tokens->len > 0;
     return finding->site->list.start == other->site->list.start &&
            !branches_exclusive(finding->site->source, finding->site->branch, other->site->branch);
 }
@@ -103,7 +103,7 @@ void relations_find_masks(const GPtrArray *findings)
     g_autoptr(GPtrArray) groups = g_ptr_array_new();
 
     EACH (Finding, finding, findings) {
-        if (finding->kind != KIND_BROKEN_TEST)
+        if (!kind_of(finding)->listed)
             continue;
 
         g_autofree char *directory = g_path_get_dirname(finding->file);

@@ -2,7 +2,7 @@
 
 #include "tool/base/error.h"
 #include "tool/base/limits.h"
-#include "tool/kinds/site.h"
+#include "tool/kinds/kind.h"
 #include "tool/scan/identity.h"
 #include "tool/scan/keep.h"
 #include "tool/scan/reading.h"
@@ -18,18 +18,6 @@ struct Scanner {
     GPtrArray *batch;
     gsize batch_bytes;
     GError *error;
-};
-
-static void (*const matchers[MATCHER_COUNT])(Matching *, const Rule *, guint) = {
-    [MATCHER_TEST_NAME] = match_disabled,
-    [MATCHER_TEST_MACRO] = match_disabled,
-    [MATCHER_CONSTRUCTOR] = match_constructor,
-    [MATCHER_ARGUMENT] = match_argument,
-    [MATCHER_LABEL] = match_label,
-    [MATCHER_LIST] = match_list,
-    [MATCHER_TEXT_LIST] = match_text_list,
-    [MATCHER_SKIP] = match_skip,
-    [MATCHER_COMPILED_OUT] = match_compiled_out,
 };
 
 gboolean scan_is_cxx(const char *path)
@@ -59,26 +47,13 @@ gboolean scan_wants(const Rules *rules, const char *path)
     return FALSE;
 }
 
-static gboolean names_a_test_macro(const Rules *rules, const char *text, gsize length)
-{
-    EACH (const TestMacros, group, rules->tests)
-        for (char *const *macro = group->macros; *macro; macro++)
-            if (memmem(text, length, *macro, strlen(*macro)))
-                return TRUE;
-    return FALSE;
-}
-
 static gboolean could_match(const Rules *rules, const Rule *rule, const char *text, gsize length)
 {
+    const KindModule *kind = kind_of_rule(rule);
     Match match;
 
-    for (guint at = 0; pattern_find(rule->trigger, text, length, at, &match); at = match_next(&match)) {
-        if (rule->kind == KIND_DISABLED_TEST || rule->matcher == MATCHER_COMPILED_OUT)
-            return names_a_test_macro(rules, text, length);
-        if (rule->matcher != MATCHER_SKIP || !match_skip_is_under_if(text, match.groups[0].start))
-            return TRUE;
-    }
-    return FALSE;
+    return pattern_find(rule->trigger, text, length, 0, &match) &&
+           (!kind->may_match || kind->may_match(rules, rule, text, length, match.groups[0].start));
 }
 
 /* Whether a rule could match in these bytes. It does no libclang work. */
@@ -149,7 +124,7 @@ static void run_rules(Matching *matching)
         if (applies(rule, source->path, cxx))
             for (guint at = 0; pattern_find(rule->trigger, source->text, source->length, at, &match);
                  at = match_next(&match))
-                matchers[rule->matcher](matching, rule, match.groups[0].start);
+                kind_of_rule(rule)->match(matching, rule, match.groups[0].start);
 }
 
 static void match_source(Scanner *scanner, Source *source)
@@ -172,11 +147,13 @@ static void match_source(Scanner *scanner, Source *source)
     run_rules(&matching);
     findings_sort(matching.findings);
     relations_share_comments(matching.findings);
+
+    g_autoptr(Surroundings) around = matching.findings->len ? surroundings_new(source, scanner->rules) : NULL;
     EACH (Finding, finding, matching.findings) {
         finding->test = finding->site->test ? g_strdup(finding->site->test->key) : NULL;
         if (source->flaw && !finding->obstacle)
             finding->obstacle = g_strdup_printf("the file is unbalanced at %s", source->flaw);
-        reading_apply(finding, scanner->rules);
+        reading_apply(finding, around, scanner->rules);
     }
     keep_apply(source, matching.findings);
     identity_assign(matching.findings);

@@ -12,7 +12,7 @@ typedef struct {
 } Part;
 
 /* What has been read of one source. */
-typedef struct {
+struct Surroundings {
     Source *source;
     const Rules *rules;
     Headings *headings;
@@ -22,7 +22,7 @@ typedef struct {
     GHashTable *branches; /* an #if branch -> the Trouble in the comments that lead it */
     GHashTable *classes;  /* a name -> the Trouble above that class and its bases */
     GHashTable *tests;    /* Test -> GArray of Part */
-} Surroundings;
+};
 
 static void trouble_free(gpointer trouble)
 {
@@ -263,7 +263,7 @@ static void read_enclosing(const Surroundings *around, const Site *site, Trouble
     }
 }
 
-static Surroundings *surroundings_new(Source *source, const Rules *rules)
+Surroundings *surroundings_new(Source *source, const Rules *rules)
 {
     Surroundings *around = g_new0(Surroundings, 1);
 
@@ -280,10 +280,8 @@ static Surroundings *surroundings_new(Source *source, const Rules *rules)
     return around;
 }
 
-static void surroundings_free(gpointer data)
+void surroundings_free(Surroundings *around)
 {
-    Surroundings *around = data;
-
     g_hash_table_unref(around->tests);
     g_hash_table_unref(around->classes);
     g_hash_table_unref(around->branches);
@@ -295,21 +293,9 @@ static void surroundings_free(gpointer data)
     g_free(around);
 }
 
-/* Each thread keeps what it has read of its latest source. */
-static const Surroundings *surroundings_of(Source *source, const Rules *rules)
-{
-    static GPrivate latest = G_PRIVATE_INIT(surroundings_free);
-    const Surroundings *around = g_private_get(&latest);
-
-    if (!around || around->source != source)
-        g_private_replace(&latest, surroundings_new(source, rules));
-    return g_private_get(&latest);
-}
-
-void surroundings_read(const Site *site, const char *reason, const Rules *rules, Trouble *trouble)
+void surroundings_read(const Surroundings *around, const Site *site, const char *reason, Trouble *trouble)
 {
     const Source *source = site->source;
-    const Surroundings *around = surroundings_of(site->source, rules);
 
     if (reason)
         trouble_add(trouble, read_reason(around, reason));

@@ -5,5 +5,12 @@
 #include "tool/kinds/site.h"
 #include "tool/scan/trouble.h"
 
-/* `reason` may be NULL. A source's sites have to come in order and on one thread, which keeps what it has read. */
-void surroundings_read(const Site *site, const char *reason, const Rules *rules, Trouble *trouble);
+/* What has been read of one source. */
+typedef struct Surroundings Surroundings;
+
+Surroundings *surroundings_new(Source *source, const Rules *rules);
+void surroundings_free(Surroundings *around);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Surroundings, surroundings_free)
+
+/* `reason` may be NULL. The source's sites have to come in order. */
+void surroundings_read(const Surroundings *around, const Site *site, const char *reason, Trouble *trouble);

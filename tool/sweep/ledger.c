@@ -7,9 +7,6 @@
 
 enum { BUSY_MILLISECONDS = 30000, LOG_BYTES = 4000 };
 
-const char *const outcome_names[] = {"passed",    "failed", "failed-shared", "skipped", "absent",
-                                     "unreached", "hollow", "unclear",       "down"};
-
 /* Entry N takes a ledger from version N to N + 1. Add to the end, and never change one. */
 static const char *const migrations[] = {
     "CREATE TABLE sweeps (id INTEGER PRIMARY KEY, started TEXT NOT NULL DEFAULT (datetime('now')),"
@@ -21,13 +18,23 @@ static const char *const migrations[] = {
     "CREATE INDEX runs_by_trial ON runs (trial);"
     "CREATE TABLE verdicts (finding TEXT PRIMARY KEY, sweep INTEGER NOT NULL, json TEXT NOT NULL,"
     "  was_flaky INTEGER NOT NULL);",
+
+    "ALTER TABLE launches ADD COLUMN observation TEXT;"
+    "ALTER TABLE launches ADD COLUMN key TEXT;"
+    "ALTER TABLE launches ADD COLUMN troubled_setup TEXT;"
+    "ALTER TABLE runs ADD COLUMN purpose TEXT;"
+    "CREATE INDEX launches_by_key ON launches (key);"
+    "CREATE INDEX launches_by_trouble ON launches (troubled_setup);"
+    "CREATE TABLE failures (setup TEXT NOT NULL, finding TEXT NOT NULL, sweep INTEGER NOT NULL,"
+    "  flaky INTEGER NOT NULL, detail TEXT, PRIMARY KEY (setup, finding));",
 };
 
 struct Ledger {
     sqlite3 *db;
     char *path, *failure;
     GHashTable *statements; /* by the address of their text */
-    gint64 sweep, launch;
+    GHashTable *replayed;   /* key -> the last launch that was replayed */
+    gint64 sweep;
     gint64 resumable, reusable; /* the first sweep whose runs count, without and with an SDK identity */
 };
 
@@ -125,6 +132,7 @@ Ledger *ledger_open(const char *directory, GError **error)
 
     ledger->path = g_build_filename(directory, "ledger.sqlite", NULL);
     ledger->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize);
+    ledger->replayed = g_hash_table_new(NULL, NULL);
     g_mkdir_with_parents(directory, 0777);
     if (sqlite3_open(ledger->path, &ledger->db) != SQLITE_OK)
         note_failure(ledger);
@@ -150,6 +158,7 @@ Ledger *ledger_open(const char *directory, GError **error)
 void ledger_close(Ledger *ledger)
 {
     g_hash_table_unref(ledger->statements);
+    g_hash_table_unref(ledger->replayed);
     sqlite3_close(ledger->db);
     g_free(ledger->path);
     g_free(ledger->failure);
@@ -172,38 +181,96 @@ void ledger_end_sweep(Ledger *ledger)
     execute(ledger, query(ledger, "UPDATE sweeps SET finished = 1 WHERE id = ?", "i", ledger->sweep));
 }
 
-void ledger_add_launch(Ledger *ledger, const HwJob *job, const char *sdk)
+/* The rows that `explain` shows: each trial's result, where the process gave one. */
+static void add_runs(Ledger *ledger, gint64 launch, const Observation *observation)
 {
-    const gsize length = strlen(job->output);
-    g_autofree char *log = text_printable(job->output + (length > LOG_BYTES ? length - LOG_BYTES : 0));
+    const Job *job = observation->job;
+    g_autoptr(GHashTable) results = observation_results(observation);
 
+    EACH_IN (const Trial, trial, job->trials) {
+        const TestResult *result = g_hash_table_lookup(results, trial->name);
+
+        if (!result || result->outcome == OUTCOME_UNKNOWN || (result->outcome == OUTCOME_PASSED && observation->abrupt))
+            continue;
+        execute(ledger, query(ledger, "INSERT INTO runs VALUES (NULL, ?, '', ?, ?, ?, ?, ?, ?, NULL, ?)", "ittttitt",
+                              launch, trial->finding, job->cleaned ? trial->name : trial->test,
+                              job->cleaned ? "cleanup" : trial->value, outcome_names[result->outcome],
+                              (gint64)result->cases, result->detail, purpose_names[job->purpose]));
+    }
+}
+
+void ledger_add_launch(Ledger *ledger, const HwJob *process, const Observation *observation, const char *key,
+                       const char *setup)
+{
+    const gsize length = strlen(process->output);
+    const gboolean troubled = observation->job->trials->len && observation->ending;
+    g_autofree char *log = text_printable(process->output + (length > LOG_BYTES ? length - LOG_BYTES : 0));
+    g_autoptr(json_t) json = observation_to_json(observation);
+    g_autofree char *text = key || troubled ? json_dumps(json, JSON_COMPACT) : NULL;
+
+    ledger_begin(ledger);
     execute(ledger,
-            query(ledger, "INSERT INTO launches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", "itttttit", ledger->sweep,
-                  job->target->name, job->suite->name, job->device_name, sdk, job->command, (gint64)job->status, log));
-    ledger->launch = sqlite3_last_insert_rowid(ledger->db);
+            query(ledger, "INSERT INTO launches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "itttttitttt",
+                  ledger->sweep, process->target->name, process->suite->name, process->device_name, observation->sdk,
+                  process->command, (gint64)process->status, log, text, key, troubled ? setup : NULL));
+    add_runs(ledger, sqlite3_last_insert_rowid(ledger->db), observation);
+    ledger_commit(ledger);
 }
 
-void ledger_add_run(Ledger *ledger, const Run *run)
+static Observation *observation_at(sqlite3_stmt *row, int column)
 {
-    execute(ledger, query(ledger, "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "itttttitt",
-                          ledger->launch, run->trial, run->finding, run->test, run->setting,
-                          outcome_names[run->outcome], (gint64)run->cases, run->detail, run->labels));
+    g_autoptr(json_t) json = json_loads(text_at(row, column), 0, NULL);
+
+    return json ? observation_from_json(json) : NULL;
 }
 
-void ledger_replay(Ledger *ledger, const char *trial, gboolean identified, void (*visit)(const Run *, gpointer),
-                   gpointer data)
+Observation *ledger_replay(Ledger *ledger, const char *key, gboolean identified)
 {
+    const gint64 last = (gint64)GPOINTER_TO_SIZE(g_hash_table_lookup(ledger->replayed, key));
     sqlite3_stmt *rows = query(ledger,
-                               "SELECT outcome, cases, detail, labels FROM runs JOIN launches ON launches.id = launch"
-                               " WHERE trial = ? AND sweep >= ? ORDER BY runs.id",
-                               "ti", trial, identified ? ledger->reusable : ledger->resumable);
+                               "SELECT id, observation FROM launches WHERE key = ? AND id > ? AND sweep >= ? AND sweep "
+                               "< ? ORDER BY id LIMIT 1",
+                               "tiii", key, last, identified ? ledger->reusable : ledger->resumable, ledger->sweep);
+    Observation *observation = NULL;
 
     while (next_row(ledger, rows)) {
-        Run run = {.cases = (guint)sqlite3_column_int(rows, 1), .detail = text_at(rows, 2), .labels = text_at(rows, 3)};
+        g_hash_table_insert(ledger->replayed, (gpointer)key, GSIZE_TO_POINTER(sqlite3_column_int64(rows, 0)));
+        observation = observation_at(rows, 1);
+    }
+    return observation;
+}
 
-        while (run.outcome < OUTCOME_UNCLEAR && !g_str_equal(outcome_names[run.outcome], text_at(rows, 0)))
-            run.outcome++;
-        visit(&run, data);
+void ledger_add_failure(Ledger *ledger, const char *setup, const char *finding, RemarkKind kind, const char *text)
+{
+    execute(ledger, query(ledger, "INSERT OR REPLACE INTO failures VALUES (?, ?, ?, ?, ?)", "ttiit", setup, finding,
+                          ledger->sweep, (gint64)(kind == REMARK_FLAKY), text));
+}
+
+void ledger_recall(Ledger *ledger, const char *setup, const char *cell, gboolean identified,
+                   void (*take)(Observation *, gpointer), gpointer data)
+{
+    g_autoptr(Job) job = job_new(PURPOSE_RECALL, cell);
+    Observation *failures = observation_new(job);
+    sqlite3_stmt *rows = query(ledger, "SELECT finding, flaky, detail FROM failures WHERE setup = ? AND sweep >= ?",
+                               "ti", setup, ledger->reusable);
+
+    while (next_row(ledger, rows))
+        observation_remark(failures, sqlite3_column_int(rows, 1) ? REMARK_FLAKY : REMARK_DOUBT, text_at(rows, 0), 0,
+                           text_at(rows, 2));
+    failures->earlier = TRUE;
+    take(failures, data);
+    rows = query(
+        ledger,
+        "SELECT observation FROM launches JOIN sweeps ON sweeps.id = sweep WHERE troubled_setup = ? AND NOT finished"
+        " AND sweep >= ? AND sweep < ? AND (? OR started >= datetime('now', '-3 days')) ORDER BY launches.id",
+        "tiii", setup, ledger->reusable, ledger->sweep, (gint64)identified);
+    while (next_row(ledger, rows)) {
+        Observation *observation = observation_at(rows, 0);
+
+        if (observation) {
+            observation->earlier = TRUE;
+            take(observation, data);
+        }
     }
 }
 
@@ -233,16 +300,16 @@ GPtrArray *ledger_find_verdicts(Ledger *ledger, const char *prefix)
 
 void ledger_each_run(Ledger *ledger, const char *finding, void (*visit)(const RunGroup *, gpointer), gpointer data)
 {
-    sqlite3_stmt *rows =
-        query(ledger,
-              "SELECT sweep, count(*), started, target, device, sdk, test, setting, outcome, detail, command, log,"
-              " min(runs.id) AS first FROM runs JOIN launches ON launches.id = launch JOIN sweeps ON sweeps.id = sweep"
-              " WHERE finding = ? GROUP BY sweep, target, test, setting, outcome ORDER BY sweep, target, first",
-              "t", finding);
+    sqlite3_stmt *rows = query(
+        ledger,
+        "SELECT sweep, count(*), started, target, device, sdk, test, setting, purpose, outcome, detail, command, log,"
+        " min(runs.id) AS first FROM runs JOIN launches ON launches.id = launch JOIN sweeps ON sweeps.id = sweep"
+        " WHERE finding = ? GROUP BY sweep, target, test, setting, purpose, outcome ORDER BY sweep, target, first",
+        "t", finding);
 
     while (next_row(ledger, rows))
         visit(&(RunGroup){(guint)sqlite3_column_int(rows, 0), (guint)sqlite3_column_int(rows, 1), text_at(rows, 2),
                           text_at(rows, 3), text_at(rows, 4), text_at(rows, 5), text_at(rows, 6), text_at(rows, 7),
-                          text_at(rows, 8), text_at(rows, 9), text_at(rows, 10), text_at(rows, 11)},
+                          text_at(rows, 8), text_at(rows, 9), text_at(rows, 10), text_at(rows, 11), text_at(rows, 12)},
               data);
 }

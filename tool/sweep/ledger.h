@@ -1,32 +1,10 @@
-/* The ledger: every run and verdict, in SQLite under the git directory. tool/docs/ledger.md gives the format. */
+/* The ledger: every observation and verdict, in SQLite under the git directory. tool/docs/ledger.md gives the format.
+ */
 #pragma once
 #include "hw/hw.h"
+#include "tool/model/observation.h"
 
 typedef struct Ledger Ledger;
-
-/* How one test fared in one process. The names in `outcome_names` are stored, so they never change. */
-typedef enum {
-    OUTCOME_PASSED,
-    OUTCOME_FAILED,
-    OUTCOME_FAILED_SHARED, /* on its first run, in a process with other tests */
-    OUTCOME_SKIPPED,
-    OUTCOME_ABSENT,
-    OUTCOME_UNREACHED, /* it passed without reaching its probe */
-    OUTCOME_HOLLOW,    /* it passed without checking anything */
-    OUTCOME_UNCLEAR,
-    OUTCOME_DOWN, /* the target failed; never stored */
-} Outcome;
-
-extern const char *const outcome_names[];
-
-typedef struct {
-    const char *trial; /* a hash of everything that decides the outcome */
-    const char *finding, *test, *setting;
-    Outcome outcome;
-    guint cases;
-    const char *detail;
-    const char *labels; /* of the probes it reached, separated by spaces */
-} Run;
 
 Ledger *ledger_open(const char *directory, GError **error);
 void ledger_close(Ledger *ledger);
@@ -43,13 +21,21 @@ void ledger_end_sweep(Ledger *ledger);
 void ledger_begin(Ledger *ledger);
 void ledger_commit(Ledger *ledger);
 
-/* Stores a process; the runs added after it belong to it. */
-void ledger_add_launch(Ledger *ledger, const HwJob *job, const char *sdk);
-void ledger_add_run(Ledger *ledger, const Run *run);
+/* Stores a process with what it showed. `key` stands for all that decides its outcome, and is NULL if it is never
+ * reused. `setup` stands for the tree and the cell. */
+void ledger_add_launch(Ledger *ledger, const HwJob *process, const Observation *observation, const char *key,
+                       const char *setup);
 
-/* Visits the trial's reusable runs in order: those of a sweep that was cut short, and with `identified` all. */
-void ledger_replay(Ledger *ledger, const char *trial, gboolean identified, void (*visit)(const Run *, gpointer),
-                   gpointer data);
+/* The next run with this key that an earlier sweep made, or NULL. Runs count if their sweep was cut short, and with
+ * `identified` always. */
+Observation *ledger_replay(Ledger *ledger, const char *key, gboolean identified);
+
+/* Keeps a failure for later sweeps of the same setup. `kind` is REMARK_FLAKY or REMARK_DOUBT. */
+void ledger_add_failure(Ledger *ledger, const char *setup, const char *finding, RemarkKind kind, const char *text);
+
+/* Hands over those failures, and the runs that went wrong in sweeps that were cut short. */
+void ledger_recall(Ledger *ledger, const char *setup, const char *cell, gboolean identified,
+                   void (*take)(Observation *, gpointer), gpointer data);
 
 void ledger_add_verdict(Ledger *ledger, const char *finding, const char *json, gboolean flaky);
 gboolean ledger_was_flaky(Ledger *ledger, const char *finding);
@@ -60,7 +46,7 @@ GPtrArray *ledger_find_verdicts(Ledger *ledger, const char *prefix);
 /* Equal runs of a finding, counted together. */
 typedef struct {
     guint sweep, count;
-    const char *date, *target, *device, *sdk, *test, *setting, *outcome, *detail, *command, *log;
+    const char *date, *target, *device, *sdk, *test, *setting, *purpose, *outcome, *detail, *command, *log;
 } RunGroup;
 
 void ledger_each_run(Ledger *ledger, const char *finding, void (*visit)(const RunGroup *, gpointer), gpointer data);

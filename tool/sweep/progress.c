@@ -14,8 +14,11 @@ static gboolean on_terminal(void)
 
 Progress progress_begin(const char *phase, guint total)
 {
-    if (total && phase)
+    static const char *told;
+
+    if (total && phase != told)
         diagnose("%s: up to %u run%s", phase, total, plural(total));
+    told = total ? phase : told;
     return (Progress){phase, total, g_get_monotonic_time(), 0};
 }
 

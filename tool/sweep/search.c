@@ -1,206 +1,380 @@
-/* All tolerances are searched together in at most ten rounds: the default, up to eight steps, and the proposal.
- * A step tries as many values at once as it takes to get to the wanted precision in the steps that are left. */
-#include "tool/cleanup/cleanup.h"
-#include "tool/sweep/stages.h"
+/* Tolerances. The lowest value is tried first: the project's default, or else the floor. Then at most eight steps find
+ * what each target needs, and the value that would be written is repeated.
+ *
+ * Every step follows from the bounds so far, so the search keeps no state of its own. */
+#include "tool/model/labels.h"
+#include "tool/sweep/assess.h"
 #include <math.h>
 
-enum { STEPS = 8, HEADROOM_CELLS = 128, MOST_VALUES_IN_A_STEP = 16 };
+enum { STEPS = 8, HEADROOM_PARTS = 128, MOST_PARTS_IN_A_STEP = 16, CROWDED = 8 };
 
-static const double PRECISION = 1.003;   /* of a need above the default */
-static const double LOWEST_SHARE = 1e-6; /* of the current value, where the search begins without a default */
-static const double WORTH_TIGHTENING = 0.9;
+static const double PRECISION = 1.003; /* of a need above the default */
+static const double SLACK = 1e-6;      /* between a float and the same number as a double */
+static const double NOT_THIN = 0.95;   /* the share of its default at which a crowded tolerance is tried */
+static const double IMPOSSIBLE = -1;
+static const double HUGE_FACTOR = 1e6;
 
-static gboolean is_searched(const Candidate *candidate)
+/* One standing's part of the search. Its need lies above `fails`, and at or under `holds`. */
+typedef struct {
+    Standing *standing;
+    double lowest;
+    double fails, holds;
+} Bounds;
+
+/* Digits and an exponent, with no decimal point for the test's locale to misread. */
+static const char *value_text(const Candidate *candidate, double value)
 {
-    return candidate->finding->kind == KIND_TOLERANCE && !candidate->finding->verdict;
-}
-
-static Experiment *try_value(GPtrArray *experiments, Candidate *candidate, Check *check, double value, guint repeats)
-{
-    /* Digits and an exponent, with no decimal point for the test's locale to misread. */
-    const int power = value > 0 && !candidate->finding->site->integer ? (int)floor(log10(value)) - 8 : 0;
-    gint64 digits = llround(value / pow(10, power));
-    int exponent = power;
+    int exponent = value > 0 && !candidate->integer ? (int)floor(log10(value)) - 8 : 0;
+    gint64 digits = llround(value / pow(10, exponent));
 
     for (; digits && digits % 10 == 0; exponent++)
         digits /= 10;
-
-    g_autofree char *text = g_strdup_printf("%" G_GINT64_FORMAT "e%d", digits, exponent);
-    Experiment *experiment = experiments_add(experiments, candidate, check, text, repeats);
-    experiment->value = value;
-    return experiment;
+    return interned("%" G_GINT64_FORMAT "e%d", digits, exponent);
 }
 
-static void try_everywhere(GPtrArray *experiments, Candidate *candidate, double value, guint repeats)
+static Summary summary_at(const Assessment *assessment, const Standing *standing, const char *value)
 {
-    EACH (Check, check, candidate->checks)
-        if (check->open)
-            try_value(experiments, candidate, check, value, repeats);
+    return summarise(attempt_of(assessment, standing, PURPOSE_TRIAL, value), standing->tests);
 }
 
-/* Narrows the check's bounds by one experiment, or closes it if that was neither a pass nor a failure. */
-static void learn(const Experiment *experiment)
+static void try_once(Assessment *assessment, const Standing *standing, Aim aim, double value, guint largest_crowd)
 {
-    Check *check = experiment->check;
-    const Result result = experiment_conclude(experiment, NULL);
+    request_runs(assessment,
+                 (Request){.standing = standing,
+                           .purpose = PURPOSE_TRIAL,
+                           .aim = aim,
+                           .value = value_text(assessment->candidate, value),
+                           .largest_crowd = largest_crowd},
+                 0);
+}
 
-    if (result == RESULT_PASSED)
-        check->holds = MIN(check->holds, experiment->value);
-    else if (result == RESULT_FAILED)
-        check->fails = MAX(check->fails, experiment->value);
-    if (!check->open)
-        return;
-    if (result != RESULT_PASSED && result != RESULT_FAILED) {
-        experiment_conclude(experiment, check->evidence);
-        check->open = FALSE;
-    } else if (check->fails >= check->holds) {
-        check_close(check, RESULT_FLAKY, "it passed at %.3g and failed at %.3g", check->holds, check->fails);
+static double reported(const Standing *standing, const char *label, double otherwise)
+{
+    const double *value = g_hash_table_lookup(standing->record->defaults, label);
+
+    return label ? (value ? *value : NAN) : otherwise;
+}
+
+/* What the tolerance would be on this target after a removal in this way; NAN if that is unknown, or looser. */
+static double default_on(const Candidate *candidate, const Standing *standing, Fallback fallback)
+{
+    const Defaults *defaults = &candidate->defaults;
+    const double written = reported(standing, defaults->empty_label, defaults->written);
+    const double helper = reported(standing, defaults->helper_label, defaults->helper);
+    const gboolean agrees = !defaults->helper_must_agree || fabs(helper - written) <= SLACK * written;
+    const double value = fallback == FALLBACK_WRITTEN ? written : agrees ? helper : NAN;
+
+    return value <= candidate->finding->number * (1 + SLACK) ? value : NAN;
+}
+
+/* FALLBACK_GUESSED if no way of removing it is safe on every target. */
+static Fallback choose_fallback(const Assessment *assessment)
+{
+    for (Fallback fallback = FALLBACK_OMITTED; fallback <= FALLBACK_WRITTEN; fallback++) {
+        gboolean everywhere = TRUE;
+
+        EACH_IN (const Standing, standing, assessment->standings)
+            everywhere &= !standing->open || !isnan(default_on(assessment->candidate, standing, fallback));
+        if (everywhere)
+            return fallback;
     }
+    return FALLBACK_GUESSED;
 }
 
-static gboolean try_defaults(Sweep *sweep, GError **error)
+static void read_bounds(Assessment *assessment, Bounds *bounds)
 {
-    g_autoptr(GPtrArray) experiments = experiments_new();
+    const Finding *finding = assessment->candidate->finding;
+    Standing *standing = bounds->standing;
 
-    EACH (Candidate, candidate, sweep->candidates) {
-        const double standard = rule_default(candidate->finding->rule);
+    bounds->fails = -1;
+    bounds->holds = finding->number;
+    EACH (const Attempt, attempt, lists_get(standing->record->attempts, finding->id)) {
+        const double value = attempt->purpose == PURPOSE_TRIAL ? g_ascii_strtod(attempt->value, NULL) : NAN;
+        const Summary summary = summarise(attempt, standing->tests);
 
-        if (!is_searched(candidate))
+        if (!(value >= 0 && value <= finding->number * (1 + SLACK)) || !standing->open)
             continue;
-        EACH (Check, check, candidate->checks) {
-            check->fails = -1;
-            check->holds = candidate->finding->number;
+        if (summary.sum == SUM_PASSED) {
+            bounds->holds = MIN(bounds->holds, value);
+        } else if (summary.sum == SUM_FAILED) {
+            bounds->fails = MAX(bounds->fails, value);
+        } else if (summary.sum == SUM_FLAKY) {
+            standing->evidence.passes = summary.tally->passes + summary.tally->soft_passes;
+            standing->evidence.runs = standing->evidence.passes + summary.tally->failures;
+            call_flaky(assessment, standing, summary.detail);
+        } else if (summary.sum == SUM_OTHER) {
+            doubt_on(assessment, standing, OBLIGATION_CHECKED, summary.detail,
+                     "add a target on which its tests run to their end");
         }
-        try_everywhere(experiments, candidate, isnan(standard) ? 0 : standard,
-                       isnan(standard) ? 1 : candidate->repeats);
     }
-    if (!trials_run(sweep, "trying tolerances at their defaults", experiments, error))
-        return FALSE;
-    EACH (const Experiment, experiment, experiments) {
-        experiment_conclude(experiment, experiment->check->evidence);
-        learn(experiment);
-    }
-    return TRUE;
+    if (standing->open && bounds->fails >= bounds->holds * (1 - SLACK / 1000))
+        call_flaky(assessment, standing,
+                   interned("it passed at %.3g and failed at %.3g", bounds->holds, bounds->fails));
 }
 
-static void add_step(GPtrArray *experiments, Candidate *candidate, Check *check, guint steps_left)
+/* Whether so many tolerances share one of its tests that each cannot have runs of its own. */
+static gboolean is_crowded(const Standing *standing)
 {
-    const Finding *finding = candidate->finding;
-    const double standard = rule_default(finding->rule);
-    const gboolean integer = finding->site->integer;
-    /* Under the default only the headroom is of interest, and even steps serve it. */
-    const gboolean even = integer || check->holds <= standard;
-    const double low = MAX(check->fails, even ? -integer : finding->number * LOWEST_SHARE);
-    const double high = check->holds;
+    EACH (const char, test, standing->tests) {
+        const GPtrArray *labels = ((const TestResult *)g_hash_table_lookup(standing->record->control, test))->labels;
 
-    if (high <= low)
-        return;
+        if (labels && labels->len > 2 * CROWDED) /* each has a label, and one that says how its call ended */
+            return TRUE;
+    }
+    return FALSE;
+}
 
-    double cells = log(high / low) / log(PRECISION);
-    if (even)
-        cells = integer ? high - low : (high - low) / standard * HEADROOM_CELLS;
-    if (cells <= 1 + 1e-6)
-        return;
+/* Under the default only the headroom is of interest, and even steps serve it. */
+static void step_under_default(Assessment *assessment, const Bounds *bounds)
+{
+    const gboolean integer = assessment->candidate->integer;
+    const double low = MAX(bounds->fails, integer ? -1 : 0);
 
-    const guint parts = (guint)CLAMP(ceil(pow(cells, 1.0 / steps_left) - 1e-6), 2, MOST_VALUES_IN_A_STEP);
-    for (guint part = 1; part < parts; part++) {
-        const double share = (double)part / parts;
-        const double value = even ? low + (high - low) * share : low * pow(high / low, share);
+    if (is_crowded(bounds->standing))
+        try_once(assessment, bounds->standing, AIM_VALUE,
+                 integer ? floor(bounds->lowest * NOT_THIN) : bounds->lowest * NOT_THIN, 0);
+    else if (bounds->holds - low > (integer ? 1 : bounds->lowest / HEADROOM_PARTS * (1 + SLACK)))
+        try_once(assessment, bounds->standing, AIM_VALUE,
+                 integer ? floor((low + bounds->holds) / 2) : (low + bounds->holds) / 2, 1);
+}
 
-        try_value(experiments, candidate, check, integer ? floor(value) : value, 1);
+/* A step tries as many values at once as it takes to get to the wanted precision in STEPS steps. */
+static void step_over_default(Assessment *assessment, const Bounds *bounds)
+{
+    const Candidate *candidate = assessment->candidate;
+    const double start = MAX(bounds->lowest, candidate->floor);
+    const double low = MAX(bounds->fails, start);
+    const double high = bounds->holds;
+    const double all = candidate->integer ? candidate->finding->number - start
+                                          : log(candidate->finding->number / start) / log(PRECISION);
+    const double left = candidate->integer ? high - low : log(high / low) / log(PRECISION);
+    const double parts = MIN(CLAMP(ceil(pow(all, 1.0 / STEPS)), 2, MOST_PARTS_IN_A_STEP), ceil(left - SLACK));
+
+    for (guint part = 1; part < parts; part++)
+        try_once(assessment, bounds->standing, AIM_VALUE,
+                 candidate->integer ? floor(low + (high - low) * part / parts) : low * pow(high / low, part / parts),
+                 1);
+}
+
+static void search_on(Assessment *assessment, const Bounds *bounds)
+{
+    Standing *standing = bounds->standing;
+    const gboolean removable = assessment->fallback != FALLBACK_GUESSED;
+    const Summary first = summary_at(assessment, standing, standing->value);
+
+    if (first.sum == SUM_FAILED) {
+        standing->evidence = (Evidence){standing->evidence.target,
+                                        standing->evidence.suite,
+                                        standing->evidence.sdk,
+                                        RESULT_FAILED,
+                                        1,
+                                        0,
+                                        NAN,
+                                        NAN,
+                                        first.detail,
+                                        FALSE};
+        step_over_default(assessment, bounds);
+    } else if (!removable) {
+        try_once(assessment, standing, AIM_VALUE, bounds->lowest, 0);
+    } else if (first.tally->passes < assessment->inquiry->config->repeats) {
+        request_repeats(assessment, standing, AIM_VALUE, first);
+    } else {
+        standing->evidence = (Evidence){standing->evidence.target,
+                                        standing->evidence.suite,
+                                        standing->evidence.sdk,
+                                        RESULT_PASSED,
+                                        first.tally->passes,
+                                        first.tally->passes,
+                                        NAN,
+                                        NAN,
+                                        first.detail,
+                                        FALSE};
+        step_under_default(assessment, bounds);
     }
 }
 
-static gboolean search(Sweep *sweep, GError **error)
+static double with_margin(const Assessment *assessment, double need)
 {
-    for (guint step = 1; step <= STEPS; step++) {
-        g_autoptr(GPtrArray) experiments = experiments_new();
-        g_autofree char *phase = g_strdup_printf("searching tolerances, step %u of at most %d", step, STEPS);
-
-        EACH (Candidate, candidate, sweep->candidates)
-            EACH (Check, check, candidate->checks)
-                if (is_searched(candidate) && check->open && !verdict_is_foregone(candidate))
-                    add_step(experiments, candidate, check, STEPS - step + 1);
-        if (!trials_run(sweep, phase, experiments, error))
-            return FALSE;
-        EACH (const Experiment, experiment, experiments)
-            learn(experiment);
-    }
-    return TRUE;
-}
-
-static double worst_need(const Candidate *candidate)
-{
-    double need = 0;
-
-    EACH (const Check, check, candidate->checks)
-        if (check->open)
-            need = MAX(need, check->holds);
-    return need;
-}
-
-static double with_margin(const Sweep *sweep, const Candidate *candidate)
-{
-    const double wanted = worst_need(candidate) * (1 + sweep->config->margin);
+    const double wanted = MAX(need, assessment->candidate->floor) * (1 + assessment->inquiry->config->margin);
     const double unit = wanted > 0 ? pow(10, floor(log10(wanted)) - 2) : 1;
 
     /* For a whole-numbered error, 1.05 allows no more than 1 does. */
-    return candidate->finding->site->integer ? floor(wanted + 1e-9) : ceil(wanted / unit - 1e-9) * unit;
+    return assessment->candidate->integer ? floor(wanted + 1e-9) : ceil(wanted / unit - 1e-9) * unit;
 }
 
-/* Gives the verdict that the search allows, or a value that has yet to be tried. */
-static void decide(const Sweep *sweep, Candidate *candidate, GPtrArray *experiments)
+static void call_needed(Assessment *assessment, const GArray *all, double need)
 {
-    Finding *finding = candidate->finding;
-    const double proposal = with_margin(sweep, candidate);
-    const char *platform = plan_missing_platform(sweep, candidate, TRUE);
-    gboolean any_open = FALSE;
+    const Finding *finding = assessment->candidate->finding;
+    g_autoptr(GPtrArray) worst = g_ptr_array_new();
+    gboolean any_failed = FALSE;
 
-    EACH (const Check, check, candidate->checks) {
-        any_open |= check->open;
-        if (check->open && !verdict_is_foregone(candidate))
-            check->evidence->need = check->holds;
+    EACH_IN (const Bounds, bounds, all) {
+        any_failed |= bounds->fails >= 0;
+        if (bounds->holds * PRECISION >= need)
+            interned_add(worst, bounds->standing->evidence.target);
     }
-    if (!any_open || platform || verdict_is_foregone(candidate) ||
-        worst_need(candidate) <= rule_default(finding->rule)) {
-        verdict_from_evidence(sweep, candidate);
-    } else if (proposal <= finding->number * WORTH_TIGHTENING * (1 + 1e-9)) {
-        finding->proposed = literal_format(finding->value, proposal, finding->site->integer);
-        try_everywhere(experiments, candidate, literal_value(finding->proposed), candidate->repeats);
-    } else {
-        g_autoptr(GPtrArray) worst = strings_new();
 
-        EACH (const Check, check, candidate->checks)
-            if (check->open && check->holds * PRECISION >= worst_need(candidate))
-                strings_add(worst, check->cell->target->name);
+    g_autofree char *targets = strings_join(worst, ", ");
+    if (any_failed)
+        assessment->needed = interned("it needs %.3g of its %s on %s", need, finding->value, targets);
+    else
+        doubt(assessment, (Claim){OBLIGATION_SAME_EDIT, STATE_OPEN,
+                                  "it has no default to fall back to, and is as tight as rounding allows",
+                                  "mark it `// unskip: keep <reason>`"});
+}
 
-        g_autofree char *targets = strings_join(worst, ", ");
-        finding_judge(finding, VERDICT_NEEDED, "it needs %.3g of its %s on %s", worst_need(candidate), finding->value,
-                      targets);
+/* Sets the value that the cleanup would leave. */
+static void choose_value(Assessment *assessment, const GArray *all)
+{
+    const Candidate *candidate = assessment->candidate;
+    gboolean removable = assessment->fallback != FALLBACK_GUESSED;
+    double need = 0;
+
+    EACH_IN (const Bounds, bounds, all) {
+        need = MAX(need, bounds->holds);
+        removable &= bounds->fails < bounds->lowest * (1 - SLACK);
+    }
+    if (!removable && with_margin(assessment, need) <= candidate->finding->number * WORTH_TIGHTENING * (1 + 1e-9)) {
+        g_autofree char *literal =
+            literal_format(candidate->finding->value, with_margin(assessment, need), candidate->integer);
+
+        assessment->proposed = g_intern_string(literal);
+    } else if (!removable) {
+        call_needed(assessment, all, need);
+    }
+    EACH_IN (const Bounds, bounds, all) {
+        const double final = assessment->proposed ? literal_value(assessment->proposed)
+                             : removable          ? bounds->lowest
+                                                  : candidate->finding->number;
+
+        bounds->standing->value = value_text(candidate, final);
+        bounds->standing->evidence.need = bounds->holds;
+        bounds->standing->evidence.headroom = final > 0 ? MAX(0, 1 - bounds->holds / final) : 0;
     }
 }
 
-gboolean stage_search(Sweep *sweep, GError **error)
+/* Whether each call that the test gave the tolerance to made an assertion. */
+static gboolean asserted_inside(const Candidate *candidate, const Standing *standing, const char *test)
 {
-    g_autoptr(GPtrArray) experiments = experiments_new();
+    const TestResult *result = g_hash_table_lookup(standing->record->control, test);
 
-    EACH (const Candidate, candidate, sweep->candidates)
-        if (is_searched(candidate) && verdict_is_foregone(candidate))
-            verdict_from_evidence(sweep, candidate);
-    if (!try_defaults(sweep, error) || !search(sweep, error))
-        return FALSE;
-    EACH (Candidate, candidate, sweep->candidates)
-        if (is_searched(candidate))
-            decide(sweep, candidate, experiments);
-    if (!trials_run(sweep, "trying the tightened tolerances", experiments, error))
-        return FALSE;
-
-    /* A failure here is at a value above one that passed. */
-    EACH (const Experiment, experiment, experiments)
-        if (experiment_conclude(experiment, experiment->check->evidence) == RESULT_FAILED)
-            experiment->check->evidence->result = RESULT_FLAKY;
-    EACH (const Candidate, candidate, sweep->candidates)
-        if (is_searched(candidate))
-            verdict_from_evidence(sweep, candidate);
+    EACH (const char, label, candidate->reach)
+        if (interned_in(result->labels, interned("%s" LABEL_UNDONE, label)))
+            return FALSE;
     return TRUE;
+}
+
+/* Whether the test failed an assertion at some value. A crash shows that only if the tolerance stands in one. */
+static gboolean fails_at_some_value(const Candidate *candidate, const Standing *standing, const char *test)
+{
+    EACH (const Attempt, attempt, lists_get(standing->record->attempts, candidate->finding->id)) {
+        const Tally *tally = attempt_tally(attempt, test);
+
+        if (attempt->purpose == PURPOSE_TRIAL && tally->failures &&
+            g_ascii_strtod(attempt->value, NULL) < candidate->finding->number &&
+            (!tally->died || candidate->in_assertion))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static void check_compared(Assessment *assessment, Standing *standing)
+{
+    const Candidate *candidate = assessment->candidate;
+    const char *impossible = value_text(candidate, IMPOSSIBLE);
+    const Attempt *attempt = attempt_of(assessment, standing, PURPOSE_TRIAL, impossible);
+    g_autoptr(GPtrArray) untried = g_ptr_array_new();
+
+    EACH (const char, test, standing->tests) {
+        const Tally *tally = attempt_tally(attempt, test);
+
+        if (asserted_inside(candidate, standing, test) || fails_at_some_value(candidate, standing, test))
+            continue;
+        if (!tally->passes && !tally->soft_passes && !(tally->failures && tally->runs) &&
+            tally->other == OUTCOME_PASSED)
+            interned_append(untried, test);
+        else if (standing->open)
+            doubt_on(assessment, standing, OBLIGATION_CHECKED,
+                     interned("%s does not compare with it: no impossible value fails an assertion, and none ran in "
+                              "the call that it is given to",
+                              test),
+                     "add a target on which that comparison is made");
+    }
+    if (standing->open)
+        request_runs(assessment,
+                     (Request){.standing = standing,
+                               .purpose = PURPOSE_TRIAL,
+                               .aim = AIM_IMPOSSIBLE,
+                               .value = impossible,
+                               .tests = untried,
+                               .largest_crowd = 1},
+                     0);
+}
+
+/* In a check that two things differ, a smaller tolerance is the looser one. */
+static void check_not_negated(Assessment *assessment, Standing *standing)
+{
+    const double huge = MAX(assessment->candidate->finding->number, 1) * HUGE_FACTOR;
+    const Summary summary = summary_at(assessment, standing, value_text(assessment->candidate, huge));
+
+    if (summary.sum > SUM_UNTRIED)
+        doubt_on(assessment, standing, OBLIGATION_SAME_EDIT,
+                 interned("%s fails with a huge tolerance, so a check is negated, and a smaller one would weaken it",
+                          summary.test),
+                 "mark it `// unskip: keep <reason>`");
+    else
+        try_once(assessment, standing, AIM_HUGE, huge, 0);
+}
+
+static void prove_value(Assessment *assessment, const GArray *all)
+{
+    EACH_IN (const Bounds, bounds, all) {
+        check_not_negated(assessment, bounds->standing);
+        if (bounds->standing->open)
+            check_compared(assessment, bounds->standing);
+    }
+    if (assessment->first_doubt) {
+        g_array_set_size(assessment->requests, 0);
+        return;
+    }
+    EACH_IN (const Bounds, bounds, all)
+        request_repeats(assessment, bounds->standing, AIM_VALUE,
+                        summary_at(assessment, bounds->standing, bounds->standing->value));
+    if (!assessment->requests->len)
+        meet(assessment, OBLIGATION_CHECKED,
+             "each of its tests fails at some value, or asserts in the call that it is given to");
+}
+
+void search_assess(Assessment *assessment)
+{
+    const Candidate *candidate = assessment->candidate;
+    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(Bounds));
+
+    coverage_assess(assessment);
+    assessment->fallback = choose_fallback(assessment);
+    EACH_IN (Standing, standing, assessment->standings) {
+        Bounds bounds = {standing,
+                         assessment->fallback == FALLBACK_GUESSED
+                             ? candidate->floor
+                             : default_on(candidate, standing, assessment->fallback),
+                         0, 0};
+
+        if (!standing->open)
+            continue;
+        standing->value = value_text(candidate, bounds.lowest);
+        bounds.lowest = g_ascii_strtod(standing->value, NULL);
+        read_bounds(assessment, &bounds);
+        g_array_append_val(all, bounds);
+    }
+    EACH_IN (const Standing, standing, assessment->standings)
+        assessment->waits |= standing->record->failure != NULL;
+    if (assessment->first_doubt || assessment->waits)
+        return;
+    EACH_IN (const Bounds, bounds, all)
+        search_on(assessment, bounds);
+    if (assessment->requests->len)
+        return;
+    choose_value(assessment, all);
+    if (!assessment->needed && !assessment->first_doubt)
+        prove_value(assessment, all);
 }

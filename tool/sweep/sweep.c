@@ -3,9 +3,9 @@
 #include "tool/git/age.h"
 #include "tool/project/discover.h"
 #include "tool/project/vendored.h"
-#include "tool/sweep/isolate.h"
-#include "tool/sweep/render.h"
-#include "tool/sweep/stages.h"
+#include "tool/sweep/judge.h"
+#include "tool/sweep/plan.h"
+#include "tool/sweep/prepare.h"
 
 typedef struct {
     const Config *config;
@@ -36,11 +36,11 @@ Scan *sweep_scan_commit(const Config *config, const Repo *repo, const git_oid *c
     return read ? g_steal_pointer(&scan) : NULL;
 }
 
-static gboolean check_paths(const Sweep *sweep, GError **error)
+static gboolean check_paths(const Workspace *workspace, const GPtrArray *paths, GError **error)
 {
-    g_autoptr(git_tree) tree = repo_tree(sweep->workspace->repo->git, &sweep->workspace->commit);
+    g_autoptr(git_tree) tree = repo_tree(workspace->repo->git, &workspace->commit);
 
-    EACH (const char, path, sweep->options.paths) {
+    EACH (const char, path, paths) {
         g_autoptr(git_tree_entry) entry = NULL;
 
         if (*path && tree && git_tree_entry_bypath(&entry, tree, path) != 0)
@@ -50,72 +50,74 @@ static gboolean check_paths(const Sweep *sweep, GError **error)
     return TRUE;
 }
 
-Sweep *sweep_new(const Config *config, Workspace *workspace, const SweepOptions *options, GError **error)
+Sweep *sweep_new(Config *config, Workspace *workspace, const SweepOptions *options, GError **error)
 {
     g_autoptr(Sweep) sweep = g_new0(Sweep, 1);
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+    const Repo *repo = workspace->repo;
 
-    *sweep = (Sweep){.config = config,
-                     .options = *options,
-                     .workspace = workspace,
-                     .findings = g_ptr_array_new(),
-                     .edits = g_ptr_array_new(),
-                     .cells = g_ptr_array_new(),
-                     .candidates = g_ptr_array_new(),
-                     .builds = g_ptr_array_new()};
-    if (!check_paths(sweep, error) || !(sweep->ledger = ledger_open(workspace->repo->state, error)) ||
-        !(sweep->scan = sweep_scan_commit(config, workspace->repo, &workspace->commit, error)))
+    *sweep = (Sweep){.workspace = workspace, .probes = probes_new(), .record = record_new()};
+    if (!check_paths(workspace, options->paths, error) || !(sweep->ledger = ledger_open(repo->state, error)) ||
+        !(sweep->scan = sweep_scan_commit(config, repo, &workspace->commit, error)))
         return NULL;
     scan_report_warnings(sweep->scan);
     EACH (Finding, finding, sweep->scan->findings)
         if (text_is_under(options->paths, finding->file))
-            g_ptr_array_add(sweep->findings, finding);
-    vendored_hold(&(VendoredScope){config, workspace->repo, &workspace->commit, NULL, options->paths}, sweep->findings);
-    sweep->pinned = age_judge(config, workspace->repo, &workspace->commit, sweep->findings, workspace->jobs);
+            g_ptr_array_add(chosen, finding);
+    vendored_hold(&(VendoredScope){config, repo, &workspace->commit, NULL, options->paths}, chosen);
 
-    g_autoptr(GPtrArray) files = project_files(sweep->findings);
-    if (!project_discover(workspace, (Config *)config, files, error))
+    g_autofree char *pinned = age_judge(config, repo, &workspace->commit, chosen, workspace->jobs);
+    g_autoptr(GPtrArray) files = project_files(chosen);
+    if (!project_discover(workspace, config, files, error))
         return NULL;
-    sweep->lab = hw_lab_new(config->targets, config->suites, &workspace->directories);
+    sweep->inquiry = inquiry_new(config);
+    sweep->inquiry->confirms = options->confirm;
+    sweep->inquiry->annotates = options->annotate;
+    sweep->inquiry->pinned = g_intern_string(pinned);
+    if (!prepare(
+            &(Preparation){repo, &workspace->commit, sweep->scan->findings, chosen, options->declined, sweep->ledger},
+            sweep->inquiry, sweep->probes, error))
+        return NULL;
+    sweep->executor = executor_new(sweep->inquiry, sweep->probes, workspace, sweep->ledger, sweep->record);
     ledger_begin_sweep(sweep->ledger, git_oid_tostr_s(&workspace->commit), options->fresh);
     return g_steal_pointer(&sweep);
 }
 
-gboolean sweep_verify(Sweep *sweep, GError **error)
+gboolean sweep_run(Sweep *sweep, GError **error)
 {
-    static const BuildPlan plan = {"with probes", render_probes, TRUE, "its probe does not compile"};
-    g_autoptr(GPtrArray) probed = g_ptr_array_new();
+    for (;;) {
+        g_autoptr(Review) review = review_new(sweep->inquiry, sweep->record);
+        g_autoptr(GPtrArray) jobs = plan(review);
 
-    plan_candidates(sweep);
-    EACH (const Candidate, candidate, sweep->candidates)
-        g_ptr_array_add(probed, candidate->finding);
-    if (!probed->len)
-        return TRUE;
-    if (!isolate_build(sweep, &plan, probed, error))
-        return FALSE;
-    for (guint i = sweep->candidates->len; i-- > 0;)
-        if (((const Candidate *)sweep->candidates->pdata[i])->finding->verdict)
-            g_ptr_array_remove_index(sweep->candidates, i);
-    plan_survey(sweep);
-    plan_tests(sweep);
-    if (!stage_discover(sweep, error) || !stage_switch(sweep, error) || !stage_search(sweep, error))
-        return FALSE;
-
-    /* What cannot be rewritten is not called stale. */
-    g_autoptr(GPtrArray) chosen = render_choose(sweep);
-    g_hash_table_unref(render_cleanup(sweep, chosen));
-    return TRUE;
+        if (review->fatal)
+            return fail(error, STATUS_OUTSIDE_FAILED, "%s", review->fatal);
+        if (!jobs->len) {
+            sweep->decisions = judge(review);
+            sweep->edits = review->cleanup->len ? g_ptr_array_ref(sweep->executor->edits) : g_ptr_array_new();
+            sweep->degraded = sweep->executor->degraded;
+            return TRUE;
+        }
+        if (!execute(sweep->executor, jobs, error))
+            return FALSE;
+    }
 }
 
-gboolean sweep_record(Sweep *sweep, char *(*describe)(const Finding *), GError **error)
+gboolean sweep_record(Sweep *sweep, char *(*describe)(const Decision *), GError **error)
 {
     ledger_begin(sweep->ledger);
-    EACH (const Finding, finding, sweep->findings) {
-        g_autofree char *json = describe(finding);
+    EACH (const Decision, decision, sweep->decisions) {
+        g_autofree char *json = describe(decision);
         gboolean flaky = FALSE;
 
-        EACH (const Evidence, evidence, finding->evidence)
+        EACH_IN (const Evidence, evidence, decision->evidence) {
+            const CellKeys *keys = executor_keys(sweep->executor, cell_name(evidence->target, evidence->suite));
+
             flaky |= evidence->result == RESULT_FLAKY;
-        ledger_add_verdict(sweep->ledger, finding->id, json, flaky);
+            if (evidence->lasting && keys)
+                ledger_add_failure(sweep->ledger, keys->setup, decision->finding->id,
+                                   evidence->result == RESULT_FLAKY ? REMARK_FLAKY : REMARK_DOUBT, evidence->detail);
+        }
+        ledger_add_verdict(sweep->ledger, decision->finding->id, json, flaky);
     }
     if (!sweep->degraded)
         ledger_end_sweep(sweep->ledger);
@@ -123,15 +125,24 @@ gboolean sweep_record(Sweep *sweep, char *(*describe)(const Finding *), GError *
     return ledger_check(sweep->ledger, error);
 }
 
+GPtrArray *sweep_decisions_of(const Sweep *sweep, const FileEdit *edit)
+{
+    GPtrArray *decisions = g_ptr_array_new();
+
+    EACH (const Finding, finding, edit->findings)
+        g_ptr_array_add(decisions, sweep->decisions->pdata[inquiry_index(sweep->inquiry, finding->id)]);
+    return decisions;
+}
+
 void sweep_free(Sweep *sweep)
 {
-    GPtrArray *const arrays[] = {sweep->edits, sweep->candidates, sweep->cells, sweep->builds, sweep->findings};
-
-    g_clear_pointer(&sweep->lab, hw_lab_free);
-    for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
-        g_ptr_array_unref(arrays[i]);
+    g_clear_pointer(&sweep->executor, executor_free);
+    g_clear_pointer(&sweep->decisions, g_ptr_array_unref);
+    g_clear_pointer(&sweep->edits, g_ptr_array_unref);
+    g_clear_pointer(&sweep->inquiry, inquiry_free);
     g_clear_pointer(&sweep->scan, scan_free);
     g_clear_pointer(&sweep->ledger, ledger_close);
-    g_free(sweep->pinned);
+    probes_free(sweep->probes);
+    record_free(sweep->record);
     g_free(sweep);
 }

@@ -1,50 +1,45 @@
-/* One sweep over a commit: scan, probe build, trials, verdicts, and for `fix` the confirming build.
+/* One sweep over a commit: scan, then plan and execute until no job is left, then judge.
  *
- * Calling sequence: sweep_new, sweep_verify, optionally sweep_confirm, sweep_record, sweep_free. A target that fails
- * does not make these fail: its findings become unproven, and `degraded` is set. */
+ * Calling sequence: sweep_new, sweep_run, sweep_record, sweep_free. A target that fails does not make these fail: its
+ * findings become unproven, and `degraded` is set. */
 #pragma once
-#include "tool/project/workspace.h"
 #include "tool/scan/scan.h"
-#include "tool/sweep/ledger.h"
+#include "tool/sweep/execute.h"
 
 typedef struct {
     const GPtrArray *paths; /* relative to the root */
     gboolean fresh, annotate;
+    gboolean confirm;     /* build and run the cleanup itself */
     GHashTable *declined; /* id -> why it is not to be proposed again, or NULL */
 } SweepOptions;
 
-/* One file of the cleanup. */
 typedef struct {
-    const char *path;
-    GBytes *before, *after;
-    GPtrArray *findings; /* those that were removed, tightened or annotated */
-} FileEdit;
-
-typedef struct {
-    const Config *config;
-    SweepOptions options;
     Workspace *workspace;
-    Ledger *ledger;
-    HwLab *lab;
-    Scan *scan;
-    GPtrArray *findings; /* those under the paths, sorted */
-    GPtrArray *edits;    /* FileEdit, after sweep_confirm */
+    GPtrArray *decisions; /* one for each finding under the paths, sorted */
+    GPtrArray *edits;     /* FileEdit */
     gboolean degraded;
-    char *pinned;          /* the SDK version that the commit pins, or NULL */
-    GPtrArray *cells;      /* Cell */
-    GPtrArray *candidates; /* Candidate */
-    GPtrArray *builds;     /* the Builds that the cells need */
+
+    /* Private. */
+    Ledger *ledger;
+    Scan *scan;
+    Inquiry *inquiry;
+    Probes *probes;
+    Record *record;
+    Executor *executor;
 } Sweep;
 
-/* The workspace has to have its commit set, and outlives the sweep. */
-Sweep *sweep_new(const Config *config, Workspace *workspace, const SweepOptions *options, GError **error);
-gboolean sweep_verify(Sweep *sweep, GError **error);
-gboolean sweep_confirm(Sweep *sweep, GError **error);
+/* The workspace has to have its commit set, and outlives the sweep. What the build systems tell is added to `config`.
+ */
+Sweep *sweep_new(Config *config, Workspace *workspace, const SweepOptions *options, GError **error);
+gboolean sweep_run(Sweep *sweep, GError **error);
 
 /* Stores the verdicts, each as the JSON text that `describe` gives, and ends the sweep unless a target failed. */
-gboolean sweep_record(Sweep *sweep, char *(*describe)(const Finding *), GError **error);
+gboolean sweep_record(Sweep *sweep, char *(*describe)(const Decision *), GError **error);
 void sweep_free(Sweep *sweep);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sweep, sweep_free)
+
+/* The decisions on the findings that an edit changes. */
+GPtrArray *sweep_decisions_of(const Sweep *sweep, const FileEdit *edit);
 
 /* Scans the files of a commit, less those that the configuration excludes. */
 Scan *sweep_scan_commit(const Config *config, const Repo *repo, const git_oid *commit, GError **error);

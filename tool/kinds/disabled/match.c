@@ -1,5 +1,5 @@
-/* Disabled tests: a prefix on the test's name, its suite's, its macro's, or on what a MAYBE_ macro stands for. */
-#include "tool/kinds/site.h"
+/* Finds disabled tests, and the comments that stand with them. */
+#include "tool/kinds/disabled/disabled.h"
 #include <string.h>
 
 /* A body's first comment usually describes the body; it is an excuse only if it says so outright. */
@@ -86,7 +86,7 @@ static void add_class_comment(Source *source, Site *site, int suite)
             comment_above(source, token_at(source, syntax_statement_first(source, first))->span.start, BOND_NEARBY));
 }
 
-void match_disabled(Matching *matching, const Rule *rule, guint offset)
+void disabled_match(Matching *matching, const Rule *rule, guint offset)
 {
     Source *source = matching->source;
     const int token = source_token_after(source, offset);

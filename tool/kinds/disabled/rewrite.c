@@ -1,12 +1,12 @@
 /* Enables a disabled test, suite, instantiation or MAYBE_ macro. */
-#include "tool/kinds/rewrite.h"
-#include <string.h>
+#include "tool/frameworks/framework.h"
+#include "tool/kinds/disabled/disabled.h"
 
 static char *without_prefix(const Source *source, int token, const char *prefix)
 {
     g_autofree char *text = token_text(source, token);
 
-    return g_strdup(text + (token_has_prefix(source, token, prefix) ? strlen(prefix) : 0));
+    return g_strdup(text + disabled_prefix_length(source, token_at(source, token)->span, prefix));
 }
 
 static void strip(Rewrite *rewrite, int token, const char *prefix)
@@ -104,7 +104,7 @@ static gboolean rename_class(Rewrite *rewrite, Change *change, int first)
         strip(rewrite, i, prefix);
         if (!test || is_enabled_now(rewrite, test) || token_has_prefix(source, test->name, prefix))
             continue;
-        if (token_is(source, test->macro, "TYPED_TEST_P"))
+        if (gtest_is_registered_by_name(source, test))
             return rewrite_refuse(change, "the other tests of its type-parameterised suite have to be enabled with it");
 
         g_autofree char *name = token_text(source, test->name);
@@ -137,7 +137,7 @@ static gboolean enable_suite(Rewrite *rewrite, Change *change, const Test *test)
     g_autofree char *enabled = without_prefix(source, test->suite, prefix);
 
     strip(rewrite, test->suite, prefix);
-    if (token_in(source, test->macro, "TEST GTEST_TEST"))
+    if (!gtest_suite_is_class(source, test))
         return TRUE;
 
     const int first = first_mention(source, test->suite);
@@ -146,7 +146,7 @@ static gboolean enable_suite(Rewrite *rewrite, Change *change, const Test *test)
         return rewrite_refuse(change, "the suite's class is declared in another file");
     if (alias.first == NONE && syntax_find_name(source, enabled) != NONE)
         return rewrite_refuse(change, "renaming its class would collide with the name %s", enabled);
-    if (!rewrite_once(rewrite, first))
+    if (!rewrite_once(rewrite, TASK_DECLARATION, first))
         return TRUE;
     if (alias.first == NONE)
         return rename_class(rewrite, change, first);
@@ -191,7 +191,8 @@ static void enable_alias(Rewrite *rewrite, const Finding *finding)
     const Site *site = finding->site;
     g_autofree char *macro = span_text(source, directive_word(source, directive_at(source, site->directive), 2));
     g_autofree char *name =
-        span_text(source, (Span){site->span.start + (guint)strlen(finding->rule->prefix), site->span.end});
+        span_text(source, (Span){site->span.start + disabled_prefix_length(source, site->span, finding->rule->prefix),
+                                 site->span.end});
     g_autoptr(GArray) defines = g_array_new(FALSE, FALSE, sizeof(int));
 
     if (!defines_are_plain(rewrite, macro, name, defines)) {
@@ -204,7 +205,7 @@ static void enable_alias(Rewrite *rewrite, const Finding *finding)
         rewrite_replace(rewrite, (Range){i, i}, name);
 }
 
-gboolean rewrite_test(Rewrite *rewrite, Change *change)
+gboolean disabled_rewrite(Rewrite *rewrite, Change *change)
 {
     const Site *site = change->finding->site;
     const char *prefix = change->finding->rule->prefix;

@@ -1,5 +1,5 @@
-/* Lists of broken tests: in C++ as inserts, initializer lists and arrays, and elsewhere by a rule's patterns. */
-#include "tool/kinds/site.h"
+/* Finds the entries of lists, with their reasons and providers. */
+#include "tool/kinds/entry/entry.h"
 #include <string.h>
 
 /* The string that an entry starts with, as in "name", {"name", ...} or WIDE("name"); NONE if it has none. */
@@ -128,7 +128,7 @@ static void match_initializer(const List *list)
     }
 }
 
-void match_list(Matching *matching, const Rule *rule, guint offset)
+static void match_list(Matching *matching, const Rule *rule, guint offset)
 {
     const Source *source = matching->source;
     List list = {.matching = matching, .rule = rule};
@@ -170,7 +170,7 @@ static char *text_provider(const Source *source, const Rule *rule, guint offset)
     return provider;
 }
 
-void match_text_list(Matching *matching, const Rule *rule, guint offset)
+static void match_text_list(Matching *matching, const Rule *rule, guint offset)
 {
     Source *source = matching->source;
     Match match;
@@ -198,4 +198,9 @@ void match_text_list(Matching *matching, const Rule *rule, guint offset)
             strings_add(finding->providers, provider);
         add_entry_comments(finding->site);
     }
+}
+
+void entry_match(Matching *matching, const Rule *rule, guint offset)
+{
+    (rule->matcher == MATCHER_TEXT_LIST ? match_text_list : match_list)(matching, rule, offset);
 }

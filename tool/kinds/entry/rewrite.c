@@ -1,10 +1,10 @@
 /* Takes an entry out of a list of broken tests. */
-#include "tool/kinds/rewrite.h"
+#include "tool/kinds/entry/entry.h"
 #include <string.h>
 
-static void drop_text_entry(Rewrite *rewrite, const Site *site)
+Span entry_text_span(const Site *site)
 {
-    const Source *source = rewrite->source;
+    const Source *source = site->source;
     Span span = site->extent;
     guint next = span.end;
 
@@ -16,7 +16,7 @@ static void drop_text_entry(Rewrite *rewrite, const Site *site)
         while (span.start > site->list.start && strchr(" \t,", source->text[span.start - 1]))
             span.start--;
     }
-    edits_delete(rewrite->edits, span);
+    return span;
 }
 
 /* The change that removes an element, or NULL. */
@@ -100,14 +100,14 @@ static gboolean has_fixed_size(const Source *source, int variable)
            (token_is(source, variable - 1, ">") && token_at(source, variable - 2)->kind == TOKEN_NUMBER);
 }
 
-gboolean rewrite_entry(Rewrite *rewrite, Change *change)
+gboolean entry_rewrite(Rewrite *rewrite, Change *change)
 {
     const Source *source = rewrite->source;
     const Site *site = change->finding->site;
     const int open = token_at(source, site->range.first)->parent;
 
     if (site->shape == SHAPE_TEXT_ENTRY) {
-        drop_text_entry(rewrite, site);
+        edits_delete(rewrite->edits, entry_text_span(site));
         return TRUE;
     }
     if (source_has_directive(source, site->extent))
@@ -120,5 +120,5 @@ gboolean rewrite_entry(Rewrite *rewrite, Change *change)
     }
     if (has_fixed_size(source, site->variable))
         return rewrite_refuse(change, "its array has a fixed size");
-    return !rewrite_once(rewrite, open) || drop_elements(rewrite, open, site->variable);
+    return !rewrite_once(rewrite, TASK_LIST, open) || drop_elements(rewrite, open, site->variable);
 }

@@ -1,5 +1,5 @@
-/* Skips that depend on nothing but the platform, and statements compiled out with an excuse in their place. */
-#include "tool/kinds/site.h"
+/* Finds skips and compiled-out statements, and the comments that stand with them. */
+#include "tool/kinds/skip/skip.h"
 #include "tool/syntax/wording.h"
 #include <string.h>
 
@@ -68,12 +68,14 @@ static void add_macro_platform(const Matching *matching, Finding *finding, const
 
     if (!platform)
         return;
+    finding->site->names_platform = TRUE;
     wording_add_platforms(matching->rules, g_strdelimit(platform, "_", ' '), finding->platforms);
     if (!finding->platforms->len)
         g_ptr_array_add(finding->platforms, g_ascii_strdown(platform, -1));
 }
 
-gboolean match_skip_is_under_if(const char *text, guint offset)
+/* Whether the bytes alone show that the word at `offset` follows an `if`. Most skips do, and need no lexing. */
+static gboolean is_under_if(const char *text, guint offset)
 {
     enum { LOOKBEHIND = 400 };
     static Pattern *slot;
@@ -86,7 +88,19 @@ gboolean match_skip_is_under_if(const char *text, guint offset)
     return pattern_find(slot, text, offset, from, NULL);
 }
 
-void match_skip(Matching *matching, const Rule *rule, guint offset)
+gboolean skip_may_match(const Rules *rules, const Rule *rule, const char *text, gsize length, guint offset)
+{
+    Match match;
+
+    if (rule->matcher != MATCHER_SKIP)
+        return site_names_a_test_macro(rules, text, length);
+    for (guint at = offset; pattern_find(rule->trigger, text, length, at, &match); at = match_next(&match))
+        if (!is_under_if(text, match.groups[0].start))
+            return TRUE;
+    return FALSE;
+}
+
+static void match_statement(Matching *matching, const Rule *rule, guint offset)
 {
     const Source *source = matching->source;
     Match match;
@@ -143,7 +157,7 @@ static int branch_opened_at(const Source *source, guint offset)
                : NONE;
 }
 
-void match_compiled_out(Matching *matching, const Rule *rule, guint offset)
+static void match_compiled_out(Matching *matching, const Rule *rule, guint offset)
 {
     const Source *source = matching->source;
     const int index = branch_opened_at(source, offset);
@@ -167,4 +181,9 @@ void match_compiled_out(Matching *matching, const Rule *rule, guint offset)
     finding->site->test = test;
     site_add_comment(finding->site, excuse);
     site_add_branch_comments(finding->site);
+}
+
+void skip_match(Matching *matching, const Rule *rule, guint offset)
+{
+    (rule->matcher == MATCHER_SKIP ? match_statement : match_compiled_out)(matching, rule, offset);
 }

@@ -1,5 +1,5 @@
-/* Tolerances: a number given to a named type, at a helper's argument position, or under a label. */
-#include "tool/kinds/site.h"
+/* Finds tolerances, the variables that carry them, and the comments that stand with them. */
+#include "tool/kinds/tolerance/tolerance.h"
 #include <math.h>
 #include <string.h>
 
@@ -132,7 +132,7 @@ static int assigned_variable(const Source *source, Range expression)
                : NONE;
 }
 
-void match_constructor(Matching *matching, const Rule *rule, guint offset)
+static void match_constructor(Matching *matching, const Rule *rule, guint offset)
 {
     const Source *source = matching->source;
     const int name = match_name(matching, rule, offset, NULL);
@@ -204,7 +204,7 @@ static void add_argument(Matching *matching, const Rule *rule, Range argument)
     }
 }
 
-void match_argument(Matching *matching, const Rule *rule, guint offset)
+static void match_argument(Matching *matching, const Rule *rule, guint offset)
 {
     const Source *source = matching->source;
     const int name = match_name(matching, rule, offset, NULL);
@@ -219,7 +219,7 @@ void match_argument(Matching *matching, const Rule *rule, guint offset)
         add_argument(matching, rule, g_array_index(arguments, Range, position - 1));
 }
 
-void match_label(Matching *matching, const Rule *rule, guint offset)
+static void match_label(Matching *matching, const Rule *rule, guint offset)
 {
     static Pattern *label;
     const Source *source = matching->source;
@@ -241,4 +241,12 @@ void match_label(Matching *matching, const Rule *rule, guint offset)
     if (token_at(source, number)->kind == TOKEN_NUMBER && token_in(source, number - 1, "( ,") &&
         token_in(source, number + 1, ") , }"))
         add_argument(matching, rule, (Range){number, number});
+}
+
+void tolerance_match(Matching *matching, const Rule *rule, guint offset)
+{
+    if (rule->matcher == MATCHER_CONSTRUCTOR)
+        match_constructor(matching, rule, offset);
+    else
+        (rule->matcher == MATCHER_LABEL ? match_label : match_argument)(matching, rule, offset);
 }

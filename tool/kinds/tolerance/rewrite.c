@@ -1,5 +1,5 @@
 /* Tightens a tolerance, or takes it out so that the default applies. */
-#include "tool/kinds/rewrite.h"
+#include "tool/kinds/tolerance/tolerance.h"
 #include <math.h>
 
 static gboolean tighten(Rewrite *rewrite, Change *change)
@@ -71,32 +71,26 @@ static Helper look_up_helper(Source *source, const Rule *rule, int callee, guint
     return helper;
 }
 
-static gboolean is_macro_name(const Source *source, int name)
+/* With nothing tried, a helper that this file does not declare is taken to have the rule's default. A bare number's
+ * variable may also go to any other function, such as printf. */
+static gboolean seems_omissible(Source *source, const Finding *finding, int callee, Range argument)
 {
-    static Pattern *slot;
-
-    return span_matches(source, token_at(source, name)->span, pattern_constant(&slot, "^[A-Z][A-Z0-9_]+$"), NULL);
-}
-
-/* Whether the expression is a call's last argument, and leaving it out means the default. */
-static gboolean can_omit(Source *source, const Rule *rule, Range argument)
-{
-    const int open = token_at(source, argument.first)->parent;
-    const int callee = token_is(source, open, "(") ? syntax_callee(source, open) : NONE;
-
-    if (token_at(source, callee)->kind != TOKEN_NAME || is_macro_name(source, callee) ||
-        !token_in(source, argument.first - 1, ", (") || token_at(source, open)->match != argument.last + 1 ||
-        source_has_directive(source, tokens_span(source, argument.first - 1, argument.last)))
-        return FALSE;
-
-    g_autoptr(GArray) arguments = syntax_arguments(source, open);
+    g_autoptr(GArray) arguments = syntax_arguments(source, token_at(source, argument.first)->parent);
+    const Rule *rule = finding->rule;
     const Helper helper = look_up_helper(source, rule, callee, arguments->len - 1);
-    return helper == HELPER_HAS_DEFAULT || (helper == HELPER_UNSEEN && arguments->len > 1);
+    const gboolean takes_tolerance = !finding->site->carried || rule->matcher == MATCHER_CONSTRUCTOR ||
+                                     span_matches(source, token_at(source, callee)->span, rule->name, NULL);
+
+    return helper == HELPER_HAS_DEFAULT || (helper == HELPER_UNSEEN && arguments->len > 1 && takes_tolerance);
 }
 
-static void use_default(Rewrite *rewrite, const Rule *rule, Range expression, const char *text)
+static void use_default(Rewrite *rewrite, const Change *change, Range expression, const char *text)
 {
-    if (!can_omit(rewrite->source, rule, expression))
+    const int callee = tolerance_last_argument_of(rewrite->source, expression);
+
+    if (callee == NONE || change->fallback == FALLBACK_WRITTEN ||
+        (change->fallback == FALLBACK_GUESSED &&
+         !seems_omissible(rewrite->source, change->finding, callee, expression)))
         rewrite_replace(rewrite, expression, text);
     else if (token_is(rewrite->source, expression.first - 1, ","))
         rewrite_drop_tail(rewrite, expression.first - 1, expression.last);
@@ -132,25 +126,25 @@ static gboolean ends_up_default(const Rewrite *rewrite, const Rule *rule, int na
 /* The text that stands for the variable where it was used: for a constructor, its type with no argument. */
 static char *use_text(const Finding *finding)
 {
-    const Site *site = finding->site;
     g_autofree char *text = default_text(finding);
 
     if (*text)
         return g_steal_pointer(&text);
 
-    const int type = syntax_callee(site->source, site->variable);
-    g_autofree char *name = tokens_text(site->source, syntax_qualified_start(site->source, type), site->variable - 1);
+    g_autofree char *name = tolerance_constructor(finding->site);
     return g_strconcat(name, "()", NULL);
 }
 
 /* Takes out the variable with its twins and uses, if it would be the default everywhere and is only passed on. */
-static gboolean drop_variable(Rewrite *rewrite, const Finding *finding)
+static gboolean drop_variable(Rewrite *rewrite, const Change *change)
 {
+    const Finding *finding = change->finding;
     Source *source = rewrite->source;
     const int declaration = syntax_declaration(source, finding->site->variable);
 
     if (declaration == NONE || token_is(source, token_at(source, declaration)->parent, "(") ||
-        (syntax_function(source, declaration) == NONE && !syntax_is_file_local(source, declaration)))
+        (syntax_function(source, declaration) == NONE && !syntax_is_file_local(source, declaration)) ||
+        rewrite_macro_names(source, declaration))
         return FALSE;
 
     g_autoptr(GArray) mentions = syntax_mentions(source, declaration);
@@ -164,7 +158,7 @@ static gboolean drop_variable(Rewrite *rewrite, const Finding *finding)
                       !token_in(source, name + 1, ", )"))
             return FALSE;
     }
-    if (!rewrite_once(rewrite, declaration))
+    if (!rewrite_once(rewrite, TASK_DECLARATION, declaration))
         return TRUE;
 
     g_autofree char *text = use_text(finding);
@@ -174,12 +168,12 @@ static gboolean drop_variable(Rewrite *rewrite, const Finding *finding)
         if (syntax_is_definition(source, name))
             rewrite_drop_statement(rewrite, statement_around(source, name));
         else
-            use_default(rewrite, finding->rule, (Range){name, name}, text);
+            use_default(rewrite, change, (Range){name, name}, text);
     }
     return TRUE;
 }
 
-gboolean rewrite_tolerance(Rewrite *rewrite, Change *change)
+gboolean tolerance_rewrite(Rewrite *rewrite, Change *change)
 {
     const Finding *finding = change->finding;
     const Site *site = finding->site;
@@ -196,8 +190,8 @@ gboolean rewrite_tolerance(Rewrite *rewrite, Change *change)
 
     g_autofree char *text = default_text(finding);
     if (site->shape == SHAPE_VALUE)
-        use_default(rewrite, finding->rule, site->range, text);
-    else if (!drop_variable(rewrite, finding))
+        use_default(rewrite, change, site->range, text);
+    else if (!drop_variable(rewrite, change))
         rewrite_replace(rewrite, site->range,
                         !*text && !token_is(site->source, site->range.last + 1, ";") ? "{}" : text);
     return TRUE;

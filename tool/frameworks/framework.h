@@ -1,0 +1,48 @@
+/* What the source side knows of a test framework. hw/runners/ knows how its programs are run, and a rule pack which
+ * macros declare its tests. */
+#pragma once
+#include "tool/syntax/outline.h"
+
+/* What a word means for the question whether a test checked anything. */
+typedef enum {
+    CHECK_NONE,
+    CHECK_COUNTED,   /* an assertion that the framework's counter sees */
+    CHECK_UNCOUNTED, /* one that has to be marked where it stands */
+    CHECK_FAILURE,   /* it only reports a failure, so the condition around it is the assertion */
+} Check;
+
+typedef struct {
+    const char *runner; /* the name of its runner */
+    gboolean (*is_header)(const char *included);
+    Check (*check_of)(const Source *source, Span word);
+
+    /* All of these may be NULL. */
+    gboolean (*is_own_source)(const char *path, const char *text, gsize length);
+    const char *counter; /* an embedded file of C++, which follows the header and counts assertions */
+    /* The C++ around a source's tests that lets settings rename them. */
+    const char *(*renaming_start)(const Source *source);
+    const char *renaming_end;
+    gboolean (*is_off)(const char *name); /* whether a listed test or instance is disabled */
+} Framework;
+
+extern const Framework framework_gtest, framework_acl;
+
+/* NULL if there is none. */
+const Framework *framework_of_header(const char *included);
+const Framework *framework_of_runner(const char *runner);
+
+/* Whether a file belongs to a copy of some framework. */
+gboolean frameworks_own(const char *path, const char *text, gsize length);
+
+/* Whether a name that a suite's program lists is that of a disabled test. */
+gboolean framework_is_off(const Framework *framework, const char *name);
+
+/* Whether a test's suite is also a class, and whether its name is spelled again where the suite is registered. */
+gboolean gtest_suite_is_class(const Source *source, const Test *test);
+gboolean gtest_is_registered_by_name(const Source *source, const Test *test);
+
+/* Whether it is an instantiation, or a test that needs one. */
+gboolean gtest_is_parameterised(const Source *source, const Test *test);
+
+/* Whether a member function runs for every test of its fixture. */
+gboolean gtest_is_fixture_step(const Source *source, int name);

@@ -1,0 +1,94 @@
+/* GoogleTest and GoogleMock. gtest.inc counts their assertions. */
+#include "tool/frameworks/framework.h"
+#include "tool/syntax/syntax.h"
+#include <string.h>
+
+#define PREFIX "DISABLED_"
+
+/* TEST and TEST_F hand their names to one function; the other macros spell theirs with GTEST_STRINGIFY_. A test keeps
+ * its class, so that a name which is taken cannot break the build. */
+#define RENAME_PLAIN_TESTS                                                                                             \
+    "#pragma push_macro(\"MakeAndRegisterTestInfo\")\n"                                                                \
+    "#pragma push_macro(\"GTEST_STRINGIFY_\")\n"                                                                       \
+    "#undef MakeAndRegisterTestInfo\n"                                                                                 \
+    "#define MakeAndRegisterTestInfo(suite, name, ...) "                                                               \
+    "MakeAndRegisterTestInfo(::unskip_probe::renamed(suite), ::unskip_probe::renamed(name), __VA_ARGS__)\n"
+#define RENAME_OTHER_TESTS                                                                                             \
+    "#ifdef GTEST_STRINGIFY_HELPER_\n"                                                                                 \
+    "#undef GTEST_STRINGIFY_\n"                                                                                        \
+    "#define GTEST_STRINGIFY_(...) ::unskip_probe::renamed(GTEST_STRINGIFY_HELPER_(__VA_ARGS__, ))\n"                  \
+    "#endif\n"
+
+static gboolean is_header(const char *included)
+{
+    static Pattern *slot;
+
+    return pattern_in(pattern_constant(&slot, "(?:\\A|/)g(?:test|mock)(?:-spi|-matchers|-spec-builders)?\\.h\\z"),
+                      included);
+}
+
+static gboolean is_own_source(const char *path, const char *text, gsize length)
+{
+    static Pattern *named;
+    static Pattern *signed_by_google;
+
+    return pattern_in(pattern_constant(&named, "(?:\\A|/)(?:gtest|gmock|googletest)[^/]*\\z"), path) &&
+           pattern_find(pattern_constant(&signed_by_google, "\\A.*Copyright \\d+,? Google"), text, length, 0, NULL);
+}
+
+static Check check_of(const Source *source, Span word)
+{
+    static Pattern *slot;
+    Match match;
+
+    pattern_constant(
+        &slot, "^(?:GTEST_)?(?:(?<failure>FAIL|ADD_FAILURE(?:_AT)?)|(?:EXPECT|ASSERT)_(?!NO_FATAL_FAILURE)\\w+)$");
+    if (!span_matches(source, word, slot, &match))
+        return CHECK_NONE;
+    return match_span(&match, "failure").end ? CHECK_FAILURE : CHECK_COUNTED;
+}
+
+/* REGISTER_TYPED_TEST_SUITE_P spells its tests' names a second time, and they have to agree. */
+static const char *renaming_start(const Source *source)
+{
+    for (guint i = 0; i < source->tests->len; i++)
+        if (gtest_is_registered_by_name(source, test_at(source, i)))
+            return RENAME_PLAIN_TESTS;
+    return RENAME_PLAIN_TESTS RENAME_OTHER_TESTS;
+}
+
+static gboolean is_off(const char *name)
+{
+    return g_str_has_prefix(name, PREFIX) || strstr(name, "." PREFIX) || strstr(name, "/" PREFIX);
+}
+
+gboolean gtest_suite_is_class(const Source *source, const Test *test)
+{
+    return !token_in(source, test->macro, "TEST GTEST_TEST");
+}
+
+gboolean gtest_is_registered_by_name(const Source *source, const Test *test)
+{
+    return token_is(source, test->macro, "TYPED_TEST_P");
+}
+
+gboolean gtest_is_parameterised(const Source *source, const Test *test)
+{
+    return test->macros->instance || token_in(source, test->macro, "TEST_P TYPED_TEST_P");
+}
+
+gboolean gtest_is_fixture_step(const Source *source, int name)
+{
+    return token_in(source, name, "SetUp TearDown SetUpTestSuite TearDownTestSuite SetUpTestCase TearDownTestCase");
+}
+
+const Framework framework_gtest = {
+    .runner = "gtest",
+    .is_header = is_header,
+    .check_of = check_of,
+    .is_own_source = is_own_source,
+    .counter = "tool/frameworks/gtest.inc",
+    .renaming_start = renaming_start,
+    .renaming_end = "#pragma pop_macro(\"MakeAndRegisterTestInfo\")\n#pragma pop_macro(\"GTEST_STRINGIFY_\")\n",
+    .is_off = is_off,
+};

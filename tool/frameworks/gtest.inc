@@ -1,0 +1,65 @@
+// Tells the probes which GoogleTest test is running, and counts its assertions. GTEST_SKIP came with release 1.10.
+#if defined(GTEST_SKIP) && !defined(UNSKIP_GTEST)
+#define UNSKIP_GTEST
+namespace unskip_probe {
+inline void enter(const ::testing::TestInfo *info) {
+  if (info) enter_test(info->test_suite_name(), info->name());
+}
+// Listeners hear nothing in the child of a threadsafe death test.
+inline void ask_for_test() { enter(::testing::UnitTest::GetInstance()->current_test_info()); }
+class Listener : public ::testing::EmptyTestEventListener {
+ public:
+  Listener() { state().ask_for_test = &ask_for_test; }
+  ~Listener() override { state().ask_for_test = nullptr; }
+  void OnTestStart(const ::testing::TestInfo &info) override { enter(&info); }
+  void OnTestEnd(const ::testing::TestInfo &) override { enter_test(nullptr, nullptr); }
+};
+inline int listen_to_tests() {
+  if (!state().ask_for_test) ::testing::UnitTest::GetInstance()->listeners().Append(new Listener);
+  return table(nullptr, "answer\t\n");
+}
+inline bool &is_wrapper() {
+  static thread_local bool next = false;
+  return next;
+}
+// ASSERT_NO_FATAL_FAILURE checks nothing of its own, and neither does GoogleMock when it checks its arguments.
+inline int count_in(const char *file) {
+  const char *own = std::strstr(file, "gmock-");
+  const bool wrapper = is_wrapper();
+  is_wrapper() = false;
+  return wrapper || (own && !std::strpbrk(own, "/\\")) ? 0 : count_assertion();
+}
+inline int skip_next() {
+  is_wrapper() = true;
+  return 0;
+}
+static const int listening = listen_to_tests();
+}
+// Every assertion begins with this macro.
+#undef GTEST_AMBIGUOUS_ELSE_BLOCKER_
+#define GTEST_AMBIGUOUS_ELSE_BLOCKER_ switch (::unskip_probe::count_in(__FILE__)) case 0: default:
+#undef ASSERT_NO_FATAL_FAILURE
+#undef EXPECT_NO_FATAL_FAILURE
+#define ASSERT_NO_FATAL_FAILURE(statement) \
+  switch (::unskip_probe::skip_next()) case 0: default: GTEST_TEST_NO_FATAL_FAILURE_(statement, GTEST_FATAL_FAILURE_)
+#define EXPECT_NO_FATAL_FAILURE(statement) \
+  switch (::unskip_probe::skip_next()) case 0: default: GTEST_TEST_NO_FATAL_FAILURE_(statement, GTEST_NONFATAL_FAILURE_)
+#ifdef ASSERT_EXIT
+#undef ASSERT_EXIT
+#undef EXPECT_EXIT
+#define UNSKIP_QUOTE(text) #text
+#define UNSKIP_DEATH(line) "death:" UNSKIP_QUOTE(line)
+#define ASSERT_EXIT(statement, predicate, matcher) \
+  switch (::unskip_probe::hit(UNSKIP_DEATH(__LINE__))) case 0: default: GTEST_DEATH_TEST_( \
+      { ::unskip_probe::hit(UNSKIP_DEATH(__LINE__) "+"); statement; }, predicate, matcher, GTEST_FATAL_FAILURE_)
+#define EXPECT_EXIT(statement, predicate, matcher) \
+  switch (::unskip_probe::hit(UNSKIP_DEATH(__LINE__))) case 0: default: GTEST_DEATH_TEST_( \
+      { ::unskip_probe::hit(UNSKIP_DEATH(__LINE__) "+"); statement; }, predicate, matcher, GTEST_NONFATAL_FAILURE_)
+#endif
+#endif
+#if defined(UNSKIP_GTEST) && defined(GMOCK_ON_CALL_IMPL_) && !defined(UNSKIP_GMOCK)
+#define UNSKIP_GMOCK
+#undef EXPECT_CALL
+#define EXPECT_CALL(mock, call) \
+  (static_cast<void>(::unskip_probe::count_assertion()), GMOCK_ON_CALL_IMPL_(mock, InternalExpectedAt, call))
+#endif

@@ -1,0 +1,83 @@
+/* An entry is tried by giving it, at run time, a name that no test has. */
+#include "tool/kinds/entry/entry.h"
+
+#include "tool/kinds/study.h"
+#include <string.h>
+
+static Range context(G_GNUC_UNUSED const Site *site)
+{
+    return (Range){NONE, NONE};
+}
+
+/* Whether the entry has a set of versions, as in {"name", "reason", {"opset9"}}. */
+static gboolean has_versions(const Site *site)
+{
+    for (int i = site->anchor; i < site->range.last; i++)
+        if (token_is(site->source, i, "{") && !token_is(site->source, i + 1, "}"))
+            return TRUE;
+    return FALSE;
+}
+
+/* An entry of a text list is a pattern, and the others of its list go on excluding what they match. */
+static void text_places(const Study *study)
+{
+    study->candidate->pattern = g_intern_string(study->finding->name);
+    EACH (const Finding, other, study->findings)
+        if (other != study->finding && other->site->source == study->site->source &&
+            other->site->list.start == study->site->list.start)
+            interned_append(study->candidate->masks, g_intern_string(other->name));
+}
+
+static void places(const Study *study)
+{
+    Candidate *candidate = study->candidate;
+
+    candidate->trusts_runner = TRUE;
+    interned_append(candidate->names, g_intern_string(study->finding->name));
+    if (study->site->shape == SHAPE_TEXT_ENTRY) {
+        text_places(study);
+        return;
+    }
+    candidate->case_name = candidate->names->pdata[0];
+    candidate->reached = study->finding->id;
+    candidate->setting = "off";
+    candidate->has_versions = has_versions(study->site);
+    guards_add_statements(study);
+}
+
+static void probe(const Study *study)
+{
+    const Site *site = study->site;
+    const Source *source = site->source;
+    Probe *own = study_probe(study, study->finding->id);
+
+    /* A list outside C++ cannot be switched at run time, so the probe build simply goes without its entries. */
+    if (site->shape == SHAPE_TEXT_ENTRY) {
+        probe_delete(own, entry_text_span(site));
+        return;
+    }
+
+    const gboolean wrapped = token_is(source, site->anchor + 1, ")") && site->anchor - 2 > site->variable + 2 &&
+                             token_at(source, site->anchor - 2)->kind == TOKEN_NAME;
+    const Range name = {site->anchor - (wrapped ? 2 : 0), site->anchor + wrapped};
+    g_autofree char *written = tokens_text(source, name.first, name.last);
+    g_autoptr(GString) other = g_string_new(written);
+    const char *quote = strrchr(other->str, '"');
+
+    g_string_insert(other, quote ? quote - other->str : 0, "-unskipped");
+    probe_insert(own, LAYER_USE, token_at(source, name.first)->span.start,
+                 "(" PROBE "off(\"%s\") ? %s : ", study->finding->id, other->str);
+    probe_insert(own, LAYER_END_OF_USE, token_at(source, name.last)->span.end, ")");
+    if (site->shape == SHAPE_ELEMENT)
+        study_drop_constexpr(study, site->variable);
+}
+
+const KindModule kind_entry = {
+    .removal = "Unlist",
+    .listed = TRUE,
+    .match = entry_match,
+    .context = context,
+    .places = places,
+    .probe = probe,
+    .rewrite = entry_rewrite,
+};

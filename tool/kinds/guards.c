@@ -1,0 +1,106 @@
+/* The conditions around a finding, as places. A removal under `A || B` changes what happens under each of the two. */
+#include "tool/kinds/study.h"
+#include "tool/syntax/conditions.h"
+#include "tool/syntax/wording.h"
+
+static void read_platform_macros(const Study *study, const GArray *names)
+{
+    EACH_IN (const ConditionName, name, names) {
+        g_autofree char *macro = span_text(study->site->source, name->name);
+
+        if (!rules_say(study->rules, WORDS_PLATFORM_MACRO, macro))
+            continue;
+        if (name->negated)
+            wording_add_platforms(study->rules, g_strdelimit(macro, "_", ' '), study->candidate->excluded);
+        else
+            study->candidate->guarded = TRUE;
+    }
+}
+
+void guards_add_directives(const Study *study)
+{
+    Source *source = study->site->source;
+    Candidate *candidate = study->candidate;
+
+    candidate->compiled = probes_compiled(study->probes, candidate, source, study->site->branch, NULL);
+    candidate->file_compiled = probes_compiled(study->probes, candidate, source, NONE, NULL);
+    for (int branch = study->site->branch; branch != NONE; branch = branch_at(source, branch)->parent) {
+        g_autoptr(GArray) disjuncts = g_array_new(FALSE, FALSE, sizeof(Disjunct));
+        g_autoptr(GArray) names = g_array_new(FALSE, FALSE, sizeof(ConditionName));
+
+        conditions_split(source, branch, disjuncts, names);
+        read_platform_macros(study, names);
+        EACH_IN (const Disjunct, disjunct, disjuncts)
+            candidate_add_place(candidate, probes_compiled(study->probes, candidate, source, branch, disjunct->test),
+                                interned("the part `%s` of its #if", disjunct->shown));
+    }
+}
+
+void guards_add_branch(const Study *study, Source *source, int token, const char *what)
+{
+    const int branch = token_at(source, token)->branch;
+
+    if (branch == NONE || (source == study->site->source && branches_exclusive(source, branch, study->site->branch)))
+        return;
+    candidate_add_place(
+        study->candidate, probes_compiled(study->probes, study->candidate, source, branch, NULL),
+        interned("%s at %s:%u", what, source->path, source_line(source, token_at(source, token)->span.start)));
+}
+
+static void add_operand(const Study *study, Range operand)
+{
+    Source *source = study->site->source;
+    const Span span = tokens_span(source, operand.first, operand.last);
+    const char *label = interned("if:%s:%u", text_digest(source->path), span.start);
+    g_autofree char *text = tokens_text(source, operand.first, operand.last);
+    Probe *probe = study_probe(study, label);
+
+    candidate_add_place(study->candidate, label, interned("the part `%s` of its `if`", text));
+    if (probe) {
+        probe_insert(probe, LAYER_OPERAND, span.start, "((");
+        probe_insert(probe, LAYER_END_OF_OPERAND, span.end, ") && " PROBE "holds(\"%s\"))", label);
+    }
+}
+
+/* Adds the operands of each `||` in a condition, and tells whether there were any. */
+static gboolean add_alternatives(const Study *study, Range condition)
+{
+    const Source *source = study->site->source;
+    Range operand = {condition.first, NONE};
+    gboolean split_inside = FALSE;
+    gboolean split = FALSE;
+
+    for (int i = condition.first; i <= condition.last + 1; i = MAX(i, token_at(source, i)->match) + 1) {
+        const gboolean separates = i <= condition.last && token_in(source, i, "|| or");
+
+        if (token_is(source, i, "(") && token_in(source, i - 1, "( && || and or"))
+            split_inside |= add_alternatives(study, (Range){i + 1, token_at(source, i)->match - 1});
+        if (!separates && i <= condition.last)
+            continue;
+        operand.last = i - 1;
+        if ((separates || operand.first > condition.first) && !split_inside)
+            add_operand(study, operand);
+        split |= separates || split_inside;
+        split_inside = FALSE;
+        operand.first = i + 1;
+    }
+    return split;
+}
+
+void guards_add_statements(const Study *study)
+{
+    const Source *source = study->site->source;
+    g_autoptr(GArray) conditions = site_conditions(source, study->site->anchor);
+
+    EACH_IN (const Range, condition, conditions) {
+        if (!flow_mentions(source, *condition, "|| or"))
+            continue;
+        if (flow_mentions(source, *condition, "; = ?") ||
+            source_has_directive(source, tokens_span(source, condition->first, condition->last)))
+            candidate_obstruct(study->candidate, OBLIGATION_COVERED,
+                               "the `if` around it has alternatives that cannot be told apart",
+                               "make its condition a plain `a || b`");
+        else
+            add_alternatives(study, *condition);
+    }
+}

@@ -1,0 +1,36 @@
+/* A kind of workaround. Each has a folder here, and outside tool/kinds/ nothing asks which kind it has. */
+#pragma once
+#include "tool/kinds/rewrite.h"
+
+typedef struct Study Study;
+
+typedef struct {
+    const char *removal; /* the verb for taking one out, as in "Enable Gemm.Bias" */
+    gboolean listed;     /* it is an entry of a list: it has providers, shares comments and can mask another */
+    gboolean is_test;    /* it is a whole test, whose name may say what it is for */
+
+    /* Whether the bytes alone allow a match, given that the rule's trigger is first found at `offset`. NULL for always.
+     */
+    gboolean (*may_match)(const Rules *rules, const Rule *rule, const char *text, gsize length, guint offset);
+    /* Adds the findings at a place where the rule's trigger is found. */
+    void (*match)(Matching *matching, const Rule *rule, guint offset);
+    /* The tokens that tell a finding from its neighbours; `first` is NONE where its name does. They go into ids. */
+    Range (*context)(const Site *site);
+
+    /* Fills in the candidate: where the finding has to be in force, and which tests answer for it. */
+    void (*places)(const Study *study);
+    /* Adds the probes by which it is tried. */
+    void (*probe)(const Study *study);
+    /* Returns FALSE with the change refused. */
+    gboolean (*rewrite)(Rewrite *rewrite, Change *change);
+    /* The offset of the line that an annotation stands above. NULL for the start of the finding's extent. */
+    guint (*annotated_at)(const Site *site);
+} KindModule;
+
+extern const KindModule kind_disabled, kind_tolerance, kind_entry, kind_skip;
+
+const KindModule *kind_of_rule(const Rule *rule);
+const KindModule *kind_of(const Finding *finding);
+
+/* The finding's name once it is removed. */
+char *kind_enabled_name(const Finding *finding);

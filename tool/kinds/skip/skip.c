@@ -1,0 +1,107 @@
+/* A skip is tried by going round it. It is in force only where the program shows that it ended a test. */
+#include "tool/kinds/skip/skip.h"
+
+#include "tool/kinds/study.h"
+
+/* The branch whose statements a compiled-out one stands in for. */
+static int other_branch(const Site *site)
+{
+    const Branch *branch = branch_at(site->source, site->branch);
+
+    return branch->next == NONE ? branch->head : branch->next;
+}
+
+/* Whether a skip has its branch to itself, and another branch holds code that would still be left out without it. */
+static gboolean leaves_code_out(const Study *study)
+{
+    const Site *site = study->site;
+    const Source *source = site->source;
+    const Branch *own = site->branch == NONE ? NULL : branch_at(source, site->branch);
+
+    if (site->shape != SHAPE_SKIP || !own || own->first < syntax_function(source, site->anchor))
+        return FALSE;
+    for (int i = own->head; i != NONE; i = branch_at(source, i)->next) {
+        const Branch *branch = branch_at(source, i);
+        const gboolean skips = tokens_equal(source, branch->first, site->anchor) &&
+                               syntax_statement_last(source, branch->first) + 1 == branch->end;
+
+        if (branch != own && branch->end > branch->first && !skips &&
+            !checks_within(study->checks, source, (Range){own->first, own->end - 1}))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static void places(const Study *study)
+{
+    const Site *site = study->site;
+    Candidate *candidate = study->candidate;
+
+    candidate->setting = "off";
+    candidate->reached = study->finding->id;
+    candidate->guarded |= site->names_platform;
+    interned_append(candidate->reach, study->finding->id);
+    users_add(study, site->source, site->test ? site->test->macro : site->anchor, TRUE);
+    if (leaves_code_out(study))
+        candidate_obstruct(candidate, OBLIGATION_CHECKED,
+                           "without it, the code in another branch of its #if would still be left out",
+                           "move that code out of the #if");
+}
+
+/* The branch that stands in for statements gets a copy of them, on one line. */
+static void probe(const Study *study)
+{
+    const Site *site = study->site;
+    Source *source = site->source;
+    const char *id = study->finding->id;
+    const Branch *other = site->shape == SHAPE_COMPILED_OUT ? branch_at(source, other_branch(site)) : NULL;
+    g_autofree char *copy = other ? tokens_text(source, other->first, other->end - 1) : g_strdup("");
+    const gboolean must_assert = !site->test || witness_test(study, source, site->test);
+    const char *await =
+        must_assert
+            ? interned(PROBE "await_assertion(\"" LABEL_AFTER "%s\", \"" LABEL_AFTER "%s" LABEL_DONE "\"); ", id, id)
+            : "";
+    Probe *own = study_probe(study, id);
+
+    if (site->range.first == NONE) {
+        probe_insert(own, LAYER_STATEMENT, source_next_line(source, site->span.end),
+                     "if (" PROBE "off(\"%s\")) { %s%s } ", id, await, copy);
+        return;
+    }
+    probe_insert(own, LAYER_STATEMENT, site->extent.start, "if (" PROBE "off(\"%s\")) { %s%s } else { ", id, await,
+                 copy);
+    probe_insert(own, LAYER_END_OF_STATEMENT, site->extent.end, " " PROBE "note(\"%s" LABEL_DONE "\"); }", id);
+}
+
+static gboolean rewrite_skip(Rewrite *rewrite, Change *change)
+{
+    const Site *site = change->finding->site;
+
+    if (site->range.first != NONE && source_has_directive(rewrite->source, site->extent))
+        return rewrite_refuse(change, "the statement is split by a preprocessor directive");
+    if (site->shape == SHAPE_SKIP) {
+        rewrite_drop_statement(rewrite, site->range);
+        return TRUE;
+    }
+    if (!rewrite_once(rewrite, TASK_CONDITIONAL, branch_at(rewrite->source, site->branch)->head))
+        return rewrite_refuse(change, "both branches of its conditional skip the test");
+    rewrite_keep_branch(rewrite, other_branch(site));
+    return TRUE;
+}
+
+static guint annotated_at(const Site *site)
+{
+    return site->range.first == NONE ? comment_at(site->source, g_array_index(site->comments, Comment, 0).first).start
+                                     : site->extent.start;
+}
+
+const KindModule kind_skip = {
+    .removal = "Stop skipping",
+    .may_match = skip_may_match,
+    .match = skip_match,
+    .context = site_test_body,
+    .places = places,
+    .probe = probe,
+    .rewrite = rewrite_skip,
+    .annotated_at = annotated_at,
+};

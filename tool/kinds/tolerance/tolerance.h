@@ -1,0 +1,21 @@
+/* Tolerances: a number given to a named type, at a helper's argument position, or under a label. */
+#pragma once
+#include "tool/kinds/corpus.h"
+#include "tool/kinds/kind.h"
+
+void tolerance_match(Matching *matching, const Rule *rule, guint offset);
+void tolerance_places(const Study *study);
+void tolerance_probe(const Study *study);
+gboolean tolerance_rewrite(Rewrite *rewrite, Change *change);
+
+/* The name of the function whose last argument the range is, if the argument can be cut out of the call; else NONE. */
+int tolerance_last_argument_of(const Source *source, Range argument);
+
+/* The type of a tolerance's constructor as it is written, such as test::Tolerance<float>. */
+char *tolerance_constructor(const Site *site);
+
+/* The arithmetic type that its number is given as. */
+const char *tolerance_number_type(const Finding *finding);
+
+/* Fills in what a removal would fall back to. `reads` are the Occurrences that read its variable. */
+void tolerance_find_defaults(const Study *study, const GArray *reads);

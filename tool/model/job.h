@@ -1,0 +1,77 @@
+/* A job: one thing for a sweep to do. It holds all that is needed to do it, and its texts are interned. */
+#pragma once
+#include "tool/base/json.h"
+
+/* The names in `purpose_names` are stored, so they never change. */
+typedef enum {
+    PURPOSE_BUILD,    /* the tree with the members' probes, or with their cleanup */
+    PURPOSE_REWRITE,  /* the members' cleanup, to see which edits are refused */
+    PURPOSE_SURVEY,   /* what the target is, and what its program holds */
+    PURPOSE_CONTROL,  /* tests, with the code as it stands */
+    PURPOSE_TRIAL,    /* tests, without some workarounds */
+    PURPOSE_ALONE,    /* one test of a trial, in a process of its own and without what earlier runs left */
+    PURPOSE_TOGETHER, /* tests, without all of the members at once */
+    PURPOSE_RECALL,   /* no job: failures that earlier sweeps of this tree saw */
+} Purpose;
+
+typedef enum { ACTION_REMOVE, ACTION_TIGHTEN, ACTION_ANNOTATE } Action;
+
+/* How a removed tolerance gets its default. */
+typedef enum {
+    FALLBACK_GUESSED, /* nothing was tried, so the source decides */
+    FALLBACK_OMITTED, /* the argument is left out */
+    FALLBACK_WRITTEN, /* as the empty constructor, or as the rule's number */
+} Fallback;
+
+/* A finding that a job takes in, and what the cleanup does to it. */
+typedef struct {
+    const char *finding;
+    Action action;
+    Fallback fallback;
+    const char *text;   /* the value as it is to be written; for an annotation, the SDK and its version */
+    const char *detail; /* an annotation's failure line, or NULL */
+} Member;
+
+/* One test, run on behalf of one finding. */
+typedef struct {
+    const char *finding;
+    const char *test;  /* as the program lists it */
+    const char *name;  /* as it runs */
+    const char *value; /* the finding's setting, or NULL */
+} Trial;
+
+typedef struct {
+    Purpose purpose;
+    const char *cell;
+    const char *key;  /* by which a build, a rewrite or a run of members together is found again */
+    gboolean cleaned; /* it concerns the confirming build, not the probe build */
+    gboolean narrows; /* it serves to find the member that spoiled an earlier job */
+    gboolean whole;   /* the program runs all of its tests, less `tests` */
+    gboolean with_disabled;
+    guint times;         /* it runs this often, but ends with the first run that does not pass */
+    GPtrArray *tests;    /* by the names under which they run */
+    GPtrArray *settings; /* tool/model/labels.h */
+    GArray *trials;      /* Trial */
+    GArray *members;     /* Member */
+    GPtrArray *plain;    /* files that a build leaves as they are */
+} Job;
+
+Job *job_new(Purpose purpose, const char *cell);
+Job *job_ref(Job *job);
+void job_unref(Job *job);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_unref)
+GPtrArray *jobs_new(void);
+
+/* The key of the build that changes no file. */
+#define KEY_UNCHANGED "unchanged"
+
+/* Stands for all that a job does, but not for how often. */
+const char *job_digest(const Job *job);
+
+json_t *job_to_json(const Job *job);
+Job *job_from_json(const json_t *json);
+
+/* The name that a test or instance gets from settings such as "DISABLED_Name=9". */
+const char *name_renamed(const char *name, const GPtrArray *settings);
+
+extern const char *const purpose_names[]; /* by Purpose, ended by NULL */

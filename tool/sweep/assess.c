@@ -1,0 +1,209 @@
+#include "tool/sweep/assess.h"
+
+#include <math.h>
+
+void doubt(Assessment *assessment, Claim claim)
+{
+    Claim *own = &assessment->proof[claim.obligation];
+
+    if (own->reason && own->state != STATE_MET)
+        return;
+    *own = claim;
+    if (!assessment->first_doubt)
+        assessment->first_doubt = own;
+}
+
+void meet(Assessment *assessment, Obligation obligation, const char *reason)
+{
+    if (!assessment->proof[obligation].reason)
+        assessment->proof[obligation] = (Claim){obligation, STATE_MET, reason, NULL};
+}
+
+static const char *shortened(const char *detail)
+{
+    g_autofree char *line = text_line(detail ? detail : "", LONGEST_DETAIL);
+
+    return g_intern_string(line);
+}
+
+void doubt_on(Assessment *assessment, Standing *standing, Obligation obligation, const char *detail, const char *next)
+{
+    standing->open = FALSE;
+    standing->evidence.result = RESULT_INCONCLUSIVE;
+    standing->evidence.detail = detail;
+    doubt(assessment, (Claim){obligation, STATE_OPEN,
+                              interned("on %s, %s", standing->cell->target->name, shortened(detail)), next});
+}
+
+void call_flaky(Assessment *assessment, Standing *standing, const char *detail)
+{
+    standing->open = FALSE;
+    standing->evidence.result = RESULT_FLAKY;
+    standing->evidence.detail = detail;
+    standing->evidence.lasting = TRUE;
+    doubt(assessment,
+          (Claim){OBLIGATION_REPEATED, STATE_FAILED,
+                  interned("it both passes and fails on %s: %s", standing->cell->target->name, shortened(detail)),
+                  HELP_ON_RECORD});
+}
+
+const char *targets_with(const Assessment *assessment, Result result)
+{
+    g_autoptr(GPtrArray) targets = g_ptr_array_new();
+
+    EACH_IN (const Standing, standing, assessment->standings)
+        if (standing->evidence.result == result)
+            interned_add(targets, standing->evidence.target);
+
+    g_autofree char *names = strings_join(targets, ", ");
+    return g_intern_string(names);
+}
+
+gboolean assessment_is_ready(const Assessment *assessment)
+{
+    return !assessment->waits && !assessment->requests->len && !assessment->first_doubt && !assessment->needed;
+}
+
+static const Mishap *unexplained_in(const Attempt *attempt)
+{
+    g_autoptr(GList) tallies = g_hash_table_get_values(attempt->tallies);
+
+    for (const GList *link = tallies; link; link = link->next) {
+        const GPtrArray *mishaps = ((const Tally *)link->data)->mishaps;
+
+        for (guint i = 0; mishaps && i < mishaps->len; i++)
+            if (!((const Mishap *)mishaps->pdata[i])->explained)
+                return mishaps->pdata[i];
+    }
+    return NULL;
+}
+
+/* Failures that are on record without being a trial's own result: in a shared process, and in earlier sweeps. */
+static void weigh_other_failures(Assessment *assessment, Standing *standing)
+{
+    const char *id = assessment->candidate->finding->id;
+    const Remark *recalled = g_hash_table_lookup(standing->record->recalled, id);
+
+    if (standing->evidence.result != RESULT_PASSED)
+        return;
+    if (recalled && recalled->kind == REMARK_FLAKY)
+        call_flaky(assessment, standing, interned("in an earlier sweep of this tree: %s", recalled->text));
+    else if (recalled)
+        doubt_on(assessment, standing, OBLIGATION_REPEATED,
+                 interned("a failure of this tree is on record: %s", recalled->text), HELP_ON_RECORD);
+    standing->evidence.lasting = FALSE;
+    EACH (const Attempt, attempt, lists_get(standing->record->attempts, id)) {
+        const Mishap *mishap = attempt->value && *attempt->value == '-' ? NULL : unexplained_in(attempt);
+
+        if (mishap && !recalled) {
+            doubt_on(assessment, standing, OBLIGATION_REPEATED, mishap->detail, HELP_ON_RECORD);
+            standing->evidence.lasting = TRUE;
+        }
+    }
+}
+
+/* What a target showed before it went down stands only if that is a failure. */
+static void weigh_outages(Assessment *assessment)
+{
+    EACH_IN (Standing, standing, assessment->standings) {
+        const Result result = standing->evidence.result;
+
+        if (standing->record->failure && (result == RESULT_PASSED || result == RESULT_INCONCLUSIVE)) {
+            assessment->first_doubt = NULL;
+            assessment->proof[OBLIGATION_COVERED].reason = NULL;
+            doubt_on(assessment, standing, OBLIGATION_COVERED,
+                     interned("the target is down: %s", standing->record->failure), "`unskip doctor` tries the target");
+        }
+    }
+    for (guint i = assessment->requests->len; i-- > 0;)
+        if (g_array_index(assessment->requests, Request, i).standing->record->failure)
+            g_array_remove_index(assessment->requests, i);
+}
+
+static void meet_repeated(Assessment *assessment)
+{
+    guint passes = G_MAXUINT;
+
+    EACH_IN (const Standing, standing, assessment->standings)
+        if (standing->evidence.result == RESULT_PASSED)
+            passes = MIN(passes, standing->evidence.passes);
+    meet(assessment, OBLIGATION_REPEATED,
+         interned("%u %s the failure rate below %s at 95%% confidence", passes,
+                  passes == 1 ? "pass bounds" : "passes bound", failure_rate_text(passes)));
+}
+
+static void standing_clear(gpointer standing)
+{
+    g_ptr_array_unref(((Standing *)standing)->tests);
+}
+
+static void request_clear(gpointer request)
+{
+    g_ptr_array_unref(((Request *)request)->tests);
+}
+
+static Assessment *assessment_new(const Inquiry *inquiry, const Record *record, const Candidate *candidate,
+                                  gboolean suspect)
+{
+    Assessment *assessment = g_new0(Assessment, 1);
+
+    *assessment = (Assessment){.inquiry = inquiry,
+                               .record = record,
+                               .candidate = candidate,
+                               .suspect = suspect,
+                               .standings = g_array_new(FALSE, FALSE, sizeof(Standing)),
+                               .requests = g_array_new(FALSE, FALSE, sizeof(Request))};
+    g_array_set_clear_func(assessment->standings, standing_clear);
+    g_array_set_clear_func(assessment->requests, request_clear);
+    return assessment;
+}
+
+static void add_standings(Assessment *assessment)
+{
+    EACH (const Cell, cell, assessment->candidate->cells) {
+        const CellRecord *record = record_cell(assessment->record, cell->name);
+        const Standing standing = {.cell = cell,
+                                   .record = record,
+                                   .tests = g_ptr_array_new(),
+                                   .value = g_intern_string(assessment->candidate->setting),
+                                   .evidence = {.target = g_intern_string(cell->target->name),
+                                                .suite = g_intern_string(cell->suite->name),
+                                                .sdk = record->sdk,
+                                                .result = RESULT_INCONCLUSIVE,
+                                                .need = NAN,
+                                                .headroom = NAN}};
+
+        g_array_append_val(assessment->standings, standing);
+    }
+}
+
+Assessment *assess(const Inquiry *inquiry, const Record *record, const Candidate *candidate, gboolean suspect)
+{
+    Assessment *assessment = assessment_new(inquiry, record, candidate, suspect);
+
+    if (candidate->obstacle.reason)
+        doubt(assessment, candidate->obstacle);
+    assessment->waits = !g_hash_table_contains(record->probed_findings, candidate->finding->id);
+    if (assessment->waits)
+        return assessment;
+    add_standings(assessment);
+    scope_assess(assessment);
+    if (!assessment->waits && !assessment->requests->len)
+        (candidate_has_value(candidate) ? search_assess : switch_assess)(assessment);
+    if (assessment_is_ready(assessment))
+        alone_assess(assessment);
+    if (!assessment->requests->len && !assessment->needed)
+        EACH_IN (Standing, standing, assessment->standings)
+            weigh_other_failures(assessment, standing);
+    weigh_outages(assessment);
+    if (assessment_is_ready(assessment))
+        meet_repeated(assessment);
+    return assessment;
+}
+
+void assessment_free(Assessment *assessment)
+{
+    g_array_unref(assessment->requests);
+    g_array_unref(assessment->standings);
+    g_free(assessment);
+}

@@ -1,0 +1,107 @@
+/* What the observations show about one candidate, and which runs are still lacking. Private to tool/sweep.
+ *
+ * The judge reads the first half and the planner the second, so the two cannot disagree. All of it is pure. */
+#pragma once
+#include "tool/sweep/inquiry.h"
+#include "tool/sweep/record.h"
+
+enum { LONGEST_DETAIL = 200 };
+
+#define HELP_ON_RECORD "mend what makes it fail; after a new commit, or with --fresh, it is tried anew"
+#define HELP_SWALLOWED "make the build's command fail when a step of it does"
+
+/* One candidate on one cell. */
+typedef struct {
+    const Cell *cell;
+    const CellRecord *record;
+    GPtrArray *tests;
+    gboolean open;          /* it is in force here, and nothing keeps it from being tried */
+    gboolean with_disabled; /* its tests cannot be renamed here, and run under their disabled names */
+    const char *value;      /* its setting for what the cleanup would do */
+    Evidence evidence;
+} Standing;
+
+/* Runs of one kind may share a process. */
+typedef enum { AIM_SWITCH, AIM_INSTANCES, AIM_VALUE, AIM_IMPOSSIBLE, AIM_HUGE, AIM_OBSERVE } Aim;
+
+typedef struct {
+    const Candidate *candidate;
+    const Standing *standing;
+    Purpose purpose;
+    Aim aim;
+    const char *value;
+    GPtrArray *tests;
+    guint times;
+    guint largest_batch, largest_crowd; /* as in a Tally */
+} Request;
+
+typedef struct {
+    const Inquiry *inquiry;
+    const Record *record;
+    const Candidate *candidate;
+    gboolean suspect; /* there is cause to think it flaky */
+
+    GArray *standings; /* Standing, one for each of the candidate's cells */
+    GArray *requests;  /* Request */
+    gboolean waits;    /* for a build, a survey or a run of the whole program */
+    Claim proof[OBLIGATION_COUNT];
+    const Claim *first_doubt; /* in `proof`, or NULL */
+    const char *needed;       /* why it is needed, or NULL */
+    const char *proposed;     /* a tolerance's tightened value */
+    Fallback fallback;
+    gboolean sampled; /* only some of its tests ran alone */
+} Assessment;
+
+Assessment *assess(const Inquiry *inquiry, const Record *record, const Candidate *candidate, gboolean suspect);
+void assessment_free(Assessment *assessment);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Assessment, assessment_free)
+
+/* Whether its own runs are all done, and allow the cleanup. */
+gboolean assessment_is_ready(const Assessment *assessment);
+
+/* The first doubt about an obligation stands. One that is doubted is never met. */
+void doubt(Assessment *assessment, Claim claim);
+void meet(Assessment *assessment, Obligation obligation, const char *reason);
+/* A doubt that arises on one cell, which then takes no further part. */
+void doubt_on(Assessment *assessment, Standing *standing, Obligation obligation, const char *detail, const char *next);
+void call_flaky(Assessment *assessment, Standing *standing, const char *detail);
+
+/* The targets whose evidence has this result, separated by commas. */
+const char *targets_with(const Assessment *assessment, Result result);
+
+/* runs.c: reading and asking for the runs of one Attempt. */
+
+typedef enum { SUM_PASSED, SUM_UNTRIED, SUM_OTHER, SUM_FLAKY, SUM_FAILED } Sum;
+
+typedef struct {
+    Sum sum;            /* of the test that did worst */
+    const char *test;   /* that test; of those that passed, the one that did so least often */
+    const Tally *tally; /* its tally */
+    const char *detail;
+    double seconds; /* of all tests' passes */
+} Summary;
+
+const Attempt *attempt_of(const Assessment *assessment, const Standing *standing, Purpose purpose, const char *value);
+Summary summarise(const Attempt *attempt, const GPtrArray *tests);
+
+/* Asks that each of the request's tests get to `passes`. With 0, a pass in a process that others spoiled will do. */
+void request_runs(Assessment *assessment, Request request, guint passes);
+
+/* Takes the summary of the standing's `value` as its evidence, and asks for the repeats that it lacks. */
+void request_repeats(Assessment *assessment, Standing *standing, Aim aim, Summary summary);
+
+/* The stages. */
+void scope_assess(Assessment *assessment);       /* fresh and control, and each cell's tests */
+void reach_choose_tests(Assessment *assessment); /* those tests, for a candidate that they have to reach */
+void coverage_assess(Assessment *assessment);    /* covered */
+void switch_assess(Assessment *assessment);      /* checked and repeated, for what is switched off */
+void search_assess(Assessment *assessment);      /* the same, for a tolerance */
+void alone_assess(Assessment *assessment);       /* the first half of alone */
+
+/* Whether the cell's whole program has yet to run as it stands. */
+gboolean scope_needs_whole_run(const CellRecord *record);
+
+Aim switch_aim(const Candidate *candidate);
+
+/* Why passes with these labels checked nothing, or NULL. Helpers are asked about only with `with_helpers`. */
+const char *switch_hollow(const GPtrArray *labels, gboolean with_helpers);

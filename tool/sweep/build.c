@@ -1,0 +1,136 @@
+/* Builds a job's tree in every configuration that some candidate needs, and reads the compiler's errors. */
+#include "tool/git/diff.h"
+#include "tool/project/leftovers.h"
+#include "tool/sweep/execute.h"
+#include "tool/sweep/progress.h"
+#include <string.h>
+
+enum { MOST_ERRORS = 500, LONGEST_ERROR = 240 };
+
+static GPtrArray *builds_needed(const Inquiry *inquiry)
+{
+    GPtrArray *builds = g_ptr_array_new();
+
+    EACH (const Candidate, candidate, inquiry->candidates) {
+        EACH (const Cell, cell, candidate->cells) {
+            const Build *build = config_build(inquiry->config, cell->target->build);
+
+            if (candidate_is_tried(candidate) && !g_ptr_array_find(builds, build, NULL))
+                g_ptr_array_add(builds, (gpointer)build);
+        }
+    }
+    return builds;
+}
+
+/* The line as it is committed. Probes keep their lines, but a cleanup does not. */
+static guint committed_line(const GPtrArray *edits, const char *path, guint line)
+{
+    for (guint i = 0; edits && i < edits->len; i++) {
+        const FileEdit *edit = edits->pdata[i];
+
+        if (g_str_equal(edit->path, path))
+            return diff_old_line(edit->before, edit->after, line);
+    }
+    return line;
+}
+
+/* Errors in the overlay's files become remarks. The first error of all becomes the `ending`. */
+static void read_errors(const GString *log, GHashTable *overlay, const GPtrArray *edits, Observation *observation)
+{
+    static Pattern *slot;
+    g_autoptr(GRegex) colours = g_regex_new("\\e\\[[0-9;]*[mK]", G_REGEX_RAW, 0, NULL);
+    g_autofree char *text = g_regex_replace_literal(colours, log->str, (gssize)log->len, 0, "", 0, NULL);
+    g_autoptr(GList) paths = g_hash_table_get_keys(overlay);
+    const gsize length = strlen(text);
+    Match match;
+
+    pattern_constant(
+        &slot, "(?m)^(?<file>(?:\\w:)?[^:(\\n]++)[:(](?<line>\\d++)[\\d:,) ]++(?<error>(?:fatal )?error\\b[^\\n]*)");
+    for (guint at = 0; observation->remarks->len < MOST_ERRORS && pattern_find(slot, text, length, at, &match);
+         at = match_next(&match)) {
+        g_autofree char *file = g_strdelimit(match_text(&match, "file"), "\\", '/');
+        g_autofree char *name = g_path_get_basename(file);
+        g_autofree char *digits = match_text(&match, "line");
+        g_autofree char *error = match_text(&match, "error");
+        g_autofree char *shown = text_line(error, LONGEST_ERROR);
+        const guint line = (guint)g_ascii_strtoull(digits, NULL, 10);
+
+        if (!observation->ending)
+            observation->ending = interned("%s:%u: %s", name, line, shown);
+        for (const GList *path = paths; path; path = path->next)
+            if (lines_hold(&(Lines){path->data, line, line}, file, line))
+                observation_remark(observation, REMARK_ERROR, path->data, committed_line(edits, path->data, line),
+                                   interned("%s:%u: %s", name, line, shown));
+    }
+}
+
+static const char *purpose_text(const Job *job)
+{
+    if (g_str_equal(job->key, KEY_UNCHANGED))
+        return "as it stands";
+    return job->cleaned ? "with the cleanup" : "with probes";
+}
+
+/* A linker names no line, so its first complaint has to do. */
+static const char *first_complaint(const GString *log)
+{
+    static Pattern *slot;
+    Match match;
+
+    if (!pattern_find(pattern_constant(&slot, "(?im)^(?<line>.*\\b(?:error|undefined)\\b.*)"), log->str, log->len, 0,
+                      &match))
+        return "the build failed";
+
+    g_autofree char *line = match_text(&match, "line");
+    g_autofree char *shown = text_line(line, LONGEST_ERROR);
+    return g_intern_string(shown);
+}
+
+static gboolean run_builds(const Executor *executor, GHashTable *overlay, const GPtrArray *edits,
+                           Observation *observation, GError **error)
+{
+    g_autoptr(GPtrArray) builds = builds_needed(executor->inquiry);
+    Workspace *workspace = executor->workspace;
+
+    EACH (const Build, build, builds) {
+        g_autoptr(GError) failure = NULL;
+
+        progress_clear();
+        workspace_build(workspace, build, purpose_text(observation->job), &failure);
+        if (hw_interrupted() || (failure && failure->domain == G_FILE_ERROR))
+            return fail(error, STATUS_OUTSIDE_FAILED, "%s", failure ? failure->message : "interrupted");
+        read_errors(workspace->log, overlay, edits, observation);
+        /* A build may swallow its error. */
+        if (failure || observation->remarks->len) {
+            observation->ending = observation->ending ? observation->ending : first_complaint(workspace->log);
+            observation->failure = failure ? g_intern_string(failure->message) : observation->ending;
+            break;
+        }
+    }
+    return TRUE;
+}
+
+Observation *build_tree(Executor *executor, Job *job, GError **error)
+{
+    g_autoptr(Observation) observation = observation_new(job);
+    g_autoptr(Observation) unused = observation_new(job);
+    g_autoptr(GPtrArray) edits = !job->cleaned  ? NULL
+                                 : job->narrows ? render_cleanup(executor, job->members, unused)
+                                                : g_ptr_array_ref(executor->edits);
+
+    /* An annotation may be there already. */
+    if (edits && !edits->len && !job->narrows)
+        return g_steal_pointer(&observation);
+    /* The builds that narrow a failure down keep its stamp, so that they compile only what differs. */
+    observation->stamp = executor->stamp =
+        text_digest(interned("%s %.*s %s", executor->tree, (int)strcspn(job->key, "/"), job->key, probes_version()));
+
+    g_autoptr(GHashTable) overlay = render_tree(executor, job, edits);
+    executor_clear_leftovers(executor);
+    leftovers_forget(executor->workspace);
+    if (!workspace_sync(executor->workspace, overlay, error) ||
+        !run_builds(executor, overlay, edits, observation, error) || !leftovers_mark(executor->workspace, error))
+        return NULL;
+    hw_lab_refresh(executor->lab);
+    return g_steal_pointer(&observation);
+}

@@ -1,0 +1,133 @@
+/* The obligation `covered`: each place that the edit changes, and each platform that it bears on, had a target. */
+#include "tool/sweep/assess.h"
+#include "tool/syntax/wording.h"
+
+static void add_tag(const Rules *rules, const char *tag, GPtrArray *tags)
+{
+    g_autoptr(GPtrArray) platforms = strings_new();
+
+    g_ptr_array_add(tags, g_ascii_strdown(tag, -1));
+    wording_add_platforms(rules, tag, platforms);
+    EACH (const char, platform, platforms) {
+        g_auto(GStrv) words = g_strsplit(platform, " ", -1);
+
+        for (char **word = words; *word; word++)
+            strings_add(tags, *word);
+    }
+}
+
+/* What the program reports of itself, and the target's own tags, each also for what it means: aarch64 for arm64. */
+static GPtrArray *tags_of(const Rules *rules, const Standing *standing)
+{
+    GPtrArray *tags = strings_new();
+
+    EACH (const char, fact, standing->record->facts)
+        strings_add(tags, fact);
+    for (char **tag = standing->cell->target->tags; *tag; tag++)
+        add_tag(rules, *tag, tags);
+    return tags;
+}
+
+static gboolean has_tag(const Rules *rules, const GPtrArray *tags, const char *tag)
+{
+    g_autoptr(GPtrArray) meanings = strings_new();
+
+    add_tag(rules, tag, meanings);
+    return strings_contain(tags, meanings->pdata[0]) ||
+           (meanings->len == 2 && !g_str_equal(tag, "x86") && strings_contain(tags, meanings->pdata[1]));
+}
+
+/* With `in_force`, only a target on which the candidate is in force will do. */
+static gboolean has_target(const Assessment *assessment, const char *platform, gboolean in_force)
+{
+    const Rules *rules = assessment->inquiry->config->rules;
+    g_auto(GStrv) wanted = g_strsplit(platform, " ", -1);
+
+    EACH_IN (const Standing, standing, assessment->standings) {
+        g_autoptr(GPtrArray) tags = tags_of(rules, standing);
+        char **tag = wanted;
+
+        while (*tag && has_tag(rules, tags, *tag))
+            tag++;
+        if (!*tag && (!in_force || standing->evidence.result != RESULT_NOT_APPLICABLE))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+static void lack_platform(Assessment *assessment, const char *reason, const char *platform)
+{
+    g_autoptr(GString) tags = g_string_new(platform);
+
+    g_string_replace(tags, " ", ", ", 0);
+    doubt(assessment,
+          (Claim){OBLIGATION_COVERED, STATE_OPEN, reason,
+                  interned("add a target with `tags: [%s]`, or mark it `// unskip: keep <reason>`", tags->str)});
+}
+
+static gboolean is_excluded(const Assessment *assessment, const char *platform)
+{
+    g_auto(GStrv) words = g_strsplit(platform, " ", -1);
+    g_autoptr(GPtrArray) tags = strings_new();
+
+    for (char **word = words; *word; word++)
+        add_tag(assessment->inquiry->config->rules, *word, tags);
+    EACH (const char, excluded, assessment->candidate->excluded)
+        if (strings_contain(tags, excluded))
+            return TRUE;
+    return assessment->candidate->guarded;
+}
+
+/* Runs on other platforms say nothing of the one that it names, so none are made. */
+static void check_platforms(Assessment *assessment)
+{
+    gboolean all_heard = TRUE;
+
+    EACH_IN (const Standing, standing, assessment->standings)
+        all_heard &= standing->record->answered || hw_suite_lists(standing->cell->suite);
+    EACH (const char, platform, assessment->candidate->finding->platforms) {
+        if (has_target(assessment, platform, TRUE))
+            continue;
+        lack_platform(assessment,
+                      interned("it names the platform %s, and no target %s", platform,
+                               has_target(assessment, platform, FALSE) ? "with those tags ran it" : "has those tags"),
+                      platform);
+        EACH_IN (Standing, standing, assessment->standings)
+            standing->open &= !all_heard;
+    }
+    for (char **platform = assessment->inquiry->config->supported; *platform; platform++)
+        if (!is_excluded(assessment, *platform) && !has_target(assessment, *platform, FALSE))
+            lack_platform(assessment,
+                          interned("it has no guard, the project supports %s, and no target has those tags", *platform),
+                          *platform);
+}
+
+static gboolean was_in_force(const Assessment *assessment, const Place *place)
+{
+    EACH_IN (const Standing, standing, assessment->standings)
+        if (standing->evidence.result != RESULT_NOT_APPLICABLE &&
+            g_hash_table_contains(standing->record->labels, place->label))
+            return TRUE;
+    return FALSE;
+}
+
+void coverage_assess(Assessment *assessment)
+{
+    const Standing *first = &g_array_index(assessment->standings, Standing, 0);
+    gboolean applies = FALSE;
+
+    check_platforms(assessment);
+    EACH_IN (const Standing, standing, assessment->standings)
+        applies |= standing->evidence.result != RESULT_NOT_APPLICABLE;
+    if (!applies)
+        doubt(assessment,
+              (Claim){OBLIGATION_COVERED, STATE_OPEN,
+                      interned("on %s, %s", targets_with(assessment, RESULT_NOT_APPLICABLE), first->evidence.detail),
+                      "add a target on which it is in force"});
+    EACH_IN (const Place, place, assessment->candidate->places)
+        if (applies && !was_in_force(assessment, place))
+            doubt(assessment,
+                  (Claim){OBLIGATION_COVERED, STATE_OPEN, interned("%s was in force on no target", place->what),
+                          "add a target on which it is"});
+    meet(assessment, OBLIGATION_COVERED, "every target answered, and each of its places was in force on one");
+}

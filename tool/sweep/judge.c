@@ -1,0 +1,141 @@
+#include "tool/sweep/judge.h"
+
+/* An assessment's evidence and claims, with what a blame changes in them. */
+static void take_proof(Decision *decision, const Assessment *assessment, const Blame *blame)
+{
+    for (Obligation obligation = 0; obligation < OBLIGATION_COUNT; obligation++)
+        decision->proof[obligation] = assessment->proof[obligation];
+    if (blame)
+        decision->proof[blame->claim.obligation] = blame->claim;
+    EACH_IN (const Standing, standing, assessment->standings) {
+        Evidence evidence = standing->evidence;
+
+        if (blame && blame->cell == standing->cell->name) {
+            evidence.result = blame->flaky ? RESULT_FLAKY : RESULT_INCONCLUSIVE;
+            evidence.runs += blame->flaky;
+            evidence.detail = blame->detail;
+            evidence.lasting = blame->lasting;
+        }
+        g_array_append_val(decision->evidence, evidence);
+    }
+}
+
+static void add_notes(Decision *decision, const Review *review, const Assessment *assessment)
+{
+    if (assessment->needed && review->inquiry->annotates && !closing_annotation(review->inquiry, assessment).text)
+        strings_add(decision->notes, "not annotated: neither the target's `identify` nor `sdk.pin` gives a version");
+    if (!decision_cleans(decision))
+        return;
+    EACH_IN (const Remark, remark, review->record->rewritten->remarks)
+        if (remark->kind == REMARK_NOTE && remark->subject == decision->finding->id)
+            strings_add(decision->notes, remark->text);
+    EACH_IN (const Standing, standing, assessment->standings) {
+        const char *filter = hw_suite_filter(standing->cell->suite, standing->cell->target);
+
+        if (filter)
+            strings_add(decision->notes, interned("the whole program of suite %s ran only as far as its filter %s goes",
+                                                  standing->cell->suite->name, filter));
+    }
+}
+
+static const char *alone_reason(const Assessment *assessment)
+{
+    gboolean lists = FALSE;
+
+    EACH_IN (const Standing, standing, assessment->standings)
+        lists |= hw_suite_lists(standing->cell->suite);
+    if (!lists)
+        return "each of its tests ran in a process of its own, as this runner's always do";
+    return interned("%s passed in a process of its own, and the whole program passed as it did before",
+                    assessment->sampled ? "each of a sample of its tests" : "each of its tests");
+}
+
+static void judge_ready(Decision *decision, const Review *review, const Assessment *assessment)
+{
+    const char *targets = targets_with(assessment, RESULT_PASSED);
+    guint passes = G_MAXUINT;
+
+    EACH_IN (const Evidence, evidence, decision->evidence)
+        if (evidence->result == RESULT_PASSED)
+            passes = MIN(passes, evidence->passes);
+    decision->proof[OBLIGATION_ALONE] = (Claim){OBLIGATION_ALONE, STATE_MET, alone_reason(assessment), NULL};
+    decision->proof[OBLIGATION_SAME_EDIT] =
+        (Claim){OBLIGATION_SAME_EDIT, STATE_MET,
+                review->inquiry->confirms ? "the rewrite does what was tried, and its own build passed"
+                                          : "the rewrite does what was tried",
+                NULL};
+    decision->proposed = assessment->proposed;
+    decision->verdict = assessment->proposed ? VERDICT_LOOSE : VERDICT_STALE;
+    decision->reason = assessment->proposed
+                           ? interned("%s can be %s: it passed %u of %u runs with that on %s", decision->finding->value,
+                                      assessment->proposed, passes, passes, targets)
+                           : interned("it passed %u of %u runs without the workaround on %s", passes, passes, targets);
+}
+
+static gboolean all_met(const Decision *decision)
+{
+    for (Obligation obligation = 0; obligation < OBLIGATION_COUNT; obligation++)
+        if (decision->proof[obligation].state != STATE_MET)
+            return FALSE;
+    return TRUE;
+}
+
+static gboolean has_result(const Decision *decision, Result result)
+{
+    EACH_IN (const Evidence, evidence, decision->evidence)
+        if (evidence->result == result)
+            return TRUE;
+    return FALSE;
+}
+
+static void conclude(Decision *decision, Verdict verdict, const Claim *claim)
+{
+    decision->verdict = verdict;
+    decision->reason = claim->reason;
+    decision->help = claim->next;
+    decision->proposed = NULL;
+}
+
+static void weigh(Decision *decision, const Review *review, const Assessment *assessment, const Blame *blame)
+{
+    static const Claim unfinished = {.reason = "the sweep ended before it was tried", .next = "sweep again"};
+    const Claim *doubt = blame ? &blame->claim : assessment->first_doubt;
+
+    if (assessment->candidate->held) {
+        conclude(decision, VERDICT_HELD, &(Claim){.reason = assessment->candidate->held});
+    } else if (assessment->needed) {
+        decision->proof[OBLIGATION_REPEATED] =
+            (Claim){OBLIGATION_REPEATED, STATE_FAILED, assessment->needed, "sweep again with the next SDK"};
+        conclude(decision, VERDICT_NEEDED, &(Claim){.reason = assessment->needed});
+    } else if (has_result(decision, RESULT_FLAKY)) {
+        conclude(decision, VERDICT_FLAKY, &decision->proof[OBLIGATION_REPEATED]);
+    } else if (doubt) {
+        conclude(decision, VERDICT_UNPROVEN, doubt);
+    } else {
+        if (assessment_is_ready(assessment) && !review->closing->len && !review->narrowing->len)
+            judge_ready(decision, review, assessment);
+        if (!all_met(decision))
+            conclude(decision, VERDICT_UNPROVEN, &unfinished);
+    }
+}
+
+GPtrArray *judge(const Review *review)
+{
+    GPtrArray *decisions = decisions_new();
+
+    EACH (const Assessment, assessment, review->assessments) {
+        const Blame *blame = g_hash_table_lookup(review->blames, assessment->candidate->finding->id);
+        Decision *decision = decision_new(assessment->candidate->finding);
+
+        take_proof(decision, assessment, blame);
+        weigh(decision, review, assessment, blame);
+        for (Obligation obligation = 0; obligation < OBLIGATION_COUNT; obligation++)
+            if (!decision->proof[obligation].reason)
+                decision->proof[obligation] =
+                    (Claim){obligation, STATE_OPEN, "it was not examined",
+                            decision->verdict == VERDICT_HELD ? "lift the hold" : "meet the other obligations first"};
+        add_notes(decision, review, assessment);
+        g_ptr_array_add(decisions, decision);
+    }
+    return decisions;
+}

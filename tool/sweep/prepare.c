@@ -1,0 +1,119 @@
+#include "tool/sweep/prepare.h"
+
+#include "tool/kinds/study.h"
+#include "tool/scan/scan.h"
+
+typedef struct {
+    const Preparation *preparation;
+    Corpus *corpus;
+    GHashTable *blobs; /* path -> git_oid */
+} Reader;
+
+static gboolean answers_for(const HwSuite *suite, const Finding *finding)
+{
+    if (*suite->files && !text_matches_glob(suite->files, finding->file))
+        return FALSE;
+    if (!kind_of(finding)->listed)
+        return TRUE;
+    return suite->provider ? strings_contain(finding->providers, suite->provider) : !finding->providers->len;
+}
+
+/* An entry under `provider == "a" || provider == "b"` needs a suite for each. */
+static const char *missing_provider(const Candidate *candidate)
+{
+    EACH (const char, provider, candidate->finding->providers) {
+        gboolean covered = FALSE;
+
+        EACH (const Cell, cell, candidate->cells)
+            covered |= g_strcmp0(cell->suite->provider, provider) == 0;
+        if (!covered)
+            return provider;
+    }
+    return NULL;
+}
+
+static Candidate *candidate_for(const Preparation *preparation, const Inquiry *inquiry, const Finding *finding)
+{
+    const char *declined = preparation->declined ? g_hash_table_lookup(preparation->declined, finding->id) : NULL;
+    Candidate *candidate = candidate_new(finding);
+
+    candidate->held = g_intern_string(finding->hold ? finding->hold : declined);
+    if (candidate->held)
+        return candidate;
+    candidate->was_flaky = ledger_was_flaky(preparation->ledger, finding->id);
+    EACH (Cell, cell, inquiry->cells)
+        if (answers_for(cell->suite, finding))
+            g_ptr_array_add(candidate->cells, cell);
+
+    const char *provider = missing_provider(candidate);
+    if (finding->obstacle)
+        candidate_obstruct(candidate, OBLIGATION_SAME_EDIT, g_intern_string(finding->obstacle),
+                           "try it and remove it by hand");
+    if (provider)
+        candidate_obstruct(candidate, OBLIGATION_COVERED,
+                           interned("no suite answers for this file's entries of provider %s", provider),
+                           interned("add a suite with `provider: %s`", provider));
+    if (!candidate->cells->len)
+        candidate_obstruct(candidate, OBLIGATION_COVERED, "no suite answers for it",
+                           kind_of(finding)->listed
+                               ? "an unguarded entry needs a suite that has its file in `files`, and no `provider`"
+                               : "add its file to a suite's `files`");
+    return candidate;
+}
+
+static GBytes *read_file(const char *path, gpointer data)
+{
+    const Reader *reader = data;
+    const git_oid *blob = g_hash_table_lookup(reader->blobs, path);
+
+    return blob ? repo_blob(reader->preparation->repo, blob) : NULL;
+}
+
+static void add_file(const char *path, const git_oid *blob, gpointer data)
+{
+    const Reader *reader = data;
+    g_autoptr(GBytes) bytes = scan_is_cxx(path) ? repo_blob(reader->preparation->repo, blob) : NULL;
+
+    if (!bytes || !g_bytes_get_size(bytes))
+        return;
+    g_hash_table_insert(reader->blobs, g_strdup(path), g_memdup2(blob, sizeof *blob));
+    corpus_add(reader->corpus, path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+}
+
+static void adopt_sources(const Preparation *preparation, const Inquiry *inquiry, Corpus *corpus)
+{
+    EACH (const Finding, finding, preparation->all) {
+        const Candidate *candidate = inquiry_candidate(inquiry, finding->id);
+        const Cell *cell = candidate && candidate->cells->len ? candidate->cells->pdata[0] : NULL;
+
+        if (scan_is_cxx(finding->file))
+            corpus_adopt(corpus, finding->site->source, cell ? framework_of_runner(cell->suite->runner) : NULL);
+    }
+}
+
+gboolean prepare(const Preparation *preparation, Inquiry *inquiry, Probes *probes, GError **error)
+{
+    g_autoptr(GHashTable) blobs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    Reader reader = {preparation, NULL, blobs};
+    g_autoptr(Corpus) corpus = reader.corpus = corpus_new(inquiry->config->rules, read_file, &reader);
+    gboolean any_tried = FALSE;
+
+    EACH (const Finding, finding, preparation->chosen) {
+        Candidate *candidate = candidate_for(preparation, inquiry, finding);
+
+        any_tried |= candidate_is_tried(candidate);
+        inquiry_add(inquiry, candidate);
+    }
+    if (!any_tried)
+        return TRUE;
+    if (!repo_each_file(preparation->repo, preparation->commit, add_file, &reader, error))
+        return FALSE;
+    adopt_sources(preparation, inquiry, corpus);
+    corpus_link(corpus);
+
+    g_autoptr(Study) study = study_new(inquiry->config->rules, preparation->all, corpus, probes);
+    EACH (Candidate, candidate, inquiry->candidates)
+        if (candidate_is_tried(candidate))
+            study_candidate(study, candidate);
+    return TRUE;
+}

@@ -1,0 +1,168 @@
+/* The tests of a tolerance or a skip: those that got to it when the code ran as it stands. A test that may depend on it
+ * and did not run to its end leaves a doubt. */
+#include "tool/frameworks/framework.h"
+#include "tool/model/labels.h"
+#include "tool/sweep/assess.h"
+
+#define SKIPPED_HELP "add a target on which that test runs"
+
+/* What the cells together show of one user. */
+typedef struct {
+    gboolean listed, reached;
+} Sighting;
+
+static const TestResult *control_of(const Standing *standing, const char *test)
+{
+    return g_hash_table_lookup(standing->record->control, test);
+}
+
+static gboolean reaches(const Candidate *candidate, const TestResult *result)
+{
+    EACH (const char, label, candidate->reach)
+        if (interned_in(result->labels, label))
+            return TRUE;
+    return FALSE;
+}
+
+static void doubt_result(Assessment *assessment, Standing *standing, const TestResult *result)
+{
+    if (result->outcome == OUTCOME_FAILED)
+        doubt_on(assessment, standing, OBLIGATION_CONTROL,
+                 interned("%s fails even with it: %s", result->name, result->detail), "mend that test first");
+    else if (result->outcome != OUTCOME_PASSED && result->outcome != OUTCOME_ABSENT)
+        doubt_on(assessment, standing, OBLIGATION_COVERED, result->detail, SKIPPED_HELP);
+}
+
+static const char *disabled_instance(const Standing *standing, const char *test)
+{
+    const Framework *framework = framework_of_runner(standing->cell->suite->runner);
+
+    EACH (const Listed, listed, lists_get(standing->record->instances, test))
+        if (framework_is_off(framework, listed->instance))
+            return listed->instance;
+    return NULL;
+}
+
+/* Looks at a test that may depend on the candidate. One that has not run yet goes into `lacking`. */
+static void look_at(Assessment *assessment, Standing *standing, const char *test, Sighting *sighting,
+                    GPtrArray *lacking)
+{
+    const gboolean lists = hw_suite_lists(standing->cell->suite);
+    const TestResult *result = control_of(standing, test);
+    const char *disabled = disabled_instance(standing, test);
+
+    if (lists && !g_hash_table_contains(standing->record->instances, test))
+        return;
+    sighting->listed |= lists || !result || result->outcome != OUTCOME_ABSENT;
+    if (disabled)
+        doubt_on(assessment, standing, OBLIGATION_COVERED,
+                 interned("it is masked by another workaround: the test %s is disabled", disabled),
+                 "once that test is enabled or deleted, sweep again");
+    else if (!result)
+        interned_append(lacking, test);
+    else if (reaches(assessment->candidate, result))
+        sighting->reached = TRUE;
+    else if (lists && result->outcome == OUTCOME_ABSENT)
+        doubt_on(assessment, standing, OBLIGATION_COVERED, result->detail,
+                 "let main() keep the filter that it is given");
+    else
+        doubt_result(assessment, standing, result);
+}
+
+static void look_at_user(Assessment *assessment, Standing *standing, const User *user, Sighting *sighting,
+                         GPtrArray *lacking)
+{
+    EACH (const char, name, user->names)
+        look_at(assessment, standing, name, sighting, lacking);
+    if (!user->names->len && !hw_suite_lists(standing->cell->suite))
+        doubt_on(assessment, standing, OBLIGATION_COVERED,
+                 interned("a macro at %s:%u may make tests that use it, and this runner cannot list them",
+                          user->lines.file, user->lines.first),
+                 "name the macro under `tests` in a rule pack");
+    for (guint line = user->lines.first; !user->names->len && line <= user->lines.last; line++)
+        EACH (const Listed, listed, lists_get(standing->record->at_line, GUINT_TO_POINTER(line)))
+            if (lines_hold(&user->lines, listed->file, line))
+                look_at(assessment, standing, listed->test, sighting, lacking);
+}
+
+/* A skip is in force only where it ended the test. */
+static void take_hitters(Assessment *assessment, Standing *standing)
+{
+    const Candidate *candidate = assessment->candidate;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+
+    EACH (const char, label, candidate->reach) {
+        if (g_hash_table_contains(standing->record->outside, label))
+            doubt_on(assessment, standing, OBLIGATION_COVERED,
+                     "it is reached outside any test, so no test can answer for it",
+                     "try it by hand, and then `unskip edit` it");
+        EACH (const TestResult, hitter,
+              lists_get(standing->record->hitters,
+                        candidate_has_value(candidate) ? label : interned("%s" LABEL_UNDONE, label))) {
+            if (!g_hash_table_add(seen, (gpointer)hitter->name))
+                continue;
+            interned_append(standing->tests, hitter->name);
+            if (candidate_has_value(candidate))
+                doubt_result(assessment, standing, control_of(standing, hitter->name));
+        }
+    }
+}
+
+static void request_control(Assessment *assessment, const Standing *standing, const GPtrArray *lacking)
+{
+    const Request request = {.candidate = assessment->candidate,
+                             .standing = standing,
+                             .purpose = PURPOSE_CONTROL,
+                             .aim = AIM_OBSERVE,
+                             .tests = g_ptr_array_copy((GPtrArray *)lacking, NULL, NULL),
+                             .times = 1,
+                             .largest_batch = standing->record->control_spoiled};
+
+    g_array_append_val(assessment->requests, request);
+}
+
+static void look_at_cell(Assessment *assessment, Standing *standing, Sighting *sightings)
+{
+    const Candidate *candidate = assessment->candidate;
+    g_autoptr(GPtrArray) lacking = g_ptr_array_new();
+    Sighting unused = {0};
+
+    EACH_IN (const User, user, candidate->users)
+        look_at_user(assessment, standing, user, &sightings[user_index], lacking);
+    EACH_IN (const Standing, other, assessment->standings)
+        for (guint i = 0; other->cell->suite == standing->cell->suite && i < other->tests->len; i++)
+            look_at(assessment, standing, other->tests->pdata[i], &unused, lacking);
+    EACH (const char, name, candidate->names)
+        if (!hw_suite_lists(standing->cell->suite) && !control_of(standing, name))
+            interned_append(lacking, name);
+    if (lacking->len && standing->open)
+        request_control(assessment, standing, lacking);
+}
+
+void reach_choose_tests(Assessment *assessment)
+{
+    const GArray *users = assessment->candidate->users;
+    g_autofree Sighting *sightings = g_new0(Sighting, users->len + 1);
+    gboolean any_test = FALSE;
+
+    EACH_IN (Standing, standing, assessment->standings)
+        if (standing->open)
+            take_hitters(assessment, standing);
+    EACH_IN (Standing, standing, assessment->standings) {
+        if (standing->open)
+            look_at_cell(assessment, standing, sightings);
+        any_test |= standing->tests->len > 0;
+    }
+    EACH_IN (const User, user, users) {
+        const Sighting *sighting = &sightings[user_index];
+
+        if (!any_test || assessment->requests->len || !user->names->len ||
+            (sighting->listed && (sighting->reached || !user->direct)))
+            continue;
+        doubt(assessment, (Claim){OBLIGATION_COVERED, STATE_OPEN,
+                                  interned("the test %s at %s:%u uses it, and %s", (const char *)user->names->pdata[0],
+                                           user->lines.file, user->lines.first,
+                                           sighting->listed ? "gets to it on no target" : "is compiled on no target"),
+                                  SKIPPED_HELP});
+    }
+}

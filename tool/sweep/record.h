@@ -1,0 +1,114 @@
+/* The observations of a sweep, sorted for looking up. They are only ever added, and nothing here weighs them. */
+#pragma once
+#include "tool/base/text.h"
+#include "tool/model/observation.h"
+
+/* Something went wrong in a process that several trials shared, and it did not show whose doing it was. */
+typedef struct {
+    const char *detail;
+    gboolean needs_death; /* only a trial that ends a process can explain it */
+    gboolean explained;   /* one of them has since failed by itself */
+} Mishap;
+
+/* All runs of one test for one Attempt. */
+typedef struct {
+    guint runs;
+    guint passes;                  /* in processes that ended well */
+    guint soft_passes;             /* in processes that other tests' failures spoiled */
+    guint failures, lone_failures; /* that were its own; those in a process of its own */
+    gboolean died, hung;
+    gboolean missed; /* some run did not reach the finding */
+    const char *failure;
+    Outcome other; /* OUTCOME_PASSED, unless a run neither passed nor failed */
+    const char *other_detail;
+    guint cases;
+    double seconds;
+    GPtrArray *labels; /* of its passes; may be NULL */
+    /* After a mishap: the most tests in its next process, and findings set in its test. 0 is no limit. */
+    guint largest_batch, largest_crowd;
+    GPtrArray *mishaps; /* may be NULL */
+} Tally;
+
+/* One way in which a finding was tried on one cell. */
+typedef struct {
+    Purpose purpose;
+    const char *value;
+    gboolean with_disabled;
+    GHashTable *tallies; /* by test */
+} Attempt;
+
+typedef struct {
+    guint passed, failed;
+} Score;
+
+/* What is known of one cell. All keys are interned. */
+typedef struct {
+    const char *failure; /* why the target is down, or NULL */
+    const char *sdk;
+    gboolean surveyed;
+
+    /* What the probe build says of itself. */
+    gboolean stamped, stale; /* it gave the right stamp; it gave another */
+    gboolean answered;       /* it gave a table at all */
+    GHashTable *labels;      /* of the table, and all that any run hit */
+    GHashTable *defaults;    /* label -> double */
+    GPtrArray *facts;
+
+    /* What it lists. */
+    GPtrArray *listed;     /* Listed */
+    GHashTable *instances; /* test -> Listed */
+    GHashTable *at_line;   /* line -> Listed */
+    GHashTable *by_ending; /* a name that an instance ends with -> Listed */
+    GHashTable *suites;
+
+    /* The code as it stands. */
+    const Observation *whole; /* the run of the whole program that got to its end, or NULL */
+    GPtrArray *died_in;       /* instances that ended earlier ones */
+    GPtrArray *failing;       /* instances that failed */
+    gboolean control_spoiled; /* a run of chosen tests ended abruptly */
+    GHashTable *control;      /* test or instance -> TestResult */
+    GHashTable *hitters;      /* label -> TestResult */
+    GHashTable *outside;      /* labels hit outside any test */
+    GHashTable *scores;       /* a suite, a file, or "" for the program -> Score */
+
+    GHashTable *attempts; /* finding -> Attempt */
+    GHashTable *recalled; /* finding -> Remark */
+} CellRecord;
+
+typedef struct {
+    GPtrArray *observations;
+    GHashTable *cells;
+    GHashTable *by_key;          /* a job's key -> its latest Observation */
+    GPtrArray *gatherings;       /* the Observations of builds, rewrites and runs together, less those that narrow */
+    const Observation *built;    /* the latest build */
+    const Observation *probed;   /* the latest probe build that worked */
+    GHashTable *probed_findings; /* its members */
+    const Observation *rewritten;
+    GHashTable *flaky; /* findings of which one test both passed and failed in one Attempt */
+    GPtrArray *mishaps;
+} Record;
+
+Record *record_new(void);
+void record_free(Record *record);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Record, record_free)
+
+/* Takes the observation over. */
+void record_add(Record *record, Observation *observation);
+
+/* Never NULL. */
+const CellRecord *record_cell(const Record *record, const char *cell);
+
+/* NULL if there is none. */
+const Observation *record_find(const Record *record, const char *key);
+const Attempt *record_attempt(const CellRecord *cell, const char *finding, Purpose purpose, const char *value,
+                              gboolean with_disabled);
+
+/* An empty one if the test has not run. `attempt` may be NULL. */
+const Tally *attempt_tally(const Attempt *attempt, const char *test);
+
+/* The part of a test's name that it shares with its suite's other tests. */
+const char *suite_of(const char *test);
+
+/* tallies.c: counts the trials of one process. */
+void tallies_add(Record *record, CellRecord *cell, const Observation *observation);
+void attempt_free(Attempt *attempt);

@@ -1,0 +1,112 @@
+/* Sums up the runs of one attempt, and asks for those that it lacks. */
+#include "tool/sweep/assess.h"
+
+/* So many passes bound a suspect's failure rate below 0.1%. */
+enum { SUSPECT_PASSES = 3000 };
+
+const Attempt *attempt_of(const Assessment *assessment, const Standing *standing, Purpose purpose, const char *value)
+{
+    return record_attempt(standing->record, assessment->candidate->finding->id, purpose, value,
+                          standing->with_disabled);
+}
+
+static Sum sum_of(const Tally *tally)
+{
+    const gboolean passed = tally->passes || tally->soft_passes;
+
+    if (tally->failures && tally->runs)
+        return passed ? SUM_FLAKY : SUM_FAILED;
+    if (tally->other != OUTCOME_PASSED)
+        return SUM_OTHER;
+    return passed ? SUM_PASSED : SUM_UNTRIED;
+}
+
+Summary summarise(const Attempt *attempt, const GPtrArray *tests)
+{
+    Summary summary = {.sum = SUM_PASSED};
+
+    EACH (const char, test, tests) {
+        const Tally *tally = attempt_tally(attempt, test);
+
+        summary.seconds += tally->seconds;
+        if (!summary.tally || sum_of(tally) > summary.sum ||
+            (sum_of(tally) == summary.sum && tally->passes < summary.tally->passes))
+            summary = (Summary){sum_of(tally), test, tally, NULL, summary.seconds};
+    }
+    summary.tally = summary.tally ? summary.tally : attempt_tally(NULL, NULL);
+    summary.detail = summary.sum == SUM_OTHER ? summary.tally->other_detail : summary.tally->failure;
+    if (summary.sum == SUM_PASSED)
+        summary.detail = "passed";
+    else if (summary.detail && tests->len > 1)
+        summary.detail = interned("%s: %s", summary.test, summary.detail);
+    return summary;
+}
+
+static guint tighter(guint limit, guint other)
+{
+    return limit && other ? MIN(limit, other) : MAX(limit, other);
+}
+
+void request_runs(Assessment *assessment, Request request, guint passes)
+{
+    const Attempt *attempt = attempt_of(assessment, request.standing, request.purpose, request.value);
+    const GPtrArray *asked = request.tests ? request.tests : request.standing->tests;
+    gboolean narrowing = FALSE;
+
+    request.candidate = assessment->candidate;
+    request.tests = g_ptr_array_new();
+    EACH (const char, test, asked) {
+        const Tally *tally = attempt_tally(attempt, test);
+
+        if (passes ? tally->passes >= passes : sum_of(tally) != SUM_UNTRIED)
+            continue;
+        interned_append(request.tests, test);
+        request.times = MAX(request.times, MAX(passes, 1) - tally->passes);
+        request.largest_batch = tighter(request.largest_batch, tally->largest_batch);
+        request.largest_crowd = tighter(request.largest_crowd, tally->largest_crowd);
+        narrowing |= tally->largest_batch || tally->largest_crowd;
+    }
+    /* Its setting would act on its other tests too, were they run for somebody else in the same process. */
+    if (request.tests->len < request.standing->tests->len && request.largest_batch != 1)
+        request.largest_crowd = 1;
+    if (narrowing)
+        request.times = 1;
+    if (request.tests->len)
+        g_array_append_val(assessment->requests, request);
+    else
+        g_ptr_array_unref(request.tests);
+}
+
+/* A suspect goes on in steps that are powers of two, so that suspects can share their processes. */
+static guint wanted_passes(const Assessment *assessment, const Standing *standing, Summary summary)
+{
+    const Config *config = assessment->inquiry->config;
+    const guint least = assessment->suspect ? MAX(config->repeats, config->flaky_repeats) : config->repeats;
+    const guint passes = summary.tally->passes;
+
+    /* Where it cannot be removed anyway, one run still tells whether it is needed. */
+    if (assessment->first_doubt || assessment->needed)
+        return 1;
+    if (!assessment->suspect || passes < least || passes >= SUSPECT_PASSES ||
+        summary.seconds >= config->flaky_seconds ||
+        g_hash_table_contains(standing->record->recalled, assessment->candidate->finding->id))
+        return least;
+
+    const double affordable = (config->flaky_seconds - summary.seconds) / MAX(summary.seconds, 1e-9) * passes;
+    const guint step = 1U << (g_bit_storage((gulong)CLAMP(affordable, 1, 4.0 * passes)) - 1);
+    return MIN(passes + step, SUSPECT_PASSES);
+}
+
+void request_repeats(Assessment *assessment, Standing *standing, Aim aim, Summary summary)
+{
+    standing->evidence.result = summary.sum == SUM_PASSED ? RESULT_PASSED : RESULT_INCONCLUSIVE;
+    standing->evidence.runs = standing->evidence.passes = summary.tally->passes;
+    standing->evidence.detail = summary.detail;
+    request_runs(assessment,
+                 (Request){.standing = standing,
+                           .purpose = PURPOSE_TRIAL,
+                           .aim = aim,
+                           .value = standing->value,
+                           .largest_crowd = aim != AIM_VALUE},
+                 wanted_passes(assessment, standing, summary));
+}
