@@ -1,5 +1,5 @@
 # Tests, linters, benchmarks and fuzzers. The top-level Makefile includes this.
-.PHONY: test test-plain test-sanitized test-live test-versions programs bench fuzz lint format
+.PHONY: test test-plain test-sanitized test-live test-versions programs bench soak fuzz lint format
 
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 SUBMAKE = $(MAKE) --no-print-directory -j$(JOBS)
@@ -44,6 +44,10 @@ test-versions:
 bench: all
 	UNSKIP="$(abspath $(BUILD)/unskip)" PYTHONPATH=tests PYTHONDONTWRITEBYTECODE=1 \
 		$(PYTHON) tests/bench/bench.py $(if $(CHECKOUT),--checkout "$(CHECKOUT)") $(ONLY)
+
+# Sweeps many generated projects whose truth is known: see tests/oracle.
+soak: all
+	UNSKIP="$(abspath $(BUILD)/unskip)" PYTHONPATH=tests PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m oracle.soak $(SOAK)
 
 FUZZ_SECONDS ?= 600
 fuzz:
