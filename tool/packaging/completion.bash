@@ -11,13 +11,13 @@ _unskip() {
     case $command in
     '') words="$commands --version" ;;
     scan) words="$filters --since --history" ;;
-    verify) words="$filters $configuring --fresh" ;;
-    fix) words="$filters $configuring --branch --dry-run --annotate --fresh" ;;
-    bot) words="$configuring --branch --dry-run --annotate --fresh" ;;
+    verify) words="$filters $configuring --verbose --plan --fresh" ;;
+    fix) words="$filters $configuring --verbose --branch --dry-run --annotate --fresh" ;;
+    bot) words="$configuring --verbose --branch --dry-run --annotate --fresh" ;;
     restore) words='--branch --dry-run' ;;
     edit) words=--dry-run ;;
     init) words="$configuring --dry-run" ;;
-    doctor) words="$configuring --no-build" ;;
+    doctor) words="$configuring --verbose --no-build" ;;
     hook) words=--install ;;
     esac
     case $previous in

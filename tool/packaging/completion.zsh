@@ -1,7 +1,7 @@
 #compdef unskip
 
 local state line
-local -a common filters configuring own
+local -a common filters configuring verbose own
 common=(
     '(-C --directory)'{-C,--directory}'[run as if started there]:directory:_directories'
     '--config[read another configuration]:file:_files'
@@ -16,6 +16,7 @@ filters=(
     '*:path:_files'
 )
 configuring=('*--option[pass it to the build system]:word:' '--preset[configure with this CMake preset]:preset:')
+verbose=('(-v --verbose)'{-v,--verbose}'[show the output of builds as it comes]')
 local branch='--branch[commit to this branch]:branch:' dry='--dry-run[change nothing]'
 local fresh='--fresh[reuse no run]' annotate='--annotate[note the SDK version on what still fails]'
 
@@ -24,14 +25,14 @@ _arguments -C $common '--version[show the version]' \
 [[ $state == words ]] || return
 case $line[1] in
 scan) own=($filters '--since[check what came after it]:revision:' '--history[read git history]') ;;
-verify) own=($filters $configuring $fresh) ;;
-fix) own=($filters $configuring $branch $dry $annotate $fresh) ;;
-bot) own=($configuring $branch $dry $annotate $fresh) ;;
+verify) own=($filters $configuring $verbose $fresh '--plan[print the builds, programs and runs; make none]') ;;
+fix) own=($filters $configuring $verbose $branch $dry $annotate $fresh) ;;
+bot) own=($configuring $verbose $branch $dry $annotate $fresh) ;;
 restore) own=($branch $dry '1:id:') ;;
 explain) own=('1:id:') ;;
-edit) own=($dry '*:place:_files') ;;
+edit) own=($dry '*:place or id:_files') ;;
 init) own=($configuring $dry) ;;
-doctor) own=($configuring '--no-build[leave out the builds]') ;;
+doctor) own=($configuring $verbose '--no-build[leave out the builds]') ;;
 hook) own=('--install[install the hook]') ;;
 esac
 _arguments $common $own
