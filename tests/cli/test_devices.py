@@ -71,7 +71,8 @@ def test_only_what_changed_is_sent(project, target):
     (project.sdk / "b").unlink()
     project.commit()
     assert project.verdicts("verify") == {"a": "stale", "b": "needed"}
-    assert project.run("tar", "-tf", sent).stdout.splitlines() == ["source/sdk data/a", "manifest"]
+    # The program carries the stamp of its tree.
+    assert project.run("tar", "-tf", sent).stdout.splitlines() == ["build/run", "source/sdk data/a", "manifest"]
 
 
 def test_the_jobs_of_a_lost_device_move(project, target):

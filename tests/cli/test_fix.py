@@ -80,10 +80,10 @@ def test_the_confirming_build_drops_what_breaks_its_neighbours(project):
         """
     )
     found = project.by_name("fix")
-    assert [f["verdict"] for f in found.values()] == ["unproven", "stale", "unproven"]
+    assert [f["verdict"] for f in found.values()] == ["unproven", "stale", "stale"]
     assert "confirming run failed on a: S.Neighbour" in found["S.Spoils"]["reason"]
-    assert "does not compile" in found["S.NoDefault"]["reason"]
-    assert project.cleaned("t.cc") == project.read("t.cc").replace("DISABLED_Fine", "Fine")
+    assert project.cleaned("t.cc") == project.read("t.cc").replace("DISABLED_Fine", "Fine").replace("(0.1f)", "()")
+    assert project.builds() == 3
 
 
 def test_annotate(project):

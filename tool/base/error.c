@@ -1,8 +1,8 @@
 #include "tool/base/error.h"
 
 #include "hw/hw.h"
+#include "tool/base/progress.h"
 #include "tool/base/text.h"
-#include <stdio.h>
 
 static GQuark domain(void)
 {
@@ -39,5 +39,5 @@ void diagnose(const char *format, ...)
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_autofree char *shown = text_printable(message);
-    fprintf(stderr, "%s\n", shown);
+    progress_write(shown);
 }

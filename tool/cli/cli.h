@@ -11,7 +11,7 @@ typedef struct {
     char *preset, **options;
     char **kinds, **verdicts, **sdk_versions;
     int jobs;
-    gboolean dry_run, annotate, fresh, history, install, no_build;
+    gboolean dry_run, annotate, fresh, history, install, no_build, verbose, plan;
     char **arguments;
 
     const Format *format;
@@ -32,6 +32,8 @@ typedef enum {
     FLAG_INSTALL = 1 << 6,
     FLAG_NO_BUILD = 1 << 7,
     FLAG_CONFIGURE = 1 << 8, /* --option and --preset */
+    FLAG_VERBOSE = 1 << 9,
+    FLAG_PLAN = 1 << 10,
 } Flags;
 
 typedef struct {

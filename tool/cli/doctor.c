@@ -1,3 +1,4 @@
+#include "tool/base/progress.h"
 #include "tool/cli/sweeping.h"
 #include "tool/project/discover.h"
 #include "tool/project/vendored.h"
@@ -23,6 +24,15 @@ static const char *transport_help(const HwTarget *target)
     return "check `identify` and `wrapper`";
 }
 
+static HwJob *next_answer(HwLab *lab, const char *stage)
+{
+    progress_begin(stage);
+
+    HwJob *job = hw_lab_next(lab);
+    progress_end();
+    return job;
+}
+
 static void check_devices(Cli *cli, const Workspace *workspace)
 {
     g_autoptr(GPtrArray) no_suites = g_ptr_array_new();
@@ -41,7 +51,7 @@ static void check_devices(Cli *cli, const Workspace *workspace)
             hw_lab_submit(lab, job);
         }
     }
-    for (HwJob *job; (job = hw_lab_next(lab)); hw_job_free(job)) {
+    for (HwJob *job; (job = next_answer(lab, "reaching the devices")); hw_job_free(job)) {
         const char *device = *job->target->devices ? job->target->devices[job->device] : NULL;
         g_autofree char *what = g_strconcat("target ", job->target->name, device ? ", device " : "", device, NULL);
         g_autofree char *sdk = text_line(job->output ? job->output : "", 200);
@@ -72,7 +82,7 @@ static void check_suites(Cli *cli, const Workspace *workspace)
             hw_lab_submit(lab, job);
         }
     }
-    for (HwJob *job; (job = hw_lab_next(lab)); hw_job_free(job)) {
+    for (HwJob *job; (job = next_answer(lab, "trying the suites")); hw_job_free(job)) {
         g_autofree char *what = g_strdup_printf("suite %s on %s", job->suite->name, job->target->name);
         g_autofree char *count =
             job->listing ? g_strdup_printf("%u tests", g_hash_table_size(job->listing)) : g_strdup("");
@@ -182,7 +192,7 @@ const Command command_doctor = {
     "Try each target, build, suite and the forge, and say what to mend.",
     "  unskip doctor\n"
     "  unskip doctor --no-build        only reaches the devices and the forge",
-    FLAG_NO_BUILD | FLAG_CONFIGURE,
+    FLAG_NO_BUILD | FLAG_CONFIGURE | FLAG_VERBOSE,
     0,
     0,
     run,

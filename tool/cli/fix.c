@@ -38,7 +38,8 @@ static const Decision *contradicted(const Cli *cli, const Sweep *sweep, const gi
 
         for (Obligation obligation = 0; obligation < OBLIGATION_COUNT; obligation++)
             failed |= decision->proof[obligation].state == STATE_FAILED;
-        if ((failed || (decision->verdict == VERDICT_UNPROVEN && !sweep->degraded)) &&
+        if ((failed || decision->verdict == VERDICT_HELD ||
+             (decision->verdict == VERDICT_UNPROVEN && !sweep->degraded)) &&
             (strstr(messages, interned(TRAILER_REMOVED "%s ", decision->finding->id)) ||
              strstr(messages, interned(TRAILER_TIGHTENED "%s ", decision->finding->id))))
             return decision;
@@ -101,7 +102,7 @@ const Command command_fix = {
     "  unskip fix                      commits to " DEFAULT_BRANCH "\n"
     "  unskip fix --dry-run | git apply\n"
     "  unskip fix --annotate --branch sdk-2.35 test/qnn",
-    FLAG_FILTERS | FLAG_BRANCH | FLAG_DRY_RUN | FLAG_ANNOTATE | FLAG_FRESH | FLAG_CONFIGURE,
+    FLAG_FILTERS | FLAG_BRANCH | FLAG_DRY_RUN | FLAG_ANNOTATE | FLAG_FRESH | FLAG_CONFIGURE | FLAG_VERBOSE,
     0,
     G_MAXUINT,
     run,

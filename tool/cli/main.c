@@ -68,6 +68,10 @@ static void add_options(GOptionContext *context, Cli *cli, unsigned flags)
           "WORD"}},
         {FLAG_CONFIGURE,
          {"preset", 0, 0, G_OPTION_ARG_FILENAME, &cli->preset, "Configure with this CMake preset", "NAME"}},
+        {FLAG_VERBOSE,
+         {"verbose", 'v', 0, G_OPTION_ARG_NONE, &cli->verbose, "Show the builds' output as it comes", NULL}},
+        {FLAG_PLAN,
+         {"plan", 0, 0, G_OPTION_ARG_NONE, &cli->plan, "Print the builds, programs and runs; make none", NULL}},
         {0, {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->arguments, NULL, NULL}},
     };
 

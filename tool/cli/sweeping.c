@@ -11,7 +11,11 @@ Workspace *sweeping_open(Cli *cli, GHashTable **secrets, GError **error)
     g_autoptr(GHashTable) taken = forge_take_secrets(&cli->config->forge);
     if (secrets)
         *secrets = g_steal_pointer(&taken);
-    return workspace_open(cli->repo, (guint)cli->jobs, error);
+
+    Workspace *workspace = workspace_open(cli->repo, (guint)cli->jobs, error);
+    if (workspace)
+        workspace->verbose = cli->verbose;
+    return workspace;
 }
 
 Sweep *sweeping_run(Cli *cli, Workspace *workspace, const GPtrArray *paths, GHashTable *declined, gboolean confirm,

@@ -1,4 +1,18 @@
 #include "tool/cli/sweeping.h"
+#include "tool/report/outlook.h"
+
+static gboolean print_plan(const Cli *cli, Workspace *workspace, const GPtrArray *paths, GError **error)
+{
+    g_autoptr(GString) out = g_string_new(NULL);
+
+    if (cli->format->write != report_text)
+        return fail(error, STATUS_BAD_INPUT, "--format: --plan writes text only");
+
+    g_autoptr(Sweep) sweep = sweep_new(cli->config, workspace, &(SweepOptions){.paths = paths}, error);
+    if (sweep)
+        report_outlook(out, sweep->inquiry);
+    return sweep && cli_write(out, error);
+}
 
 static gboolean run(Cli *cli, GError **error)
 {
@@ -7,6 +21,8 @@ static gboolean run(Cli *cli, GError **error)
 
     if (!paths || !repo_resolve(cli->repo, "HEAD", &workspace->commit, error))
         return FALSE;
+    if (cli->plan)
+        return print_plan(cli, workspace, paths, error);
 
     g_autoptr(Sweep) sweep = sweeping_run(cli, workspace, paths, NULL, FALSE, error);
     g_autoptr(GString) diff = sweep ? sweeping_diff(sweep) : NULL;
@@ -19,9 +35,10 @@ const Command command_verify = {
     "[PATH...]",
     "Rerun the workarounds in HEAD on the targets, and give each a verdict.",
     "  unskip verify\n"
+    "  unskip verify --plan            says what a sweep would take\n"
     "  unskip verify --verdict stale,loose test/qnn/gemm_test.cc\n"
     "  unskip verify --format html >report.html",
-    FLAG_FILTERS | FLAG_FRESH | FLAG_CONFIGURE,
+    FLAG_FILTERS | FLAG_FRESH | FLAG_CONFIGURE | FLAG_VERBOSE | FLAG_PLAN,
     0,
     G_MAXUINT,
     run,

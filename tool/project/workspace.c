@@ -2,6 +2,7 @@
 
 #include "hw/process.h"
 #include "tool/git/checkout.h"
+#include "tool/project/follow.h"
 #include "tool/project/leftovers.h"
 #include "tool/project/project.h"
 #include <errno.h>
@@ -143,7 +144,8 @@ static gboolean run_process(Workspace *workspace, const BuildStep *step, int *st
                          .output = step->answer ? step->answer : workspace->log,
                          .output_limit = step->answer ? 0 : LOG_LIMIT,
                          .errors = step->answer ? remarks : NULL};
-    if (!hw_process_run(&process, error))
+    g_autofree char *stage = g_strdup_printf("%s %s", step->doing ? step->doing : "building", step->build->name);
+    if (!follow_process(&process, stage, workspace->verbose && !step->answer, error))
         return FALSE;
     *status = process.status;
     if (process.status)

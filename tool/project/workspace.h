@@ -9,6 +9,7 @@ typedef struct {
     git_oid commit;
     HwDirectories directories;
     guint jobs;
+    gboolean verbose; /* the builds' output is shown as it comes */
     int lock;
     GString *log;        /* of the last build */
     GPtrArray *projects; /* Project, for each build with a `system` that project_discover has configured */

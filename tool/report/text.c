@@ -1,4 +1,5 @@
 /* Compiler-style text for a terminal, with a summary table. */
+#include "tool/project/vendored.h"
 #include "tool/report/report.h"
 #include <string.h>
 
@@ -94,9 +95,19 @@ static void add_summary(GString *out, const Report *report)
 void report_text(GString *out, const Report *report)
 {
     g_autofree char *confidence = describe_confidence(report->decisions);
+    g_autoptr(GPtrArray) vendored = g_ptr_array_new();
 
-    EACH (const Decision, decision, report->decisions)
-        add_finding(out, report, decision);
+    EACH (const Decision, decision, report->decisions) {
+        if (vendored_place(decision->finding) && !report->objections)
+            g_ptr_array_add(vendored, (gpointer)decision->finding);
+        else
+            add_finding(out, report, decision);
+    }
+
+    g_autofree char *summary = vendored_summary(vendored);
+    g_autofree char *shown = summary ? text_printable(summary) : NULL;
+    if (shown)
+        g_string_append_printf(out, "%s\n", shown);
     if (report->objections)
         return;
     if (report->decisions->len)

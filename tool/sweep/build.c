@@ -2,25 +2,9 @@
 #include "tool/git/diff.h"
 #include "tool/project/leftovers.h"
 #include "tool/sweep/execute.h"
-#include "tool/sweep/progress.h"
 #include <string.h>
 
 enum { MOST_ERRORS = 500, LONGEST_ERROR = 240 };
-
-static GPtrArray *builds_needed(const Inquiry *inquiry)
-{
-    GPtrArray *builds = g_ptr_array_new();
-
-    EACH (const Candidate, candidate, inquiry->candidates) {
-        EACH (const Cell, cell, candidate->cells) {
-            const Build *build = config_build(inquiry->config, cell->target->build);
-
-            if (candidate_is_tried(candidate) && !g_ptr_array_find(builds, build, NULL))
-                g_ptr_array_add(builds, (gpointer)build);
-        }
-    }
-    return builds;
-}
 
 /* The line as it is committed. Probes keep their lines, but a cleanup does not. */
 static guint committed_line(const GPtrArray *edits, const char *path, guint line)
@@ -89,13 +73,12 @@ static const char *first_complaint(const GString *log)
 static gboolean run_builds(const Executor *executor, GHashTable *overlay, const GPtrArray *edits,
                            Observation *observation, GError **error)
 {
-    g_autoptr(GPtrArray) builds = builds_needed(executor->inquiry);
+    g_autoptr(GPtrArray) builds = inquiry_builds(executor->inquiry);
     Workspace *workspace = executor->workspace;
 
     EACH (const Build, build, builds) {
         g_autoptr(GError) failure = NULL;
 
-        progress_clear();
         workspace_build(workspace, build, purpose_text(observation->job), &failure);
         if (hw_interrupted() || (failure && failure->domain == G_FILE_ERROR))
             return fail(error, STATUS_OUTSIDE_FAILED, "%s", failure ? failure->message : "interrupted");

@@ -1,7 +1,6 @@
 #include "tool/sweep/execute.h"
 
 #include "tool/project/leftovers.h"
-#include "tool/sweep/progress.h"
 
 Executor *executor_new(const Inquiry *inquiry, const Probes *probes, Workspace *workspace, Ledger *ledger,
                        Record *record)
@@ -40,7 +39,6 @@ void executor_add(Executor *executor, Observation *observation)
     const Cell *cell = inquiry_cell(executor->inquiry, observation->job->cell);
 
     if (cell && observation->failure && !record_cell(executor->record, cell->name)->failure && !hw_interrupted()) {
-        progress_clear();
         diagnose("error: target %s, suite %s: %s", cell->target->name, cell->suite->name, observation->failure);
         executor->degraded = TRUE;
     }

@@ -32,6 +32,7 @@ typedef struct {
     /* Private. */
     HwLab *lab;
     const char *tree, *stamp;
+    const char *phase;     /* that the user was last told of */
     GHashTable *keys;      /* cell -> CellKeys */
     gboolean leaves_files; /* some test has left a file behind */
 } Executor;

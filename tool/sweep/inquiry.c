@@ -30,6 +30,7 @@ void inquiry_free(Inquiry *inquiry)
 void inquiry_add(Inquiry *inquiry, Candidate *candidate)
 {
     g_ptr_array_add(inquiry->candidates, candidate);
+    inquiry->tolerances += candidate_has_value(candidate) && !candidate->held;
     g_hash_table_insert(inquiry->positions, (gpointer)candidate->finding->id,
                         GUINT_TO_POINTER(inquiry->candidates->len));
 }
@@ -51,4 +52,19 @@ const Cell *inquiry_cell(const Inquiry *inquiry, const char *name)
         if (cell->name == name)
             return cell;
     return NULL;
+}
+
+GPtrArray *inquiry_builds(const Inquiry *inquiry)
+{
+    GPtrArray *builds = g_ptr_array_new();
+
+    EACH (const Candidate, candidate, inquiry->candidates) {
+        EACH (const Cell, cell, candidate->cells) {
+            const Build *build = config_build(inquiry->config, cell->target->build);
+
+            if (candidate_is_tried(candidate) && !g_ptr_array_find(builds, build, NULL))
+                g_ptr_array_add(builds, (gpointer)build);
+        }
+    }
+    return builds;
 }

@@ -8,6 +8,7 @@ typedef struct {
     GPtrArray *cells;      /* Cell */
     GPtrArray *candidates; /* Candidate, in the order of their findings */
     GHashTable *positions; /* id -> its place among the candidates, from 1 */
+    guint tolerances;      /* among the candidates, less those that are held */
     gboolean confirms;     /* the cleanup is built and run, not only tried in the probe build */
     gboolean annotates;    /* what is still needed gets a comment */
     const char *pinned;    /* the SDK version that the commit pins, or NULL */
@@ -27,3 +28,6 @@ const Cell *inquiry_cell(const Inquiry *inquiry, const char *name);
 
 /* A candidate's index. */
 guint inquiry_index(const Inquiry *inquiry, const char *id);
+
+/* The Builds that the candidates to be tried need. */
+GPtrArray *inquiry_builds(const Inquiry *inquiry);

@@ -1,11 +1,10 @@
 /* Runs the tests of jobs on their targets. A run that the ledger has from an earlier sweep is not made again. */
+#include "tool/base/progress.h"
 #include "tool/sweep/execute.h"
-#include "tool/sweep/progress.h"
 
 typedef struct {
     Executor *executor;
     GHashTable *left; /* Job -> how many more times it runs */
-    Progress progress;
     guint done, remaining;
 } Launcher;
 
@@ -86,10 +85,9 @@ static void drain(Launcher *launcher)
     for (HwJob *process; (process = hw_lab_next(lab)); hw_job_free(process)) {
         take(launcher, process);
         for (char *notice; (notice = hw_lab_take_notice(lab)); g_free(notice)) {
-            progress_clear();
             diagnose("warning: %s", notice);
         }
-        progress_update(&launcher->progress, launcher->done, launcher->remaining);
+        progress_update(launcher->done, launcher->done + launcher->remaining, "runs");
     }
 }
 
@@ -97,10 +95,14 @@ void launch_jobs(Executor *executor, const GPtrArray *jobs, gboolean one_by_one)
 {
     g_autoptr(GHashTable) left = g_hash_table_new(NULL, NULL);
     Launcher launcher = {.executor = executor, .left = left};
+    const char *phase = phase_of(jobs->pdata[0]);
 
     EACH (Job, job, jobs)
         replay(&launcher, job);
-    launcher.progress = progress_begin(phase_of(jobs->pdata[0]), launcher.remaining);
+    if (launcher.remaining && phase != executor->phase)
+        diagnose("%s", executor->phase = phase);
+    progress_begin(phase);
+    progress_update(0, launcher.remaining, "runs");
     EACH (Job, job, jobs) {
         if (g_hash_table_lookup(left, job))
             submit(&launcher, job);
@@ -110,5 +112,5 @@ void launch_jobs(Executor *executor, const GPtrArray *jobs, gboolean one_by_one)
         }
     }
     drain(&launcher);
-    progress_clear();
+    progress_end();
 }

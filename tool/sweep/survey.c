@@ -1,4 +1,5 @@
 /* Asks each target what it is and each program what it holds. That also tells which earlier runs are this cell's. */
+#include "tool/base/progress.h"
 #include "tool/sweep/execute.h"
 
 enum { LONGEST_IDENTITY = 200 };
@@ -69,12 +70,14 @@ void survey_cells(Executor *executor, const GPtrArray *jobs)
         if (hw_suite_lists(cell->suite) && !job->cleaned)
             hw_lab_submit(executor->lab, observe_begin(executor, job, HW_JOB_LIST));
     }
+    progress_begin("asking the targets what they hold");
     for (HwJob *process; (process = hw_lab_next(executor->lab)); hw_job_free(process)) {
         if (process->kind == HW_JOB_IDENTIFY)
             take_identity(executor, process);
         else
             g_hash_table_insert(listings, process->data, observe_end(process, executor->stamp));
     }
+    progress_end();
     EACH (Job, job, jobs) {
         const Cell *cell = inquiry_cell(executor->inquiry, job->cell);
         const Identity *identity = g_hash_table_lookup(identities, cell->target);

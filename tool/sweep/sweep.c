@@ -56,7 +56,7 @@ Sweep *sweep_new(Config *config, Workspace *workspace, const SweepOptions *optio
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
     const Repo *repo = workspace->repo;
 
-    *sweep = (Sweep){.workspace = workspace, .probes = probes_new(), .record = record_new()};
+    *sweep = (Sweep){.workspace = workspace, .fresh = options->fresh, .probes = probes_new(), .record = record_new()};
     if (!check_paths(workspace, options->paths, error) || !(sweep->ledger = ledger_open(repo->state, error)) ||
         !(sweep->scan = sweep_scan_commit(config, repo, &workspace->commit, error)))
         return NULL;
@@ -79,12 +79,15 @@ Sweep *sweep_new(Config *config, Workspace *workspace, const SweepOptions *optio
             sweep->inquiry, sweep->probes, error))
         return NULL;
     sweep->executor = executor_new(sweep->inquiry, sweep->probes, workspace, sweep->ledger, sweep->record);
-    ledger_begin_sweep(sweep->ledger, git_oid_tostr_s(&workspace->commit), options->fresh);
     return g_steal_pointer(&sweep);
 }
 
 gboolean sweep_run(Sweep *sweep, GError **error)
 {
+    ledger_begin_sweep(sweep->ledger, git_oid_tostr_s(&sweep->workspace->commit), sweep->fresh);
+    EACH (const Candidate, candidate, sweep->inquiry->candidates)
+        if (sweep->fresh)
+            ledger_forget_failures(sweep->ledger, candidate->finding->id);
     for (;;) {
         g_autoptr(Review) review = review_new(sweep->inquiry, sweep->record);
         g_autoptr(GPtrArray) jobs = plan(review);

@@ -15,14 +15,15 @@ typedef struct {
 
 typedef struct {
     Workspace *workspace;
+    Inquiry *inquiry;
     GPtrArray *decisions; /* one for each finding under the paths, sorted */
     GPtrArray *edits;     /* FileEdit */
     gboolean degraded;
 
     /* Private. */
+    gboolean fresh;
     Ledger *ledger;
     Scan *scan;
-    Inquiry *inquiry;
     Probes *probes;
     Record *record;
     Executor *executor;

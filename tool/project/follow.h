@@ -1,0 +1,6 @@
+/* Follows a build's output as it comes: into the log, into the progress line, and with `-v` to the user. */
+#pragma once
+#include "hw/process.h"
+
+/* As hw_process_run, for a process that has an `output`. */
+gboolean follow_process(HwProcess *process, const char *stage, gboolean verbose, GError **error);
