@@ -59,7 +59,7 @@ def test_explain(project):
     )
     found = project.by_name("verify")
     text = project.unskip("explain", found["S.A"]["id"][:7]).stdout
-    assert "needed: S.A" in text and "headroom 4." in text and "failed        S.A at 0.004\n" in text
+    assert "needed: S.A" in text and "headroom 5.0%" in text and "failed        S.A at 0.004\n" in text
     assert "[  FAILED  ] S.A" in text
     assert "[  FAILED  ] S.A" in project.run("sh", "-c", text.splitlines()[-1], status=1).stdout
     assert "below 26% at 95%" in project.unskip("explain", found["S.B"]["id"]).stdout

@@ -3,18 +3,25 @@
 #include "tool/syntax/conditions.h"
 #include "tool/syntax/wording.h"
 
-static void read_platform_macros(const Study *study, const GArray *names)
+/* With `alternatives`, as in `!A || !B`, only a platform that is all of the negated ones is left out. */
+static void read_platform_macros(const Study *study, const GArray *names, gboolean alternatives)
 {
+    Candidate *candidate = study->candidate;
+    g_autoptr(GPtrArray) negated = strings_new();
+
     EACH_IN (const ConditionName, name, names) {
         g_autofree char *macro = span_text(study->site->source, name->name);
 
         if (!rules_say(study->rules, WORDS_PLATFORM_MACRO, macro))
             continue;
-        if (name->negated)
-            wording_add_platforms(study->rules, g_strdelimit(macro, "_", ' '), study->candidate->excluded);
-        else
-            study->candidate->guarded = TRUE;
+        candidate->guarded |= !name->negated;
+        wording_add_platforms(study->rules, g_strdelimit(macro, "_", ' '),
+                              !name->negated ? candidate->included
+                              : alternatives ? negated
+                                             : candidate->excluded);
     }
+    if (negated->len)
+        g_ptr_array_add(candidate->excluded, strings_join(negated, " "));
 }
 
 void guards_add_directives(const Study *study)
@@ -29,7 +36,7 @@ void guards_add_directives(const Study *study)
         g_autoptr(GArray) names = g_array_new(FALSE, FALSE, sizeof(ConditionName));
 
         conditions_split(source, branch, disjuncts, names);
-        read_platform_macros(study, names);
+        read_platform_macros(study, names, disjuncts->len > 0);
         EACH_IN (const Disjunct, disjunct, disjuncts)
             candidate_add_place(candidate, probes_compiled(study->probes, candidate, source, branch, disjunct->test),
                                 interned("the part `%s` of its #if", disjunct->shown));

@@ -20,6 +20,7 @@ Candidate *candidate_new(const Finding *finding)
     *candidate = (Candidate){.finding = finding,
                              .cells = g_ptr_array_new(),
                              .places = g_array_new(FALSE, FALSE, sizeof(Place)),
+                             .included = strings_new(),
                              .excluded = strings_new(),
                              .names = g_ptr_array_new(),
                              .masks = g_ptr_array_new(),
@@ -34,7 +35,7 @@ Candidate *candidate_new(const Finding *finding)
 
 void candidate_free(Candidate *candidate)
 {
-    GPtrArray *const lists[] = {candidate->cells, candidate->excluded, candidate->names,
+    GPtrArray *const lists[] = {candidate->cells, candidate->included, candidate->excluded, candidate->names,
                                 candidate->masks, candidate->reach,    candidate->renames};
 
     for (gsize i = 0; i < G_N_ELEMENTS(lists); i++)

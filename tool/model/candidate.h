@@ -55,7 +55,8 @@ typedef struct {
     const char *reached; /* a label that its tests have to hit when they are tried, or NULL */
     GArray *places;      /* Place */
     gboolean guarded;    /* its guard names its platforms */
-    GPtrArray *excluded; /* tags of the platforms that its guard leaves out */
+    GPtrArray *included; /* those platforms, as far as they are known */
+    GPtrArray *excluded; /* the platforms that its guard leaves out */
 
     /* Its tests: by name, by pattern, or by which of them hit a label when the code runs as it stands. */
     GPtrArray *names;

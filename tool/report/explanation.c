@@ -53,8 +53,10 @@ static void add_proof(GString *out, const json_t *proof)
     }
 }
 
-static void add_runs(GString *out, const json_t *runs, const char *target)
+static void add_runs(GString *out, const json_t *runs, const json_t *evidence)
 {
+    const char *target = text_of(evidence, "target");
+    const gboolean passed = g_str_equal(text_of(evidence, "result"), "passed");
     const json_t *telling = NULL;
 
     for (gsize i = 0; i < json_array_size(runs); i++) {
@@ -68,9 +70,10 @@ static void add_runs(GString *out, const json_t *runs, const char *target)
         if (g_ascii_isdigit(*setting) || *setting == '-')
             g_string_append_printf(out, " at %.4g", g_ascii_strtod(setting, NULL));
         g_string_append_printf(out, "%s\n", company_of(run));
-        /* The latest sweep's last failure tells most, or else its last run. */
+        /* The latest sweep's last run that agrees with the result tells most. A search fails on purpose. */
         if (!telling || number_of(run, "sweep") > number_of(telling, "sweep") ||
-            !g_str_equal(text_of(run, "outcome"), "passed") || g_str_equal(text_of(telling, "outcome"), "passed"))
+            g_str_equal(text_of(run, "outcome"), "passed") == passed ||
+            g_str_equal(text_of(telling, "outcome"), "passed") != passed)
             telling = run;
     }
     if (!telling)
@@ -104,7 +107,7 @@ void report_explanation(GString *out, const json_t *finding)
         if (!isnan(number_of(evidence, "need")))
             g_string_append_printf(text, "  needs %.3g, headroom %.1f%%\n", number_of(evidence, "need"),
                                    100 * number_of(evidence, "headroom"));
-        add_runs(text, json_object_get(finding, "runs"), text_of(evidence, "target"));
+        add_runs(text, json_object_get(finding, "runs"), evidence);
     }
 
     g_autofree char *shown = text_printable(text->str);

@@ -8,7 +8,7 @@ enum { RUNS_FOR_TOLERANCES = 2000 };
 static GPtrArray *tests_to_run_alone(const Assessment *assessment, const Standing *standing)
 {
     const guint most = candidate_has_value(assessment->candidate)
-                           ? MAX(1, RUNS_FOR_TOLERANCES / assessment->inquiry->candidates->len)
+                           ? MAX(1, RUNS_FOR_TOLERANCES / assessment->inquiry->tolerances)
                            : G_MAXUINT;
     const guint count = MIN(most, standing->tests->len);
     GPtrArray *tests = g_ptr_array_new();

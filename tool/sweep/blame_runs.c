@@ -11,6 +11,7 @@ enum { MOST_TROUBLES_FOLLOWED = 8 };
 /* Something that went worse: an instance, or with a NULL name the process. */
 typedef struct {
     const char *name, *test, *detail;
+    gboolean known; /* it failed in the control too, which an entry of a text list cannot be kept out of */
 } Trouble;
 
 typedef struct {
@@ -22,9 +23,9 @@ typedef struct {
     const Trouble *trouble;
 } Narrowing;
 
-static void add_trouble(GArray *troubles, const char *name, const char *test, const char *detail)
+static void add_trouble(GArray *troubles, const char *name, const char *test, const char *detail, gboolean known)
 {
-    g_array_append_vals(troubles, &(Trouble){name, test, name ? interned("%s: %s", name, detail) : detail}, 1);
+    g_array_append_vals(troubles, &(Trouble){name, test, name ? interned("%s: %s", name, detail) : detail, known}, 1);
 }
 
 static void add_vanished(GArray *troubles, const CellRecord *cell, const Observation *run)
@@ -34,7 +35,7 @@ static void add_vanished(GArray *troubles, const CellRecord *cell, const Observa
     EACH_IN (const TestResult, before, cell->whole->results)
         if (before->instance_of && before->outcome == OUTCOME_PASSED && !g_hash_table_contains(results, before->name) &&
             !interned_in(run->job->tests, before->name) && !interned_in(run->job->tests, before->instance_of))
-            add_trouble(troubles, before->name, before->instance_of, "it no longer runs");
+            add_trouble(troubles, before->name, before->instance_of, "it no longer runs", FALSE);
 }
 
 static GArray *troubles_of(const CellRecord *cell, const Observation *run)
@@ -47,13 +48,14 @@ static GArray *troubles_of(const CellRecord *cell, const Observation *run)
         const gboolean fails_anew =
             result->outcome >= OUTCOME_UNCLEAR && (!before || before->outcome < OUTCOME_UNCLEAR);
         const gboolean skips_anew = result->outcome == OUTCOME_SKIPPED && before && before->outcome == OUTCOME_PASSED;
+        const gboolean anew = fails_anew || skips_anew || result->died;
 
-        if (result->instance_of && (fails_anew || skips_anew || result->died))
-            add_trouble(troubles, result->name, result->instance_of, result->detail);
+        if (result->instance_of && (anew || result->outcome >= OUTCOME_UNCLEAR))
+            add_trouble(troubles, result->name, result->instance_of, result->detail, !anew);
         died |= result->died;
     }
     if (run->abrupt && !died && (!cell->whole || !cell->whole->abrupt))
-        add_trouble(troubles, NULL, NULL, interned("the process %s", run->ending));
+        add_trouble(troubles, NULL, NULL, interned("the process %s", run->ending), FALSE);
     else if (!run->abrupt && cell->whole && !run->earlier)
         add_vanished(troubles, cell, run);
     return troubles;
@@ -138,13 +140,16 @@ static int recurs_with(guint count, gpointer data)
 static void follow(Narrowing *narrowing, const Trouble *trouble)
 {
     narrowing->trouble = trouble;
+    if (trouble->known && recurs_with(0, narrowing) != 0)
+        return;
     if (narrowing->run->hung && blame_owners(narrowing, narrowing->switched, trouble, FALSE))
         return;
 
     const int again = recurs_with(narrowing->switched->len, narrowing);
-    if (again == 0 && blame_owners(narrowing, narrowing->switched, trouble, TRUE) +
-                              blame_owners(narrowing, narrowing->valued, trouble, TRUE) ==
-                          0) {
+    if (again == 0 && !trouble->known &&
+        blame_owners(narrowing, narrowing->switched, trouble, TRUE) +
+                blame_owners(narrowing, narrowing->valued, trouble, TRUE) ==
+            0) {
         const char *detail = interned("%s; it did not do so again, so anybody may be to blame", trouble->detail);
 
         blame_all(narrowing, narrowing->switched, detail);
@@ -216,12 +221,15 @@ void blame_run(Review *review, const Observation *observation, guint index)
     g_autoptr(GPtrArray) valued = g_ptr_array_new();
     Narrowing narrowing = {review, observation, index, record_cell(review->record, job->cell), switched, valued, NULL};
     const char *previous = NULL;
+    gboolean has_text_entry = FALSE;
+    guint followed = 0;
 
     EACH_IN (const Trial, trial, job->trials) {
         const Candidate *candidate = inquiry_candidate(review->inquiry, trial->finding);
 
         if (candidate && trial->finding != previous)
             interned_append(candidate_has_value(candidate) ? valued : switched, trial->finding);
+        has_text_entry |= candidate && !candidate->compiled;
         previous = trial->finding;
     }
     if (job->cleaned && !observation->earlier && !check_stamp(&narrowing))
@@ -236,7 +244,7 @@ void blame_run(Review *review, const Observation *observation, guint index)
         if (observation->earlier) {
             blame_owners(&narrowing, switched, trouble, FALSE);
             blame_owners(&narrowing, valued, trouble, FALSE);
-        } else if (trouble_index < MOST_TROUBLES_FOLLOWED) {
+        } else if (trouble->known ? has_text_entry : followed++ < MOST_TROUBLES_FOLLOWED) {
             follow(&narrowing, trouble);
         }
     }

@@ -37,19 +37,25 @@ static gboolean has_tag(const Rules *rules, const GPtrArray *tags, const char *t
            (meanings->len == 2 && !g_str_equal(tag, "x86") && strings_contain(tags, meanings->pdata[1]));
 }
 
+static gboolean has_tags(const Rules *rules, const GPtrArray *tags, const char *platform)
+{
+    g_auto(GStrv) wanted = g_strsplit(platform, " ", -1);
+    char **tag = wanted;
+
+    while (*tag && has_tag(rules, tags, *tag))
+        tag++;
+    return !*tag;
+}
+
 /* With `in_force`, only a target on which the candidate is in force will do. */
 static gboolean has_target(const Assessment *assessment, const char *platform, gboolean in_force)
 {
     const Rules *rules = assessment->inquiry->config->rules;
-    g_auto(GStrv) wanted = g_strsplit(platform, " ", -1);
 
     EACH_IN (const Standing, standing, assessment->standings) {
         g_autoptr(GPtrArray) tags = tags_of(rules, standing);
-        char **tag = wanted;
 
-        while (*tag && has_tag(rules, tags, *tag))
-            tag++;
-        if (!*tag && (!in_force || standing->evidence.result != RESULT_NOT_APPLICABLE))
+        if (has_tags(rules, tags, platform) && (!in_force || standing->evidence.result != RESULT_NOT_APPLICABLE))
             return TRUE;
     }
     return FALSE;
@@ -65,17 +71,23 @@ static void lack_platform(Assessment *assessment, const char *reason, const char
                   interned("add a target with `tags: [%s]`, or mark it `// unskip: keep <reason>`", tags->str)});
 }
 
+/* Whether its guard keeps it from a supported platform. */
 static gboolean is_excluded(const Assessment *assessment, const char *platform)
 {
+    const Rules *rules = assessment->inquiry->config->rules;
+    const Candidate *candidate = assessment->candidate;
     g_auto(GStrv) words = g_strsplit(platform, " ", -1);
     g_autoptr(GPtrArray) tags = strings_new();
 
     for (char **word = words; *word; word++)
-        add_tag(assessment->inquiry->config->rules, *word, tags);
-    EACH (const char, excluded, assessment->candidate->excluded)
-        if (strings_contain(tags, excluded))
+        add_tag(rules, *word, tags);
+    EACH (const char, excluded, candidate->excluded)
+        if (has_tags(rules, tags, excluded))
             return TRUE;
-    return assessment->candidate->guarded;
+    EACH (const char, included, candidate->included)
+        if (!has_tags(rules, tags, included))
+            return TRUE;
+    return candidate->guarded && !candidate->included->len;
 }
 
 /* Runs on other platforms say nothing of the one that it names, so none are made. */
@@ -97,9 +109,11 @@ static void check_platforms(Assessment *assessment)
     }
     for (char **platform = assessment->inquiry->config->supported; *platform; platform++)
         if (!is_excluded(assessment, *platform) && !has_target(assessment, *platform, FALSE))
-            lack_platform(assessment,
-                          interned("it has no guard, the project supports %s, and no target has those tags", *platform),
-                          *platform);
+            lack_platform(
+                assessment,
+                interned("no guard keeps it from %s, which the project supports, and no target has those tags",
+                         *platform),
+                *platform);
 }
 
 static gboolean was_in_force(const Assessment *assessment, const Place *place)

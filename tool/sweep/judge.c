@@ -42,8 +42,12 @@ static const char *alone_reason(const Assessment *assessment)
 {
     gboolean lists = FALSE;
 
-    EACH_IN (const Standing, standing, assessment->standings)
+    EACH_IN (const Standing, standing, assessment->standings) {
+        if (standing->with_disabled && !assessment->inquiry->confirms)
+            return "it passed in a process of its own; only `fix` can run it under its new name, with the whole "
+                   "program";
         lists |= hw_suite_lists(standing->cell->suite);
+    }
     if (!lists)
         return "each of its tests ran in a process of its own, as this runner's always do";
     return interned("%s passed in a process of its own, and the whole program passed as it did before",

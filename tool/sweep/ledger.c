@@ -246,13 +246,17 @@ void ledger_add_failure(Ledger *ledger, const char *setup, const char *finding, 
                           ledger->sweep, (gint64)(kind == REMARK_FLAKY), text));
 }
 
+void ledger_forget_failures(Ledger *ledger, const char *finding)
+{
+    execute(ledger, query(ledger, "DELETE FROM failures WHERE finding = ?", "t", finding));
+}
+
 void ledger_recall(Ledger *ledger, const char *setup, const char *cell, gboolean identified,
                    void (*take)(Observation *, gpointer), gpointer data)
 {
     g_autoptr(Job) job = job_new(PURPOSE_RECALL, cell);
     Observation *failures = observation_new(job);
-    sqlite3_stmt *rows = query(ledger, "SELECT finding, flaky, detail FROM failures WHERE setup = ? AND sweep >= ?",
-                               "ti", setup, ledger->reusable);
+    sqlite3_stmt *rows = query(ledger, "SELECT finding, flaky, detail FROM failures WHERE setup = ?", "t", setup);
 
     while (next_row(ledger, rows))
         observation_remark(failures, sqlite3_column_int(rows, 1) ? REMARK_FLAKY : REMARK_DOUBT, text_at(rows, 0), 0,

@@ -33,6 +33,8 @@ Observation *ledger_replay(Ledger *ledger, const char *key, gboolean identified)
 /* Keeps a failure for later sweeps of the same setup. `kind` is REMARK_FLAKY or REMARK_DOUBT. */
 void ledger_add_failure(Ledger *ledger, const char *setup, const char *finding, RemarkKind kind, const char *text);
 
+void ledger_forget_failures(Ledger *ledger, const char *finding);
+
 /* Hands over those failures, and the runs that went wrong in sweeps that were cut short. */
 void ledger_recall(Ledger *ledger, const char *setup, const char *cell, gboolean identified,
                    void (*take)(Observation *, gpointer), gpointer data);
