@@ -191,6 +191,23 @@ static const char *given(const char *label, gboolean is_argument)
                        : interned(PROBE "Given(\"%s\", nullptr)", label);
 }
 
+/* A macro's body has no tokens, so there its bytes have to tell. */
+static gboolean is_whole_argument(const Occurrence *read)
+{
+    static Pattern *before;
+    static Pattern *after;
+    Source *source = read->source;
+
+    if (read->token != NONE)
+        return flow_call_of(source, (Range){syntax_qualified_start(source, read->token), read->token}) != NONE;
+
+    const Span directive = directive_at(source, read->directive)->span;
+    return span_matches(source, (Span){directive.start, read->span.start},
+                        pattern_constant(&before, "(?:,|\\w\\()[\\s\\\\]*\\z"), NULL) &&
+           span_matches(source, (Span){read->span.end, directive.end}, pattern_constant(&after, "\\A[\\s\\\\]*[,)]"),
+                        NULL);
+}
+
 static void probe_reads(const Study *study)
 {
     g_autoptr(GArray) reads = variable_reads(study);
@@ -204,8 +221,7 @@ static void probe_reads(const Study *study)
 
         probe_insert(probe, LAYER_USE,
                      read->token == NONE ? read->span.start : token_at(source, name.first)->span.start,
-                     "(static_cast<void>(%s), ",
-                     given(label, final && read->token != NONE && flow_call_of(source, name) != NONE));
+                     "(static_cast<void>(%s), ", given(label, final && is_whole_argument(read)));
         probe_insert(probe, LAYER_END_OF_USE, read->span.end, ")");
     }
 }
