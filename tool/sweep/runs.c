@@ -3,6 +3,8 @@
 
 /* So many passes bound a suspect's failure rate below 0.1%. */
 enum { SUSPECT_PASSES = 3000 };
+/* A test is given up after so many runs that did not count as passes. */
+enum { MOST_VAIN_RUNS = 200 };
 
 const Attempt *attempt_of(const Assessment *assessment, const Standing *standing, Purpose purpose, const char *value)
 {
@@ -14,7 +16,7 @@ static Sum sum_of(const Tally *tally)
 {
     const gboolean passed = tally->passes || tally->soft_passes;
 
-    if (tally->failures && tally->runs)
+    if (tally->failures && tally->runs && (passed || tally->other == OUTCOME_PASSED))
         return passed ? SUM_FLAKY : SUM_FAILED;
     if (tally->other != OUTCOME_PASSED)
         return SUM_OTHER;
@@ -60,6 +62,13 @@ void request_runs(Assessment *assessment, Request request, guint passes)
 
         if (passes ? tally->passes >= passes : sum_of(tally) != SUM_UNTRIED)
             continue;
+        if (tally->runs - tally->passes > MOST_VAIN_RUNS) {
+            doubt(assessment,
+                  (Claim){OBLIGATION_REPEATED, STATE_OPEN,
+                          interned("on %s, the runs of %s settle nothing", request.standing->cell->target->name, test),
+                          "`unskip explain` shows them"});
+            continue;
+        }
         interned_append(request.tests, test);
         request.times = MAX(request.times, MAX(passes, 1) - tally->passes);
         request.largest_batch = tighter(request.largest_batch, tally->largest_batch);
