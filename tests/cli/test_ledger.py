@@ -1,4 +1,5 @@
 import json
+import shutil
 import sqlite3
 
 from project import ROOT, wait_for
@@ -67,13 +68,24 @@ def test_explain(project):
     assert "no finding" in project.unskip("explain", "zz", status=2).stderr
 
 
-def test_a_version_1_ledger_opens(project):
+def test_a_ledger_that_release_8bee4fe_wrote_opens_whole(project):
+    project.models("mended", "broken", "uneven", mended=["mended", "uneven"])
     (project.path / ".git/unskip").mkdir()
-    database = sqlite3.connect(project.path / ".git/unskip/ledger.sqlite")
-    database.executescript((ROOT / "tests/cli/ledger-v1.sql").read_text())
-    database.close()
-    [finding] = project.findings("explain", "")
-    assert (finding["name"], finding["verdict"], finding["runs"][0]["count"]) == ("a", "stale", 3)
+    shutil.copy(ROOT / "tests/cli/ledger-8bee4fe.sqlite", project.path / ".git/unskip/ledger.sqlite")
+    ids = {finding["name"]: finding["id"] for finding in project.findings("scan")}
+
+    def stored(name):
+        [finding] = project.findings("explain", ids[name])
+        return finding["verdict"], [(run["outcome"], run["count"]) for run in finding["runs"] if run["sweep"] == 1]
+
+    assert stored("mended") == ("stale", [("passed", 3), ("passed", 1)])
+    assert stored("broken") == ("needed", [("failed", 1)])
+    assert stored("uneven") == ("flaky", [("passed", 1), ("failed", 1)])
+    assert "| result differs" in project.unskip("explain", ids["broken"]).stdout
+
+    # What was flaky then is a suspect now, and the old runs stay.
+    assert [finding["evidence"][0]["passes"] for finding in project.findings("verify")] == [3, 0, 8]
+    assert stored("uneven") == ("stale", [("passed", 1), ("failed", 1)])
 
 
 def test_a_newer_or_damaged_ledger_is_left_alone(project):
