@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 import projects
+import scale
 import sweeps
 from project import UNSKIP, Project
 
@@ -128,6 +129,9 @@ def main():
         "cost": sweeps.cost,
         "devices": sweeps.devices,
         "share": sweeps.share,
+        "memory": scale.memory,
+        "entries": scale.entries,
+        "crowd": scale.crowd,
         "projects": projects.cost,
     }
     parser = argparse.ArgumentParser(description=__doc__)

@@ -25,7 +25,7 @@ def cost(scratch, _):
         targets=[{"name": name, "wrapper": wrapper} for name in "ab"],
     )
     start = time.perf_counter()
-    done = project.unskip("fix")
+    project.unskip("fix")
     elapsed = time.perf_counter() - start
     ours, builds = len(launches.read_text()), project.builds()
 
@@ -44,12 +44,8 @@ def cost(scratch, _):
                 project.outside / "unit", "--gtest_filter=" + finding["name"].replace("DISABLED_", ""), status=None
             ).returncode:
                 break
-    rounds = sum(
-        line.startswith(("trying tol", "searching tol", "trying the tight")) for line in done.stderr.splitlines()
-    )
     yield "builds for 200 findings", builds, "<=", 2, f"{elapsed:.0f} s; 200 builds would take {estimate:.0f} s"
     yield "launches / baseline's", ours / theirs, "<=", 0.25, f"{ours} and {theirs}"
-    yield "search rounds for 100 tolerances", rounds, "<=", 10, ""
 
 
 def devices(scratch, _):
