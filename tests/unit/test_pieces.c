@@ -3,6 +3,7 @@
 #include "hw/transports/shell.h"
 #include "tool/cleanup/cleanup.h"
 #include "tool/git/diff.h"
+#include "tool/model/decision.h"
 #include <math.h>
 #include <string.h>
 
@@ -164,6 +165,47 @@ static void test_a_merge_goes_down_to_words(void)
     assert_takes(merge("f(a);\n", "f(x);\n", "f(y);\n"), NULL);
 }
 
+/* A file with a line for each letter. */
+static GBytes *lines_of(const char *letters)
+{
+    GString *text = g_string_new(NULL);
+
+    for (; *letters; letters++)
+        g_string_append_printf(text, "%c\n", *letters);
+    return g_string_free_to_bytes(text);
+}
+
+static void test_a_line_is_traced_to_the_old_file(void)
+{
+    /* Before, after, and for each line after the line before that it is or stands in place of. */
+    const char *const cases[][3] = {
+        {"abc", "abc", "abc"},
+        {"abc", "bc", "bc"},
+        {"abcde", "ade", "ade"},
+        {"abc", "ab", "ab"},
+        {"abc", "aXc", "abc"},
+        {"abcd", "aXYd", "abcd"},
+        {"abcde", "aXYZe", "abcde"},
+        {"abc", "aXYbc", "aaabc"},
+        {"abc", "Xabc", "aabc"},
+        {"abc", "abcX", "abcc"},
+        {"abc", "aXYc", "abbc"},
+        {"abcde", "aXe", "ade"},
+        {"abcdefghijklmnopqrst", "adefghijklmnopqXst", "adefghijklmnopqrst"},
+        {"abcdefghijklmnopqrst", "aXYbcdefghijklmnopqst", "aaabcdefghijklmnopqst"},
+    };
+
+    for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GBytes) before = lines_of(cases[i][0]);
+        g_autoptr(GBytes) after = lines_of(cases[i][1]);
+        g_autoptr(GString) traced = g_string_new(NULL);
+
+        for (guint line = 1; line <= strlen(cases[i][1]); line++)
+            g_string_append_c(traced, (char)('a' + diff_old_line(before, after, line) - 1));
+        g_assert_cmpstr(traced->str, ==, cases[i][2]);
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -177,5 +219,6 @@ int main(int argc, char **argv)
     g_test_add_func("/hw/instances", test_instance_names);
     g_test_add_func("/hw/answer", test_an_answer_in_any_pieces);
     g_test_add_func("/git/merge", test_a_merge_goes_down_to_words);
+    g_test_add_func("/git/old-line", test_a_line_is_traced_to_the_old_file);
     return g_test_run();
 }

@@ -4,7 +4,7 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_patch, git_patch_free)
 
-static git_patch *make_patch(const char *path, GBytes *before, GBytes *after)
+static git_patch *make_patch(const char *path, GBytes *before, GBytes *after, guint context_lines)
 {
     git_diff_options options;
     git_patch *patch = NULL;
@@ -12,6 +12,7 @@ static git_patch *make_patch(const char *path, GBytes *before, GBytes *after)
     repo_start();
     git_diff_options_init(&options, GIT_DIFF_OPTIONS_VERSION);
     options.flags |= GIT_DIFF_FORCE_TEXT;
+    options.context_lines = context_lines;
     git_patch_from_buffers(&patch, g_bytes_get_data(before, NULL), g_bytes_get_size(before), path,
                            g_bytes_get_size(after) ? g_bytes_get_data(after, NULL) : "", g_bytes_get_size(after), path,
                            &options);
@@ -20,7 +21,7 @@ static git_patch *make_patch(const char *path, GBytes *before, GBytes *after)
 
 void diff_append(GString *out, const char *path, GBytes *before, GBytes *after)
 {
-    g_autoptr(git_patch) patch = make_patch(path, before, after);
+    g_autoptr(git_patch) patch = make_patch(path, before, after, 3);
     g_auto(git_buf) text = {0};
 
     if (patch && git_patch_to_buf(&text, patch) == 0)
@@ -29,7 +30,7 @@ void diff_append(GString *out, const char *path, GBytes *before, GBytes *after)
 
 GArray *diff_changed_lines(GBytes *before, GBytes *after)
 {
-    g_autoptr(git_patch) patch = make_patch("file", before, after);
+    g_autoptr(git_patch) patch = make_patch("file", before, after, 0);
     GArray *numbers = g_array_new(FALSE, FALSE, sizeof(guint));
     const git_diff_line *line = NULL;
 
@@ -40,22 +41,20 @@ GArray *diff_changed_lines(GBytes *before, GBytes *after)
     return numbers;
 }
 
+/* Changed lines are paired from the last, since what goes with them is mostly a comment above. */
 guint diff_old_line(GBytes *before, GBytes *after, guint new_line)
 {
-    g_autoptr(git_patch) patch = make_patch("file", before, after);
-    const git_diff_line *line = NULL;
+    g_autoptr(git_patch) patch = make_patch("file", before, after, 0);
+    const git_diff_hunk *hunk = NULL;
     int shift = 0;
 
-    for (size_t hunk = 0; patch && hunk < git_patch_num_hunks(patch); hunk++) {
-        for (size_t i = 0; git_patch_get_line_in_hunk(&line, patch, hunk, i) == 0; i++) {
-            const gboolean added = line->origin == GIT_DIFF_LINE_ADDITION;
-
-            if (line->new_lineno > (int)new_line || line->old_lineno - shift > (int)new_line)
-                return (guint)((int)new_line + shift);
-            shift += (line->origin == GIT_DIFF_LINE_DELETION) - added;
-            if (line->new_lineno == (int)new_line)
-                return (guint)((int)new_line + shift);
-        }
+    for (size_t i = 0; patch && git_patch_get_hunk(&hunk, NULL, patch, i) == 0; i++) {
+        /* A side without lines starts at the line before it. */
+        if ((int)new_line < hunk->new_start + !hunk->new_lines)
+            break;
+        shift += hunk->old_lines - hunk->new_lines;
+        if ((int)new_line < hunk->new_start + hunk->new_lines)
+            return (guint)MAX((int)new_line + shift, MAX(hunk->old_start, 1));
     }
     return (guint)((int)new_line + shift);
 }
