@@ -61,9 +61,10 @@ fuzz:
 C_CODE = $(SOURCES) $(wildcard tests/*/*.c)
 CXX_CODE = $(wildcard fixtures/*/*.cc fixtures/*/*/*.cc)
 FORMATTED = $(C_CODE) $(CXX_CODE) $(wildcard tool/*/*.h tool/kinds/*/*.h hw/*.h hw/*/*.h tests/*/*.h fixtures/*/*.h fixtures/*/*/*.h)
-SCRIPTS = .ci/run $(wildcard tool/packaging/*.sh tool/packaging/*.bash fixtures/*.sh tests/*/*.sh)
+SCRIPTS = .ci/run $(wildcard tool/packaging/*.sh tool/packaging/*.bash fixtures/*.sh tests/*.sh tests/*/*.sh)
 
 lint:
+	sh tests/layers.sh
 	clang-format --dry-run --Werror $(FORMATTED)
 	shellcheck $(SCRIPTS)
 	zsh -n tool/packaging/completion.zsh

@@ -2,6 +2,7 @@
 #include "tool/base/embedded.h"
 #include "tool/cli/cli.h"
 #include "tool/forge/forge.h"
+#include "tool/kinds/kind.h"
 #include "tool/project/detect.h"
 #include "tool/project/discover.h"
 #include "tool/project/vendored.h"
@@ -77,7 +78,7 @@ static char *suites_text(const GPtrArray *findings, gboolean qnn)
             g_autofree char *directory = g_path_get_dirname(finding->file);
             g_autofree char *glob = g_str_equal(directory, ".") ? g_strdup("*") : g_strconcat(directory, "/*", NULL);
 
-            if ((finding->kind == KIND_BROKEN_TEST ? SUITE_MODELS : other) != kind)
+            if ((kind_of(finding)->listed ? SUITE_MODELS : other) != kind)
                 continue;
             strings_add(globs, glob);
             if (finding->providers->len && !provider)
