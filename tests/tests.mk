@@ -6,7 +6,7 @@ SUBMAKE = $(MAKE) --no-print-directory -j$(JOBS)
 PYTEST = env -u MAKEFLAGS -u MAKELEVEL -u BUILD -u CFLAGS -u LLVM UNSKIP="$(abspath $(BUILD)/unskip)" \
 	PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m pytest -q -p no:cacheprovider
 FUZZERS := $(basename $(notdir $(wildcard tests/fuzz/fuzz_*.c)))
-UNITS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+UNITS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 REPLAYS := $(FUZZERS:%=$(BUILD)/tests/fuzz/%)
 
 test: test-plain
@@ -23,7 +23,7 @@ test-plain:
 
 programs: $(BUILD)/unskip $(UNITS) $(REPLAYS)
 
-$(UNITS): %: %.o $(LIBRARY)
+$(UNITS): %: %.o $(BUILD)/tests/unit/lab.o $(LIBRARY)
 	@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 
 # Without libFuzzer, a fuzz target is linked with a main() that replays files.
