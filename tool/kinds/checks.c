@@ -1,5 +1,7 @@
 #include "tool/kinds/checks.h"
 
+#include "tool/kinds/site.h"
+
 /* A function or macro that is not known to assert yet. */
 typedef struct {
     const Source *source;
@@ -104,7 +106,7 @@ static void add_helpers(Checks *checks, const Source *source, GArray *helpers)
     g_autoptr(GArray) functions = flow_functions(source);
 
     EACH_IN (const int, body, functions) {
-        g_autofree char *name = token_text(source, syntax_function_name(source, *body));
+        g_autofree char *name = token_text(source, site_function_name(source, *body));
 
         if (*name && !outline_test_of(source, *body))
             add_helper(checks, helpers,

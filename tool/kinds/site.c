@@ -1,5 +1,6 @@
 #include "tool/kinds/site.h"
 
+#include "tool/syntax/flow.h"
 #include <string.h>
 
 enum { LONGEST_SHOWN_LINE = 400 };
@@ -185,6 +186,25 @@ gboolean site_test_is_disabled(const Source *source, const Test *test, const Rul
 Range site_test_body(const Site *site)
 {
     return site->test ? (Range){site->test->body, site->test->end} : (Range){NONE, NONE};
+}
+
+int site_function_name(const Source *source, int body)
+{
+    int macro = NONE;
+
+    for (int i = body == NONE ? 0 : syntax_statement_first(source, body); i < body;
+         i = MAX(MAX(i, token_at(source, i)->match), syntax_template_end(source, i)) + 1) {
+        if (token_is(source, i, ":") && token_is(source, i - 1, ")"))
+            break;
+        if (!token_is(source, i, "(") || token_in(source, i - 1, NAMELESS_CALLS))
+            continue;
+
+        const int name = syntax_callee(source, i);
+        if (name == NONE || !flow_is_macro_name(source, name))
+            return name;
+        macro = name;
+    }
+    return macro;
 }
 
 gboolean site_names_a_test_macro(const Rules *rules, const char *text, gsize length)

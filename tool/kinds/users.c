@@ -133,13 +133,22 @@ static void follow_name(const Tracing *tracing, Source *source, Owner owner)
     }
 }
 
+/* Whether the name begins an attribute, or a macro call that more of the statement follows. */
+static gboolean precedes_declaration(const Source *source, int name)
+{
+    return token_is(source, name + 1, "(") &&
+           (token_in(source, name, NAMELESS_CALLS) || flow_is_macro_name(source, name)) &&
+           token_at(source, token_at(source, name + 1)->match + 1)->kind != TOKEN_PUNCTUATION;
+}
+
 /* The function, variable or class that a statement outside any function declares, or NONE. */
 static int declared_name(const Source *source, int first)
 {
     const int last = syntax_statement_last(source, first);
 
     for (int i = first; i < last; i = MAX(MAX(i, token_at(source, i)->match), syntax_template_end(source, i)) + 1)
-        if (token_at(source, i)->kind == TOKEN_NAME && token_in(source, i + 1, "= ( { [ : ; final"))
+        if (token_at(source, i)->kind == TOKEN_NAME && token_in(source, i + 1, "= ( { [ : ; final") &&
+            !precedes_declaration(source, i))
             return i;
     return NONE;
 }
@@ -149,8 +158,9 @@ static void follow_token(const Tracing *tracing, Source *source, int token, gboo
     const Test *test = outline_test_of(source, token);
     const int function = syntax_function(source, token);
     const int first = syntax_statement_first(source, function == NONE ? token : function);
-    const int class = flow_class_of(source, token);
-    int name = function == NONE ? declared_name(source, first) : syntax_function_name(source, function);
+    int name = function == NONE ? declared_name(source, first) : site_function_name(source, function);
+    const int class = function != NONE && token_is(source, name - 1, "::") ? syntax_callee(source, name - 1)
+                                                                           : flow_class_of(source, token);
 
     if (test && !test->macros->instance) {
         add_test(tracing, source, test, direct);

@@ -124,7 +124,7 @@ static gboolean is_way_out(const Checks *checks, Source *source, Range statement
 
 static void watch_helper(const Study *study, Source *source, int body)
 {
-    const int name = syntax_function_name(source, body);
+    const int name = site_function_name(source, body);
     const int end = token_at(source, body)->match;
 
     if (name == NONE || gtest_is_fixture_step(source, name) || flow_is_macro_name(source, name) ||
