@@ -16,6 +16,7 @@ typedef struct {
     guint passes;                  /* in processes that ended well */
     guint soft_passes;             /* in processes that other tests' failures spoiled */
     guint failures, lone_failures; /* that were its own; those in a process of its own */
+    guint recalled_failures;       /* of an interrupted sweep, that this one has not come to yet */
     gboolean died, hung;
     gboolean missed; /* some run did not reach the finding */
     const char *failure;

@@ -91,7 +91,12 @@ static void count_failure(const Counting *counting, Tally *tally, const TestResu
         return;
     }
     if (result->outcome == OUTCOME_FAILED) {
-        tally->failures++;
+        /* A resumed sweep hears of one failure twice: it recalls it, and then replays its run. */
+        if (counting->observation->earlier || !tally->recalled_failures)
+            tally->failures++;
+        else
+            tally->recalled_failures--;
+        tally->recalled_failures += counting->observation->earlier;
         tally->lone_failures += job->tests->len == 1;
         tally->failure = result->detail;
     } else {
