@@ -46,7 +46,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         const int choice = g_rand_int_range(random, 0, 6);
 
         if (choice == 0)
-            changes_add(changes, finding, ACTION_ANNOTATE, "SDK 2.35")->detail = g_intern_string(finding->source_line);
+            changes_add(changes, finding, ACTION_ANNOTATE, "SDK 2.35")->detail = intern(finding->source_line);
         else if (choice == 1 && finding->value)
             changes_add(changes, finding, ACTION_TIGHTEN, "0.0");
         else if (choice > 2)

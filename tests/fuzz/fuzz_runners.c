@@ -11,7 +11,7 @@ static void read_as(const char *runner, HwJobKind kind, const HwCommand *command
     g_autoptr(Job) asked = job_new(PURPOSE_TRIAL, NULL);
 
     g_ptr_array_add(job->tests, g_strdup("S.A"));
-    interned_append(asked->tests, g_intern_static_string("S.A"));
+    interned_append(asked->tests, intern("S.A"));
     asked->whole = kind == HW_JOB_WHOLE;
     job->data = asked;
     job->output = g_strdup(command->output->str);

@@ -40,27 +40,9 @@ typedef struct {
     guint target; /* its index */
 } Process;
 
-#ifdef __SANITIZE_ADDRESS__
-/* Every 2,048 interned texts, GLib leaks its table of them on purpose. No suppression can name that, since GLib has no
- * frame pointers, so these two stand in for its own. The unit tests have one thread. */
-const char *g_intern_string(const char *string)
-{
-    static GStringChunk *texts;
-
-    if (!texts)
-        texts = g_string_chunk_new(BUFSIZ);
-    return string ? g_string_chunk_insert_const(texts, string) : NULL;
-}
-
-const char *g_intern_static_string(const char *string)
-{
-    return g_intern_string(string);
-}
-#endif
-
 static const char *word(const char *text)
 {
-    return g_intern_static_string(text);
+    return intern(text);
 }
 
 static gboolean is_on(guint targets, const Process *process)

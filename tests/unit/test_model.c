@@ -2,7 +2,7 @@
 #include "tool/base/text.h"
 #include "tool/model/observation.h"
 
-#define WORD g_intern_static_string
+#define WORD intern
 
 /* Texts are interned, so the same text has the same address. */
 #define ASSERT_SAME(a, b, field) g_assert_true((a)->field == (b)->field)

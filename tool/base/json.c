@@ -2,6 +2,8 @@
 
 #include "tool/base/text.h"
 
+#include "tool/base/text.h"
+
 json_t *json_text(const char *bytes)
 {
     json_t *valid = bytes ? json_string(bytes) : json_null();
@@ -21,7 +23,7 @@ json_t *json_texts(const GPtrArray *strings)
 
 const char *json_interned(const json_t *value)
 {
-    return g_intern_string(json_string_value(value));
+    return intern(json_string_value(value));
 }
 
 void json_add_interned(const json_t *array, GPtrArray *strings)

@@ -132,6 +132,18 @@ int strings_compare(gconstpointer a, gconstpointer b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+const char *intern(const char *text)
+{
+    enum { CHUNK_BYTES = 64 * 1024 };
+    static GMutex lock;
+    static GStringChunk *texts;
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
+
+    if (!texts)
+        texts = g_string_chunk_new(CHUNK_BYTES);
+    return text ? g_string_chunk_insert_const(texts, text) : NULL;
+}
+
 const char *interned(const char *format, ...)
 {
     va_list arguments;
@@ -139,7 +151,7 @@ const char *interned(const char *format, ...)
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return g_intern_string(text);
+    return intern(text);
 }
 
 void interned_append(GPtrArray *list, const char *text)

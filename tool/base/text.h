@@ -33,6 +33,7 @@ char *strings_join(const GPtrArray *strings, const char *separator);
 int strings_compare(gconstpointer a, gconstpointer b);
 
 /* Interned texts live as long as the process, and equal ones have the same address. */
+const char *intern(const char *text); /* NULL for NULL */
 const char *interned(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* For lists and sets of them. A NULL list holds nothing. */
 void interned_append(GPtrArray *list, const char *text);

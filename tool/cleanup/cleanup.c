@@ -23,7 +23,7 @@ Change *changes_add(GPtrArray *changes, const Finding *finding, Action action, c
 
     change->finding = finding;
     change->action = action;
-    change->text = g_intern_string(text);
+    change->text = intern(text);
     change->notes = strings_new();
     g_ptr_array_add(changes, change);
     return change;

@@ -111,7 +111,7 @@ static void add_helpers(Checks *checks, const Source *source, GArray *helpers)
         if (*name && !outline_test_of(source, *body))
             add_helper(checks, helpers,
                        (Helper){source,
-                                g_intern_string(name),
+                                intern(name),
                                 {*body, token_at(source, *body)->match},
                                 NONE,
                                 syntax_is_file_local(source, *body + 1)});
@@ -120,8 +120,7 @@ static void add_helpers(Checks *checks, const Source *source, GArray *helpers)
         g_autofree char *name = span_text(source, directive_word(source, directive, 2));
 
         if (span_is(source, directive_word(source, directive, 1), "define"))
-            add_helper(checks, helpers,
-                       (Helper){source, g_intern_string(name), {NONE, NONE}, (int)directive_index, FALSE});
+            add_helper(checks, helpers, (Helper){source, intern(name), {NONE, NONE}, (int)directive_index, FALSE});
     }
 }
 

@@ -52,7 +52,7 @@ void corpus_free(Corpus *corpus)
 
 static const char *base_name(const char *path)
 {
-    return g_intern_string(strrchr(path, '/') ? strrchr(path, '/') + 1 : path);
+    return intern(strrchr(path, '/') ? strrchr(path, '/') + 1 : path);
 }
 
 void corpus_add(Corpus *corpus, const char *path, const char *text, gsize length)
@@ -65,7 +65,7 @@ void corpus_add(Corpus *corpus, const char *path, const char *text, gsize length
         return;
 
     CorpusFile *file = g_new0(CorpusFile, 1);
-    *file = (CorpusFile){.path = g_intern_string(path),
+    *file = (CorpusFile){.path = intern(path),
                          .includes = g_ptr_array_new(),
                          .includers = g_ptr_array_new(),
                          .included_names = g_ptr_array_new()};
@@ -73,7 +73,7 @@ void corpus_add(Corpus *corpus, const char *path, const char *text, gsize length
     for (guint at = 0; pattern_find(include, text, length, at, &match); at = match_next(&match)) {
         g_autofree char *name = match_text(&match, "name");
 
-        interned_append(file->included_names, g_intern_string(name));
+        interned_append(file->included_names, intern(name));
         file->framework = file->framework ? file->framework : framework_of_header(name);
     }
     file->may_assert = pattern_find(pattern_constant(&assertion, "\\b(?:EXPECT_|ASSERT_|ADD_FAILURE|FAIL\\(\\))"), text,

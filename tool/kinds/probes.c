@@ -157,7 +157,7 @@ void probes_add_lines(const Probes *probes, Candidate *candidate)
             const guint line = source_line(probe->source, edit->span.start);
 
             if (edit->layer != LAYER_DIRECTIVE)
-                g_array_append_vals(candidate->lines, &(Lines){g_intern_string(probe->source->path), line, line}, 1);
+                g_array_append_vals(candidate->lines, &(Lines){intern(probe->source->path), line, line}, 1);
         }
     }
 }
@@ -284,7 +284,7 @@ void probes_render(const Probes *probes, const GPtrArray *candidates, const GPtr
     for (const GList *link = sources; link; link = link->next) {
         const Source *source = link->data;
         const gboolean wanted =
-            !g_hash_table_contains(overlay, source->path) && !interned_in(plain, g_intern_string(source->path));
+            !g_hash_table_contains(overlay, source->path) && !interned_in(plain, intern(source->path));
         GBytes *probed = wanted ? render_source(source, lists_get(by_source, source), stamp) : NULL;
 
         if (probed)

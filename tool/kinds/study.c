@@ -79,7 +79,7 @@ void study_candidate(Study *study, Candidate *candidate)
     kind->probe(study);
     probes_add_lines(study->probes, candidate);
     g_array_append_vals(candidate->lines,
-                        &(Lines){g_intern_string(site->source->path), source_line(site->source, site->extent.start),
+                        &(Lines){intern(site->source->path), source_line(site->source, site->extent.start),
                                  source_line(site->source, site->extent.end)},
                         1);
 }

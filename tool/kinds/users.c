@@ -55,7 +55,7 @@ GPtrArray *users_scope(Corpus *corpus, const Source *source, int token)
 
 static Lines lines_of(const Source *source, int first, int last)
 {
-    return (Lines){g_intern_string(source->path), source_line(source, token_at(source, first)->span.start),
+    return (Lines){intern(source->path), source_line(source, token_at(source, first)->span.start),
                    source_line(source, token_at(source, last)->span.start)};
 }
 
@@ -69,7 +69,7 @@ static void add_test(const Tracing *tracing, Source *source, const Test *test, g
     const User user = {g_ptr_array_new(), lines_of(source, test->macro, test->close), direct};
     outline_add_keys(source, test, keys);
     EACH (const char, key, keys)
-        interned_add(user.names, g_intern_string(key));
+        interned_add(user.names, intern(key));
     g_array_append_val(tracing->study->candidate->users, user);
     if (tracing->watched)
         witness_test(tracing->study, source, test);

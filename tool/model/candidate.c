@@ -54,7 +54,7 @@ void candidate_add_place(Candidate *candidate, const char *label, const char *wh
 void candidate_obstruct(Candidate *candidate, Obligation obligation, const char *reason, const char *next)
 {
     if (!candidate->obstacle.reason)
-        candidate->obstacle = (Claim){obligation, STATE_OPEN, g_intern_string(reason), g_intern_string(next)};
+        candidate->obstacle = (Claim){obligation, STATE_OPEN, intern(reason), intern(next)};
 }
 
 gboolean candidate_is_tried(const Candidate *candidate)

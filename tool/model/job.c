@@ -133,5 +133,5 @@ const char *name_renamed(const char *name, const GPtrArray *settings)
         g_string_append_len(renamed, word + taken, (gssize)(with_separator - taken));
         word += with_separator;
     }
-    return g_intern_string(renamed->str);
+    return intern(renamed->str);
 }

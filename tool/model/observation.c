@@ -35,8 +35,7 @@ void observation_free(Observation *observation)
 
 void observation_remark(Observation *observation, RemarkKind kind, const char *subject, guint line, const char *text)
 {
-    g_array_append_vals(observation->remarks, &(Remark){kind, g_intern_string(subject), line, g_intern_string(text)},
-                        1);
+    g_array_append_vals(observation->remarks, &(Remark){kind, intern(subject), line, intern(text)}, 1);
 }
 
 GHashTable *observation_results(const Observation *observation)

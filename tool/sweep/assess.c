@@ -23,7 +23,7 @@ static const char *shortened(const char *detail)
 {
     g_autofree char *line = text_line(detail ? detail : "", LONGEST_DETAIL);
 
-    return g_intern_string(line);
+    return intern(line);
 }
 
 void doubt_on(Assessment *assessment, Standing *standing, Obligation obligation, const char *detail, const char *next)
@@ -56,7 +56,7 @@ const char *targets_with(const Assessment *assessment, Result result)
             interned_add(targets, standing->evidence.target);
 
     g_autofree char *names = strings_join(targets, ", ");
-    return g_intern_string(names);
+    return intern(names);
 }
 
 gboolean assessment_is_ready(const Assessment *assessment)
@@ -165,9 +165,9 @@ static void add_standings(Assessment *assessment)
         const Standing standing = {.cell = cell,
                                    .record = record,
                                    .tests = g_ptr_array_new(),
-                                   .value = g_intern_string(assessment->candidate->setting),
-                                   .evidence = {.target = g_intern_string(cell->target->name),
-                                                .suite = g_intern_string(cell->suite->name),
+                                   .value = intern(assessment->candidate->setting),
+                                   .evidence = {.target = intern(cell->target->name),
+                                                .suite = intern(cell->suite->name),
                                                 .sdk = record->sdk,
                                                 .result = RESULT_INCONCLUSIVE,
                                                 .need = NAN,

@@ -105,7 +105,7 @@ static gboolean builds_as_it_stands(Review *review)
 {
     Job *job = job_new(PURPOSE_BUILD, NULL);
 
-    job->key = g_intern_static_string(KEY_UNCHANGED);
+    job->key = intern(KEY_UNCHANGED);
 
     const Observation *unchanged = review_narrow(review, job);
     review->fatal = unchanged ? unchanged->failure : NULL;

@@ -67,7 +67,7 @@ static const char *first_complaint(const GString *log)
 
     g_autofree char *line = match_text(&match, "line");
     g_autofree char *shown = text_line(line, LONGEST_ERROR);
-    return g_intern_string(shown);
+    return intern(shown);
 }
 
 static gboolean run_builds(const Executor *executor, GHashTable *overlay, const GPtrArray *edits,
@@ -86,7 +86,7 @@ static gboolean run_builds(const Executor *executor, GHashTable *overlay, const 
         /* A build may swallow its error. */
         if (failure || observation->remarks->len) {
             observation->ending = observation->ending ? observation->ending : first_complaint(workspace->log);
-            observation->failure = failure ? g_intern_string(failure->message) : observation->ending;
+            observation->failure = failure ? intern(failure->message) : observation->ending;
             break;
         }
     }

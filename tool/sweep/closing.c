@@ -72,7 +72,7 @@ static Job *together_new(const Review *review, const Cell *cell, const char *key
     job->whole = whole;
     job->cleaned = review->inquiry->confirms;
     if (job->cleaned)
-        interned_append(job->settings, g_intern_static_string(SETTING_TABLE));
+        interned_append(job->settings, intern(SETTING_TABLE));
     return job;
 }
 

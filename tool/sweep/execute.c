@@ -16,7 +16,7 @@ Executor *executor_new(const Inquiry *inquiry, const Probes *probes, Workspace *
                    .record = record,
                    .edits = g_ptr_array_new(),
                    .lab = hw_lab_new(inquiry->config->targets, inquiry->config->suites, &workspace->directories),
-                   .tree = g_intern_string(git_oid_tostr_s(git_tree_id(tree))),
+                   .tree = intern(git_oid_tostr_s(git_tree_id(tree))),
                    .keys = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     return executor;
 }

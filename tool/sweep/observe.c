@@ -71,7 +71,7 @@ static GPtrArray *labels_of(const GPtrArray *hits)
     EACH (const HwHit, hit, hits) {
         g_autofree char *completion = g_strconcat(hit->instance, "\t", hit->label, LABEL_DONE, NULL);
 
-        add_once(labels, seen, g_intern_string(hit->label));
+        add_once(labels, seen, intern(hit->label));
         if (!g_str_has_suffix(hit->label, LABEL_DONE) && !g_hash_table_contains(completed, completion))
             add_once(labels, seen, interned("%s" LABEL_UNDONE, hit->label));
     }
@@ -87,12 +87,12 @@ static void add_labels(Observation *observation, const HwJob *process)
 
     EACH (const HwHit, hit, process->hits) {
         if (is_of_table(hit->label) || (!only && !*hit->test)) {
-            add_once(observation->labels, seen, g_intern_string(hit->label));
+            add_once(observation->labels, seen, intern(hit->label));
             continue;
         }
-        lists_add(by_test, only ? only : g_intern_string(hit->test), hit);
+        lists_add(by_test, only ? only : intern(hit->test), hit);
         if (!observation->job->whole && !g_str_equal(hit->test, hit->instance))
-            lists_add(by_test, g_intern_string(hit->instance), hit);
+            lists_add(by_test, intern(hit->instance), hit);
     }
     EACH_IN (TestResult, result, observation->results)
         if (g_hash_table_contains(by_test, result->name))
@@ -106,13 +106,13 @@ static void add_result(Observation *observation, const HwJob *process, const cha
         [HW_SKIPPED] = OUTCOME_SKIPPED, [HW_ABSENT] = OUTCOME_ABSENT, [HW_VANISHED] = OUTCOME_UNCLEAR};
     const HwResult *told = g_hash_table_lookup(process->results, name);
     const gboolean killed = !hw_suite_lists(process->suite) && told->outcome == HW_FAILED && hw_job_was_killed(process);
-    TestResult result = {.name = g_intern_string(name),
-                         .instance_of = g_intern_string(told->test),
+    TestResult result = {.name = intern(name),
+                         .instance_of = intern(told->test),
                          .outcome = outcomes[told->outcome],
                          .died = killed || g_strcmp0(process->ended_in, name) == 0,
                          .cases = told->cases,
                          .seconds = told->seconds,
-                         .detail = g_intern_string(told->detail)};
+                         .detail = intern(told->detail)};
 
     if (process->strays && result.outcome != OUTCOME_FAILED) {
         result.outcome = OUTCOME_UNCLEAR;
@@ -207,7 +207,7 @@ static void add_listing(Observation *observation, const HwJob *process)
 
         EACH (const char, instance, instances)
             g_array_append_vals(observation->listed,
-                                &(Listed){g_intern_string(test->data), g_intern_string(instance),
+                                &(Listed){intern(test->data), intern(instance),
                                           interned("%.*s", (int)(colon - origin), origin),
                                           (guint)g_ascii_strtoull(colon + 1, NULL, 10)},
                                 1);
@@ -218,7 +218,7 @@ Observation *observe_end(const HwJob *process, const char *stamp)
 {
     Observation *observation = observation_new(process->data);
 
-    observation->failure = g_intern_string(process->failure);
+    observation->failure = intern(process->failure);
     if (observation->failure)
         return observation;
     observation->stamp = stamp;

@@ -115,9 +115,9 @@ static Job *job_of(const Lane *lane, guint first, guint end)
     job->times = model->times;
     job->with_disabled = model->standing->with_disabled && !is_control(model);
     if (is_control(model))
-        interned_append(job->settings, g_intern_static_string(SETTING_OBSERVE));
+        interned_append(job->settings, intern(SETTING_OBSERVE));
     if (!hw_suite_lists(model->standing->cell->suite))
-        interned_append(job->settings, g_intern_static_string(SETTING_TABLE));
+        interned_append(job->settings, intern(SETTING_TABLE));
     for (guint i = first; i < end && !is_control(model); i++) {
         EACH (const Request, request, lists_get(lane->requests, lane->tests->pdata[i])) {
             if (!g_hash_table_add(set, (gpointer)request))

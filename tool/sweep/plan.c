@@ -11,7 +11,7 @@ static Job *probe_build(const Review *review)
         if (candidate_is_tried(candidate) && !g_hash_table_contains(review->unprobed, candidate->finding->id))
             g_array_append_vals(members, &(Member){.finding = candidate->finding->id}, 1);
     /* Without members, a build still tells whether the last one's failure was theirs. */
-    if (!members->len && (!review->record->built || record_find(review->record, g_intern_static_string(KEY_UNCHANGED))))
+    if (!members->len && (!review->record->built || record_find(review->record, intern(KEY_UNCHANGED))))
         return NULL;
     return review_job(PURPOSE_BUILD, FALSE, members, review->plain);
 }
@@ -20,10 +20,10 @@ static Job *first_look(const Cell *cell, const CellRecord *record)
 {
     Job *job = job_new(record->surveyed ? PURPOSE_CONTROL : PURPOSE_SURVEY, cell->name);
 
-    interned_append(job->settings, g_intern_static_string(SETTING_TABLE));
+    interned_append(job->settings, intern(SETTING_TABLE));
     if (record->surveyed) {
         job->whole = TRUE;
-        interned_append(job->settings, g_intern_static_string(SETTING_OBSERVE));
+        interned_append(job->settings, intern(SETTING_OBSERVE));
         g_ptr_array_extend(job->tests, record->died_in, NULL, NULL);
     }
     return job;

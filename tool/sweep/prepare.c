@@ -37,7 +37,7 @@ static Candidate *candidate_for(const Preparation *preparation, const Inquiry *i
     const char *declined = preparation->declined ? g_hash_table_lookup(preparation->declined, finding->id) : NULL;
     Candidate *candidate = candidate_new(finding);
 
-    candidate->held = g_intern_string(finding->hold ? finding->hold : declined);
+    candidate->held = intern(finding->hold ? finding->hold : declined);
     if (candidate->held)
         return candidate;
     candidate->was_flaky = ledger_was_flaky(preparation->ledger, finding->id);
@@ -47,8 +47,7 @@ static Candidate *candidate_for(const Preparation *preparation, const Inquiry *i
 
     const char *provider = missing_provider(candidate);
     if (finding->obstacle)
-        candidate_obstruct(candidate, OBLIGATION_SAME_EDIT, g_intern_string(finding->obstacle),
-                           "try it and remove it by hand");
+        candidate_obstruct(candidate, OBLIGATION_SAME_EDIT, intern(finding->obstacle), "try it and remove it by hand");
     if (provider)
         candidate_obstruct(candidate, OBLIGATION_COVERED,
                            interned("no suite answers for this file's entries of provider %s", provider),

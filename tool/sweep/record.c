@@ -110,7 +110,7 @@ static void add_table(CellRecord *cell, const Observation *observation)
         else if (g_str_has_prefix(label, LABEL_STAMP))
             cell->stale = TRUE;
         else if (g_str_has_prefix(label, LABEL_FACT))
-            interned_add(cell->facts, g_intern_string(label + strlen(LABEL_FACT)));
+            interned_add(cell->facts, intern(label + strlen(LABEL_FACT)));
         else if (g_str_has_prefix(label, LABEL_DEFAULT))
             add_default(cell, label);
         cell->answered |= cell->stamped || g_str_equal(label, LABEL_ANSWER);
@@ -128,7 +128,7 @@ static void add_endings(CellRecord *cell, const Listed *listed)
     lists_add(cell->by_ending, listed->instance, listed);
     for (const char *at = listed->instance; (at = strpbrk(at, "./_")); at++)
         if (*at != '_' || (last_part && at > last_part && !memchr(last_part, '.', (gsize)(at - last_part))))
-            lists_add(cell->by_ending, g_intern_string(at + 1), listed);
+            lists_add(cell->by_ending, intern(at + 1), listed);
 }
 
 static void add_survey(CellRecord *cell, const Observation *observation)
@@ -173,7 +173,7 @@ static void add_control_result(CellRecord *cell, const TestResult *result)
         return;
     add_score(cell, suite_of(result->instance_of), result->outcome);
     add_score(cell, ((const Listed *)instances->pdata[0])->file, result->outcome);
-    add_score(cell, g_intern_static_string(""), result->outcome);
+    add_score(cell, intern(""), result->outcome);
 }
 
 static void add_control(CellRecord *cell, const Observation *observation)

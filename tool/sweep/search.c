@@ -238,7 +238,7 @@ static void choose_value(Assessment *assessment, const GArray *all)
         g_autofree char *literal =
             literal_format(candidate->finding->value, with_margin(assessment, need), candidate->integer);
 
-        assessment->proposed = g_intern_string(literal);
+        assessment->proposed = intern(literal);
     } else if (!removable) {
         call_needed(assessment, all, need);
     }

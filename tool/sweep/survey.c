@@ -15,11 +15,11 @@ static void take_identity(const Executor *executor, const HwJob *process)
     g_autofree char *sdk = process->failure ? NULL : text_line(process->output, LONGEST_IDENTITY);
 
     if (process->failure && (process->output || !hw_lab_capacity(executor->lab, process->target)))
-        identity->failure = g_intern_string(process->failure);
+        identity->failure = intern(process->failure);
     else if (sdk && identity->sdk && !g_str_equal(sdk, identity->sdk))
         identity->failure = interned("it identifies both as \"%s\" and as \"%s\"", identity->sdk, sdk);
     else if (sdk && *sdk)
-        identity->sdk = g_intern_string(sdk);
+        identity->sdk = intern(sdk);
 }
 
 static void ask_identity(const Executor *executor, const Cell *cell, GHashTable *identities)

@@ -73,7 +73,7 @@ Sweep *sweep_new(Config *config, Workspace *workspace, const SweepOptions *optio
     sweep->inquiry = inquiry_new(config);
     sweep->inquiry->confirms = options->confirm;
     sweep->inquiry->annotates = options->annotate;
-    sweep->inquiry->pinned = g_intern_string(pinned);
+    sweep->inquiry->pinned = intern(pinned);
     if (!prepare(
             &(Preparation){repo, &workspace->commit, sweep->scan->findings, chosen, options->declined, sweep->ledger},
             sweep->inquiry, sweep->probes, error))

@@ -88,7 +88,7 @@ static gboolean neighbours_all_fail(const Standing *standing, const char *test)
     const GPtrArray *instances = lists_get(standing->record->instances, test);
     const Listed *listed =
         instances->len ? instances->pdata[0] : lists_get(standing->record->by_ending, test)->pdata[0];
-    const char *const groups[] = {suite_of(listed->test), listed->file, g_intern_static_string("")};
+    const char *const groups[] = {suite_of(listed->test), listed->file, intern("")};
     guint own_failures = 0;
 
     EACH (const char, own, standing->tests)

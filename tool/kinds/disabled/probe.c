@@ -54,7 +54,7 @@ static void add_names(const Study *study, const Test *test, const char *word)
         g_auto(GStrv) parts = g_strsplit(key, ".", -1);
 
         if (test->suite == NONE || g_strv_contains((const char *const *)parts, word))
-            interned_add(study->candidate->names, g_intern_string(key));
+            interned_add(study->candidate->names, intern(key));
     }
 }
 

@@ -21,11 +21,11 @@ static gboolean has_versions(const Site *site)
 /* An entry of a text list is a pattern, and the others of its list go on excluding what they match. */
 static void text_places(const Study *study)
 {
-    study->candidate->pattern = g_intern_string(study->finding->name);
+    study->candidate->pattern = intern(study->finding->name);
     EACH (const Finding, other, study->findings)
         if (other != study->finding && other->site->source == study->site->source &&
             other->site->list.start == study->site->list.start)
-            interned_append(study->candidate->masks, g_intern_string(other->name));
+            interned_append(study->candidate->masks, intern(other->name));
 }
 
 static void places(const Study *study)
@@ -33,7 +33,7 @@ static void places(const Study *study)
     Candidate *candidate = study->candidate;
 
     candidate->trusts_runner = TRUE;
-    interned_append(candidate->names, g_intern_string(study->finding->name));
+    interned_append(candidate->names, intern(study->finding->name));
     if (study->site->shape == SHAPE_TEXT_ENTRY) {
         text_places(study);
         return;

@@ -43,7 +43,7 @@ static const char *signature_of(const Source *source, const GArray *parameters)
         g_string_append_printf(text, "%s,", written);
     }
     g_string_replace(text, " ", "", 0);
-    return g_intern_string(text->str);
+    return intern(text->str);
 }
 
 static gboolean declares_function(const Occurrence *mention)

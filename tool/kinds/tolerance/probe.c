@@ -131,10 +131,10 @@ static void add_file_tests(const Study *study)
     const Source *source = study->site->source;
 
     if (!source->tests->len)
-        interned_append(study->candidate->names, g_intern_string(study->finding->name));
+        interned_append(study->candidate->names, intern(study->finding->name));
     for (guint i = 0; !study->site->test && i < source->tests->len; i++)
         if (test_at(source, i)->suite == NONE && !site_test_is_disabled(source, test_at(source, i), study->rules))
-            interned_append(study->candidate->names, g_intern_string(test_at(source, i)->key));
+            interned_append(study->candidate->names, intern(test_at(source, i)->key));
 }
 
 void tolerance_places(const Study *study)
