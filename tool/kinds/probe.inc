@@ -121,11 +121,8 @@ inline const char *setting(const char *key) {
     if ((at == all || at[-1] == ',') && at[length] == '=') return at + length + 1;
   return nullptr;
 }
-inline bool off(const char *id) {
-  const bool set = setting(id) != nullptr;
-  if (set || state().observing) hit(id);
-  return set;
-}
+inline bool unlisted(const char *id) { return setting(id) && holds(id); }
+inline bool off(const char *id) { return note(id) == 0 && unlisted(id); }
 inline const char *renamed(const char *name) {
   const char *bytes = setting(name);
   return bytes ? name + std::strtoul(bytes, nullptr, 10) : name;

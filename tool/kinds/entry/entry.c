@@ -66,7 +66,7 @@ static void probe(const Study *study)
 
     g_string_insert(other, quote ? quote - other->str : 0, "-unskipped");
     probe_insert(own, LAYER_USE, token_at(source, name.first)->span.start,
-                 "(" PROBE "off(\"%s\") ? %s : ", study->finding->id, other->str);
+                 "(" PROBE "unlisted(\"%s\") ? %s : ", study->finding->id, other->str);
     probe_insert(own, LAYER_END_OF_USE, token_at(source, name.last)->span.end, ")");
     if (site->shape == SHAPE_ELEMENT)
         study_drop_constexpr(study, site->variable);
