@@ -38,8 +38,20 @@ static void add_vanished(GArray *troubles, const CellRecord *cell, const Observa
             add_trouble(troubles, before->name, before->instance_of, "it no longer runs", FALSE);
 }
 
-static GArray *troubles_of(const CellRecord *cell, const Observation *run)
+/* Whether the control ran without the entries of a text list, and so ran more than the code as it stands does. */
+static gboolean lacked_entries(const Inquiry *inquiry, const char *cell)
 {
+    EACH (const Candidate, candidate, inquiry->candidates)
+        if (candidate_is_tried(candidate) && !candidate->compiled &&
+            g_ptr_array_find(candidate->cells, inquiry_cell(inquiry, cell), NULL))
+            return TRUE;
+    return FALSE;
+}
+
+static GArray *troubles_of(const Narrowing *narrowing, const Observation *run)
+{
+    const CellRecord *cell = narrowing->cell;
+    const gboolean exact = !lacked_entries(narrowing->review->inquiry, run->job->cell);
     GArray *troubles = g_array_new(FALSE, FALSE, sizeof(Trouble));
     gboolean died = FALSE;
 
@@ -47,16 +59,17 @@ static GArray *troubles_of(const CellRecord *cell, const Observation *run)
         const TestResult *before = g_hash_table_lookup(cell->control, result->name);
         const gboolean fails_anew =
             result->outcome >= OUTCOME_UNCLEAR && (!before || before->outcome < OUTCOME_UNCLEAR);
-        const gboolean skips_anew = result->outcome == OUTCOME_SKIPPED && before && before->outcome == OUTCOME_PASSED;
+        const gboolean skips_anew =
+            exact && result->outcome == OUTCOME_SKIPPED && before && before->outcome == OUTCOME_PASSED;
         const gboolean anew = fails_anew || skips_anew || result->died;
 
-        if (result->instance_of && (anew || result->outcome >= OUTCOME_UNCLEAR))
+        if (result->instance_of && (anew || (!exact && result->outcome >= OUTCOME_UNCLEAR)))
             add_trouble(troubles, result->name, result->instance_of, result->detail, !anew);
         died |= result->died;
     }
     if (run->abrupt && !died && (!cell->whole || !cell->whole->abrupt))
         add_trouble(troubles, NULL, NULL, interned("the process %s", run->ending), FALSE);
-    else if (!run->abrupt && cell->whole && !run->earlier)
+    else if (exact && !run->abrupt && cell->whole && !run->earlier)
         add_vanished(troubles, cell, run);
     return troubles;
 }
@@ -130,7 +143,7 @@ static int recurs_with(guint count, gpointer data)
     if (!step || step->failure)
         return -1;
 
-    g_autoptr(GArray) troubles = troubles_of(narrowing->cell, step);
+    g_autoptr(GArray) troubles = troubles_of(narrowing, step);
     EACH_IN (const Trouble, trouble, troubles)
         if (trouble->name == narrowing->trouble->name)
             return 1;
@@ -221,7 +234,6 @@ void blame_run(Review *review, const Observation *observation, guint index)
     g_autoptr(GPtrArray) valued = g_ptr_array_new();
     Narrowing narrowing = {review, observation, index, record_cell(review->record, job->cell), switched, valued, NULL};
     const char *previous = NULL;
-    gboolean has_text_entry = FALSE;
     guint followed = 0;
 
     EACH_IN (const Trial, trial, job->trials) {
@@ -229,7 +241,6 @@ void blame_run(Review *review, const Observation *observation, guint index)
 
         if (candidate && trial->finding != previous)
             interned_append(candidate_has_value(candidate) ? valued : switched, trial->finding);
-        has_text_entry |= candidate && !candidate->compiled;
         previous = trial->finding;
     }
     if (job->cleaned && !observation->earlier && !check_stamp(&narrowing))
@@ -239,12 +250,12 @@ void blame_run(Review *review, const Observation *observation, guint index)
         return;
     }
 
-    g_autoptr(GArray) troubles = troubles_of(narrowing.cell, observation);
+    g_autoptr(GArray) troubles = troubles_of(&narrowing, observation);
     EACH_IN (const Trouble, trouble, troubles) {
         if (observation->earlier) {
             blame_owners(&narrowing, switched, trouble, FALSE);
             blame_owners(&narrowing, valued, trouble, FALSE);
-        } else if (trouble->known ? has_text_entry : followed++ < MOST_TROUBLES_FOLLOWED) {
+        } else if (trouble->known || followed++ < MOST_TROUBLES_FOLLOWED) {
             follow(&narrowing, trouble);
         }
     }
