@@ -47,17 +47,26 @@ static void add_first_looks(const Review *review, GPtrArray *jobs)
     }
 }
 
-/* Runs alone come last, since the workspace is cleared of leftovers for them. */
+/* Crowds that are being halved come first, so that all who pass share their repeats afterwards. Runs alone come last,
+ * since the workspace is cleared of leftovers for them. */
+typedef enum { TURN_HALVING, TURN_SHARED, TURN_ALONE } Turn;
+
+static Turn turn_of(const Request *request)
+{
+    return request->purpose == PURPOSE_ALONE ? TURN_ALONE : request->largest_crowd > 1 ? TURN_HALVING : TURN_SHARED;
+}
+
 static void add_requests(const Review *review, GPtrArray *jobs)
 {
-    g_autoptr(GPtrArray) shared = g_ptr_array_new();
-    g_autoptr(GPtrArray) alone = g_ptr_array_new();
+    g_autoptr(GPtrArray) requests = g_ptr_array_new();
 
-    EACH (const Assessment, assessment, review->assessments)
-        EACH_IN (Request, request, assessment->requests)
-            if (!g_hash_table_contains(review->blames, assessment->candidate->finding->id))
-                g_ptr_array_add(request->purpose == PURPOSE_ALONE ? alone : shared, request);
-    pack(shared->len ? shared : alone, jobs);
+    for (Turn turn = TURN_HALVING; turn <= TURN_ALONE && !requests->len; turn++)
+        EACH (const Assessment, assessment, review->assessments)
+            EACH_IN (Request, request, assessment->requests)
+                if (turn_of(request) == turn &&
+                    !g_hash_table_contains(review->blames, assessment->candidate->finding->id))
+                    g_ptr_array_add(requests, request);
+    pack(requests, jobs);
 }
 
 static GPtrArray *copy_of(const GPtrArray *jobs)
