@@ -14,7 +14,7 @@ static struct {
     const char *unit;
     guint done, total;
     gint64 started, updated, written;
-    gboolean drawn;
+    char *drawn; /* the live line, or NULL */
 } now;
 
 static gboolean on_terminal(void)
@@ -26,7 +26,7 @@ static void wipe(void)
 {
     if (now.drawn)
         fputs("\r\033[K", stderr);
-    now.drawn = FALSE;
+    g_clear_pointer(&now.drawn, g_free);
 }
 
 static void show(void)
@@ -44,9 +44,14 @@ static void show(void)
     else if (measured)
         g_string_append_printf(line, "%u%%, ", (guint)(100.0 * now.done / now.total));
     g_string_append_printf(line, measured ? "about %u:%02u remaining" : "%u:%02u so far", seconds / 60, seconds % 60);
-    now.drawn = on_terminal();
     now.written = g_get_monotonic_time();
-    fprintf(stderr, now.drawn ? "\r\033[K%s" : "%s\n", line->str);
+    if (!on_terminal()) {
+        fprintf(stderr, "%s\n", line->str);
+    } else if (g_strcmp0(now.drawn, line->str) != 0) {
+        fprintf(stderr, "\r\033[K%s", line->str);
+        g_free(now.drawn);
+        now.drawn = g_strdup(line->str);
+    }
 }
 
 static gpointer tick(gpointer unused G_GNUC_UNUSED)
@@ -74,10 +79,14 @@ void progress_begin(const char *stage)
 void progress_update(guint done, guint total, const char *unit)
 {
     g_mutex_lock(&now.lock);
+
+    const gboolean first = done && !now.done;
     now.done = done;
     now.total = total;
     now.unit = unit;
     now.updated = g_get_monotonic_time();
+    if (first && on_terminal())
+        show();
     g_mutex_unlock(&now.lock);
 }
 
