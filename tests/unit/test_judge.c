@@ -33,7 +33,7 @@ static const Row rows[] = {
      {.platform = "second", .absent_on = ON_SECOND},
      OPEN(COVERED),
      "no target with those tags ran it"},
-    {"covered/supported-platform", {.supported = "second"}, {0}, OPEN(COVERED), "the project supports second"},
+    {"covered/supported-platform", {.supported = "second"}, {0}, OPEN(COVERED), "second, which the project supports"},
     {"covered/silent-target", {.two_targets = TRUE, .silent = ON_SECOND}, {0}, OPEN(COVERED), "gave no answer"},
     {"covered/only-target-down", {.down = ON_FIRST}, {0}, OPEN(COVERED), "on first, the target is down"},
     {"covered/one-target-down", {.two_targets = TRUE, .down = ON_SECOND}, {0}, OPEN(COVERED), "on second, the target"},

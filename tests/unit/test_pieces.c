@@ -3,6 +3,7 @@
 #include "hw/transports/shell.h"
 #include "tool/cleanup/cleanup.h"
 #include "tool/git/diff.h"
+#include "tool/kinds/probes.h"
 #include "tool/model/decision.h"
 #include <math.h>
 #include <string.h>
@@ -22,6 +23,19 @@ static void test_a_value_keeps_its_notation(void)
     assert_takes(literal_format("50.f", 20, FALSE), "20.0f");
     assert_takes(literal_format("1", 0.525, FALSE), "0.525");
     assert_takes(literal_format("9U", 3, TRUE), "3U");
+}
+
+static void test_a_failure_quotes_no_probe(void)
+{
+    g_assert_cmpstr(
+        probes_unquote("Death test: { ::unskip_probe::hit(UNSKIP_DEATH(__LINE__) \"+\"); Stop(1); } Result"), ==,
+        "Death test: Stop(1) Result");
+    g_assert_cmpstr(
+        probes_unquote("exceeds (::unskip_probe::Given(\"a1\", \"a1+\").value<float>(\"a1\", 0.5f)), where"), ==,
+        "exceeds 0.5f, where");
+    g_assert_cmpstr(
+        probes_unquote("exceeds (static_cast<void>(::unskip_probe::Given(\"a1.0\", nullptr)), kWide), where"), ==,
+        "exceeds kWide, where");
 }
 
 static void test_literals(void)
@@ -211,6 +225,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/edit/notation", test_a_value_keeps_its_notation);
     g_test_add_func("/core/literals", test_literals);
+    g_test_add_func("/probes/unquote", test_a_failure_quotes_no_probe);
     g_test_add_func("/core/versions", test_versions);
     g_test_add_func("/core/confidence", test_what_passes_prove);
     g_test_add_func("/core/sieve", test_the_sieve_loses_nothing);

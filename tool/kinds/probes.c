@@ -2,6 +2,7 @@
 
 #include "tool/base/embedded.h"
 #include "tool/syntax/edits.h"
+#include <string.h>
 
 #define RUNTIME "tool/kinds/probe.inc"
 
@@ -298,6 +299,19 @@ GBytes *probes_stamp(const char *path, GBytes *bytes, const char *stamp)
     GString *text = g_string_new_len(g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes));
 
     return g_string_free_to_bytes(g_string_append(text, table));
+}
+
+const char *probes_unquote(const char *failure)
+{
+    if (!failure || !strstr(failure, PROBE))
+        return intern(failure);
+
+    g_autoptr(GRegex) probe = g_regex_new("(?|\\{ " PROBE "hit\\(.*?\"\\); (.*?)(?:; \\}|$)"
+                                          "|\\(static_cast<void>\\(" PROBE "Given\\([^)]*\\)\\), ([^)]*)\\)"
+                                          "|\\(" PROBE "Given\\(.*?\\.value<[^>]*>\\(\"\\w+\", ([^)]*)\\)\\))",
+                                          G_REGEX_RAW, 0, NULL);
+    g_autofree char *text = g_regex_replace(probe, failure, -1, 0, "\\1", 0, NULL);
+    return intern(text);
 }
 
 const char *probes_version(void)

@@ -59,5 +59,8 @@ void probes_render(const Probes *probes, const GPtrArray *candidates, const GPtr
 /* A source with nothing but the stamp added, at its end. */
 GBytes *probes_stamp(const char *path, GBytes *bytes, const char *stamp);
 
+/* A failure's text, interned, less the probes in the code that it quotes. */
+const char *probes_unquote(const char *failure);
+
 /* Changes whenever the probes' own code does. */
 const char *probes_version(void);

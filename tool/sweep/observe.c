@@ -112,7 +112,7 @@ static void add_result(Observation *observation, const HwJob *process, const cha
                          .died = killed || g_strcmp0(process->ended_in, name) == 0,
                          .cases = told->cases,
                          .seconds = told->seconds,
-                         .detail = intern(told->detail)};
+                         .detail = probes_unquote(told->detail)};
 
     if (process->strays && result.outcome != OUTCOME_FAILED) {
         result.outcome = OUTCOME_UNCLEAR;
