@@ -126,3 +126,27 @@ def test_messages_name_the_cause(origin, tmp_path):
 def test_another_users_repository(origin):
     origin.run("chown", "-R", "nobody", origin.path)
     assert "belongs to another user" in origin.unskip("verify", status=2).stderr
+
+
+@pytest.mark.parametrize("blocker", ["unskip", "unskip/cleanup/old"])
+def test_a_branch_in_the_way_is_named_before_any_build(project, blocker):
+    project.models("a", mended=["a"])
+    project.git("branch", blocker)
+    assert f"beside the branch {blocker}\n" in project.unskip("fix", status=2).stderr
+    assert project.builds() == 0
+    project.git("branch", "-m", blocker, "unskip/cleanups")
+    assert project.verdicts("fix") == {"a": "stale"}
+
+
+def test_precious_objects_and_a_worktrees_own_settings(project):
+    project.models("a", mended=["a"])
+    project.git("config", "core.repositoryFormatVersion", "1")
+    project.git("config", "extensions.preciousObjects", "true")
+    project.git("config", "extensions.worktreeConfig", "true")
+    project.git("worktree", "add", "-q", project.outside / "linked")
+    linked = Project(project.outside / "linked", git=False)
+    linked.git("config", "--worktree", "user.email", "linked@localhost")
+    linked.unskip("fix")
+    project.unskip("fix", "--branch", "other")
+    assert project.git("log", "-1", "--format=%ae", "unskip/cleanup") == "linked@localhost"
+    assert project.git("log", "-1", "--format=%ae", "other") == "tester@localhost"

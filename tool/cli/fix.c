@@ -6,7 +6,7 @@ static gboolean read_own_branch(const Cli *cli, const char *branch, const git_oi
 {
     git_oid foreign;
 
-    if (!branch_read(cli->repo, branch, tip, error))
+    if (!branch_read(cli->repo, branch, tip, error) || (!cli->dry_run && !branch_has_room(cli->repo, branch, error)))
         return FALSE;
     return cli->dry_run || !commit_find_foreign(cli->repo, tip, base, &foreign) ||
            fail(error, STATUS_BAD_INPUT,

@@ -207,6 +207,39 @@ gboolean branch_read(const Repo *repo, const char *branch, git_oid *tip, GError 
     return TRUE;
 }
 
+typedef struct {
+    const char *name;
+    char *blocker;
+} Room;
+
+static gboolean is_under(const char *name, const char *directory)
+{
+    return g_str_has_prefix(name, directory) && name[strlen(directory)] == '/';
+}
+
+static int find_blocker(const char *other, void *data)
+{
+    Room *room = data;
+
+    if (is_under(room->name, other) || is_under(other, room->name))
+        room->blocker = g_strdup(other + strlen("refs/heads/"));
+    return room->blocker != NULL;
+}
+
+gboolean branch_has_room(const Repo *repo, const char *branch, GError **error)
+{
+    g_autofree char *name = g_strconcat("refs/heads/", branch, NULL);
+    Room room = {name, NULL};
+
+    git_reference_foreach_glob(repo->git, "refs/heads/*", find_blocker, &room);
+
+    g_autofree char *blocker = room.blocker;
+    return !blocker ||
+           fail(error, STATUS_BAD_INPUT,
+                "git cannot have a branch %s beside the branch %s\n  help: rename that one, or give another --branch",
+                branch, blocker);
+}
+
 /* A lock is held for an instant. One that has aged is left from a killed run. */
 static void clear_stale_lock(const Repo *repo, const char *name)
 {
@@ -231,6 +264,8 @@ gboolean branch_move(const Repo *repo, const char *branch, const git_oid *old, c
                     "%s is checked out, and moving it would change that working tree\n"
                     "  help: switch to another branch, or give another --branch",
                     branch);
+    if (!branch_has_room(repo, branch, error))
+        return FALSE;
     clear_stale_lock(repo, name);
     if (!new)
         return !existing ||

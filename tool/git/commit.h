@@ -32,5 +32,8 @@ gboolean commit_search(const Repo *repo, const git_oid *tip, const Pattern *patt
 /* `tip` is zero if the branch does not exist. */
 gboolean branch_read(const Repo *repo, const char *branch, git_oid *tip, GError **error);
 
+/* Fails if another branch is in the way of the name, as `a` and `a/b/c` are of `a/b`. */
+gboolean branch_has_room(const Repo *repo, const char *branch, GError **error);
+
 /* Moves the branch from `old` (zero: creates it) to `new` (NULL: deletes it) in one step, unless it is checked out. */
 gboolean branch_move(const Repo *repo, const char *branch, const git_oid *old, const git_oid *new, GError **error);

@@ -4,8 +4,8 @@
 
 static gpointer start(G_GNUC_UNUSED gpointer unused)
 {
-    /* Neither changes what unskip reads: one marks a partial clone, the other comes with sparse checkouts. */
-    static const char *extensions[] = {"partialclone", "worktreeconfig"};
+    /* None changes what unskip reads. They come with partial clones, sparse checkouts and the repo tool. */
+    static const char *extensions[] = {"partialclone", "worktreeconfig", "preciousobjects"};
 
     git_libgit2_init();
     git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions, G_N_ELEMENTS(extensions));
@@ -53,6 +53,18 @@ static void explain_refusal(const char *path, GError **error)
         fail(error, STATUS_BAD_INPUT, "cannot open %s: %s", path, message);
 }
 
+/* libgit2 reads a worktree's own settings only from release 1.8 on. */
+static void add_worktree_settings(git_repository *git)
+{
+    g_autofree char *file = g_build_filename(git_repository_path(git), "config.worktree", NULL);
+    g_autoptr(git_config) config = NULL;
+    int enabled = 0;
+
+    if (g_file_test(file, G_FILE_TEST_EXISTS) && git_repository_config(&config, git) == 0 &&
+        git_config_get_bool(&enabled, config, "extensions.worktreeConfig") == 0 && enabled)
+        git_config_add_file_ondisk(config, file, GIT_CONFIG_LEVEL_APP, git, FALSE);
+}
+
 Repo *repo_open(const char *directory, GError **error)
 {
     g_auto(git_buf) found = {0};
@@ -69,6 +81,7 @@ Repo *repo_open(const char *directory, GError **error)
         fail(error, STATUS_BAD_INPUT, "%s is a bare repository; run unskip in a clone of it", found.ptr);
         return NULL;
     }
+    add_worktree_settings(git);
 
     Repo *repo = g_new0(Repo, 1);
     repo->root = g_canonicalize_filename(git_repository_workdir(git), NULL);
