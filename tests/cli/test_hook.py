@@ -144,3 +144,40 @@ def test_since(project):
     assert list(project.by_name("scan", "--since", "main", status=1)) == ["S.New"]
     assert project.findings("scan", "--since", "HEAD") == []
     assert "names no commit" in project.unskip("scan", "--since", "nope", status=2).stderr
+
+
+def test_a_range_that_pre_commit_names_is_checked(project):
+    project.write("t.cc", PLAIN)
+    first = project.commit()
+    project.write("t.cc", BARE)
+    second = project.commit()
+    project.write("u.cc", "// Fails on HTP.\nTEST(S, DISABLED_B) { Run(2); }\n")
+    project.commit()
+
+    def check(start, status):
+        return project.unskip("hook", env={"PRE_COMMIT_FROM_REF": start, "PRE_COMMIT_TO_REF": "HEAD"}, status=status)
+
+    assert "gives no reason" in check(first, 1).stdout
+    assert check(second, 0).stdout == ""
+    assert "nowhere" in check("nowhere", 2).stderr
+
+
+def test_install_outlives_generated_stubs(project):
+    def generate():
+        project.write(".husky/_/h", 'sh -e "$(dirname "$0")/../$(basename "$0")"\n')
+        project.write(".husky/_/pre-commit", '#!/bin/sh\n. "$(dirname "$0")/h"\n').chmod(0o755)
+
+    generate()
+    project.write(".husky/pre-commit", "touch ran; exit\n")
+    project.git("config", "core.hooksPath", ".husky/_")
+    project.unskip("hook", "--install")
+    generate()
+    project.commit()
+    assert (project.path / "ran").exists()
+    project.write("t.cc", BARE)
+    project.git("add", "t.cc")
+    assert "gives no reason" in project.run("git", "commit", "-m", "x", status=1).stderr
+
+    project.write("made/.gitignore", "*\n")
+    project.git("config", "core.hooksPath", "made")
+    assert "looks generated" in project.unskip("hook", "--install").stdout

@@ -49,11 +49,26 @@ static Scan *scan_before(const Sides *sides, GError **error)
     return scan_merge(&scanner, 1, error);
 }
 
+/* With --from-ref and --to-ref, as in CI, pre-commit stages nothing and names the range instead. */
+static GPtrArray *changes_to_check(const Cli *cli, GError **error)
+{
+    const char *from = g_getenv("PRE_COMMIT_FROM_REF");
+    const char *to = g_getenv("PRE_COMMIT_TO_REF");
+    git_oid before;
+    git_oid after;
+    git_oid parting;
+
+    if (!from || !to)
+        return command_staged(cli->repo, repo_resolve(cli->repo, "HEAD", &before, NULL) ? &before : NULL, NULL, error);
+    if (!repo_resolve(cli->repo, from, &before, error) || !repo_resolve(cli->repo, to, &after, error))
+        return NULL;
+    return command_staged(
+        cli->repo, git_merge_base(&parting, cli->repo->git, &before, &after) == 0 ? &parting : &before, &after, error);
+}
+
 static gboolean check(Cli *cli, GError **error)
 {
-    git_oid head;
-    const gboolean born = repo_resolve(cli->repo, "HEAD", &head, NULL);
-    g_autoptr(GPtrArray) changes = command_staged(cli->repo, born ? &head : NULL, error);
+    g_autoptr(GPtrArray) changes = changes_to_check(cli, error);
 
     if (!changes)
         return FALSE;

@@ -32,8 +32,9 @@ static void staged_free(gpointer staged)
     g_free(staged);
 }
 
-GPtrArray *command_staged(const Repo *repo, const git_oid *commit, GError **error)
+GPtrArray *command_staged(const Repo *repo, const git_oid *commit, const git_oid *later, GError **error)
 {
+    g_autofree char *later_id = later ? g_strdup(git_oid_tostr_s(later)) : NULL;
     git_oid empty_tree;
 
     git_odb_hash(&empty_tree, "", 0, GIT_OBJECT_TREE);
@@ -42,15 +43,16 @@ GPtrArray *command_staged(const Repo *repo, const git_oid *commit, GError **erro
     const char *const argv[] = {"git",
                                 "-c",
                                 "core.fsmonitor=false",
-                                "diff-index",
-                                "--cached",
+                                later ? "diff-tree" : "diff-index",
+                                later ? "-r" : "--cached",
                                 "--raw",
                                 "-z",
                                 "--no-renames",
                                 "--no-abbrev",
                                 "--ignore-submodules",
                                 git_oid_tostr_s(commit ? commit : &empty_tree),
-                                "--",
+                                later ? later_id : "--",
+                                later ? "--" : NULL,
                                 NULL};
     g_autoptr(GString) output = command_run(argv, repo->root, NULL, NULL, error);
     if (!output)

@@ -11,8 +11,9 @@ typedef struct {
     git_oid before, after; /* zero where there is no regular file */
 } Staged;
 
-/* How the index that git names differs from `commit` (NULL before the first commit). */
-GPtrArray *command_staged(const Repo *repo, const git_oid *commit, GError **error);
+/* How the index that git names differs from `commit` (NULL before the first commit). With `later`, how that
+ * commit does. */
+GPtrArray *command_staged(const Repo *repo, const git_oid *commit, const git_oid *later, GError **error);
 
 typedef struct {
     const Repo *repo;

@@ -37,9 +37,19 @@ static gboolean is_active_shell_script(const char *path, const char *text)
            !g_file_test(path, G_FILE_TEST_IS_SYMLINK) && g_file_test(path, G_FILE_TEST_IS_EXECUTABLE);
 }
 
+static gboolean holds(const char *directory, const char *name)
+{
+    g_autofree char *path = g_build_filename(directory, name, NULL);
+
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
 char *install_hook(const Repo *repo, GError **error)
 {
-    g_autofree char *directory = hooks_directory(repo);
+    g_autofree char *hooks = hooks_directory(repo);
+    /* husky rewrites its stubs at each install. They hand over to the scripts one level up, which `sh` runs. */
+    const gboolean has_stubs = g_str_has_suffix(hooks, "/_") && holds(hooks, "h");
+    g_autofree char *directory = has_stubs ? g_path_get_dirname(hooks) : g_strdup(hooks);
     g_autofree char *path = g_build_filename(directory, "pre-commit", NULL);
     g_autofree char *kept = g_build_filename(directory, KEPT_NAME, NULL);
     g_autofree char *line = call_line();
@@ -51,10 +61,13 @@ char *install_hook(const Repo *repo, GError **error)
         return g_strdup_printf("%s already runs unskip.", path);
 
     /* A shell hook may go by its own name, so it keeps that name and gets one more line. */
-    const gboolean in_place = old && is_active_shell_script(path, old);
+    const gboolean in_place = old && (has_stubs || is_active_shell_script(path, old));
     if (in_place)
         g_string_append_len(g_string_truncate(script, 0), old, (gssize)length);
-    g_string_insert(script, (gssize)strcspn(script->str, "\n") + 1, line);
+    g_string_insert(
+        script,
+        g_str_has_prefix(script->str, "#!") && strchr(script->str, '\n') ? (gssize)strcspn(script->str, "\n") + 1 : 0,
+        line);
     if (old && !in_place) {
         g_string_append(script,
                         "kept=\"$(dirname \"$0\")/" KEPT_NAME "\"\n[ ! -x \"$kept\" ] || exec \"$kept\" \"$@\"\n");
@@ -66,5 +79,9 @@ char *install_hook(const Repo *repo, GError **error)
     g_mkdir_with_parents(directory, 0777);
     if (!g_file_set_contents_full(path, script->str, (gssize)script->len, G_FILE_SET_CONTENTS_CONSISTENT, 0777, error))
         return NULL;
-    return g_strdup_printf("Installed in %s.%s", path, old ? " The hook that was there still runs after it." : "");
+    return g_strdup_printf(
+        "Installed in %s.%s%s", path, old ? " The hook that was there still runs after it." : "",
+        !has_stubs && holds(hooks, ".gitignore")
+            ? " That directory looks generated: if a tool overwrites it, add `unskip hook` to that tool's own settings."
+            : "");
 }
