@@ -15,10 +15,27 @@ static const char *text_of(const json_t *object, const char *key)
     return text ? text : "";
 }
 
+static gboolean unescape(const GMatchInfo *match, GString *out, gpointer unused G_GNUC_UNUSED)
+{
+    g_autofree char *digits = g_match_info_fetch(match, 1);
+
+    g_string_append_c(out, (char)g_ascii_strtoull(digits, NULL, 16));
+    return FALSE;
+}
+
+/* Where `char` is signed, GoogleTest writes each byte of a UTF-8 character as a character of its own. */
+static json_t *parse_report(const char *report)
+{
+    g_autoptr(GRegex) escape = g_regex_new("\\\\(?:u00([89A-F][0-9A-F])|.(*SKIP)(*FAIL))", G_REGEX_RAW, 0, NULL);
+    g_autofree char *bytes = g_regex_replace_eval(escape, report, -1, 0, 0, unescape, NULL, NULL);
+
+    return hw_parse_json(bytes);
+}
+
 /* Calls `visit` for each test of a report or listing. FALSE if the text is neither. */
 static gboolean each_case(HwJob *job, const char *report, void (*visit)(HwJob *, const char *, const json_t *))
 {
-    g_autoptr(json_t) root = hw_parse_json(report);
+    g_autoptr(json_t) root = parse_report(report);
     const json_t *suites = json_object_get(root, "testsuites");
 
     for (gsize i = 0; i < json_array_size(suites); i++) {

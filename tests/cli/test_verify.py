@@ -23,7 +23,7 @@ def test_ways_to_look_green(project):
         struct DISABLED_Suite : testing::Test {};
         TEST_F(DISABLED_Suite, Member) { Check(0); }
         TEST(S, DISABLED_LegacyOutput) { puts("caf\xe9"); RecordProperty("p", "\xe9\xff"); Check(0); }
-        TEST(S, DISABLED_LegacyFailure) { ADD_FAILURE() << "caf\xe9 \x1b[31m"; }
+        TEST(S, DISABLED_LegacyFailure) { ADD_FAILURE() << "caf\xe9 \x1b[31m 5 \xc2\xb5s \\u00E9"; }
         struct P : testing::TestWithParam<int> {};
         TEST_P(P, DISABLED_AllValues) { Check(0); }
         TEST_P(P, DISABLED_OneValueFails) { EXPECT_NE(GetParam(), 3); }
@@ -66,6 +66,7 @@ def test_ways_to_look_green(project):
             "GTEST_BRIEF": "1",
         },
     )
+    assert "5 \u00b5s \\u00E9" in found["S.LegacyFailure"]["reason"]
     assert {
         verdict: sorted(name for name in found if found[name]["verdict"] == verdict)
         for verdict in {f["verdict"] for f in found.values()}
