@@ -426,3 +426,43 @@ def test_no_write_through_a_link_that_leaves_the_repository(project):
     (project.path / "t.cc").symlink_to(outside)
     assert "outside" in project.unskip("edit", "t.cc:1", status=2).stderr
     assert "DISABLED_" in outside.read_text()
+
+
+def test_comments_that_steer_a_tool_keep_their_place(project):
+    project.write(
+        "t.cc",
+        """
+        TEST(S, DISABLED_A) {  // NOLINT(misc-a) Hangs on the board.
+          Run(1);
+        }
+        TEST(S, B) {
+          // NOLINTBEGIN
+          // clang-format off
+          // NOLINTNEXTLINE(misc-b)
+          GTEST_SKIP() << "wrong sums";
+          Run(2, QDQTolerance(0.01f));  // Fails at the default. NOLINT
+          // clang-format on
+          // NOLINTEND
+        }
+        """,
+    )
+    project.unskip("edit", "t.cc:1", "t.cc:8", "t.cc:9")
+    assert project.read("t.cc").splitlines() == [
+        "TEST(S, A) {  // NOLINT(misc-a)",
+        "  Run(1);",
+        "}",
+        "TEST(S, B) {",
+        "  // NOLINTBEGIN",
+        "  // clang-format off",
+        "  Run(2);  // NOLINT",
+        "  // clang-format on",
+        "  // NOLINTEND",
+        "}",
+    ]
+
+
+def test_an_annotation_goes_above_a_directive_for_the_next_line(project):
+    entries = '  // NOLINTNEXTLINE(misc-a)\n  broken_tests.insert({"a", "differs"});\n'
+    project.models(entries=entries, targets=[{"name": "a", "env": [f"SDK={project.sdk}"], "identify": "echo 2.35"}])
+    project.unskip("fix", "--annotate")
+    assert "2.35: result differs\n" + entries in project.cleaned("models.cc")

@@ -31,13 +31,16 @@ static gboolean states_figure(const char *text, double value)
 
 static gboolean goes_when_removed(const Finding *finding, Bond bond, const Sentence *sentence)
 {
+    static Pattern *for_one_line;
+
     switch (sentence->role) {
     case ROLE_EXCUSE:
     case ROLE_LOG:
     case ROLE_ANNOTATION:
         return TRUE;
-    case ROLE_CODE:
-        return FALSE;
+    case ROLE_CODE: /* a directive for one line goes with that line */
+        return bond != BOND_NEARBY && !finding->value &&
+               pattern_in(pattern_constant(&for_one_line, "\\A" LINE_DIRECTIVE), sentence->text);
     default:
         return bond == BOND_WHOLE || (bond == BOND_LABEL && is_label(sentence->text)) ||
                (sentence->role != ROLE_DESCRIPTION && is_label(sentence->text) &&
@@ -164,6 +167,19 @@ static gboolean refresh_annotation(Rewrite *rewrite, const Change *change, const
     return FALSE;
 }
 
+/* Nothing may come between a directive for the next line and that line. */
+static guint above_directives(const Source *source, guint offset)
+{
+    static Pattern *slot;
+    const Comment above = comment_above(source, offset, BOND_NEARBY);
+
+    pattern_constant(&slot, "\\b(?:NOLINTNEXTLINE|cppcheck-suppress)\\b");
+    for (int i = above.first + above.count - 1;
+         i >= above.first && span_matches(source, comment_at(source, i), slot, NULL); i--)
+        offset = comment_at(source, i).start;
+    return offset;
+}
+
 static void annotate(Rewrite *rewrite, const Change *change)
 {
     const Source *source = rewrite->source;
@@ -173,7 +189,7 @@ static void annotate(Rewrite *rewrite, const Change *change)
     /* A backslash, or the trigraph for one, would pull the next line into the comment. */
     g_autofree char *line = g_strconcat(change->text, *ascii ? ": " : "", g_strdelimit(ascii, "\\?", ' '), NULL);
     const KindModule *kind = kind_of(change->finding);
-    const guint start = kind->annotated_at ? kind->annotated_at(site) : site->extent.start;
+    const guint start = above_directives(source, kind->annotated_at ? kind->annotated_at(site) : site->extent.start);
 
     if (refresh_annotation(rewrite, change, g_strchomp(line)))
         return;

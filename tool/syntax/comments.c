@@ -181,6 +181,27 @@ static gboolean continues(const Rules *rules, const Sentence *open, const char *
            !rules_say(rules, WORDS_DESCRIPTION, open->text);
 }
 
+/* Takes a directive off the front or the end of a line, as a sentence of its own. */
+static gboolean split_directive(GPtrArray *sentences, const Source *source, Span *line)
+{
+    static Pattern *slot;
+    Match match;
+
+    pattern_constant(&slot,
+                     "\\A(?:" RANGE_DIRECTIVE "|" LINE_DIRECTIVE ")|(?:" RANGE_DIRECTIVE "|" LINE_DIRECTIVE ")\\z");
+    if (!span_matches(source, *line, slot, &match))
+        return FALSE;
+
+    const Span directive = {line->start + match.groups[0].start, line->start + match.groups[0].end};
+    extend(sentences, NULL, source, directive)->role = ROLE_CODE;
+    *line = directive.start == line->start ? (Span){directive.end, line->end} : (Span){line->start, directive.start};
+    while (line->start < line->end && source->text[line->start] == ' ')
+        line->start++;
+    while (line->start < line->end && source->text[line->end - 1] == ' ')
+        line->end--;
+    return TRUE;
+}
+
 static GPtrArray *split_sentences(const Source *source, const Rules *rules, Comment comment)
 {
     static Pattern *stop;
@@ -193,6 +214,8 @@ static GPtrArray *split_sentences(const Source *source, const Rules *rules, Comm
     pattern_constant(&code, "^(?:[\\w:<>.-]+ ?\\(.*\\)[;,]|\\{.*\\},?|\".*\",)(?:\\s*(?://|#).*)?$|\\\\$");
     for (guint i = 0; i < lines->len; i++) {
         Span rest = g_array_index(lines, Span, i);
+        open = split_directive(sentences, source, &rest) ? NULL : open;
+
         g_autofree char *line = span_text(source, rest);
         const gboolean annotation = g_str_has_prefix(line, ANNOTATION_OPENING);
         Match gap;

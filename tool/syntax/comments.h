@@ -23,7 +23,7 @@ typedef enum {
     ROLE_LOG,        /* pasted output after an excuse */
     ROLE_DOUBT,      /* may belong to the excuse */
     ROLE_ANNOTATION, /* a line that `fix --annotate` keeps current */
-    ROLE_CODE,       /* commented out */
+    ROLE_CODE,       /* commented out, or a directive to some tool */
 } Role;
 
 typedef struct {
@@ -59,5 +59,8 @@ guint comment_group_size(const char *text);
 /* Whether every line is about one finding alone: `unskip: keep`, or an annotation. */
 gboolean comment_is_personal(const char *text);
 
+/* Patterns for what steers a tool: on one line, and over a range. */
+#define LINE_DIRECTIVE "(?:NOLINT(?:NEXTLINE)?\\b(?:\\([^)]*\\))?|NOSONAR\\b|LCOV_EXCL_LINE\\b|cppcheck-suppress \\w+)"
+#define RANGE_DIRECTIVE "(?:NOLINT(?:BEGIN|END)\\b(?:\\([^)]*\\))?|clang-format o(?:n|ff)\\b|LCOV_EXCL_ST(?:ART|OP)\\b)"
 #define KEEP_MARK "(?i:\\bunskip:\\s*keep\\b)" /* a pattern */
 #define ANNOTATION_OPENING "Still fails on "
