@@ -15,7 +15,7 @@ platforms:
   - {tag: windows, pattern: 'Windows|WINDOWS|(?i:(?<=on )windows|win(?:32|64)|WoS|WoA)'}
   - {tag: linux, pattern: '(?i)linux|ubuntu'}
   - {tag: android, pattern: '(?i)android'}
-  - {tag: macos, pattern: '(?i)mac ?os(?: ?x)?|osx|darwin|mac'}
+  - {tag: macos, pattern: '(?i)mac ?os(?: ?x)?|osx|darwin|(?-i:[Mm]ac)'}
   - {tag: ios, pattern: 'iOS|IOS'}
   - {tag: qnx, pattern: '(?i)qnx'}
   - {tag: wasm, pattern: '(?i)wasm(?:32|64)?|webassembly|emscripten'}
@@ -69,13 +69,16 @@ words:
     | make\ sure )
   on_purpose: >-
     (?xi) \b(?: bench(?:mark)?s? | benchmarking | too\ slow | very\ slow | slow\ test | long[-\ ]running | speed
+    | (?:too|very|is|are|it's)\ (?:expensive|time[-\ ]consuming) | (?:expensive|time[-\ ]consuming)\ tests?
     | takes?\ (?:too\ long|a\ long\ time|too\ much\ time|(?:several|\d+)\ (?:minutes|hours)) | manual(?:ly)?
     | on\ purpose | intentionally | deliberately | by\ design | disabled\ by\ default | perf(?:ormance)?\ (?:tests?|measure\w*)
     | (?:used|run|it|this|enable|only)\ to\ (?:re-?)?generate | ^(?:re)?generates | regenerates?
     | (?:^a|^|is\ a|just\ a|only\ a|data|table)\ ?generator | for\ debugging )\b
   on_purpose_name: >-
-    (?x) (?:Bench(?:mark)?s?|Speed|Perf(?:ormance)?(?=Test|_|\b)|Generat(?:e|or)|Regenerate|Manual|Slow|Print|Dump)(?![a-z])
-    | (?<![A-Za-z])(?:bench(?:mark)?s?|speed|perf|generat(?:e|or)|manual|slow)(?![a-z])
+    (?x) (?:Bench(?:mark)?s?|Speed|Perf(?:ormance)?(?=Test|_|\b)|Regenerate|Slow|Print|Dump)(?![a-z])
+    | (?<![A-Za-z])(?:bench(?:mark)?s?|speed|perf|slow)(?![a-z])
+    | (?:Generat(?:e|or)|Manual|(?<![A-Za-z])(?:generat(?:e|or)|manual))
+    (?=\W|$|_?(?i:test|run|check|table|golden|data|reference|expected|file|corpus))
   flaky: '(?i)flak(?:y|ey|iness|es)|random|intermittent|sporadic|occasional|sometimes|non-?deterministic'
   # Text that ends just before a version which is not where the trouble began.
   not_onset: >-

@@ -149,6 +149,11 @@ def test_no_break_spaces_in_a_reason(project):
         ("Fails on QNN 2.17.", "Speedometer", False),
         ("It generates a bad access.", "A", False),
         ("", "InitWithPerfMode", False),
+        ("", "GenerateSpeech", False),
+        ("", "ManualFlush", False),
+        ("", "generate_golden_files", True),
+        ("", "CheckManual", True),
+        ("This test is too expensive for CI.", "A", True),
         ("Generates the golden files.", "A", True),
     ],
 )
