@@ -466,3 +466,19 @@ def test_an_annotation_goes_above_a_directive_for_the_next_line(project):
     project.models(entries=entries, targets=[{"name": "a", "env": [f"SDK={project.sdk}"], "identify": "echo 2.35"}])
     project.unskip("fix", "--annotate")
     assert "2.35: result differs\n" + entries in project.cleaned("models.cc")
+
+
+def test_a_variable_stays_where_an_included_file_may_name_it(project):
+    source = """\
+const QDQTolerance kShared = QDQTolerance(0.02f);
+TEST(S, A) { Run(1, kShared); }
+TEST(S, B) {
+  const QDQTolerance own = QDQTolerance(0.02f);
+  Run(2, own);
+}
+#include "more.inc"
+"""
+    project.write("t.cc", source)
+    project.unskip("edit", "t.cc:1", "t.cc:4")
+    kept = source.replace("(0.02f)", "()", 1).replace("  const QDQTolerance own = QDQTolerance(0.02f);\n", "")
+    assert project.read("t.cc") == kept.replace(", own", "")

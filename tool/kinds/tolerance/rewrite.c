@@ -135,6 +135,21 @@ static char *use_text(const Finding *finding)
     return g_strconcat(name, "()", NULL);
 }
 
+/* Whether a file is included within the declaration's reach, and so may name it. */
+static gboolean reaches_an_include(const Source *source, int declaration)
+{
+    const int block = token_at(source, declaration)->parent;
+    const guint end = syntax_function(source, declaration) == NONE
+                          ? source->length
+                          : token_at(source, token_at(source, block)->match)->span.start;
+
+    for (int i = source_directive_after(source, token_at(source, declaration)->span.start);
+         (guint)i < source->directives->len && directive_at(source, i)->span.start < end; i++)
+        if (span_is(source, directive_word(source, directive_at(source, i), 1), "include"))
+            return TRUE;
+    return FALSE;
+}
+
 /* Takes out the variable with its twins and uses, if it would be the default everywhere and is only passed on. */
 static gboolean drop_variable(Rewrite *rewrite, const Change *change)
 {
@@ -144,7 +159,7 @@ static gboolean drop_variable(Rewrite *rewrite, const Change *change)
 
     if (declaration == NONE || token_is(source, token_at(source, declaration)->parent, "(") ||
         (syntax_function(source, declaration) == NONE && !syntax_is_file_local(source, declaration)) ||
-        rewrite_macro_names(source, declaration))
+        rewrite_macro_names(source, declaration) || reaches_an_include(source, declaration))
         return FALSE;
 
     g_autoptr(GArray) mentions = syntax_mentions(source, declaration);
