@@ -303,3 +303,22 @@ def test_patterns_keep_their_meaning_beside_others(project, pattern):
     project.write("t.cc", 'TEST(S, A) { Xoo("see Xoo"); Run(); }\n' + "int padding;\n" * 40)
     [skip] = project.findings("scan")
     assert (skip["rule"], skip["hold"]) == ("b.yaml", 'it is off on purpose: its reason says "Xoo"')
+
+
+def test_an_unknown_macro_with_a_disabled_name_gets_one_warning(project):
+    project.write(
+        "t.cc",
+        """
+        class Safe { FRIEND_TEST(S, DISABLED_A); };
+        TEST(S, DISABLED_A) { Run(SETTING(DISABLED_BY_POLICY)); }
+        CO_TEST(S, DISABLED_B) { Run(); }
+        CO_TEST(S, DISABLED_C) { Run(); }
+        """,
+    )
+    assert project.unskip("scan").stderr.splitlines() == [
+        "t.cc:3: warning: CO_TEST may declare a disabled test; name it under `tests` in a rule pack"
+    ]
+    project.unskip("edit", "t.cc:2")
+    project.write("own.yaml", "version: 1\ntests: [{macros: [CO_TEST], suite: 1, name: 2}]\n")
+    project.write(".unskip.yaml", "version: 1\nrules: [gtest, own.yaml]\n")
+    assert list(project.by_name("scan")) == ["S.B", "S.C"] and project.unskip("scan").stderr == ""

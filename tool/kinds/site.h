@@ -45,6 +45,7 @@ typedef struct {
     Source *source;
     GPtrArray *findings;
     GHashTable *taken; /* offsets that have a finding */
+    GPtrArray *hints;  /* warnings of what may be a workaround, and could not be read as one */
 } Matching;
 
 /* Adds a finding at `span`, or returns NULL if an earlier rule has one there. */

@@ -75,6 +75,7 @@ static Scan *scan_new(void)
 
     scan->findings = findings_new();
     scan->warnings = strings_new();
+    scan->hints = strings_new();
     return scan;
 }
 
@@ -82,6 +83,7 @@ void scan_free(Scan *scan)
 {
     g_ptr_array_unref(scan->findings);
     g_ptr_array_unref(scan->warnings);
+    g_ptr_array_unref(scan->hints);
     g_free(scan);
 }
 
@@ -130,7 +132,7 @@ static void run_rules(Matching *matching)
 static void match_source(Scanner *scanner, Source *source)
 {
     g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
-    Matching matching = {scanner->rules, source, NULL, taken};
+    Matching matching = {scanner->rules, source, NULL, taken, scanner->result->hints};
 
     if (source->too_deep) {
         scanner_warn(scanner, source->path, "skipped: brackets or conditionals nest deeper than %d", LIMIT_NESTING);
@@ -213,12 +215,14 @@ Scan *scan_merge(Scanner **scanners, guint count, GError **error)
         g_clear_error(&scanner->error);
         g_ptr_array_extend_and_steal(scan->findings, scanner->result->findings);
         g_ptr_array_extend_and_steal(scan->warnings, scanner->result->warnings);
+        g_ptr_array_extend_and_steal(scan->hints, scanner->result->hints);
         g_ptr_array_unref(scanner->batch);
         g_free(scanner->result);
         g_free(scanner);
     }
     findings_sort(scan->findings);
     g_ptr_array_sort(scan->warnings, strings_compare);
+    g_ptr_array_sort(scan->hints, strings_compare);
     relations_find_masks(scan->findings);
     return ok ? g_steal_pointer(&scan) : NULL;
 }
@@ -236,4 +240,6 @@ void scan_report_warnings(const Scan *scan)
 {
     EACH (const char, warning, scan->warnings)
         diagnose("%s", warning);
+    EACH (const char, hint, scan->hints)
+        diagnose("%s", hint);
 }

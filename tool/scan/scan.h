@@ -10,6 +10,7 @@ typedef struct Scanner Scanner;
 typedef struct {
     GPtrArray *findings; /* sorted */
     GPtrArray *warnings; /* strings, sorted */
+    GPtrArray *hints;    /* likewise, of sound sources in which a workaround may have been missed */
 } Scan;
 
 gboolean scan_is_cxx(const char *path);

@@ -1,5 +1,6 @@
 /* Finds disabled tests, and the comments that stand with them. */
 #include "tool/kinds/disabled/disabled.h"
+#include "tool/syntax/flow.h"
 #include <string.h>
 
 /* A body's first comment usually describes the body; it is an excuse only if it says so outright. */
@@ -86,6 +87,31 @@ static void add_class_comment(Source *source, Site *site, int suite)
             comment_above(source, token_at(source, syntax_statement_first(source, first))->span.start, BOND_NEARBY));
 }
 
+/* A macro of the project's own may declare a test. Each such macro gets one warning in a source. */
+static void hint_at_macro(const Matching *matching, int name)
+{
+    static Pattern *known;
+    const Source *source = matching->source;
+    const int open = token_at(source, name)->parent;
+
+    if (!token_is(source, open, "(") || !flow_is_macro_name(source, open - 1) ||
+        syntax_function(source, name) != NONE || !token_in(source, name - 1, "( ,") ||
+        !token_in(source, name + 1, ", )"))
+        return;
+
+    g_autofree char *macro = token_text(source, open - 1);
+    const char *opening = interned("%s:", source->path);
+    const char *ending =
+        interned(": warning: %s may declare a disabled test; name it under `tests` in a rule pack", macro);
+    if (pattern_in(pattern_constant(&known, "FRIEND|_TEST_(?:SUITE|CASE)|\\AGTEST_ALLOW_"), macro))
+        return;
+    for (guint i = matching->hints->len; i-- > 0 && g_str_has_prefix(matching->hints->pdata[i], opening);)
+        if (g_str_has_suffix(matching->hints->pdata[i], ending))
+            return;
+    g_ptr_array_add(matching->hints, g_strdup_printf("%s%u%s", opening,
+                                                     source_line(source, token_at(source, name)->span.start), ending));
+}
+
 void disabled_match(Matching *matching, const Rule *rule, guint offset)
 {
     Source *source = matching->source;
@@ -97,6 +123,8 @@ void disabled_match(Matching *matching, const Rule *rule, guint offset)
             match_alias(matching, rule, offset);
         return;
     }
+    if (!test && rule->matcher == MATCHER_TEST_NAME && token_has_prefix(source, token, rule->prefix))
+        hint_at_macro(matching, token);
     if (!test || !token_has_prefix(source, token, rule->prefix))
         return;
 
