@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 import projects
-import scale
+import size
 import sweeps
 from project import UNSKIP, Project
 
@@ -129,9 +129,9 @@ def main():
         "cost": sweeps.cost,
         "devices": sweeps.devices,
         "share": sweeps.share,
-        "memory": scale.memory,
-        "entries": scale.entries,
-        "crowd": scale.crowd,
+        "memory": size.memory,
+        "entries": size.entries,
+        "crowd": size.crowd,
         "projects": projects.cost,
     }
     parser = argparse.ArgumentParser(description=__doc__)
