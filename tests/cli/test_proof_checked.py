@@ -175,3 +175,20 @@ def test_only_what_asserted_is_cleaned(project):
         },
     )
     assert project.builds() == 2
+
+
+def test_the_last_check_of_an_if_branch_has_to_run(project):
+    def body(device):
+        return f'ASSERT_FALSE(On("y"));\nif (On("{device}")) {{ Check(0); }}\n'
+
+    source = ""
+    for name, device in (("Absent", "z"), ("Present", "a")):
+        source += f"TEST(Inside, DISABLED_{name}) {{\n#ifdef __linux__\n{body(device)}#endif\n}}\n"
+        source += f"TEST(Copied, {name}) {{\n#ifdef __linux__\nGTEST_SKIP();\n#else\n{body(device)}#endif\n}}\n"
+    project.gtest(source)
+    assert outcomes(project.findings("verify")) == {
+        "Inside.Absent": "checked open",
+        "Copied.Absent": "checked open",
+        "Inside.Present": "stale",
+        "Copied.Present": "stale",
+    }

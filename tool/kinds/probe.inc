@@ -132,7 +132,7 @@ class Watch {
  public:
   Watch(const char *label, const char *done, bool body)
       : done_(done), before_(0), body_(body), speaks_(!state().observing && (body || state().in_body.get())),
-        marked_(false), complete_(false) {
+        marked_(false), marked_again_(false), complete_(false) {
     if (body) state().in_body.set(true);
     if (speaks_) hit(label);
   }
@@ -148,12 +148,17 @@ class Watch {
     if (!marked_) before_ = state().assertions.get();
     marked_ = true;
   }
+  // The last check of an #if branch, which may come after the body's own mark.
+  void later_check() {
+    if (!marked_again_) before_ = state().assertions.get();
+    marked_ = marked_again_ = true;
+  }
   void done() { complete_ = true; }
 
  private:
   const char *done_;
   unsigned before_;
-  bool body_, speaks_, marked_, complete_;
+  bool body_, speaks_, marked_, marked_again_, complete_;
 };
 inline int report_default(const char *label, double value) {
   unsigned long long bits = 0;

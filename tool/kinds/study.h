@@ -53,7 +53,12 @@ GPtrArray *users_scope(Corpus *corpus, const Source *source, int token);
 
 /* witness.c: probes that show whether a test checked anything. */
 
+#define WATCH "unskip_watch"
+#define WITNESS_LATER_CHECK WATCH ".later_check(); "
+
 /* Counts the assertions of a file of test code, and watches those of its helpers that can go round their checks. */
 void witness_file(const Study *study, CorpusFile *file);
 /* Watches a test's body. Returns FALSE if it has only to run to its end. */
 gboolean witness_test(const Study *study, Source *source, const Test *test);
+/* The first token of the last statement that can assert, among those of a block in one #if branch; or NONE. */
+int witness_last_check_in(const Study *study, const Source *source, int block, int branch);

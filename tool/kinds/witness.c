@@ -4,8 +4,6 @@
  * helper spoils that if it goes round its checks for a reason other than the values that it compares. */
 #include "tool/kinds/study.h"
 
-#define WATCH "unskip_watch"
-
 static const char *place_label(const char *kind, const Source *source, int token)
 {
     g_autofree char *name = g_path_get_basename(source->path);
@@ -54,6 +52,32 @@ static void mark(Probe *probe, const Source *source, int after, const char *call
     probe_insert(probe, LAYER_MARK, token_at(source, after)->span.end, " " WATCH ".%s();", call);
 }
 
+int witness_last_check_in(const Study *study, const Source *source, int block, int branch)
+{
+    g_autoptr(GArray) statements = flow_statements(source, block);
+    int last = NONE;
+
+    EACH_IN (const Range, statement, statements)
+        if (token_at(source, statement->first)->branch == branch && checks_within(study->checks, source, *statement))
+            last = statement->first;
+    return last;
+}
+
+/* A mark before an #if is content with any assertion in it, so each of its branches gets one more. */
+static void mark_branches(const Study *study, Probe *probe, const Source *source, int body, int marked)
+{
+    const int end = token_at(source, body)->match;
+
+    for (int i = marked + 1; i < end; i = MAX(i, token_at(source, i)->match) + 1) {
+        const int branch = token_at(source, i)->branch;
+        const gboolean is_new = branch != NONE && branch_at(source, branch)->first == i;
+        const int last = is_new ? witness_last_check_in(study, source, body, branch) : NONE;
+
+        if (last != NONE)
+            probe_insert(probe, LAYER_MARK, token_at(source, last)->span.start, WITNESS_LATER_CHECK);
+    }
+}
+
 static gboolean says_it_died(const Finding *finding)
 {
     static Pattern *slot;
@@ -91,6 +115,8 @@ gboolean witness_test(const Study *study, Source *source, const Test *test)
     }
     if (probe && last != NONE && last != test->body)
         mark(probe, source, last, "last_check");
+    if (probe && last != NONE && (last == test->body || token_at(source, last)->parent == test->body))
+        mark_branches(study, probe, source, test->body, last);
     if (last != NONE || !says_it_died(study->finding))
         return TRUE;
     if ((probe = probes_take(study->probes, study->candidate, source, interned("end %d", test->end))))

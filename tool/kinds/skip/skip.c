@@ -48,14 +48,32 @@ static void places(const Study *study)
                            "move that code out of the #if");
 }
 
-/* The branch that stands in for statements gets a copy of them, on one line. */
+/* The statements that a compiled-out branch stands in for, on one line, with a mark before their last check. */
+static char *copy_of_other_branch(const Study *study)
+{
+    const Site *site = study->site;
+    const Branch *other = branch_at(site->source, other_branch(site));
+    const int last = site->test && site->test->body != NONE
+                         ? witness_last_check_in(study, site->source, token_at(site->source, other->first)->parent,
+                                                 other_branch(site))
+                         : NONE;
+    const int split = last == NONE ? other->first : last;
+    g_autofree char *before = split > other->first ? tokens_text(site->source, other->first, split - 1) : g_strdup("");
+    g_autofree char *after = tokens_text(site->source, split, other->end - 1);
+
+    return g_strconcat(before,
+                       split > other->first && syntax_function(site->source, split) == site->test->body
+                           ? " " WITNESS_LATER_CHECK
+                           : " ",
+                       after, NULL);
+}
+
 static void probe(const Study *study)
 {
     const Site *site = study->site;
     Source *source = site->source;
     const char *id = study->finding->id;
-    const Branch *other = site->shape == SHAPE_COMPILED_OUT ? branch_at(source, other_branch(site)) : NULL;
-    g_autofree char *copy = other ? tokens_text(source, other->first, other->end - 1) : g_strdup("");
+    g_autofree char *copy = site->shape == SHAPE_COMPILED_OUT ? copy_of_other_branch(study) : g_strdup("");
     const gboolean must_assert = !site->test || witness_test(study, source, site->test);
     const char *await =
         must_assert
