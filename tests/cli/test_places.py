@@ -57,6 +57,9 @@ WORDINGS = [
     ("Works on Jetson, fails on zorblax", ["zorblax"], "Fails. Works on zorblax."),
     ("Works on Linux but not on zorblax", ["zorblax"], "Fails on large inputs, but not on zorblax"),
     ("Works everywhere except on zorblax", ["zorblax"], "Fails everywhere except on zorblax"),
+    ("Fails on non-Linux systems", ["non-linux"], "Fails on non-square inputs"),
+    ("Fails everywhere except on Linux and macOS", ["non-linux non-macos"], "Fails except for small inputs"),
+    ("Only works on Windows", ["non-windows"], "Also works on Windows"),
     ("No longer works on zorblax", ["zorblax"], "Still works on zorblax"),
     ("Still fails on zorblax.", ["zorblax"], "Still fails on QNN SDK 2.28: wrong on Windows"),
     ("Fails on:\n//  - zorblax\n//  - Quux", ["zorblax", "quux"], "Fails on:\n//  - empty inputs\n//  - NaN"),
@@ -155,3 +158,20 @@ def test_a_pack_adds_words(project):
 def test_many_comments(project, content, count):
     project.write("t.cc", content)
     assert len(project.findings("scan", "-j2", preexec_fn=capped)) == count
+
+
+def test_a_counted_heading_ends_after_its_tests(project):
+    tests = "".join(f"TEST(S, DISABLED_T{i}) {{ Run({i}); }}\n\n" for i in range(3))
+    project.write("t.cc", "// These next 2 tests fail on iOS.\n" + tests)
+    assert [finding["platforms"] for finding in project.findings("scan")] == [["ios"], ["ios"], []]
+
+
+def test_a_negated_place_takes_a_target_without_it(project):
+    entries = """\
+  broken_tests.insert({"a", "fails on non-Linux systems"});
+  broken_tests.insert({"b", "fails on non-Windows systems"});
+"""
+    project.models(entries=entries, mended=["a", "b"])
+    kept, cleaned = project.findings("verify")
+    assert (kept["verdict"], cleaned["verdict"]) == ("unproven", "stale")
+    assert "add a target without `tags: [linux]`" in kept["help"]

@@ -5,6 +5,9 @@
 
 typedef enum { KIND_DISABLED_TEST, KIND_TOLERANCE, KIND_BROKEN_TEST, KIND_SKIP, KIND_COUNT } Kind;
 
+/* Before a tag in a platform: any target that lacks the tag will do. */
+#define PLATFORM_NOT "non-"
+
 typedef struct Rule Rule;
 typedef struct Site Site;
 

@@ -1,6 +1,7 @@
 /* The obligation `covered`: each place that the edit changes, and each platform that it bears on, had a target. */
 #include "tool/sweep/assess.h"
 #include "tool/syntax/wording.h"
+#include <string.h>
 
 static void add_tag(const Rules *rules, const char *tag, GPtrArray *tags)
 {
@@ -32,6 +33,8 @@ static gboolean has_tag(const Rules *rules, const GPtrArray *tags, const char *t
 {
     g_autoptr(GPtrArray) meanings = strings_new();
 
+    if (g_str_has_prefix(tag, PLATFORM_NOT))
+        return !has_tag(rules, tags, tag + strlen(PLATFORM_NOT));
     add_tag(rules, tag, meanings);
     return strings_contain(tags, meanings->pdata[0]) ||
            (meanings->len == 2 && !g_str_equal(tag, "x86") && strings_contain(tags, meanings->pdata[1]));
@@ -65,10 +68,11 @@ static void lack_platform(Assessment *assessment, const char *reason, const char
 {
     g_autoptr(GString) tags = g_string_new(platform);
 
+    const gboolean lacking = g_str_has_prefix(platform, PLATFORM_NOT) && g_string_replace(tags, PLATFORM_NOT, "", 0);
     g_string_replace(tags, " ", ", ", 0);
-    doubt(assessment,
-          (Claim){OBLIGATION_COVERED, STATE_OPEN, reason,
-                  interned("add a target with `tags: [%s]`, or mark it `// unskip: keep <reason>`", tags->str)});
+    doubt(assessment, (Claim){OBLIGATION_COVERED, STATE_OPEN, reason,
+                              interned("add a target %s `tags: [%s]`, or mark it `// unskip: keep <reason>`",
+                                       lacking ? "without" : "with", tags->str)});
 }
 
 /* Whether its guard keeps it from a supported platform. */

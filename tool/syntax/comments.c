@@ -284,7 +284,8 @@ guint comment_group_size(const char *text)
     Match match;
 
     pattern_constant(&slot, "(?i)\\b(?:next|following|these) (?<size>\\d{1,3}|two|three|four|five|six|seven|eight|nine|"
-                            "ten)\\b(?![.%-])|\\b(?:next|following|these)(?: \\w+){0,2} (?:tests|cases|models)\\b|"
+                            "ten)\\b(?![.%-])|\\b(?:next|following|these)(?! (?:next|following) \\w+ "
+                            "(?:tests|cases|models))(?: \\w+){0,2} (?:tests|cases|models)\\b|"
                             "\\b(?:tests|cases|models) below\\b");
     if (!pattern_find(slot, text, strlen(text), 0, &match))
         return 0;

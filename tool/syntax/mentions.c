@@ -2,6 +2,7 @@
  * punctuation in it. Phrases are read after prepositions, before "only", and along the lists that they begin. */
 #include "tool/syntax/mentions.h"
 
+#include "tool/model/finding.h"
 #include <string.h>
 
 enum { LONGEST_PHRASE = 6 };
@@ -101,6 +102,15 @@ static int by_start(gconstpointer a, gconstpointer b)
     return (int)((const Mention *)a)->span.start - (int)((const Mention *)b)->span.start;
 }
 
+static gboolean is_negated(const char *text, guint offset)
+{
+    enum { LOOKBEHIND = 12 };
+    static Pattern *slot;
+
+    return pattern_find(pattern_constant(&slot, "(?i)\\b(?:non[- ]|other than )\\z"), text, offset,
+                        offset - MIN(offset, LOOKBEHIND), NULL);
+}
+
 static void add_known(const Clause *clause, const char *text)
 {
     const gsize length = strlen(text);
@@ -112,7 +122,11 @@ static void add_known(const Clause *clause, const char *text)
 
             /* A word inside a pasted path names no platform. */
             if (!span.start || text[span.start - 1] != '\\')
-                g_array_append_vals(clause->mentions, &(Mention){span, platform_index, g_strdup(platform->tag)}, 1);
+                g_array_append_vals(
+                    clause->mentions,
+                    &(Mention){span, platform_index,
+                               g_strconcat(is_negated(text, span.start) ? PLATFORM_NOT : "", platform->tag, NULL)},
+                    1);
         }
     }
     g_array_sort(clause->mentions, by_start);

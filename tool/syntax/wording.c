@@ -1,5 +1,6 @@
 #include "tool/syntax/wording.h"
 
+#include "tool/model/finding.h"
 #include "tool/syntax/mentions.h"
 #include <string.h>
 
@@ -102,10 +103,23 @@ void wording_add_platforms(const Rules *rules, const char *name, GPtrArray *plat
     add_clause_places(rules, name, REACH_KNOWN, platforms);
 }
 
+static void add_all_but(const Rules *rules, const char *clause, GPtrArray *places)
+{
+    g_autoptr(GPtrArray) spared = strings_new();
+    g_autoptr(GString) place = g_string_new(NULL);
+
+    add_clause_places(rules, clause, REACH_KNOWN, spared);
+    EACH (const char, tags, spared)
+        g_string_append_printf(place, "%s" PLATFORM_NOT "%.*s", place->len ? " " : "", (int)strcspn(tags, " "), tags);
+    if (place->len)
+        wording_add_place(places, place->str);
+}
+
 void wording_add_places(const Rules *rules, const char *text, gboolean is_excuse, GPtrArray *places)
 {
     static Pattern *boundary;
     static Pattern *contrast;
+    static Pattern *sole;
     const guint length = (guint)strlen(text);
     const Reach reach = is_excuse || wording_states_failure(rules, text) ? REACH_PHRASES : REACH_NAMES;
     gboolean failed = FALSE; /* the clause before said that it fails */
@@ -124,6 +138,8 @@ void wording_add_places(const Rules *rules, const char *text, gboolean is_excuse
         /* "Not on X" and "except on X" say the opposite of the clause before. */
         if (fails || !(rules_say(rules, WORDS_WORKS, clause) || (failed && contrasts)))
             add_clause_places(rules, clause, contrasts ? REACH_PHRASES : reach, places);
+        else if (pattern_in(pattern_constant(&sole, "(?i)\\b(?:except|only)\\b"), clause))
+            add_all_but(rules, clause, places);
         failed = fails && !rules_say(rules, WORDS_WORKS, clause);
         at = more ? match_next(&match) : length;
     }
