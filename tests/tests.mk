@@ -19,7 +19,7 @@ test-plain:
 	@$(SUBMAKE) programs
 	for unit in $(UNITS); do "$$unit" || exit; done
 	for name in $(FUZZERS); do $(BUILD)/tests/fuzz/$$name tests/fuzz/corpus/$$name/* || exit; done
-	$(PYTEST) -n $(JOBS) tests/cli
+	$(PYTEST) -n $(JOBS) $(LEAVE_OUT:%=--ignore=tests/cli/test_%.py) tests/cli
 
 programs: $(BUILD)/unskip $(UNITS) $(REPLAYS)
 
@@ -35,11 +35,12 @@ test-live: all
 	unshare --net --uts sh -c 'ip link set lo up && ip address add 127.0.0.2/8 dev lo && hostname localhost && "$$@"' \
 		sh $(PYTEST) tests/live
 
-# The tests again with the other end of the supported libraries: see tests/live/setup.sh.
+# The tests again with the other end of the supported libraries: see tests/live/setup.sh. The oracle and the build
+# systems ask nothing new of those, and their time goes into compiling.
 LIVE_TOOLS ?= /opt/unskip-live
 test-versions:
 	PKG_CONFIG_PATH=$(LIVE_TOOLS)/pkgconfig $(MAKE) --no-print-directory test-plain BUILD=$(BUILD)/newest \
-		LLVM=/usr/lib/llvm-19
+		LLVM=/usr/lib/llvm-19 LEAVE_OUT='oracle cmake meson'
 
 bench: all
 	UNSKIP="$(abspath $(BUILD)/unskip)" PYTHONPATH=tests PYTHONDONTWRITEBYTECODE=1 \

@@ -115,5 +115,6 @@ Observation *build_tree(Executor *executor, Job *job, GError **error)
         !run_builds(executor, overlay, edits, observation, error) || !leftovers_mark(executor->workspace, error))
         return NULL;
     hw_lab_refresh(executor->lab);
+    executor->phase = NULL;
     return g_steal_pointer(&observation);
 }
