@@ -2,8 +2,6 @@
 
 #include "tool/base/text.h"
 
-#include "tool/base/text.h"
-
 json_t *json_text(const char *bytes)
 {
     json_t *valid = bytes ? json_string(bytes) : json_null();
