@@ -169,7 +169,7 @@ static void add_control_result(CellRecord *cell, const TestResult *result)
         lists_add(cell->hitters, result->labels->pdata[i], result);
     if (result->outcome == OUTCOME_FAILED && result->instance_of && (!earlier || earlier->outcome != OUTCOME_FAILED))
         interned_append(cell->failing, result->name);
-    if (earlier || !instances->len)
+    if (earlier || !result->instance_of || !instances->len)
         return;
     add_score(cell, suite_of(result->instance_of), result->outcome);
     add_score(cell, ((const Listed *)instances->pdata[0])->file, result->outcome);
