@@ -366,7 +366,7 @@ static void visit_target(Lab *lab, Observation *observation)
         observation->failure = word("no route to it");
         return;
     }
-    g_assert_cmpint(job->cleaned, ==, lab->built->cleaned);
+    g_assert(lab->built && job->cleaned == lab->built->cleaned);
     observation->stamp = lab->built->key;
     observation->sdk = word("2.31");
     add_table(lab, &process, observation);
