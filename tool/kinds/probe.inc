@@ -40,6 +40,7 @@ struct State {
   std::FILE *file;
   const char *settings, *stamp;
   bool observing, tabling, answered;
+  bool begins_a_key[256];
   void (*ask_for_test)();
   Shared<const char *> suite, test, due;
   Shared<unsigned> serial, assertions, bypasses;
@@ -52,6 +53,8 @@ inline bool start(State &all) {
   const char *path = std::getenv("UNSKIP_HITS");
   const char *settings = std::getenv("UNSKIP_SET");
   all.settings = settings ? settings : "";
+  for (const char *at = all.settings; *at; at++)
+    if (at == all.settings || at[-1] == ',') all.begins_a_key[static_cast<unsigned char>(*at)] = true;
   all.observing = std::strstr(all.settings, "observe=on,") != nullptr;
   all.tabling = std::strstr(all.settings, "table=on,") != nullptr;
   all.file = path ? std::fopen(path, "ab") : nullptr;
@@ -121,7 +124,10 @@ inline const char *setting(const char *key) {
     if ((at == all || at[-1] == ',') && at[length] == '=') return at + length + 1;
   return nullptr;
 }
-inline bool unlisted(const char *id) { return setting(id) && holds(id); }
+// Each process asks this of every entry in a list, so the usual answer has to be quick.
+inline bool unlisted(const char *id) {
+  return state().begins_a_key[static_cast<unsigned char>(*id)] && setting(id) && holds(id);
+}
 inline bool off(const char *id) { return note(id) == 0 && unlisted(id); }
 inline const char *renamed(const char *name) {
   const char *bytes = setting(name);
