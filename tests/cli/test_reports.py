@@ -20,6 +20,14 @@ def test_sarif(project):
     assert first["partialFingerprints"]["primaryLocationLineHash"] == project.findings("scan")[0]["id"]
 
 
+def test_sarif_messages_hold_no_placeholder_or_link(project):
+    project.write("t.cc", "// Fails for shape {0} [see](1)\nTEST(S, DISABLED_A) {}\n")
+    project.write("u.cc", 'void f() { broken_tests.insert({"a{0}[b](1)", "x"}); }\n')
+    results = json.loads(project.unskip("scan", "--format", "sarif").stdout)["runs"][0]["results"]
+    assert r"a{{0}}\[b\](1)" in results[1]["message"]["text"]
+    assert len({result["partialFingerprints"]["primaryLocationLineHash"] for result in results}) == 2
+
+
 def test_text_stays_text_in_every_format(project):
     project.write("<i>\x1b.cc", HOSTILE)
     output = {

@@ -1,9 +1,16 @@
 /* SARIF 2.1.0, with the fields that GitHub code scanning asks for. */
 #include "tool/report/report.h"
 
-static json_t *message(const char *text)
+/* In a SARIF message, square brackets make a link, and braces a placeholder. */
+static json_t *message(const char *plain)
 {
-    return json_pack("{s:o}", "text", json_text(text));
+    g_autoptr(GString) text = g_string_new(plain);
+
+    g_string_replace(text, "[", "\\[", 0);
+    g_string_replace(text, "]", "\\]", 0);
+    g_string_replace(text, "{", "{{", 0);
+    g_string_replace(text, "}", "}}", 0);
+    return json_pack("{s:o}", "text", json_text(text->str));
 }
 
 static json_t *rule_json(const Rule *rule)
@@ -25,21 +32,17 @@ static json_t *result_json(const Report *report, const Decision *decision, guint
     g_autofree char *plain =
         g_strconcat(decision->verdict ? verdict_names[decision->verdict] : kind_names[finding->kind], ": ", what,
                     decision->reason ? ": " : "", decision->reason, NULL);
-    g_autoptr(GString) text = g_string_new(plain);
     g_autofree char *uri = g_uri_escape_string(finding->file, "/", FALSE);
     g_autofree char *raw_lead = g_strndup(finding->source_line, finding->column - 1);
     g_autofree char *lead = g_utf8_make_valid(raw_lead, -1);
     const char *level = decision_cleans(decision) ? "warning" : "note";
 
-    /* In a SARIF message, square brackets make a link. */
-    g_string_replace(text, "[", "\\[", 0);
-    g_string_replace(text, "]", "\\]", 0);
     return json_pack("{s:o, s:i, s:s, s:o, s:[{s:{s:{s:s, s:s}, s:{s:i, s:i}}}], s:{s:s, s:s}}", "ruleId",
                      json_text(finding->rule->id), "ruleIndex", (int)rule, "level",
-                     report->objections ? "error" : level, "message", message(text->str), "locations",
-                     "physicalLocation", "artifactLocation", "uri", uri, "uriBaseId", "%SRCROOT%", "region",
-                     "startLine", (int)finding->line, "startColumn", (int)g_utf8_strlen(lead, -1) + 1,
-                     "partialFingerprints", "unskip/v1", finding->id, "primaryLocationLineHash", finding->id);
+                     report->objections ? "error" : level, "message", message(plain), "locations", "physicalLocation",
+                     "artifactLocation", "uri", uri, "uriBaseId", "%SRCROOT%", "region", "startLine",
+                     (int)finding->line, "startColumn", (int)g_utf8_strlen(lead, -1) + 1, "partialFingerprints",
+                     "unskip/v1", finding->id, "primaryLocationLineHash", finding->id);
 }
 
 void report_sarif(GString *out, const Report *report)
