@@ -14,6 +14,7 @@ class FakeForge:
         project.git("init", "-q", "--bare", "-b", "main", self.bare)
         self.url = self.push_url = f"file://{self.bare}"
         self.items, self.requests, self.faults = [], [], []
+        self.name = "team/app"
         forge = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -94,7 +95,11 @@ class FakeForge:
             return 401, {"message": f"Bad credentials: {headers.get('Authorization') or headers['PRIVATE-TOKEN']}"}, {}
         if url.path == "/api/users" and not github:
             return 200, [{"id": 42, "username": query["username"]}], {}
-        root = "/api/repos/team/app" if github else "/api/projects/team%2Fapp"
+        if self.name != "team/app" and url.path.startswith("/api/repos/team/app"):
+            moved = self.origin + target.replace("/repos/team/app", "/repositories/7")
+            return 301 if method == "GET" else 307, {"message": "Moved Permanently"}, {"Location": moved}
+        url = url._replace(path=url.path.replace("/repositories/7", f"/repos/{self.name}"))
+        root = f"/api/repos/{self.name}" if github else "/api/projects/team%2Fapp"
         if not url.path.startswith(root):
             return 404, {"message": "Not Found"}, {}
         parts = url.path.removeprefix(root).split("/")[1:]
@@ -102,7 +107,7 @@ class FakeForge:
         if github and len(text or "") > 65536:
             return 422, {"message": "Validation Failed", "errors": [{"message": "body is too long"}]}, {}
         if not parts:
-            return 200, {"id": 7}, {}
+            return 200, {"id": 7, "full_name": self.name}, {}
         if len(parts) == 1:
             return self.list(url.path, query) if method == "GET" else self.create(body, text)
         item = self.items[int(parts[1]) - 1]
@@ -119,7 +124,10 @@ class FakeForge:
 
     def list(self, path, query):
         """One item a page, so that every test with two pull requests needs the paging."""
-        wanted = {"head": "team:unskip/cleanup"} if self.kind == "github" else {"source_branch": "unskip/cleanup"}
+        head = self.name.split("/")[0] + ":unskip/cleanup"
+        if query.get("head", head) != head and ":" in query["head"]:
+            return 200, [], {}
+        wanted = {"head": head} if self.kind == "github" else {"source_branch": "unskip/cleanup"}
         if not {**wanted, "state": "all"}.items() <= query.items():
             return 400, {"message": "unfiltered"}, {}
         page = int(query.get("page", 1))

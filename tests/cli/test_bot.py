@@ -1,7 +1,10 @@
 import re
+import signal
 import time
 
+import pytest
 from bot_checks import Bot, BotChecks
+from fake_forge import FakeForge
 
 
 class TestBot(BotChecks):
@@ -28,6 +31,42 @@ class TestBot(BotChecks):
         ]
         assert bot.run().stderr.count("rate limit") == 2
         assert len(forge.pulls()) == 1 and not forge.faults
+
+    @pytest.mark.parametrize("forge", ["github"], indirect=True)
+    def test_a_secondary_rate_limit_without_a_time_takes_a_minute(self, project, forge, bot):
+        primary = {"X-RateLimit-Remaining": 4000, "X-RateLimit-Reset": int(time.time()) + 3000}
+        for status in (403, 429):
+            forge.faults = [("GET", status, {"message": "You have exceeded a secondary rate limit."}, primary)]
+            run = project.start("bot", env={"UNSKIP_TOKEN": forge.token})
+            line = next(line for line in run.stderr if "rate limit" in line)
+            run.send_signal(signal.SIGINT)
+            run.communicate()
+            assert "waiting 60 s" in line
+        forge.faults = [("GET", 403, {"message": "Resource not accessible by integration"}, primary)]
+        assert "status 403" in bot.run(status=3).stderr and len(forge.requests) == 3
+
+    @pytest.mark.parametrize("forge", ["github"], indirect=True)
+    def test_a_repository_that_went_to_another_owner_keeps_its_pull_request(self, project, forge, bot):
+        bot.run()
+        before = bot.tip()
+        forge.name = "company/product"
+        project.commit("move the base")
+        bot.publish()
+        assert "team/app is now company/product" in bot.run().stderr
+        assert [pull["state"] for pull in forge.pulls()] == ["open"] and bot.tip() != before
+        assert [method for method, _, _ in forge.requests].count("POST") == 1
+
+    @pytest.mark.parametrize("forge", ["github"], indirect=True)
+    def test_redirects_keep_the_request_stay_on_the_forge_and_end(self, project, forge, bot):
+        elsewhere = FakeForge("github", project)
+        forge.faults = [("GET", 301, {}, {"Location": elsewhere.origin + "/api/repos/team/app/pulls"})]
+        assert "`bot.api_url`" in bot.run(status=3).stderr and not elsewhere.requests
+        elsewhere.stop()
+        forge.faults = [("GET", 301, {}, {"Location": "/api/again"})] * 9
+        assert "status 301" in bot.run(status=3).stderr and len(forge.faults) == 3
+        forge.faults = [("POST", 307, {}, {"Location": "/api/repositories/7/pulls"})]
+        bot.run()
+        assert len(forge.pulls()) == 1 and forge.pulls()[0]["body"]
 
     def test_retries_end(self, forge, bot):
         forge.faults = [("GET", 503, {"message": "down"}, {})] * 9

@@ -38,6 +38,7 @@ struct Forge {
     char *api, *repository, *token;
     gboolean same_host; /* the remote is on the forge's host, so git may be given the token */
     const char *base, *branch;
+    gboolean moved; /* a request was redirected */
     long status; /* of the last reply */
 };
 

@@ -33,13 +33,45 @@ static gboolean list_matching(Forge *forge, const char *query, const char *branc
 }
 
 /* The filter is ignored unless the branch comes with its owner. */
-static gboolean list_github(Forge *forge, GPtrArray *pulls, GError **error)
+static gboolean list_of_owner(Forge *forge, GPtrArray *pulls, GError **error)
 {
     g_autofree char *branch = g_uri_escape_string(forge->branch, NULL, FALSE);
     g_autofree char *query =
         g_strdup_printf("per_page=100&head=%.*s:%s", (int)strcspn(forge->repository, "/"), forge->repository, branch);
 
     return list_matching(forge, query, "head.ref", pulls, error);
+}
+
+static gboolean learn_name(Forge *forge, GError **error)
+{
+    g_autofree char *path = g_strconcat("/repos/", forge->repository, NULL);
+    g_autoptr(json_t) answer = http_call(forge, "GET", path, NULL, error);
+    const char *name = json_text_at(answer, "full_name");
+
+    if (!answer)
+        return FALSE;
+    if (!g_regex_match_simple("\\A[\\w.-]+/[\\w.-]+\\z", name, G_REGEX_RAW, 0))
+        return fail(error, STATUS_OUTSIDE_FAILED, "%s has moved, and the forge does not say to which name",
+                    forge->repository);
+    if (!g_str_equal(name, forge->repository))
+        diagnose("note: the repository %s is now %s", forge->repository, name);
+    g_free(forge->repository);
+    forge->repository = g_strdup(name);
+    return TRUE;
+}
+
+/* A repository that has moved may have another owner, and under the old one the filter finds nothing. */
+static gboolean list_github(Forge *forge, GPtrArray *pulls, GError **error)
+{
+    const guint before = pulls->len;
+
+    forge->moved = FALSE;
+    if (!list_of_owner(forge, pulls, error))
+        return FALSE;
+    if (!forge->moved)
+        return TRUE;
+    g_ptr_array_set_size(pulls, (int)before);
+    return learn_name(forge, error) && list_of_owner(forge, pulls, error);
 }
 
 /* Gitea has no filter by branch, and once the branch is deleted only the label still names it. */

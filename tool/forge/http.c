@@ -7,6 +7,7 @@
 #include <time.h>
 
 enum { ATTEMPTS = 6, MOST_PAGES = 400, LONGEST_WAIT = 900, CALL_SECONDS = 120, LARGEST_REPLY = 64 * 1024 * 1024 };
+enum { MOST_REDIRECTS = 5, SECONDARY_LIMIT_WAIT = 60 };
 
 /* libcurl and the thirty libraries under it would double the start-up time of every command, the hook's too. */
 static struct {
@@ -98,14 +99,75 @@ static double retry_delay(const Reply *reply, guint attempt)
     g_autofree char *after = header_value(reply, "(?im)^retry-after: *(?<value>\\d+)");
     g_autofree char *reset = header_value(reply, "(?im)^(?:x-)?ratelimit-reset: *(?<value>\\d+)");
     g_autofree char *spent = header_value(reply, "(?im)^(?:x-)?ratelimit-remaining: *(?<value>0)\\b");
-    const gboolean limited = reply->status == 429 || (reply->status == 403 && (after || spent));
+    const gboolean secondary = strcasestr(reply->body->str, "secondary rate limit") != NULL;
+    const gboolean limited = reply->status == 429 || (reply->status == 403 && (after || spent || secondary));
 
     if (limited && after)
         return g_ascii_strtod(after, NULL);
+    /* GitHub asks for a minute, and longer each time. The reset that it sends along is the primary limit's. */
+    if (limited && secondary && !spent)
+        return SECONDARY_LIMIT_WAIT << attempt;
     if (limited && reset)
         return MAX(0, g_ascii_strtod(reset, NULL) - (double)time(NULL)) + 1;
     /* For a moment after a push, Gitea answers 404 about the branch, and after the first push about all of it. */
     return limited || reply->status == 0 || reply->status == 404 || reply->status >= 500 ? 0.25 * (1 << attempt) : -1;
+}
+
+static void perform_patiently(const Forge *forge, const char *method, const char *url, const char *body, Reply *reply)
+{
+    for (guint attempt = 1;; attempt++) {
+        perform(forge, method, url, body, reply);
+
+        const double delay = retry_delay(reply, attempt - 1);
+        if (delay < 0 || delay > LONGEST_WAIT || attempt == ATTEMPTS)
+            break;
+        if (reply->status == 429 || reply->status == 403)
+            diagnose("the forge's rate limit is reached; waiting %.0f s", delay);
+        if (!hw_sleep(delay))
+            break;
+    }
+}
+
+/* The API's scheme, host and port, followed by `path`. */
+static char *url_on_forge(const Forge *forge, const char *path)
+{
+    const char *host = strstr(forge->api, "//");
+    const int origin = host ? (int)(host + 2 - forge->api) + (int)strcspn(host + 2, "/") : 0;
+
+    return g_strdup_printf("%.*s%s", origin, forge->api, path);
+}
+
+/* Where a redirect leads, or NULL if the reply is none. */
+static char *redirect_of(const Forge *forge, const Reply *reply)
+{
+    const gboolean redirects =
+        reply->status == 301 || reply->status == 302 || reply->status == 307 || reply->status == 308;
+    g_autofree char *location = redirects ? header_value(reply, "(?im)^location: *(?<value>[!-~]+)") : NULL;
+
+    return location && *location == '/' ? url_on_forge(forge, location) : g_steal_pointer(&location);
+}
+
+/* A renamed repository answers with a redirect. The request is sent again as it was, and never to another host. */
+static gboolean perform_following(Forge *forge, const char *method, const char *url, const char *body, Reply *reply,
+                                  GError **error)
+{
+    g_autofree char *home = url_on_forge(forge, "/");
+
+    perform_patiently(forge, method, url, body, reply);
+    for (guint hops = 0; hops < MOST_REDIRECTS; hops++) {
+        g_autofree char *location = redirect_of(forge, reply);
+
+        if (!location)
+            break;
+        if (!g_str_has_prefix(location, home))
+            return fail(error, STATUS_OUTSIDE_FAILED,
+                        "%s %s: it has moved to %s, where the token is not sent\n"
+                        "  help: if that is the forge's new address, give it in `bot.api_url`",
+                        method, url, location);
+        forge->moved = TRUE;
+        perform_patiently(forge, method, location, body, reply);
+    }
+    return TRUE;
 }
 
 static json_t *call_url(Forge *forge, const char *method, const char *url, const json_t *body, char **next,
@@ -116,19 +178,8 @@ static json_t *call_url(Forge *forge, const char *method, const char *url, const
     g_autofree char *payload = body ? json_dumps(body, 0) : NULL;
     Reply reply = {headers, text, CURLE_OK, 0};
 
-    if (!load_curl(error))
+    if (!load_curl(error) || !perform_following(forge, method, url, payload, &reply, error))
         return NULL;
-    for (guint attempt = 1;; attempt++) {
-        perform(forge, method, url, payload, &reply);
-
-        const double delay = retry_delay(&reply, attempt - 1);
-        if (delay < 0 || delay > LONGEST_WAIT || attempt == ATTEMPTS)
-            break;
-        if (reply.status == 429 || reply.status == 403)
-            diagnose("the forge's rate limit is reached; waiting %.0f s", delay);
-        if (!hw_sleep(delay))
-            break;
-    }
     forge->status = reply.status;
     if (next)
         *next = header_value(&reply, "(?im)^link:.*<\\w+://[^/>]+(?<value>/[^>]*)>; *rel=\"next\"");
@@ -175,8 +226,6 @@ void http_send_extra(Forge *forge, const char *what, const char *path, json_t *b
 
 json_t *http_list(Forge *forge, const char *path, GError **error)
 {
-    const char *host = strstr(forge->api, "//");
-    const int origin = host ? (int)(host + 2 - forge->api) + (int)strcspn(host + 2, "/") : 0;
     g_autoptr(json_t) all = json_array();
     g_autofree char *url = g_strconcat(forge->api, path, NULL);
 
@@ -192,7 +241,7 @@ json_t *http_list(Forge *forge, const char *path, GError **error)
             return g_steal_pointer(&all);
         /* Only the link's path is taken, so the token never goes to another host. */
         g_free(url);
-        url = g_strdup_printf("%.*s%s", origin, forge->api, next);
+        url = url_on_forge(forge, next);
     }
     fail(error, STATUS_OUTSIDE_FAILED, "GET %s: the answer is not a list that ends", url);
     return NULL;
