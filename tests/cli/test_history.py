@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 PIN = {"file": "sdk.txt", "pattern": r"QNN=(\S+)"}
@@ -87,3 +89,82 @@ def test_what_a_person_removed_and_put_back_is_held(project):
     project.models("b")
     project.models("a", "b")
     assert project.verdicts("verify") == {"a": "held", "b": "stale"}
+
+
+def returned(project):
+    return sorted(name for name, f in project.by_name("scan", "--history").items() if "came back" in (f["hold"] or ""))
+
+
+def commit_source(project, text, message="change"):
+    project.write("t.cc", text)
+    return project.commit(message)
+
+
+OFF, ON = "TEST(S, DISABLED_A) { Run(); }\n", "TEST(S, A) { Run(); }\n"
+ARRAY = 'const char *%s[] = {"a"};\n'
+CALL = "TEST(S, A) { Run(%d, QDQTolerance(0.1f)); }\n"
+INSERT = 'void F() { if (provider_name == "qnn"%s) { broken_tests.insert({"a", "differs"}); } }\n'
+
+
+@pytest.mark.parametrize(
+    "usual, between, held",
+    [
+        (OFF, ON, ["S.A"]),
+        (OFF, "TEST(S, Other) { Run(); }\n", []),
+        (ARRAY % "qnn_disabled_tests", ARRAY % "qnn_and_gpu_disabled_tests", []),
+        (ARRAY % "qnn_disabled_tests", "// " + ARRAY % "former", ["a"]),
+        (CALL % 1, CALL % 2, []),
+        (CALL % 1, (CALL % 1).replace("0.1f", "0.05f"), ["S.A"]),
+        (INSERT % "", INSERT % ' || provider_name == "gpu"', []),
+        (INSERT % "", (INSERT % "").replace("qnn", "gpu"), ["a"]),
+    ],
+)
+def test_only_what_was_really_gone_came_back(project, usual, between, held):
+    for text in (usual, between, usual):
+        commit_source(project, text)
+    assert returned(project) == held
+
+
+@pytest.mark.parametrize("day, held", [("01-03", []), ("06-01", ["S.A"])])
+def test_a_commit_that_was_backed_out_and_relanded(project, day, held):
+    project.env["GIT_COMMITTER_DATE"] = "2025-01-01T12:00:00"
+    commit_source(project, ON)
+    commit_source(project, OFF, "Upgrade the SDK")
+    project.env["GIT_COMMITTER_DATE"] = f"2025-{day}T12:00:00"
+    project.git("revert", "--no-edit", "HEAD")
+    commit_source(project, OFF, "Upgrade the SDK again")
+    assert returned(project) == held
+
+
+def test_a_reverted_removal_is_held_through_further_reverts(project):
+    commit_source(project, OFF)
+    commit_source(project, ON, "Revert workarounds for old releases")
+    for _ in range(2):
+        project.git("revert", "--no-edit", "HEAD")
+        assert returned(project) == ["S.A"]
+        project.git("revert", "--no-edit", "HEAD")
+
+
+def test_a_hold_lapses_with_a_later_sdk(project):
+    project.write(".unskip.yaml", json.dumps({"version": 1, "sdk": {"pin": PIN}}))
+    for version, text in (("2.9", OFF), ("2.9", ON), ("2.10", OFF)):
+        project.write("sdk.txt", f"QNN={version}\n")
+        commit_source(project, text)
+    for version, held in (("2.10 # again", ["S.A"]), ("2.9", ["S.A"]), ("2.11", [])):
+        project.write("sdk.txt", f"QNN={version}\n")
+        project.commit()
+        assert returned(project) == held
+
+
+def test_a_retry_mark_releases_a_hold_once(project):
+    marked = "// Tests A.\n// unskip: retry\n" + OFF
+    for text in (OFF, ON, OFF, marked):
+        commit_source(project, text)
+    assert returned(project) == []
+    project.unskip("edit", "t.cc:3")
+    assert project.read("t.cc") == "// Tests A.\n" + ON
+    project.commit()
+    commit_source(project, marked)
+    assert returned(project) == ["S.A"]
+    commit_source(project, marked.replace("retry", "retry with the new driver"))
+    assert returned(project) == []

@@ -116,3 +116,10 @@ def test_a_sweep_leaves_what_is_marked(project):
     )
     assert project.verdicts("fix") == {"S.Marked": "held", "S.Free": "stale"}
     assert project.cleaned("t.cc") == project.read("t.cc").replace(", QDQTolerance(0.2f)", "")
+
+
+def test_a_mark_that_covers_nothing_gets_a_warning(project):
+    mark = "// unskip: keep until June\n"
+    project.write("t.cc", f"{mark}TEST(S, A) {{ Run(); }}\n{mark}TEST(S, DISABLED_B) {{ Run(); }}\n\n{mark}")
+    warnings = project.unskip("scan").stderr.splitlines()
+    assert [line.split(": warning")[0] for line in warnings if "covers no workaround" in line] == ["t.cc:1", "t.cc:6"]

@@ -12,6 +12,13 @@ static gboolean is_label(const char *text)
     return pattern_in(pattern_constant(&slot, "(?i)\\A\\S+(?: \\S+)?\\z|toleran|abs_err"), text);
 }
 
+static gboolean is_retry_mark(const char *text)
+{
+    static Pattern *slot;
+
+    return pattern_in(pattern_constant(&slot, "\\A" RETRY_MARK), text);
+}
+
 /* Whether a sentence gives the tolerance that is being replaced, as a value or in percent. */
 static gboolean states_figure(const char *text, double value)
 {
@@ -121,6 +128,7 @@ static void clean_comment(Rewrite *rewrite, const Change *change, Comment commen
             goes = goes_when_removed(finding, comment.bond, sentence);
         else if (share == SHARE_SOME_TIGHTEN)
             goes = goes_when_tightened(finding, sentence);
+        goes |= !comment.inherited && is_retry_mark(sentence->text);
         for (guint i = 0; goes && i < sentence->pieces->len; i++) {
             const Span piece = g_array_index(sentence->pieces, Span, i);
 

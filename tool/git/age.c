@@ -1,8 +1,9 @@
 #include "tool/git/age.h"
 
-#include "tool/git/history.h"
+#include "tool/git/removal.h"
 #include "tool/kinds/site.h"
 #include "tool/scan/scan.h"
+#include <string.h>
 
 typedef struct {
     guint depth; /* it was pinned from this many commits back */
@@ -22,6 +23,11 @@ typedef struct {
     Finding *finding;
     const FileVersion *arrival; /* the oldest version of its unbroken stay */
     gboolean stay_ended;
+    gboolean retried; /* it has a retry mark, which it did not arrive with */
+    /* The walk goes back in time, so these are of the stay that it is in. */
+    const FileVersion *earliest; /* NULL between stays */
+    const FileVersion *removal;  /* the version that ended the stay, if that was a real removal */
+    gboolean came_back;
 } Trace;
 
 static void pin_free(gpointer pin)
@@ -63,46 +69,118 @@ static void hold(Finding *finding, char *why)
         finding->hold = why;
 }
 
-/* A tolerance counts as present only at its current value or looser, so tightening it is a removal too. */
-static void follow(Trace *trace, const FileVersion *version, GHashTable *present)
+static void snapshot_clear(Snapshot *snapshot)
 {
-    const Finding *then = g_hash_table_lookup(present, trace->finding->fingerprint);
+    g_clear_pointer(&snapshot->bytes, g_bytes_unref);
+    g_clear_pointer(&snapshot->scan, scan_free);
+}
 
-    if (!then || then->number < trace->finding->number) {
-        trace->stay_ended = TRUE;
-    } else if (!trace->stay_ended) {
-        trace->arrival = version;
-    } else if (trace->arrival) {
-        hold(trace->finding, g_strdup_printf("it was removed once and came back in commit %.10s",
-                                             git_oid_tostr_s(&trace->arrival->commit)));
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Snapshot, snapshot_clear)
+
+/* A mark that came back with the workaround was meant for the time before. */
+static gboolean has_new_retry_mark(const Finding *now, const Finding *then)
+{
+    static Pattern *mark;
+    Match match;
+
+    if (!now->comment ||
+        !pattern_find(pattern_constant(&mark, RETRY_MARK ".*"), now->comment, strlen(now->comment), 0, &match))
+        return FALSE;
+
+    g_autofree char *line =
+        g_strndup(now->comment + match.groups[0].start, match.groups[0].end - match.groups[0].start);
+    return !then->comment || !strstr(then->comment, line);
+}
+
+/* The walk has passed the beginning of a stay. */
+static void close_stay(const Past *past, const FileHistory *history, Trace *trace)
+{
+    trace->came_back |= trace->removal && !removal_backs_out(past->repo, history, trace->removal, trace->earliest);
+    trace->removal = NULL;
+    trace->earliest = NULL;
+}
+
+/* `then` is the finding as `snapshot` has it, and `next` the version after that. */
+static void follow(Trace *trace, const Finding *then, const Snapshot *snapshot, const Snapshot *next)
+{
+    if (!trace->stay_ended) {
+        trace->arrival = snapshot->version;
+        trace->retried = has_new_retry_mark(trace->finding, then);
+    } else if (trace->arrival && !trace->earliest && removal_is_real(then, snapshot, next)) {
+        trace->removal = next->version;
+    }
+    trace->earliest = snapshot->version;
+}
+
+/* A tolerance counts as present only at its current value or looser, so tightening it is a removal too. */
+static void follow_each(const Past *past, const FileHistory *history, GArray *traces, const Snapshot *snapshot,
+                        const Snapshot *next)
+{
+    g_autoptr(GHashTable) present = g_hash_table_new(g_str_hash, g_str_equal);
+
+    EACH (Finding, finding, snapshot->scan->findings)
+        g_hash_table_insert(present, finding->fingerprint, finding);
+    for (guint n = 0; n < traces->len; n++) {
+        Trace *trace = &g_array_index(traces, Trace, n);
+        const Finding *then = g_hash_table_lookup(present, trace->finding->fingerprint);
+
+        if (!then || then->number < trace->finding->number) {
+            trace->stay_ended = TRUE;
+            close_stay(past, history, trace);
+        } else {
+            follow(trace, then, snapshot, next);
+        }
     }
 }
 
 /* FALSE if a version is missing from the clone. */
 static gboolean follow_all(const Past *past, const char *path, const FileHistory *history, GArray *traces)
 {
+    g_auto(Snapshot) next = {0};
+
     for (guint i = 0; i < history->versions->len; i++) {
         const FileVersion *version = &g_array_index(history->versions, FileVersion, i);
-        g_autoptr(GBytes) bytes = repo_blob(past->repo, &version->blob);
+        g_auto(Snapshot) snapshot = {version, repo_blob(past->repo, &version->blob), NULL};
 
         /* The findings may be the working tree's; if not, the newest version needs no second scan. */
-        if (i == 0 && bytes && g_bytes_equal(bytes, g_array_index(traces, Trace, 0).finding->site->source->bytes)) {
+        if (i == 0 && snapshot.bytes &&
+            g_bytes_equal(snapshot.bytes, g_array_index(traces, Trace, 0).finding->site->source->bytes)) {
             for (guint n = 0; n < traces->len; n++)
                 g_array_index(traces, Trace, n).arrival = version;
             continue;
         }
-
-        g_autoptr(Scan) scan = bytes ? scan_bytes(past->config->rules, path, bytes, NULL) : NULL;
-        g_autoptr(GHashTable) present = g_hash_table_new(g_str_hash, g_str_equal);
-
-        if (!scan || hw_interrupted())
+        snapshot.scan = snapshot.bytes ? scan_bytes(past->config->rules, path, snapshot.bytes, NULL) : NULL;
+        if (!snapshot.scan || hw_interrupted())
             return FALSE;
-        EACH (Finding, finding, scan->findings)
-            g_hash_table_insert(present, finding->fingerprint, finding);
-        for (guint n = 0; !scan->warnings->len && n < traces->len; n++)
-            follow(&g_array_index(traces, Trace, n), version, present);
+        if (snapshot.scan->warnings->len)
+            continue;
+        follow_each(past, history, traces, &snapshot, &next);
+        snapshot_clear(&next);
+        next = snapshot;
+        snapshot = (Snapshot){0};
     }
     return history->whole;
+}
+
+/* Whether a later release is pinned now than `depth` commits back, or than the first one to be pinned after that. */
+static gboolean sdk_moved_on(const Past *past, guint depth)
+{
+    const Pin *then = NULL;
+
+    EACH (const Pin, pin, past->pins)
+        if (!then || then->depth < depth)
+            then = pin;
+    return then && version_compare(((const Pin *)past->pins->pdata[0])->version, then->version) > 0;
+}
+
+static void hold_returned(const Past *past, const Trace *trace)
+{
+    if (trace->came_back && !trace->retried && !sdk_moved_on(past, trace->arrival->depth))
+        hold(trace->finding,
+             g_strdup_printf("it was removed once and came back in commit %.10s; it is examined again once %sit is "
+                             "marked `unskip: retry`",
+                             git_oid_tostr_s(&trace->arrival->commit),
+                             past->pins->len ? "a later SDK is pinned, or " : ""));
 }
 
 static void date(const Past *past, const Trace *trace, gboolean whole)
@@ -132,8 +210,13 @@ static void trace_file(gpointer file, gpointer data)
         g_array_append_vals(traces, &(Trace){.finding = finding}, 1);
 
     const gboolean whole = follow_all(past, path, history, traces);
-    for (guint i = 0; i < traces->len; i++)
-        date(past, &g_array_index(traces, Trace, i), whole);
+    for (guint i = 0; i < traces->len; i++) {
+        Trace *trace = &g_array_index(traces, Trace, i);
+
+        close_stay(past, history, trace);
+        hold_returned(past, trace);
+        date(past, trace, whole);
+    }
 }
 
 /* The oldest of the last `keep_recent` releases; NULL if the history at hand has fewer and may be cut short. */

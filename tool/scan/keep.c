@@ -116,19 +116,18 @@ static gboolean hold_within(const Marks *marks, Span span, const char *why)
 }
 
 /* Outside C++, a mark covers the list that it stands in or after on the same line, or else the next one. */
-static void cover_text_list(const Marks *marks, Span mark, const char *why)
+static gboolean cover_text_list(const Marks *marks, Span mark, const char *why)
 {
     guint index = first_place_from(marks, mark.start);
 
     if (index && place_at(marks, index - 1)->finding->site->list.end >= source_line_start(marks->source, mark.start))
         index--;
-    if (index < marks->places->len)
-        hold_within(marks, place_at(marks, index)->finding->site->list, why);
+    return index < marks->places->len && hold_within(marks, place_at(marks, index)->finding->site->list, why);
 }
 
 /* A mark covers the statement that it follows on the same line, or else the next one. It covers a whole test if it is
  * on the test's header, or in the test with no finding in its statement. */
-static void cover_code(const Marks *marks, Span mark, const Site *tied, const char *why)
+static gboolean cover_code(const Marks *marks, Span mark, const Site *tied, const char *why)
 {
     const Source *source = marks->source;
     const int next = source_token_after(source, mark.end);
@@ -138,21 +137,24 @@ static void cover_code(const Marks *marks, Span mark, const Site *tied, const ch
     const gboolean on_header = test && token <= MAX(test->close, test->body);
 
     if ((guint)token == source->tokens->len || (tied && !(on_header && tied->test && tied->test->end == test->end)))
-        return;
+        return FALSE;
 
     const int first = syntax_statement_first(source, token);
     if (!on_header && hold_within(marks, tokens_span(source, first, syntax_statement_last(source, first)), why))
-        return;
-    if (test)
-        hold_within(marks, tokens_span(source, test->macro, MAX(test->close, test->end)), why);
+        return TRUE;
+    return test && hold_within(marks, tokens_span(source, test->macro, MAX(test->close, test->end)), why);
 }
 
-void keep_apply(Source *source, const GPtrArray *findings)
+gboolean keep_may_occur(const char *text, gsize length)
 {
     static Pattern *opening;
-    Match match;
 
-    if (!pattern_find(pattern_constant(&opening, "(?i)unskip:"), source->text, source->length, 0, &match))
+    return pattern_find(pattern_constant(&opening, "(?i)unskip:"), text, length, 0, NULL);
+}
+
+void keep_apply(Source *source, const GPtrArray *findings, GPtrArray *hints)
+{
+    if (!keep_may_occur(source->text, source->length))
         return;
 
     g_autoptr(GArray) places = g_array_new(FALSE, FALSE, sizeof(Place));
@@ -169,9 +171,15 @@ void keep_apply(Source *source, const GPtrArray *findings)
         g_autofree char *why = reason_in(text);
         const Site *site = g_hash_table_lookup(tied, GINT_TO_POINTER(i));
 
-        if (why && source->tokens->len)
-            cover_code(&marks, comment_at(source, i), site, why);
-        else if (why && !site)
-            cover_text_list(&marks, comment_at(source, i), why);
+        if (!why)
+            continue;
+
+        const Span mark = comment_at(source, i);
+        const gboolean covers =
+            source->tokens->len ? cover_code(&marks, mark, site, why) : !site && cover_text_list(&marks, mark, why);
+        if (!covers && !site)
+            g_ptr_array_add(hints, g_strdup_printf("%s:%u: warning: this `unskip: keep` covers no workaround; move it "
+                                                   "right above the one it is for, or delete it",
+                                                   source->path, source_line(source, mark.start)));
     }
 }

@@ -66,7 +66,7 @@ static gboolean is_candidate(const Rules *rules, const char *path, const char *t
     EACH (const Rule, rule, rules->rules)
         if (applies(rule, path, TRUE) && could_match(rules, rule, text, length))
             return TRUE;
-    return FALSE;
+    return keep_may_occur(text, length);
 }
 
 static Scan *scan_new(void)
@@ -157,7 +157,7 @@ static void match_source(Scanner *scanner, Source *source)
             finding->obstacle = g_strdup_printf("the file is unbalanced at %s", source->flaw);
         reading_apply(finding, around, scanner->rules);
     }
-    keep_apply(source, matching.findings);
+    keep_apply(source, matching.findings, matching.hints);
     identity_assign(matching.findings);
     report_overrun(scanner, source->path);
     g_ptr_array_extend_and_steal(scanner->result->findings, matching.findings);

@@ -211,7 +211,7 @@ static GPtrArray *split_sentences(const Source *source, const Rules *rules, Comm
     Sentence *open = NULL;
 
     pattern_constant(&stop, "(?<!e\\.g|i\\.e|vs|\\.)[.!?]\\K +(?=[A-Z])");
-    pattern_constant(&code, "^(?:[\\w:<>.-]+ ?\\(.*\\)[;,]|\\{.*\\},?|\".*\",)(?:\\s*(?://|#).*)?$|\\\\$");
+    pattern_constant(&code, "^(?:[\\w:<>.-]+ ?\\(.*\\)[;,]|\\{.*\\},?|\".*\",)(?:\\s*(?://|#).*)?$|\\\\$|^" RETRY_MARK);
     for (guint i = 0; i < lines->len; i++) {
         Span rest = g_array_index(lines, Span, i);
         open = split_directive(sentences, source, &rest) ? NULL : open;
@@ -301,6 +301,7 @@ gboolean comment_is_personal(const char *text)
 {
     static Pattern *slot;
 
-    return pattern_in(pattern_constant(&slot, "\\A(?:(?:" KEEP_MARK "|" ANNOTATION_OPENING ")[^\\n]*+\\n?)++\\z"),
-                      text);
+    return pattern_in(
+        pattern_constant(&slot, "\\A(?:(?:" KEEP_MARK "|" RETRY_MARK "|" ANNOTATION_OPENING ")[^\\n]*+\\n?)++\\z"),
+        text);
 }

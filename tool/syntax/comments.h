@@ -23,7 +23,7 @@ typedef enum {
     ROLE_LOG,        /* pasted output after an excuse */
     ROLE_DOUBT,      /* may belong to the excuse */
     ROLE_ANNOTATION, /* a line that `fix --annotate` keeps current */
-    ROLE_CODE,       /* commented out, or a directive to some tool */
+    ROLE_CODE,       /* commented out, a directive to some tool, or a retry mark */
 } Role;
 
 typedef struct {
@@ -56,11 +56,12 @@ gboolean comment_has_excuse(const Source *source, const Rules *rules, Comment co
 /* How many findings the comment says it covers ("These next 3"): G_MAXUINT for "the following tests", else 0. */
 guint comment_group_size(const char *text);
 
-/* Whether every line is about one finding alone: `unskip: keep`, or an annotation. */
+/* Whether every line is about one finding alone: `unskip: keep`, `unskip: retry`, or an annotation. */
 gboolean comment_is_personal(const char *text);
 
 /* Patterns for what steers a tool: on one line, and over a range. */
 #define LINE_DIRECTIVE "(?:NOLINT(?:NEXTLINE)?\\b(?:\\([^)]*\\))?|NOSONAR\\b|LCOV_EXCL_LINE\\b|cppcheck-suppress \\w+)"
 #define RANGE_DIRECTIVE "(?:NOLINT(?:BEGIN|END)\\b(?:\\([^)]*\\))?|clang-format o(?:n|ff)\\b|LCOV_EXCL_ST(?:ART|OP)\\b)"
 #define KEEP_MARK "(?i:\\bunskip:\\s*keep\\b)" /* a pattern */
+#define RETRY_MARK "(?i:\\bunskip:\\s*retry\\b)"
 #define ANNOTATION_OPENING "Still fails on "
