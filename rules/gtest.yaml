@@ -49,6 +49,8 @@ words:
   excuse: >-
     (?xi) \b(?: fail(?:s|ed|ing|ures?)? | crash\w* | segfaults? | segmentation\ fault | access\ violation | hangs?
     | times?\ out | broken | disabl\w+ | skip(?:s|ped|ping)? | unskip | re-?enable\w* | enable\ (?:this|it|when|once|after)
+    | turn\ (?:(?:it|this|the\ test\w*)\ (?:back\ )?on | (?:back\ )?on\ (?:this|the)\ test\w*) | (?:numeric\w*\ )?instability\ (?:in|on)
+    | limitation(?=\?) | (?:known|SDK|backend|driver|hardware)\ limitation | accuracy\ is\ (?:low|poor|bad)
     | flak[ye]\w* | inaccura\w+ | accuracy\ (?:issue|decrease|drop|loss|below|regress|degrad|problem)\w* | regress\w+
     | mismatch\w* | do(?:n't|es\ not|esn't)\ (?:match|support|work|pass) | not\ (?:yet\ )?(?:supported|implemented)
     | no\ longer\ support\w* | unsupported | (?:results?|outputs?)\ (?:differs?|are\ wrong|is\ wrong) | bugs?
@@ -66,7 +68,7 @@ words:
   description: >-
     (?xi) ^(?: (?:this\ )?(?:tests?|checks?|verif(?:y|ies)|ensures?|validates?|exercises?|covers?|maps)\b
     (?!\ (?:is|was|are|has|fails?|failed|crashes|hangs|disabled|skipped|started|began|currently|now|still|needs?|requires?)\b)
-    | make\ sure )
+    | make\ sure | (?:this\ is\ )?(?:an?\ )?(?:regression|negative)\ tests?\b(?!\ (?:is|fails|crashes|disabled)\b) )
   on_purpose: >-
     (?xi) \b(?: bench(?:mark)?s? | benchmarking | too\ slow | very\ slow | slow\ test | long[-\ ]running | speed
     | (?:too|very|is|are|it's)\ (?:expensive|time[-\ ]consuming) | (?:expensive|time[-\ ]consuming)\ tests?

@@ -27,6 +27,46 @@ CASES = {
         <TEST(S, DISABLED_A) { Run(); }
         +TEST(S, A) { Run(); }
         """,
+    "what goes on about the excuse": """
+         // Adds two rows.
+        -// The sum reads past its buffer. Therefore we disable it.
+        -// It's probably the allocator. One can still run it by hand.
+        -// Example:
+        -// row 3 has 5 entries
+        <TEST(S, DISABLED_A) { Run(); }
+        +TEST(S, A) { Run(); }
+        -// FIXME
+        -// Fails at the check
+        -// ASSERT_EQ(a, b);
+         // Run(2);
+        <TEST(S, DISABLED_B) {  // [E:loader] No such operator. Use another opset.
+        -  // Disable this test on the farm.
+        +TEST(S, B) {
+           Run();
+         }
+        """,
+    "the story of a bug, and a banner": """
+         // The bug came from a graph with two outputs
+         // A copy was put between them
+        -//
+        -// Crashes since QNN 2.20.
+        <TEST(S, DISABLED_A) { Run(); }
+        +TEST(S, A) { Run(); }
+         //
+         // Pooling
+         //
+        -// Regression in the compiler.
+         // Regression test for empty windows.
+        <TEST(S, DISABLED_B) { Run(); }
+        +TEST(S, B) { Run(); }
+        """,
+    "a label with a remark": """
+         TEST(S, A) {
+        -  Run(1,
+        <      QDQTolerance(0.01f));  // abs err. Half precision cannot do better.
+        +  Run(1);
+         }
+        """,
     "a description that speaks of failure": """
          // Test that a bad shape fails.
         <TEST(S, DISABLED_A) { Run(); }
@@ -378,6 +418,35 @@ def test_a_doubtful_comment_stays_and_is_pointed_out(project):
     project.write("t.cc", "// Fails on QNN 2.17.\n// The weights come from MobileNet.\nTEST(S, DISABLED_A) {}\n")
     assert 'kept: "The weights come from MobileNet."' in project.unskip("edit", "t.cc:3").stdout
     assert project.read("t.cc") == "// The weights come from MobileNet.\nTEST(S, A) {}\n"
+
+
+def test_a_heading_goes_with_the_last_test_that_it_excuses(project):
+    heading = "// Disabled all Norm tests due to a bug.\n\n"
+    other = "\n// Pooling\n\nTEST(S, DISABLED_C) {}\n"
+    project.write("t.cc", heading + "TEST(S, DISABLED_A) {}\nTEST(S, DISABLED_B) {}\n" + other)
+    project.unskip("edit", "t.cc:3")
+    assert project.read("t.cc").startswith(heading)
+    project.unskip("edit", "t.cc:4")
+    assert project.read("t.cc") == "TEST(S, A) {}\nTEST(S, B) {}\n" + other
+
+
+def test_notes_on_comments_that_a_person_has_to_look_at(project):
+    project.write(
+        "t.cc",
+        """
+        // Some kernels crash here.
+
+        // TODO: use the new loader
+        // When this is fixed, enable Other.Test as well.
+        TEST(S, DISABLED_A) {}
+        """,
+    )
+    notes = [line.split("note: ")[1] for line in project.unskip("edit", "t.cc:5").stdout.splitlines() if "note:" in line]
+    assert notes == [
+        'this comment went, and asks for more: "When this is fixed, enable Other.Test as well."',
+        'check this comment, which was kept: "TODO: use the new loader"',
+        'check this comment, which was kept: "Some kernels crash here."',
+    ]
 
 
 def test_a_masked_entry_is_not_called_enabled(project):

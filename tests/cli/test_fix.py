@@ -117,6 +117,22 @@ def test_annotate(project):
     assert [(f["sdk_version"], f["platforms"]) for f in project.findings("scan")] == [("2.17", [])] * 2 + [("2.22", [])]
 
 
+def test_annotate_without_an_sdk(project):
+    project.models("a")
+    project.mend("a", script="echo 'café ≠ cafe??/'; exit 1")
+    for identify, where in ((None, "a"), ("echo libfoo 1.2, fast", "a with libfoo 1.2")):
+        if identify:
+            project.reconfigure(targets=[{**project.config["targets"][0], "identify": identify}])
+        project.unskip("fix", "--annotate")
+        project.git("merge", "-q", "unskip/cleanup")
+        lines = [line for line in project.read("models.cc").splitlines() if "//" in line]
+        assert lines == [f"  // Still fails on the target {where}: café ≠ cafe??"]
+    assert [(f["sdk_version"], f["platforms"]) for f in project.findings("scan")] == [(None, [])]
+    project.mend("a")
+    project.unskip("fix")
+    assert "Still fails" not in project.cleaned("models.cc")
+
+
 def test_signed_commits(project):
     key = project.outside / "key"
     project.run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key)

@@ -1,9 +1,10 @@
 /* Comments during a cleanup: the excuse goes, the description stays, and a doubt is left for the reviewer. */
 #include "tool/cleanup/steps.h"
+#include "tool/syntax/wording.h"
 #include <math.h>
 #include <string.h>
 
-enum { LONGEST_ANNOTATION_DETAIL = 70 };
+enum { LONGEST_QUOTE = 200 };
 
 static gboolean is_label(const char *text)
 {
@@ -36,9 +37,13 @@ static gboolean states_figure(const char *text, double value)
     return FALSE;
 }
 
-static gboolean goes_when_removed(const Finding *finding, Bond bond, const Sentence *sentence)
+static gboolean goes_when_removed(const Finding *finding, Comment comment, const Sentence *sentence)
 {
     static Pattern *for_one_line;
+    const Source *source = finding->site->source;
+    const Bond bond = comment.bond;
+    /* After a value on a line of its own, it would come to stand by another one. */
+    const gboolean trails = bond == BOND_LABEL && !source_starts_line(source, comment_at(source, comment.first).start);
 
     switch (sentence->role) {
     case ROLE_EXCUSE:
@@ -50,8 +55,8 @@ static gboolean goes_when_removed(const Finding *finding, Bond bond, const Sente
                pattern_in(pattern_constant(&for_one_line, "\\A" LINE_DIRECTIVE), sentence->text);
     default:
         return bond == BOND_WHOLE || (bond == BOND_LABEL && is_label(sentence->text)) ||
-               (sentence->role != ROLE_DESCRIPTION && is_label(sentence->text) &&
-                states_figure(sentence->text, finding->number));
+               (sentence->role != ROLE_DESCRIPTION &&
+                (trails || (is_label(sentence->text) && states_figure(sentence->text, finding->number))));
     }
 }
 
@@ -69,6 +74,7 @@ static void erase(Rewrite *rewrite, Comment comment, GHashTable *pieces)
     int pending = NONE; /* the first of the empty lines since the last line with text */
     gboolean text_before = FALSE;
     gboolean cut = FALSE;
+    gboolean banner = FALSE; /* it opens with an empty line, so it closes with one */
 
     for (int i = comment.first; i < comment.first + comment.count; i++) {
         g_autoptr(GArray) lines = comment_lines(source, i);
@@ -95,6 +101,7 @@ static void erase(Rewrite *rewrite, Comment comment, GHashTable *pieces)
         }
         if (!has_text) {
             pending = pending == NONE ? i : pending;
+            banner |= i == comment.first;
         } else if (!stays) {
             rewrite_drop_comment(rewrite, i);
             cut = TRUE;
@@ -107,8 +114,38 @@ static void erase(Rewrite *rewrite, Comment comment, GHashTable *pieces)
             text_before = TRUE;
         }
     }
-    for (int empty = pending; cut && empty != NONE && empty < comment.first + comment.count; empty++)
+    for (int empty = pending + (banner && text_before); cut && pending != NONE && empty < comment.first + comment.count;
+         empty++)
         rewrite_drop_comment(rewrite, empty);
+}
+
+#define KEPT_NOTE "check this comment, which was kept"
+
+static void add_note(const Change *change, const char *what, const char *text)
+{
+    g_autofree char *line = text_line(text, LONGEST_QUOTE);
+    g_autofree char *note = g_strdup_printf("%s: \"%s\"", what, line);
+
+    strings_add(change->notes, note);
+}
+
+static gboolean is_doubtful(const Rules *rules, Comment comment, const Sentence *sentence)
+{
+    static Pattern *task;
+
+    return sentence->role == ROLE_DOUBT ||
+           (sentence->role == ROLE_OTHER &&
+            (comment.bond == BOND_LABEL || wording_states_failure(rules, sentence->text) ||
+             pattern_in(pattern_constant(&task, "\\b(?:TODO|FIXME)\\b"), sentence->text)));
+}
+
+/* "When this is fixed, enable Other.Test too" */
+static gboolean asks_for_more(const char *text)
+{
+    static Pattern *slot;
+
+    return pattern_in(
+        pattern_constant(&slot, "\\b(?i:enable) (?:also )?[A-Z][\\w/]*\\.[A-Z]|\\b(?i:also (?:re-?)?enable)\\b"), text);
 }
 
 typedef enum { SHARE_ALL_GO, SHARE_SOME_TIGHTEN, SHARE_SOME_STAY } Share;
@@ -117,6 +154,7 @@ static void clean_comment(Rewrite *rewrite, const Change *change, Comment commen
 {
     g_autoptr(GPtrArray) sentences = comment_sentences(rewrite->source, rewrite->rules, comment);
     g_autoptr(GHashTable) pieces = g_hash_table_new(NULL, NULL);
+    g_autoptr(GString) kept = g_string_new(NULL);
     const Finding *finding = change->finding;
 
     EACH (const Sentence, sentence, sentences) {
@@ -125,7 +163,7 @@ static void clean_comment(Rewrite *rewrite, const Change *change, Comment commen
                                    (change->action == ACTION_REMOVE && comment_is_personal(sentence->text)));
 
         if (share == SHARE_ALL_GO)
-            goes = goes_when_removed(finding, comment.bond, sentence);
+            goes = goes_when_removed(finding, comment, sentence);
         else if (share == SHARE_SOME_TIGHTEN)
             goes = goes_when_tightened(finding, sentence);
         goes |= !comment.inherited && is_retry_mark(sentence->text);
@@ -134,79 +172,17 @@ static void clean_comment(Rewrite *rewrite, const Change *change, Comment commen
 
             g_hash_table_insert(pieces, GUINT_TO_POINTER(piece.start), GUINT_TO_POINTER(piece.end));
         }
-        if (!goes && share == SHARE_ALL_GO &&
-            (sentence->role == ROLE_DOUBT || (sentence->role == ROLE_OTHER && comment.bond == BOND_LABEL))) {
-            g_autofree char *note = g_strdup_printf("check this comment, which was kept: \"%s\"", sentence->text);
-
-            strings_add(change->notes, note);
-        }
+        if (share != SHARE_ALL_GO)
+            continue;
+        if (!goes && is_doubtful(rewrite->rules, comment, sentence))
+            g_string_append_printf(kept, "%s%s", kept->len ? " " : "", sentence->text);
+        if (goes && asks_for_more(sentence->text))
+            add_note(change, "this comment went, and asks for more", sentence->text);
     }
+    if (kept->len)
+        add_note(change, KEPT_NOTE, kept->str);
     if (g_hash_table_size(pieces))
         erase(rewrite, comment, pieces);
-}
-
-/* Brings an existing "Still fails on" up to date, and tells whether there was one. */
-static gboolean refresh_annotation(Rewrite *rewrite, const Change *change, const char *line)
-{
-    static Pattern *slot;
-    const Source *source = rewrite->source;
-    const Site *site = change->finding->site;
-    Match match;
-
-    pattern_constant(&slot, "(?<own>\\A(?://|#) *)?" ANNOTATION_OPENING "(?<sdk>(?:[A-Za-z]+ ){0,3}v?\\d+(?:\\.\\d+)+)"
-                            "(?<detail>: [^\\r\\n]*)?");
-    for (guint n = 0; n < site->comments->len; n++) {
-        const Comment comment = g_array_index(site->comments, Comment, n);
-
-        for (int i = comment.first; !comment.inherited && i < comment.first + comment.count; i++) {
-            const Span span = comment_at(source, i);
-
-            if (!span_matches(source, span, slot, &match))
-                continue;
-
-            const Span sdk = {span.start + match_span(&match, "sdk").start, span.start + match_span(&match, "sdk").end};
-            const gboolean whole_line = match_span(&match, "own").end && match.groups[0].end == span.end - span.start;
-            if (!span_is(source, sdk, change->text) && rewrite_once(rewrite, TASK_COMMENT, i))
-                edits_replace(rewrite->edits, (Span){sdk.start, whole_line ? span.end : sdk.end}, "%s",
-                              whole_line ? line : change->text);
-            return TRUE;
-        }
-    }
-    return FALSE;
-}
-
-/* Nothing may come between a directive for the next line and that line. */
-static guint above_directives(const Source *source, guint offset)
-{
-    static Pattern *slot;
-    const Comment above = comment_above(source, offset, BOND_NEARBY);
-
-    pattern_constant(&slot, "\\b(?:NOLINTNEXTLINE|cppcheck-suppress)\\b");
-    for (int i = above.first + above.count - 1;
-         i >= above.first && span_matches(source, comment_at(source, i), slot, NULL); i--)
-        offset = comment_at(source, i).start;
-    return offset;
-}
-
-static void annotate(Rewrite *rewrite, const Change *change)
-{
-    const Source *source = rewrite->source;
-    const Site *site = change->finding->site;
-    g_autofree char *detail = text_line(change->detail ? change->detail : "", LONGEST_ANNOTATION_DETAIL);
-    g_autofree char *ascii = g_str_to_ascii(detail, "C");
-    /* A backslash, or the trigraph for one, would pull the next line into the comment. */
-    g_autofree char *line = g_strconcat(change->text, *ascii ? ": " : "", g_strdelimit(ascii, "\\?", ' '), NULL);
-    const KindModule *kind = kind_of(change->finding);
-    const guint start = above_directives(source, kind->annotated_at ? kind->annotated_at(site) : site->extent.start);
-
-    if (refresh_annotation(rewrite, change, g_strchomp(line)))
-        return;
-    if (!source_starts_line(source, start) || !rewrite_once(rewrite, TASK_ANNOTATION, (int)start))
-        return;
-
-    g_autofree char *indent = span_text(source, (Span){source_line_start(source, start), start});
-    edits_insert(rewrite->edits, source_line_start(source, start), "%s%s " ANNOTATION_OPENING "%s%s", indent,
-                 site->comment_mark, line, source_newline(source, start));
 }
 
 static Share share_of(const Change *change)
@@ -214,6 +190,74 @@ static Share share_of(const Change *change)
     if (!change || change->action == ACTION_ANNOTATE)
         return SHARE_SOME_STAY;
     return change->action == ACTION_TIGHTEN ? SHARE_SOME_TIGHTEN : SHARE_ALL_GO;
+}
+
+static gboolean has_own_excuse(const Rewrite *rewrite, const Finding *finding)
+{
+    const GArray *comments = finding->site->comments;
+
+    for (guint i = 0; i < comments->len; i++)
+        if (comment_has_excuse(rewrite->source, rewrite->rules, g_array_index(comments, Comment, i)))
+            return TRUE;
+    return FALSE;
+}
+
+/* A heading goes with the last workaround under it that has no excuse of its own, if it says that tests are off and
+ * nothing more. Any other that states a failure is pointed out. `first` and `end` index the findings under it. */
+static void clean_heading(Rewrite *rewrite, Comment heading, guint first, guint end)
+{
+    static Pattern *switched_off;
+    static Pattern *more_than_that;
+    g_autofree char *text = comment_text(rewrite->source, heading);
+    const Change *removal = NULL;
+    gboolean relied_on = FALSE;
+
+    if (!comment_has_excuse(rewrite->source, rewrite->rules, heading))
+        return;
+    for (guint i = first; i < end; i++) {
+        const Finding *finding = rewrite->findings->pdata[i];
+        const gboolean relies = !finding->value && !has_own_excuse(rewrite, finding);
+
+        if (relies && !rewrite_removes(rewrite, finding))
+            return;
+        if (!removal && !finding->value && rewrite_removes(rewrite, finding))
+            removal = g_hash_table_lookup(rewrite->changes, finding);
+        relied_on |= relies;
+    }
+
+    const Test *test = removal ? removal->finding->site->test : NULL;
+    const int next = source_token_after(rewrite->source, comment_at(rewrite->source, heading.first).start);
+    if (!test || (test->macro != next && !comment_group_size(text)))
+        return;
+    pattern_constant(&switched_off, "(?i)\\b(?:disabl(?:ed?|ing)|skip(?:ped|ping)|re-?enable)\\b");
+    pattern_constant(&more_than_that, "(?im)\\b(?:if|unless|file|some)\\b|[{};]$|\\bTEST\\w*\\(");
+    if (relied_on && pattern_in(switched_off, text) && !pattern_in(more_than_that, text))
+        clean_comment(rewrite, removal, heading, SHARE_ALL_GO);
+    else
+        add_note(removal, KEPT_NOTE, text);
+}
+
+static void clean_headings(Rewrite *rewrite)
+{
+    const Source *source = rewrite->source;
+    const GPtrArray *findings = rewrite->findings;
+    Comment heading = comment_next_apart(source, 0);
+
+    for (guint end = 0; heading.count;) {
+        const Comment next = comment_next_apart(source, heading.first + heading.count);
+        guint first = end;
+
+        for (; end < findings->len; end++) {
+            const guint offset = ((const Finding *)findings->pdata[end])->site->span.start;
+
+            if (next.count && offset > comment_at(source, next.first).start)
+                break;
+            first += offset < comment_at(source, heading.first).start;
+        }
+        if (first < end)
+            clean_heading(rewrite, heading, first, end);
+        heading = next;
+    }
 }
 
 void excuses_rewrite(Rewrite *rewrite)
@@ -233,11 +277,12 @@ void excuses_rewrite(Rewrite *rewrite)
         const Change *change = g_hash_table_lookup(rewrite->changes, finding);
 
         if (change && change->action == ACTION_ANNOTATE)
-            annotate(rewrite, change);
+            annotation_write(rewrite, change);
         for (guint i = 0; share_of(change) != SHARE_SOME_STAY && i < finding->site->comments->len; i++) {
             const Comment comment = g_array_index(finding->site->comments, Comment, i);
 
             clean_comment(rewrite, change, comment, (Share)shares->data[comment.first]);
         }
     }
+    clean_headings(rewrite);
 }

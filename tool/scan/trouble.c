@@ -42,13 +42,15 @@ void trouble_read_reason(Trouble *trouble, const Rules *rules, const char *text)
     read_text(trouble, rules, text, TRUE);
 }
 
-/* What follows the colon in a "Still fails on" line is a test's output, which `fix --annotate` put there. */
+/* What follows the colon in a "Still fails on" line is a test's output, which `fix --annotate` put there.
+ * A target's name is no place either. */
 static void read_annotation(Trouble *trouble, const Rules *rules, const char *text)
 {
     const char *colon = strstr(text, ": ");
     g_autofree char *opening = g_strndup(text, colon ? (gsize)(colon - text) : strlen(text));
 
-    wording_add_places(rules, opening, TRUE, places_of(trouble));
+    if (!g_str_has_prefix(opening, ANNOTATION_OPENING ANNOTATION_TARGET))
+        wording_add_places(rules, opening, TRUE, places_of(trouble));
 }
 
 /* "Fails on:" and the items on the lines below it, as one sentence; NULL if sentence `index` opens no such list. */

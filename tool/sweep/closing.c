@@ -3,6 +3,7 @@
 #include "tool/frameworks/framework.h"
 #include "tool/model/labels.h"
 #include "tool/sweep/review.h"
+#include "tool/syntax/comments.h"
 #include "tool/syntax/wording.h"
 #include <string.h>
 
@@ -19,22 +20,49 @@ static char *version_of(const Inquiry *inquiry, const char *sdk)
                : g_strdup(inquiry->pinned);
 }
 
-/* It tells of the failure on the newest SDK. */
+/* What `identify` printed, if that is the version of something other than an SDK, such as "libfoo 1.2". */
+static char *other_product(const Config *config, const char *identity)
+{
+    static Pattern *product;
+    g_autofree char *version = wording_version(config->rules, identity);
+    Match match;
+
+    pattern_constant(&product,
+                     "\\A\\s*(?!(?i:sdk|version)\\b)(?<all>[A-Za-z][\\w+-]* (?:\\([^():]*\\) )?v?\\d+(?:\\.\\d+)+)");
+    if (version || config->pin_file || (config->sdk_names && *config->sdk_names) ||
+        !pattern_find(product, identity, strlen(identity), 0, &match))
+        return NULL;
+    return match_text(&match, "all");
+}
+
+static const char *failing_place(const Config *config, const Evidence *evidence, const char *version)
+{
+    const GPtrArray *names = config->rules->sdk_names;
+    g_autofree char *product = other_product(config, evidence->sdk ? evidence->sdk : "");
+    g_autofree char *target = g_strdelimit(text_line(evidence->target, G_MAXINT), ":", '-');
+
+    if (product)
+        return interned(ANNOTATION_TARGET "%s with %s", target, product);
+    if (!version)
+        return interned(ANNOTATION_TARGET "%s", target);
+    return names->len ? interned("%s SDK %s", (const char *)names->pdata[0], version) : interned("SDK %s", version);
+}
+
+/* It tells of the failure on the newest SDK, or else on the first target. */
 Member closing_annotation(const Inquiry *inquiry, const Assessment *assessment)
 {
-    const GPtrArray *names = inquiry->config->rules->sdk_names;
     Member member = {.finding = assessment->candidate->finding->id, .action = ACTION_ANNOTATE};
     g_autofree char *newest = NULL;
 
     EACH_IN (const Standing, standing, assessment->standings) {
         g_autofree char *version = version_of(inquiry, standing->evidence.sdk ? standing->evidence.sdk : "");
+        const gboolean newer = version && (!newest || version_compare(version, newest) > 0);
 
-        if (standing->evidence.result != RESULT_FAILED || !version || (newest && version_compare(version, newest) <= 0))
+        if (standing->evidence.result != RESULT_FAILED || (member.text && !newer))
             continue;
         g_free(newest);
         newest = g_steal_pointer(&version);
-        member.text =
-            names->len ? interned("%s SDK %s", (const char *)names->pdata[0], newest) : interned("SDK %s", newest);
+        member.text = failing_place(inquiry->config, &standing->evidence, newest);
         member.detail = standing->evidence.detail;
     }
     return member;

@@ -22,8 +22,6 @@ static void take_proof(Decision *decision, const Assessment *assessment, const B
 
 static void add_notes(Decision *decision, const Review *review, const Assessment *assessment)
 {
-    if (assessment->needed && review->inquiry->annotates && !closing_annotation(review->inquiry, assessment).text)
-        strings_add(decision->notes, "not annotated: neither the target's `identify` nor `sdk.pin` gives a version");
     if (!decision_cleans(decision))
         return;
     EACH_IN (const Remark, remark, review->record->rewritten->remarks)

@@ -1,6 +1,7 @@
 #include "tool/syntax/comments.h"
 
 #include "tool/base/limits.h"
+#include "tool/syntax/outline.h"
 #include <string.h>
 
 static guint column_of(const Source *source, guint offset)
@@ -85,6 +86,24 @@ Comment comment_block(const Source *source, int first, int end)
     return (Comment){first, next - first, BOND_NEARBY, FALSE};
 }
 
+Comment comment_next_apart(const Source *source, int first)
+{
+    const int end = source->tokens->len ? (int)source->comments->len : 0;
+
+    while (first < end) {
+        const Comment block = comment_block(source, first, end);
+        const guint start = comment_at(source, first).start;
+        const int token = source_token_after(source, start);
+        const Test *test = outline_test_of(source, token);
+
+        first += block.count;
+        if (source_starts_line(source, start) && (!test || test->macro == token) &&
+            source_ends_line(source, source_next_line(source, comment_at(source, first - 1).end)))
+            return block;
+    }
+    return (Comment){0};
+}
+
 GArray *comment_lines(const Source *source, int index)
 {
     GArray *lines = g_array_new(FALSE, FALSE, sizeof(Span));
@@ -112,7 +131,7 @@ GArray *comment_lines(const Source *source, int index)
     return lines;
 }
 
-static GArray *all_lines(const Source *source, Comment comment)
+GArray *comment_all_lines(const Source *source, Comment comment)
 {
     GArray *all = g_array_new(FALSE, FALSE, sizeof(Span));
 
@@ -126,7 +145,7 @@ static GArray *all_lines(const Source *source, Comment comment)
 
 char *comment_text(const Source *source, Comment comment)
 {
-    g_autoptr(GArray) lines = all_lines(source, comment);
+    g_autoptr(GArray) lines = comment_all_lines(source, comment);
     g_autoptr(GString) text = g_string_new(NULL);
 
     for (guint i = 0; i < lines->len; i++) {
@@ -135,146 +154,6 @@ char *comment_text(const Source *source, Comment comment)
         g_string_append_len(g_string_append(text, i ? "\n" : ""), source->text + line.start, line.end - line.start);
     }
     return g_strstrip(text_plain_spaces(text->str, text->len));
-}
-
-static void sentence_free(gpointer data)
-{
-    Sentence *sentence = data;
-
-    g_free(sentence->text);
-    g_array_unref(sentence->pieces);
-    g_free(sentence);
-}
-
-static Sentence *extend(GPtrArray *sentences, Sentence *sentence, const Source *source, Span piece)
-{
-    g_autofree char *words = text_plain_spaces(source->text + piece.start, piece.end - piece.start);
-
-    if (!sentence) {
-        sentence = g_new0(Sentence, 1);
-        sentence->role = ROLE_OTHER;
-        sentence->pieces = g_array_new(FALSE, FALSE, sizeof(Span));
-        g_ptr_array_add(sentences, sentence);
-    }
-
-    g_autofree char *before = sentence->text;
-    sentence->text = g_strconcat(before ? before : "", before ? " " : "", words, NULL);
-    g_array_append_val(sentence->pieces, piece);
-    return sentence;
-}
-
-/* Comments often leave out the full stop, so a line goes on only if it or the one before it shows that it does. */
-static gboolean continues(const Rules *rules, const Sentence *open, const char *line)
-{
-    static Pattern *dangling;
-    static Pattern *ended;
-    Match excuse;
-
-    if (pattern_in(pattern_constant(&dangling, "(?i)(?:[,(]|\\b(?:the|an?|of|with|on|in|to|and|or|because|since|when|"
-                                               "for|from|by|is|are|that|after|but|than|under))$"),
-                   open->text))
-        return TRUE;
-    if (pattern_in(pattern_constant(&ended, "[.!?:]$"), open->text) || g_ascii_isupper(*line))
-        return FALSE;
-    /* "Test the bias" and then "fails on v2.17" are two thoughts. */
-    return !pattern_find(rules->words[WORDS_EXCUSE], line, strlen(line), 0, &excuse) || excuse.groups[0].start > 0 ||
-           !rules_say(rules, WORDS_DESCRIPTION, open->text);
-}
-
-/* Takes a directive off the front or the end of a line, as a sentence of its own. */
-static gboolean split_directive(GPtrArray *sentences, const Source *source, Span *line)
-{
-    static Pattern *slot;
-    Match match;
-
-    pattern_constant(&slot,
-                     "\\A(?:" RANGE_DIRECTIVE "|" LINE_DIRECTIVE ")|(?:" RANGE_DIRECTIVE "|" LINE_DIRECTIVE ")\\z");
-    if (!span_matches(source, *line, slot, &match))
-        return FALSE;
-
-    const Span directive = {line->start + match.groups[0].start, line->start + match.groups[0].end};
-    extend(sentences, NULL, source, directive)->role = ROLE_CODE;
-    *line = directive.start == line->start ? (Span){directive.end, line->end} : (Span){line->start, directive.start};
-    while (line->start < line->end && source->text[line->start] == ' ')
-        line->start++;
-    while (line->start < line->end && source->text[line->end - 1] == ' ')
-        line->end--;
-    return TRUE;
-}
-
-static GPtrArray *split_sentences(const Source *source, const Rules *rules, Comment comment)
-{
-    static Pattern *stop;
-    static Pattern *code;
-    g_autoptr(GArray) lines = all_lines(source, comment);
-    GPtrArray *sentences = g_ptr_array_new_with_free_func(sentence_free);
-    Sentence *open = NULL;
-
-    pattern_constant(&stop, "(?<!e\\.g|i\\.e|vs|\\.)[.!?]\\K +(?=[A-Z])");
-    pattern_constant(&code, "^(?:[\\w:<>.-]+ ?\\(.*\\)[;,]|\\{.*\\},?|\".*\",)(?:\\s*(?://|#).*)?$|\\\\$|^" RETRY_MARK);
-    for (guint i = 0; i < lines->len; i++) {
-        Span rest = g_array_index(lines, Span, i);
-        open = split_directive(sentences, source, &rest) ? NULL : open;
-
-        g_autofree char *line = span_text(source, rest);
-        const gboolean annotation = g_str_has_prefix(line, ANNOTATION_OPENING);
-        Match gap;
-
-        if (annotation || pattern_in(code, line)) {
-            extend(sentences, NULL, source, rest)->role = annotation ? ROLE_ANNOTATION : ROLE_CODE;
-            *line = '\0';
-        }
-        if (!*line || (open && !continues(rules, open, line)))
-            open = NULL;
-        if (!*line)
-            continue;
-        for (; pattern_find(stop, source->text, rest.end, rest.start, &gap); rest.start = gap.groups[0].end) {
-            extend(sentences, open, source, (Span){rest.start, gap.groups[0].start});
-            open = NULL;
-        }
-        open = extend(sentences, open, source, rest);
-    }
-    return sentences;
-}
-
-GPtrArray *comment_sentences(const Source *source, const Rules *rules, Comment comment)
-{
-    GPtrArray *sentences = split_sentences(source, rules, comment);
-    gboolean excused = FALSE;
-    gboolean pasting = FALSE; /* after a line such as "Verbose logs:" */
-
-    EACH (Sentence, sentence, sentences) {
-        const gboolean versioned = pattern_in(rules->sdk_version, sentence->text);
-        const gboolean excusing = rules_say(rules, WORDS_EXCUSE, sentence->text);
-
-        if (sentence->role != ROLE_OTHER) {
-            excused |= sentence->role == ROLE_ANNOTATION;
-            continue;
-        }
-        if (rules_say(rules, WORDS_DESCRIPTION, sentence->text))
-            sentence->role = versioned ? ROLE_DOUBT : ROLE_DESCRIPTION;
-        else if (excusing)
-            sentence->role = ROLE_EXCUSE;
-        else if (excused && (pasting || rules_say(rules, WORDS_LOG, sentence->text)))
-            sentence->role = ROLE_LOG;
-        else if (excused || versioned)
-            sentence->role = ROLE_DOUBT;
-
-        const gboolean belongs = sentence->role == ROLE_EXCUSE || sentence->role == ROLE_LOG;
-        excused = belongs || sentence->role == ROLE_DOUBT;
-        pasting = belongs && (pasting || g_str_has_suffix(sentence->text, ":"));
-    }
-    return sentences;
-}
-
-gboolean comment_has_excuse(const Source *source, const Rules *rules, Comment comment)
-{
-    g_autoptr(GPtrArray) sentences = comment_sentences(source, rules, comment);
-
-    EACH (const Sentence, sentence, sentences)
-        if (sentence->role == ROLE_EXCUSE || sentence->role == ROLE_ANNOTATION)
-            return TRUE;
-    return FALSE;
 }
 
 guint comment_group_size(const char *text)
@@ -286,7 +165,7 @@ guint comment_group_size(const char *text)
     pattern_constant(&slot, "(?i)\\b(?:next|following|these) (?<size>\\d{1,3}|two|three|four|five|six|seven|eight|nine|"
                             "ten)\\b(?![.%-])|\\b(?:next|following|these)(?! (?:next|following) \\w+ "
                             "(?:tests|cases|models))(?: \\w+){0,2} (?:tests|cases|models)\\b|"
-                            "\\b(?:tests|cases|models) below\\b");
+                            "\\b(?:tests|cases|models) below\\b|\\ball (?:[\\w-]+ ){0,4}tests\\b");
     if (!pattern_find(slot, text, strlen(text), 0, &match))
         return 0;
 

@@ -20,7 +20,7 @@ typedef enum {
     ROLE_DESCRIPTION, /* what the test does */
     ROLE_OTHER,       /* not recognised, before any excuse */
     ROLE_EXCUSE,
-    ROLE_LOG,        /* pasted output after an excuse */
+    ROLE_LOG,        /* pasted output */
     ROLE_DOUBT,      /* may belong to the excuse */
     ROLE_ANNOTATION, /* a line that `fix --annotate` keeps current */
     ROLE_CODE,       /* commented out, a directive to some tool, or a retry mark */
@@ -29,7 +29,8 @@ typedef enum {
 typedef struct {
     char *text;
     Role role;
-    GArray *pieces; /* Span: its part of each line, without comment markers */
+    guint paragraph; /* rises with each empty line */
+    GArray *pieces;  /* Span: its part of each line, without comment markers */
 } Sentence;
 
 /* The comments on their own lines right above `offset`, which has to start its line. */
@@ -44,12 +45,19 @@ Comment comment_within(const Source *source, Span span, Bond bond);
 /* The comments from `first` on, and before `end`, that follow each other line by line. */
 Comment comment_block(const Source *source, int first, int end);
 
+/* The first block from comment `first` on that stands between tests, with an empty line after it. */
+Comment comment_next_apart(const Source *source, int first);
+
 /* The lines without their markers, joined by newlines. */
 char *comment_text(const Source *source, Comment comment);
 
 /* The text (Span) of each line of one comment token; empty for a line without any. */
 GArray *comment_lines(const Source *source, int index);
 
+/* The same for consecutive comments. */
+GArray *comment_all_lines(const Source *source, Comment comment);
+
+/* In sentences.c. */
 GPtrArray *comment_sentences(const Source *source, const Rules *rules, Comment comment);
 gboolean comment_has_excuse(const Source *source, const Rules *rules, Comment comment);
 
@@ -65,3 +73,4 @@ gboolean comment_is_personal(const char *text);
 #define KEEP_MARK "(?i:\\bunskip:\\s*keep\\b)" /* a pattern */
 #define RETRY_MARK "(?i:\\bunskip:\\s*retry\\b)"
 #define ANNOTATION_OPENING "Still fails on "
+#define ANNOTATION_TARGET "the target " /* follows the opening where there is no SDK to name */

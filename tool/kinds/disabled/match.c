@@ -14,8 +14,9 @@ static void add_opening_comment(const Matching *matching, Site *site, const Test
 
     const Comment comment = comment_above(source, token_at(source, test->body + 1)->span.start, BOND_NEARBY);
     g_autofree char *text = comment_text(source, comment);
-    if (pattern_in(pattern_constant(
-                       &outright, "(?i)\\b(?:is disabled|disabled (?:because|due|since|until)|re-?enable)|" KEEP_MARK),
+    if (pattern_in(pattern_constant(&outright,
+                                    "(?i)\\b(?:is disabled|disabled (?:because|due|since|until|while|for now|pending)|"
+                                    "disabl(?:e|ed|ing) th(?:e|is) test\\b|re-?enable)|" KEEP_MARK),
                    text) ||
         pattern_in(matching->rules->sdk_version, text))
         site_add_comment(site, comment);

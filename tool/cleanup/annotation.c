@@ -1,0 +1,87 @@
+/* The line that `fix --annotate` puts above a workaround that is still needed, and keeps current. */
+#include "tool/cleanup/steps.h"
+
+enum { LONGEST_ANNOTATION_DETAIL = 70 };
+
+/* Brings an existing "Still fails on" up to date, and tells whether there was one. */
+static gboolean refresh_annotation(Rewrite *rewrite, const Change *change, const char *line)
+{
+    static Pattern *slot;
+    const Source *source = rewrite->source;
+    const Site *site = change->finding->site;
+    Match match;
+
+    pattern_constant(&slot, "(?<own>\\A(?://|#) *)?" ANNOTATION_OPENING "(?<sdk>" ANNOTATION_TARGET
+                            "[^:\\r\\n]+|(?:[A-Za-z]+ ){0,3}v?\\d+(?:\\.\\d+)+)"
+                            "(?<detail>: [^\\r\\n]*)?");
+    for (guint n = 0; n < site->comments->len; n++) {
+        const Comment comment = g_array_index(site->comments, Comment, n);
+
+        for (int i = comment.first; !comment.inherited && i < comment.first + comment.count; i++) {
+            const Span span = comment_at(source, i);
+
+            if (!span_matches(source, span, slot, &match))
+                continue;
+
+            const Span sdk = {span.start + match_span(&match, "sdk").start, span.start + match_span(&match, "sdk").end};
+            const gboolean whole_line = match_span(&match, "own").end && match.groups[0].end == span.end - span.start;
+            if (!span_is(source, sdk, change->text) && rewrite_once(rewrite, TASK_COMMENT, i))
+                edits_replace(rewrite->edits, (Span){sdk.start, whole_line ? span.end : sdk.end}, "%s",
+                              whole_line ? line : change->text);
+            return TRUE;
+        }
+    }
+    return FALSE;
+}
+
+/* Nothing may come between a directive for the next line and that line. */
+static guint above_directives(const Source *source, guint offset)
+{
+    static Pattern *slot;
+    const Comment above = comment_above(source, offset, BOND_NEARBY);
+
+    pattern_constant(&slot, "\\b(?:NOLINTNEXTLINE|cppcheck-suppress)\\b");
+    for (int i = above.first + above.count - 1;
+         i >= above.first && span_matches(source, comment_at(source, i), slot, NULL); i--)
+        offset = comment_at(source, i).start;
+    return offset;
+}
+
+/* Text that is safe in a `//` comment. A backslash, or the trigraph for one, would pull the next line into it, and
+ * compilers reject marks that turn the direction of writing. A file in a legacy encoding gets ASCII. */
+static char *for_comment(const Source *source, const char *text)
+{
+    g_autoptr(GString) safe = g_string_new(NULL);
+
+    for (const char *at = text; *at; at = g_utf8_next_char(at)) {
+        const gunichar letter = g_utf8_get_char(at);
+
+        g_string_append_unichar(safe, letter == '\\' || !g_unichar_isprint(letter) ? ' ' : letter);
+    }
+
+    g_autofree char *encoded =
+        g_utf8_validate_len(source->text, source->length, NULL) ? g_strdup(safe->str) : g_str_to_ascii(safe->str, "C");
+    g_string_assign(safe, encoded);
+    g_string_replace(safe, "?/", "? ", 0);
+    return g_strchomp(g_strdup(safe->str));
+}
+
+void annotation_write(Rewrite *rewrite, const Change *change)
+{
+    const Source *source = rewrite->source;
+    const Site *site = change->finding->site;
+    g_autofree char *detail = text_line(change->detail ? change->detail : "", LONGEST_ANNOTATION_DETAIL);
+    g_autofree char *whole = g_strconcat(change->text, *detail ? ": " : "", detail, NULL);
+    g_autofree char *line = for_comment(source, whole);
+    const KindModule *kind = kind_of(change->finding);
+    const guint start = above_directives(source, kind->annotated_at ? kind->annotated_at(site) : site->extent.start);
+
+    if (refresh_annotation(rewrite, change, line))
+        return;
+    if (!source_starts_line(source, start) || !rewrite_once(rewrite, TASK_ANNOTATION, (int)start))
+        return;
+
+    g_autofree char *indent = span_text(source, (Span){source_line_start(source, start), start});
+    edits_insert(rewrite->edits, source_line_start(source, start), "%s%s " ANNOTATION_OPENING "%s%s", indent,
+                 site->comment_mark, line, source_newline(source, start));
+}
