@@ -95,6 +95,7 @@ static guint count_instances(const HwJob *job)
 
 static void add_suite_command(const HwDevice *device, const HwJob *job, HwCommand *command, const char *const *values)
 {
+    static const char *const every_line[] = {"", NULL};
     const HwSuite *suite = job->suite;
     const HwRunner *runner = hw_runner(suite);
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
@@ -113,7 +114,7 @@ static void add_suite_command(const HwDevice *device, const HwJob *job, HwComman
     hw_launch_add_words(device, suite, values, command->argv);
     g_ptr_array_extend_and_steal(command->argv, g_steal_pointer(&words));
     command->unset = runner->unset;
-    command->landmarks->marks = runner->landmarks;
+    command->landmarks->marks = job->kind == HW_JOB_LIST && runner->lists_on_output ? every_line : runner->landmarks;
     command->heartbeat = runner->heartbeat;
     command->heartbeats = runner->heartbeat ? count_instances(job) : 0;
 }
@@ -263,7 +264,7 @@ static gboolean run_job(const HwDevice *device, HwJob *job, const char *scratch,
         take_results(device, job, &command);
     if (job->suite)
         clean_up(device, job, &command, values);
-    return ran;
+    return ran && hw_job_lists_again(job) ? run_job(device, job, scratch, values, error) : ran;
 }
 
 gboolean hw_device_run(const HwDevice *device, guint slot, HwJob *job, GError **error)

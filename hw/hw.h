@@ -57,6 +57,12 @@ gboolean hw_suite_lists(const HwSuite *suite);
 /* The filter by which the suite's own command bounds a whole run, or NULL. */
 const char *hw_suite_filter(const HwSuite *suite, const HwTarget *target);
 
+typedef enum { HW_WORD_OTHER, HW_WORD_CHOOSES, HW_WORD_REPORTS } HwWordRole;
+
+/* Whether an argument of a runner's program chooses tests, or only says how they are reported or repeated. `previous`
+ * is the argument before it, or "". */
+HwWordRole hw_word_role(const char *runner, const char *word, const char *previous);
+
 /* How many bytes of test names one process takes; 0 if it runs one test only. */
 gsize hw_batch_bytes(const HwTarget *target, const HwSuite *suite);
 
@@ -103,6 +109,7 @@ typedef struct {
     double timeout;         /* seconds for one test */
     int device;             /* the only device to run on, or -1 */
     GHashTable *listing;    /* made by a list job, and used by others if given */
+    gboolean second_try;    /* of a list job; hw/ sets it */
     gpointer data;
 
     char *failure;

@@ -88,6 +88,21 @@ char *hw_job_ending(const HwJob *job)
     return g_strdup_printf("exited with status %d", job->status);
 }
 
+gboolean hw_job_lists_again(HwJob *job)
+{
+    const HwRunner *runner = job->kind == HW_JOB_LIST && job->listing ? hw_runner(job->suite) : NULL;
+    char **const texts[] = {&job->failure, &job->output, &job->landmarks, &job->command, &job->device_name};
+
+    if (!runner || !runner->lists_otherwise || job->second_try || job->timed_out || !runner->lists_otherwise(job))
+        return FALSE;
+    for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_clear_pointer(texts[i], g_free);
+    g_clear_pointer(&job->listing, g_hash_table_unref);
+    g_ptr_array_set_size(job->hits, 0);
+    job->second_try = TRUE;
+    return TRUE;
+}
+
 HwResult *hw_job_expect(HwJob *job, const char *name)
 {
     HwResult *result = g_new0(HwResult, 1);

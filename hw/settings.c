@@ -4,7 +4,8 @@
 
 static const HwTransport *const transports[] = {&hw_transport_local, &hw_transport_ssh, &hw_transport_adb,
                                                 &hw_transport_slurm};
-static const HwRunner *const runners[] = {&hw_runner_gtest, &hw_runner_command, &hw_runner_onnx, &hw_runner_acl};
+static const HwRunner *const runners[] = {&hw_runner_gtest,  &hw_runner_command, &hw_runner_onnx, &hw_runner_acl,
+                                          &hw_runner_catch2, &hw_runner_doctest, &hw_runner_boost};
 
 enum { MOST_SLOTS = 256, WINDOWS_BATCH_BYTES = 12000, POSIX_BATCH_BYTES = 48000 };
 
@@ -16,12 +17,24 @@ const HwTransport *hw_transport(const HwTarget *target)
     return NULL;
 }
 
-const HwRunner *hw_runner(const HwSuite *suite)
+static const HwRunner *runner_named(const char *name)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(runners); i++)
-        if (g_str_equal(runners[i]->name, suite->runner))
+        if (g_str_equal(runners[i]->name, name))
             return runners[i];
     return NULL;
+}
+
+const HwRunner *hw_runner(const HwSuite *suite)
+{
+    return runner_named(suite->runner);
+}
+
+HwWordRole hw_word_role(const char *runner, const char *word, const char *previous)
+{
+    const HwRunner *known = runner_named(runner);
+
+    return known && known->role_of ? known->role_of(word, previous) : HW_WORD_OTHER;
 }
 
 gboolean hw_target_is_windows(const HwTarget *target)
@@ -128,7 +141,16 @@ gboolean hw_suite_lists(const HwSuite *suite)
 
 const char *hw_suite_filter(const HwSuite *suite, const HwTarget *target)
 {
-    return hw_runner(suite)->own_filter ? hw_runner(suite)->own_filter(target, suite) : NULL;
+    char *const *const lists[] = {suite->command + 1, suite->args};
+    const char *previous = "";
+    const char *filter = NULL;
+
+    if (hw_runner(suite)->own_filter)
+        return hw_runner(suite)->own_filter(target, suite);
+    for (gsize i = 0; i < G_N_ELEMENTS(lists); i++)
+        for (char *const *word = lists[i]; *word; previous = *word++)
+            filter = hw_word_role(suite->runner, *word, previous) == HW_WORD_CHOOSES ? *word : filter;
+    return filter;
 }
 
 gsize hw_batch_bytes(const HwTarget *target, const HwSuite *suite)

@@ -135,6 +135,16 @@ static void add_arguments(const HwJob *job, const char *report, GPtrArray *words
     g_ptr_array_add(words, g_strconcat("--gtest_output=json:", report, NULL));
 }
 
+static HwWordRole role_of(const char *word, G_GNUC_UNUSED const char *previous)
+{
+    if (g_str_has_prefix(word, FILTER_FLAG))
+        return HW_WORD_CHOOSES;
+    return g_regex_match_simple("\\A--gtest_(?:output|color|repeat|also_run_disabled_tests|brief)(?:=|\\z)", word,
+                                G_REGEX_RAW, 0)
+               ? HW_WORD_REPORTS
+               : HW_WORD_OTHER;
+}
+
 const HwRunner hw_runner_gtest = {.name = "gtest",
                                   .unset = unset,
                                   .heartbeat = GTEST_RUN_LINE,
@@ -144,4 +154,5 @@ const HwRunner hw_runner_gtest = {.name = "gtest",
                                   .read_listing = hw_gtest_read_listing,
                                   .read_results = hw_gtest_read_results,
                                   .test_of = hw_gtest_test_of,
-                                  .own_filter = own_filter};
+                                  .own_filter = own_filter,
+                                  .role_of = role_of};

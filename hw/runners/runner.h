@@ -9,23 +9,32 @@ typedef struct {
     const char *heartbeat;        /* output that shows that the next test began */
     const char *const *landmarks; /* output that is kept for read_results, however much is dropped */
     const char *rank_script;      /* sh starts each rank of MPI through this, with the command as its arguments */
+    gboolean lists_on_output;     /* so all lines of a listing are landmarks */
     /* Adds to `words`, which hold the program and the user's arguments. */
     void (*add_arguments)(const HwJob *job, const char *report, GPtrArray *words);
     /* With this, the program also runs whole, and runs many chosen tests in one process. */
     void (*read_listing)(HwJob *job, const char *report);
+    /* Whether the answer shows a version that has to be asked for its list again, as the job's `second_try`. */
+    gboolean (*lists_otherwise)(const HwJob *job);
     /* Concludes what it can; the rest stays HW_UNKNOWN. */
     void (*read_results)(HwJob *job, const char *report);
     /* The test that an instance belongs to. */
     char *(*test_of)(const char *instance);
     /* The filter by which the user bounds a whole run, or NULL. */
     const char *(*own_filter)(const HwTarget *target, const HwSuite *suite);
+    /* As hw_word_role. */
+    HwWordRole (*role_of)(const char *word, const char *previous);
 } HwRunner;
 
 extern const HwRunner hw_runner_gtest, hw_runner_command, hw_runner_onnx, hw_runner_acl;
+extern const HwRunner hw_runner_catch2, hw_runner_doctest, hw_runner_boost;
 const HwRunner *hw_runner(const HwSuite *suite);
 
 /* Fills in a job's listing, or its results and hits, from its output and files. */
 void hw_job_read(HwJob *job, const char *report, const char *hits);
+
+/* Whether a list job has to run once more, in another way. If so, it is made ready for that. */
+gboolean hw_job_lists_again(HwJob *job);
 
 /* Adds an empty result. */
 HwResult *hw_job_expect(HwJob *job, const char *name);

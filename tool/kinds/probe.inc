@@ -39,7 +39,7 @@ struct Seen {
 struct State {
   std::FILE *file;
   const char *settings, *stamp;
-  bool observing, tabling, answered;
+  bool observing, tabling, answered, listening;
   bool begins_a_key[256];
   void (*ask_for_test)();
   Shared<const char *> suite, test, due;
@@ -71,7 +71,7 @@ UNSKIP_SHARED inline State &state() {
 inline void say(const char *first, const char *second, const char *suite, const char *test, const char *end) {
   const int before = errno;
   if (std::FILE *file = state().file) {
-    std::fprintf(file, "%s%s%s%s%s%s", first, second, test ? suite : "", test ? "." : "", test ? test : "", end);
+    std::fprintf(file, "%s%s%s%s%s%s", first, second, test ? suite : "", test && *suite ? "." : "", test ? test : "", end);
     std::fflush(file);
   }
   errno = before;
@@ -106,6 +106,8 @@ inline void enter_test(const char *suite, const char *test) {
   all.serial.raise();
   if (test && !all.observing) hit("test");
 }
+// Each source brings a listener along, and the program needs one.
+inline bool lacks_listener() { return !state().listening && (state().listening = true); }
 inline int count_assertion() {
   State &all = state();
   all.assertions.raise();
@@ -129,6 +131,12 @@ inline bool unlisted(const char *id) {
   return state().begins_a_key[static_cast<unsigned char>(*id)] && setting(id) && holds(id);
 }
 inline bool off(const char *id) { return note(id) == 0 && unlisted(id); }
+// Whether a skip is passed over with its condition. The next assertion then hits `done`.
+inline bool passes_over(const char *id, const char *label, const char *done) {
+  if (!unlisted(id)) return false;
+  if (label) await_assertion(label, done);
+  return true;
+}
 inline const char *renamed(const char *name) {
   const char *bytes = setting(name);
   return bytes ? name + std::strtoul(bytes, nullptr, 10) : name;

@@ -204,13 +204,13 @@ static char **keep_deploy(const Project *project, const GPtrArray *needs, const 
 static char **keep_command(const Project *project, const char *file, const Way *way)
 {
     g_autoptr(GPtrArray) words = strings_new();
-    g_autofree char *filter = way ? way_filter_flag(way) : NULL;
     const char *relative = path_below(project->directory, file);
 
     command_add(words, relative ? relative : file, NULL);
     if (way)
         command_add_all(words, way->args);
-    command_add(words, filter, NULL);
+    if (way && way_keeps_choice(way))
+        command_add_all(words, way->choice);
     return keep_all(project, words);
 }
 

@@ -1,5 +1,6 @@
 #include "tool/project/ways.h"
 
+#include "hw/hw.h"
 #include "tool/base/pattern.h"
 #include <string.h>
 
@@ -31,43 +32,40 @@ static void way_free(gpointer data)
 
     g_ptr_array_unref(way->args);
     g_ptr_array_unref(way->env);
-    g_ptr_array_unref(way->filters);
+    g_ptr_array_unref(way->choice);
     g_free(way);
 }
 
-/* Whether an argument or variable only chooses tests, repeats them or says where results go. */
-static gboolean is_replaced_by_sweep(const char *word)
+/* Whether a variable only chooses tests or says where results go. */
+static gboolean is_replaced_by_sweep(const char *pair)
 {
     static Pattern *slot;
 
     return pattern_in(
-        pattern_constant(&slot, "\\A(?:--gtest_(?:filter|output|color|repeat|also_run_disabled_tests|brief)(?:=|\\z)"
-                                "|(?:GTEST_(?:FILTER|OUTPUT|COLOR|TOTAL_SHARDS|SHARD_INDEX)|LLVM_PROFILE_FILE)=)"),
-        word);
+        pattern_constant(&slot, "\\A(?:GTEST_(?:FILTER|OUTPUT|COLOR|TOTAL_SHARDS|SHARD_INDEX)|LLVM_PROFILE_FILE)="),
+        pair);
 }
 
 static Way *way_new(const Launch *launch)
 {
     Way *way = g_new0(Way, 1);
-    const char *filter = "*";
 
-    *way = (Way){launch, 0, strings_new(), strings_new(), strings_new(), launch->timeout};
+    *way = (Way){launch, 0, strings_new(), strings_new(), strings_new(), 1, launch->timeout};
     g_ptr_array_find_with_equal_func(launch->words, launch->program->file, g_str_equal, &way->position);
     EACH (const char, pair, launch->env) {
         if (g_str_has_prefix(pair, FILTER_VARIABLE))
-            filter = pair + strlen(FILTER_VARIABLE);
+            g_ptr_array_add(way->choice, g_strconcat(FILTER_FLAG, pair + strlen(FILTER_VARIABLE), NULL));
         if (!is_replaced_by_sweep(pair))
             g_ptr_array_add(way->env, g_strdup(pair));
     }
     for (guint i = way->position + 1; i < launch->words->len; i++) {
         const char *word = launch->words->pdata[i];
+        const HwWordRole role =
+            hw_word_role(launch->program->runner, word, i > way->position + 1 ? launch->words->pdata[i - 1] : "");
 
-        if (g_str_has_prefix(word, FILTER_FLAG))
-            filter = word + strlen(FILTER_FLAG);
-        if (!is_replaced_by_sweep(word))
-            g_ptr_array_add(way->args, g_strdup(word));
+        if (role != HW_WORD_REPORTS)
+            g_ptr_array_add(role == HW_WORD_CHOOSES ? way->choice : way->args, g_strdup(word));
     }
-    g_ptr_array_add(way->filters, g_strdup(filter));
     return way;
 }
 
@@ -103,7 +101,7 @@ static void add_ways(GPtrArray *ways, const Unit *program, const GPtrArray *laun
         Way *same = g_hash_table_lookup(known, key);
         if (same) {
             same->timeout = same->timeout > 0 && way->timeout > 0 ? MAX(same->timeout, way->timeout) : 0;
-            g_ptr_array_add(same->filters, g_ptr_array_steal_index(way->filters, 0));
+            same->launches++;
             way_free(way);
         } else {
             g_hash_table_insert(known, g_steal_pointer(&key), way);
@@ -127,11 +125,11 @@ GPtrArray *ways_of(const Unit *program, const GPtrArray *launches, guint *pendin
 }
 
 /* A filter that a person wrote is kept. Those that name each test are not: the names change with the cleanup. */
-char *way_filter_flag(const Way *way)
+gboolean way_keeps_choice(const Way *way)
 {
-    const char *filter = way->filters->pdata[0];
-    const gboolean names_one_test = !strpbrk(filter, "-*?:") || strstr(filter, "DISABLED_");
+    const char *word = way->choice->len ? way->choice->pdata[way->choice->len - 1] : "";
+    const char *filter = *word == '-' && strchr(word, '=') ? strchr(word, '=') + 1 : word;
 
-    return way->filters->len > 1 || g_str_equal(filter, "*") || names_one_test ? NULL
-                                                                               : g_strconcat(FILTER_FLAG, filter, NULL);
+    return way->launches == 1 && !g_str_equal(filter, "*") && strpbrk(filter, "-*?:[~!") &&
+           !strstr(filter, "DISABLED_");
 }

@@ -9,7 +9,8 @@ typedef struct {
     const Launch *launch;  /* the first of them */
     guint position;        /* of the program among its words */
     GPtrArray *args, *env; /* less what chooses tests or asks for a report */
-    GPtrArray *filters;    /* of its launches; "*" stands for none */
+    GPtrArray *choice;     /* the arguments by which the first launch chooses tests */
+    guint launches;
     double timeout;
 } Way;
 
@@ -19,5 +20,5 @@ void ways_find_programs(const GPtrArray *launches, const GPtrArray *units);
 /* The program's Ways. `*pending` is how many more there may be once it is built. */
 GPtrArray *ways_of(const Unit *program, const GPtrArray *launches, guint *pending);
 
-/* The argument that bounds a whole run as the project does, or NULL. */
-char *way_filter_flag(const Way *way);
+/* Whether its `choice` bounds a whole run as the project does. */
+gboolean way_keeps_choice(const Way *way);

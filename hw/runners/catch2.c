@@ -1,0 +1,166 @@
+/* Catch2 2 and 3, by their XML reporter. The two differ only in how they list their tests. */
+#include "hw/runners/stream.h"
+#include <string.h>
+
+#define TEST_LINE "<TestCase name="
+#define RESULT_LINE "<OverallResult "
+#define FAILED_LINE "<Expression success=\"false\""
+#define FATAL_LINE "<FatalErrorCondition"
+#define LAST_LINE "</Catch"
+#define SPECIAL "\\,[]\"~"
+
+static const char *const landmarks[] = {TEST_LINE,  RESULT_LINE, FAILED_LINE, "<Failure", "<Exception",
+                                        FATAL_LINE, "<Skip",     LAST_LINE,   NULL};
+static const char *const unset[] = {"BAZEL_TEST",       "TESTBRIDGE_TEST_ONLY", "TEST_TOTAL_SHARDS",
+                                    "TEST_SHARD_INDEX", "XML_OUTPUT_FILE",      NULL};
+
+static gboolean matches(const char *pattern, const char *word)
+{
+    return g_regex_match_simple(pattern, word, G_REGEX_RAW, 0);
+}
+
+/* A word chooses tests unless it is an option, or follows one that may take a value. */
+static HwWordRole role_of(const char *word, const char *previous)
+{
+    static const char reporting[] = "\\A(?:-[rodv]|--(?:reporter|out|durations|verbosity|shard-count|shard-index))";
+    g_autofree char *alone = g_strconcat(reporting, "\\z", NULL);
+    g_autofree char *with_value = g_strconcat(reporting, "(?:[=:]|\\z)", NULL);
+
+    if (matches(with_value, word) || matches(alone, previous) || matches("\\A(?:-s|--success)\\z", word))
+        return HW_WORD_REPORTS;
+    return *word == '-' || matches("\\A(?!(?:-[sbeia#]|--(?:success|break|nothrow|invisibles|abort|filenames-as-tags|"
+                                   "skip-benchmarks|allow-running-no-tests))\\z)-[^=]*\\z",
+                                   previous)
+               ? HW_WORD_OTHER
+               : HW_WORD_CHOOSES;
+}
+
+/* In quotes, a name may begin with a dash. */
+static char *spec_of(const GPtrArray *tests, const char *before, const char *between)
+{
+    GString *spec = g_string_new(NULL);
+
+    EACH (const char, test, tests) {
+        g_autofree char *name = hw_escape_name(test, SPECIAL);
+
+        g_string_append_printf(spec, "%s%s\"%s\"", spec->len ? between : "", before, name);
+    }
+    return g_string_free(spec, FALSE);
+}
+
+static void add_arguments(const HwJob *job, G_GNUC_UNUSED const char *report, GPtrArray *words)
+{
+    const gboolean chooses = hw_stream_take_over(job, words);
+
+    if (job->kind == HW_JOB_LIST && job->second_try)
+        hw_add_words(words, "*", "--list-test-names-only", "--verbosity", "high", NULL);
+    else if (job->kind == HW_JOB_LIST)
+        hw_add_words(words, "*", "--list-tests", "--reporter", "xml", NULL);
+    else
+        hw_add_words(words, "--reporter", "xml", "--durations", "yes", NULL);
+    if (job->kind == HW_JOB_TESTS)
+        g_ptr_array_add(words, spec_of(job->tests, "", ","));
+    if (job->kind != HW_JOB_WHOLE || !job->tests->len)
+        return;
+    /* In version 2, any choice brings the hidden tests in. */
+    if (!chooses)
+        hw_add_words(words, "~[.]", NULL);
+    g_ptr_array_add(words, spec_of(job->tests, "~", ""));
+}
+
+/* Version 2 prints `name<tab>@file:line`, or `file(line)`, and exits with their number. */
+static void read_names(HwJob *job, char *const *lines)
+{
+    enum { HIGHEST_STATUS = 255 };
+    guint count = 0;
+
+    for (; *lines; lines++) {
+        g_autofree char *name = hw_find("^(?|\"(#.*)\"|(.*))\\t@", *lines);
+        g_autofree char *file = hw_find("\\t@(.*)[:(]\\d+\\)?$", *lines);
+        g_autofree char *line = hw_find("[:(](\\d+)\\)?$", *lines);
+
+        if (name && file && line) {
+            hw_stream_list(job, g_strstrip(name), file, line);
+            count++;
+        }
+    }
+    if (job->status == (int)MIN(count, HIGHEST_STATUS) || job->status == (int)(count & HIGHEST_STATUS))
+        job->status = 0;
+}
+
+static void read_matching_tests(HwJob *job, char *const *lines)
+{
+    g_autofree char *name = NULL;
+    g_autofree char *file = NULL;
+
+    for (; *lines; lines++) {
+        char **part = strstr(*lines, "<Name>") ? &name : strstr(*lines, "<File>") ? &file : NULL;
+        g_autofree char *line = strstr(*lines, "<Line>") ? hw_find("\\d+", *lines) : NULL;
+
+        if (part) {
+            g_free(*part);
+            *part = hw_xml_find(">(.*)</", *lines);
+        } else if (line && name && file) {
+            hw_stream_list(job, name, file, line);
+        }
+    }
+}
+
+static void read_listing(HwJob *job, G_GNUC_UNUSED const char *report)
+{
+    g_auto(GStrv) lines = g_strsplit_set(job->landmarks, "\n", -1);
+
+    job->listing = hw_listing_new();
+    (job->second_try ? read_names : read_matching_tests)(job, lines);
+    if (strstr(job->landmarks, "assertions in") || strstr(job->landmarks, "assertions:"))
+        job->failure = g_strdup("asked to list its tests, the program ran them: its main() has to hand argc and argv "
+                                "to Catch::Session");
+}
+
+static gboolean lists_otherwise(const HwJob *job)
+{
+    return !strstr(job->landmarks, "<MatchingTests");
+}
+
+static void read_line(HwStream *stream, const char *line)
+{
+    if (g_str_has_prefix(line, TEST_LINE)) {
+        g_autofree char *name = hw_xml_attribute(line, "name");
+
+        hw_stream_begin(stream, name);
+    } else if (g_str_has_prefix(line, RESULT_LINE)) {
+        g_autofree char *seconds = hw_xml_attribute(line, "durationInSeconds");
+
+        if (!strstr(line, "success=\"true\""))
+            hw_stream_conclude(stream, HW_FAILED, "no assertion failed, but Catch2 takes the test as failed");
+        hw_stream_end(stream, g_ascii_strtod(seconds, NULL));
+    } else if (g_str_has_prefix(line, LAST_LINE)) {
+        stream->finished = TRUE;
+    } else if (g_str_has_prefix(line, "<Skip")) {
+        hw_stream_conclude(stream, HW_SKIPPED, "it was skipped");
+    } else if (*line) {
+        g_autofree char *detail = hw_xml_detail(stream->job, line);
+
+        if (g_str_has_prefix(line, FATAL_LINE))
+            hw_stream_die(stream, detail);
+        else
+            hw_stream_conclude(stream, HW_FAILED, detail);
+    }
+}
+
+static void read_results(HwJob *job, G_GNUC_UNUSED const char *report)
+{
+    hw_stream_read(job, read_line);
+}
+
+const HwRunner hw_runner_catch2 = {.name = "catch2",
+                                   .unset = unset,
+                                   .heartbeat = TEST_LINE,
+                                   .landmarks = landmarks,
+                                   .lists_on_output = TRUE,
+                                   .add_arguments = add_arguments,
+                                   .read_listing = read_listing,
+                                   .lists_otherwise = lists_otherwise,
+                                   .read_results = read_results,
+                                   .test_of = hw_stream_test_of,
+                                   .role_of = role_of};

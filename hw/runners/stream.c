@@ -1,0 +1,160 @@
+#include "hw/runners/stream.h"
+
+#include <string.h>
+
+enum { LONGEST_DETAIL = 300 };
+
+static HwResult *running(const HwStream *stream)
+{
+    return stream->name ? g_hash_table_lookup(stream->job->results, stream->name) : NULL;
+}
+
+void hw_stream_begin(HwStream *stream, const char *test)
+{
+    HwJob *job = stream->job;
+    gpointer name = NULL;
+
+    if (job->kind == HW_JOB_WHOLE && !g_hash_table_contains(job->results, test))
+        hw_job_expect(job, test)->test = g_strdup(test);
+    job->strays += !g_hash_table_lookup_extended(job->results, test, &name, NULL);
+    stream->name = name;
+    stream->in_test = TRUE;
+}
+
+void hw_stream_conclude(const HwStream *stream, HwOutcome outcome, const char *detail)
+{
+    if (running(stream) && running(stream)->outcome != HW_FAILED)
+        hw_job_conclude(stream->job, stream->name, outcome, "%s", detail);
+}
+
+void hw_stream_die(const HwStream *stream, const char *detail)
+{
+    hw_stream_conclude(stream, HW_FAILED, detail);
+    stream->job->ended_in = stream->name;
+}
+
+void hw_stream_end(HwStream *stream, double seconds)
+{
+    HwResult *result = running(stream);
+
+    if (result) {
+        result->cases++;
+        result->seconds += seconds;
+    }
+    if (result && result->outcome == HW_UNKNOWN)
+        hw_stream_conclude(stream, HW_PASSED, "passed");
+    stream->name = NULL;
+    stream->in_test = FALSE;
+}
+
+static void read_sanitizer_report(const HwStream *stream, const char *report)
+{
+    hw_stream_conclude(stream, HW_FAILED, report);
+    if (!stream->in_test && !stream->job->sanitizer_report)
+        stream->job->sanitizer_report = g_strdup(report);
+}
+
+void hw_stream_read(HwJob *job, void (*read_line)(HwStream *stream, const char *line))
+{
+    g_auto(GStrv) lines = g_strsplit_set(job->landmarks, "\n", -1);
+    g_autoptr(GString) path = g_string_new(NULL);
+    HwStream stream = {.job = job, .path = path};
+
+    for (char **line = lines; *line; line++) {
+        if (g_str_has_prefix(*line, HW_SANITIZER_MARK))
+            read_sanitizer_report(&stream, *line + strlen(HW_SANITIZER_MARK));
+        else if (!job->ended_in)
+            read_line(&stream, *line);
+    }
+    if (stream.name && !job->ended_in) {
+        if (hw_job_is_clean(job))
+            hw_job_conclude(job, stream.name, HW_VANISHED, "the process exited with 0 inside the test");
+        else
+            hw_job_conclude_failure(job, stream.name, "");
+        job->ended_in = stream.name;
+    }
+    EACH (const char, test, job->tests)
+        if (stream.finished && job->kind == HW_JOB_TESTS &&
+            ((const HwResult *)g_hash_table_lookup(job->results, test))->outcome == HW_UNKNOWN)
+            hw_job_conclude(job, test, HW_ABSENT, "the program ran no test %s", test);
+}
+
+char *hw_stream_test_of(const char *instance)
+{
+    return g_strstrip(g_strdup(instance));
+}
+
+void hw_stream_list(HwJob *job, const char *test, const char *file, const char *line)
+{
+    hw_listing_add(job->listing, test, test);
+    g_hash_table_insert(job->origins, g_strdup(test), g_strconcat(file, ":", line, NULL));
+}
+
+gboolean hw_stream_take_over(const HwJob *job, GPtrArray *words)
+{
+    gboolean chooses = FALSE;
+
+    for (guint i = words->len; i-- > 1;) {
+        const HwWordRole role = hw_word_role(job->suite->runner, words->pdata[i], i > 1 ? words->pdata[i - 1] : "");
+
+        if (role == HW_WORD_REPORTS || (role == HW_WORD_CHOOSES && job->kind != HW_JOB_WHOLE))
+            g_ptr_array_remove_index(words, i);
+        else
+            chooses |= role == HW_WORD_CHOOSES;
+    }
+    return chooses;
+}
+
+static char *without_entities(const char *text)
+{
+    static const char *const entities[] = {"&lt;", "<", "&gt;", ">", "&quot;", "\"", "&apos;", "'", "&amp;", "&"};
+    GString *plain = g_string_new(text);
+
+    for (gsize i = 0; i < G_N_ELEMENTS(entities); i += 2)
+        g_string_replace(plain, entities[i], entities[i + 1], 0);
+    return g_strstrip(g_string_free(plain, FALSE));
+}
+
+char *hw_xml_find(const char *pattern, const char *line)
+{
+    g_autofree char *text = hw_find(pattern, line);
+
+    return text ? without_entities(text) : NULL;
+}
+
+char *hw_xml_attribute(const char *line, const char *name)
+{
+    g_autofree char *opening = g_strconcat(" ", name, "=\"", NULL);
+    const char *start = strstr(line, opening);
+    const char *value = start ? start + strlen(opening) : "";
+    g_autofree char *text = g_strndup(value, strcspn(value, "\""));
+
+    return without_entities(text);
+}
+
+char *hw_xml_detail(const HwJob *job, const char *line)
+{
+    g_autofree char *closing = g_strdup_printf("</%.*s>", (int)strcspn(line + 1, " >"), line + 1);
+    const char *start = strstr(job->output, line);
+    const char *end = start ? strstr(start, closing) : NULL;
+
+    if (!end || end < start + strlen(line))
+        return g_strdup("failed");
+
+    g_autofree char *inside = g_strndup(start + strlen(line), (gsize)(end - start) - strlen(line));
+    g_autoptr(GRegex) between = g_regex_new("\\s*</Original>\\s*<Expanded>\\s*", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) tags = g_regex_new("(?:\\s|<[^>]*>)+", G_REGEX_RAW, 0, NULL);
+    g_autofree char *joined = g_regex_replace_literal(between, inside, -1, 0, ", which is ", 0, NULL);
+    g_autofree char *words = g_regex_replace_literal(tags, joined, -1, 0, " ", 0, NULL);
+    g_autofree char *text = without_entities(words);
+    return g_strndup(*text ? text : "failed", LONGEST_DETAIL);
+}
+
+char *hw_escape_name(const char *name, const char *special)
+{
+    GString *escaped = g_string_new(NULL);
+
+    for (; *name; name++)
+        g_string_append_printf(escaped, "%s%c", strchr(special, *name) ? "\\" : "", *name);
+    return g_string_free(escaped, FALSE);
+}

@@ -1,0 +1,42 @@
+/* Follows a program that reports on its standard output, from test to test. A runner tells it what each landmark means,
+ * and it fills in the job's results. The exit status and the framework's own verdict are not trusted for a pass, since
+ * both forgive a test that is expected to fail. */
+#pragma once
+#include "hw/runners/runner.h"
+
+typedef struct {
+    HwJob *job;
+    gboolean in_test;
+    const char *name;  /* of the running test's result; NULL if the job did not ask for it */
+    gboolean finished; /* the runner has seen the end of the report */
+    GString *path;     /* for the runner's own use */
+} HwStream;
+
+void hw_stream_read(HwJob *job, void (*read_line)(HwStream *stream, const char *line));
+
+void hw_stream_begin(HwStream *stream, const char *test);
+/* Of several conclusions the first failure stands. */
+void hw_stream_conclude(const HwStream *stream, HwOutcome outcome, const char *detail);
+/* The framework caught a signal in the running test, and gives up. */
+void hw_stream_die(const HwStream *stream, const char *detail);
+/* A test that was not concluded otherwise has passed. */
+void hw_stream_end(HwStream *stream, double seconds);
+
+/* Each instance is a test of its own. */
+char *hw_stream_test_of(const char *instance);
+
+void hw_stream_list(HwJob *job, const char *test, const char *file, const char *line);
+
+/* Takes out of a command what asks for a report, and unless the whole program is to run, what chooses tests. Tells
+ * whether a choice stays. */
+gboolean hw_stream_take_over(const HwJob *job, GPtrArray *words);
+
+/* The first group of a pattern's match in a line of XML, with its entities replaced; or NULL. */
+char *hw_xml_find(const char *pattern, const char *line);
+/* The value of an attribute, or "". */
+char *hw_xml_attribute(const char *line, const char *name);
+/* The text inside the element that the line opens, on one line, as far as the output still has it. */
+char *hw_xml_detail(const HwJob *job, const char *line);
+
+/* The name with a backslash before each of the `special` characters. */
+char *hw_escape_name(const char *name, const char *special);
