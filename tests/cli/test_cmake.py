@@ -64,7 +64,7 @@ def test_from_clone_to_cleanup_with_no_configuration(project):
         "also Bazel",
         "turned its tests on with -DDEMO_BUILD_TESTS=ON",
         "will build 2 test programs and run them on this-machine: a, b",
-        "no GoogleTest program holds tests/unbuilt.cc",
+        "no test program of a known framework holds tests/unbuilt.cc",
     ):
         assert line in done.stderr
     assert "DISABLED_" not in project.cleaned("tests/a[1].cc")

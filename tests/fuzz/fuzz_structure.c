@@ -7,7 +7,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(GBytes) bytes = g_bytes_new(data, size);
     g_autoptr(Source) source = fuzz_source(bytes);
 
-    outline_build(source, fuzz_rules());
+    outline_build(source, fuzz_rules(), NULL);
     for (int i = 0; i < (int)source->tokens->len; i++) {
         const Token *token = token_at(source, i);
         g_autoptr(GArray) arguments = syntax_arguments(source, i);

@@ -15,4 +15,10 @@ static Check check_of(const Source *source, Span word)
     return span_matches(source, word, slot, NULL) ? CHECK_UNCOUNTED : CHECK_NONE;
 }
 
-const Framework framework_acl = {.runner = "acl", .is_header = is_header, .check_of = check_of};
+const Framework framework_acl = {
+    .runner = "acl",
+    .title = "Compute Library",
+    .is_header = is_header,
+    .check_of = check_of,
+    .assertions = "\\b(?:EXPECT_|ASSERT_)",
+};

@@ -1,6 +1,18 @@
 #include "tool/frameworks/framework.h"
 
-static const Framework *const frameworks[] = {&framework_gtest, &framework_acl, NULL};
+const Framework *const frameworks[] = {&framework_catch2, &framework_doctest, &framework_boost,
+                                       &framework_gtest,  &framework_acl,     NULL};
+
+gboolean framework_finds(const char *pattern, const char *text, gsize length)
+{
+    static Pattern *slots[G_N_ELEMENTS(frameworks)][2];
+
+    for (gsize i = 0; pattern && frameworks[i]; i++)
+        if (pattern == frameworks[i]->assertions || pattern == frameworks[i]->declarations)
+            return pattern_find(pattern_constant(&slots[i][pattern == frameworks[i]->assertions], pattern), text,
+                                length, 0, NULL);
+    return FALSE;
+}
 
 const Framework *framework_of_header(const char *included)
 {

@@ -13,10 +13,14 @@ typedef enum {
 
 typedef struct {
     const char *runner; /* the name of its runner */
+    const char *title;
     gboolean (*is_header)(const char *included);
     Check (*check_of)(const Source *source, Span word);
+    const char *assertions; /* a pattern for the text of a file that may assert */
 
     /* All of these may be NULL. */
+    const char *declarations;  /* a pattern for the text that makes a program with its header a test program */
+    const char *before_header; /* directives that the counter needs */
     gboolean (*is_own_source)(const char *path, const char *text, gsize length);
     const char *counter; /* an embedded file of C++, which follows the header and counts assertions */
     /* The C++ around a source's tests that lets settings rename them. */
@@ -25,7 +29,15 @@ typedef struct {
     gboolean (*is_off)(const char *name); /* whether a listed test or instance is disabled */
 } Framework;
 
-extern const Framework framework_gtest, framework_acl;
+/* A copy of a framework names its authors within so many bytes. */
+enum { FRAMEWORK_NOTICE_BYTES = 2000 };
+
+extern const Framework framework_gtest, framework_acl, framework_catch2, framework_doctest, framework_boost;
+/* Ended by NULL. GoogleTest comes after the others that build systems can find, since those may use GoogleMock. */
+extern const Framework *const frameworks[];
+
+/* Whether one of a framework's patterns, which may be NULL, matches in a text. */
+gboolean framework_finds(const char *pattern, const char *text, gsize length);
 
 /* NULL if there is none. */
 const Framework *framework_of_header(const char *included);

@@ -84,8 +84,11 @@ gboolean gtest_is_fixture_step(const Source *source, int name)
 
 const Framework framework_gtest = {
     .runner = "gtest",
+    .title = "GoogleTest",
     .is_header = is_header,
     .check_of = check_of,
+    .assertions = "\\b(?:EXPECT_|ASSERT_|ADD_FAILURE|FAIL\\(\\))",
+    .declarations = "\\b(?:(?:GTEST_|TYPED_)?TEST(?:_[FP])?|RUN_ALL_TESTS)\\s*\\(",
     .is_own_source = is_own_source,
     .counter = "tool/frameworks/gtest.inc",
     .renaming_start = renaming_start,

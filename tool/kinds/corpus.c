@@ -58,7 +58,6 @@ static const char *base_name(const char *path)
 void corpus_add(Corpus *corpus, const char *path, const char *text, gsize length)
 {
     static Pattern *include;
-    static Pattern *assertion;
     Match match;
 
     if (length > LIMIT_SOURCE_BYTES || frameworks_own(path, text, length))
@@ -76,8 +75,6 @@ void corpus_add(Corpus *corpus, const char *path, const char *text, gsize length
         interned_append(file->included_names, intern(name));
         file->framework = file->framework ? file->framework : framework_of_header(name);
     }
-    file->may_assert = pattern_find(pattern_constant(&assertion, "\\b(?:EXPECT_|ASSERT_|ADD_FAILURE|FAIL\\(\\))"), text,
-                                    length, 0, NULL);
     g_ptr_array_add(corpus->files, file);
     g_hash_table_insert(corpus->by_path, (gpointer)file->path, file);
     lists_add(corpus->by_base_name, base_name(path), file);
@@ -118,9 +115,27 @@ static void resolve(const Corpus *corpus, CorpusFile *file, const char *name)
     }
 }
 
+static GBytes *bytes_of(const Corpus *corpus, CorpusFile *file)
+{
+    if (!file->bytes)
+        file->bytes = corpus->read(file->path, corpus->data);
+    if (!file->bytes)
+        file->bytes = g_bytes_new("", 0);
+    return file->bytes;
+}
+
+static gboolean may_assert(const Corpus *corpus, CorpusFile *file, const Framework *framework)
+{
+    GBytes *bytes = bytes_of(corpus, file);
+
+    return g_bytes_get_size(bytes) &&
+           framework_finds(framework->assertions, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+}
+
 static void spread_frameworks(const Corpus *corpus)
 {
     g_autoptr(GPtrArray) queue = g_ptr_array_new();
+    g_autoptr(GHashTable) asked = g_hash_table_new(NULL, NULL);
 
     EACH (CorpusFile, file, corpus->files)
         if (file->framework)
@@ -135,17 +150,9 @@ static void spread_frameworks(const Corpus *corpus)
     }
     EACH (const CorpusFile, file, queue)
         EACH (CorpusFile, included, file->includes)
-            if (!included->framework && (included->may_assert || included->source))
+            if (!included->framework && g_hash_table_add(asked, included) &&
+                (included->source || may_assert(corpus, included, file->framework)))
                 included->framework = file->framework;
-}
-
-static GBytes *bytes_of(const Corpus *corpus, CorpusFile *file)
-{
-    if (!file->bytes)
-        file->bytes = corpus->read(file->path, corpus->data);
-    if (!file->bytes)
-        file->bytes = g_bytes_new("", 0);
-    return file->bytes;
 }
 
 static void lex(const Corpus *corpus, GPtrArray *batch)
@@ -153,7 +160,7 @@ static void lex(const Corpus *corpus, GPtrArray *batch)
     if (lexer_read(batch, NULL))
         EACH (Source, source, batch)
             if (!source->too_deep)
-                outline_build(source, corpus->rules);
+                outline_build(source, corpus->rules, NULL);
     g_ptr_array_set_size(batch, 0);
 }
 

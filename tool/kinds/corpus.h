@@ -15,7 +15,6 @@ typedef struct {
 
     /* Private. */
     GPtrArray *included_names;
-    gboolean may_assert;
     GBytes *bytes;
     Source *source;
 } CorpusFile;

@@ -183,6 +183,16 @@ static void insert_runtime(Edits *edits, const Source *source, guint offset, con
     edits_insert(edits, offset, "%s", lines);
 }
 
+static void surround_header(Edits *edits, const Source *source, int directive, const Framework *framework)
+{
+    const guint start = directive_at(source, directive)->span.start;
+    g_autofree char *lines = framework->before_header ? as_lines(source, start, framework->before_header) : NULL;
+
+    if (lines)
+        edits_insert(edits, start, "%s", lines);
+    insert_runtime(edits, source, after_directive(source, directive), framework, "");
+}
+
 static char *table_text(const char *path, const char *stamp, const char *entries)
 {
     const char *name = text_digest(path);
@@ -231,7 +241,7 @@ static void add_runtime(Edits *edits, const Source *source, const GPtrArray *pro
         counted = probe->counted_above ? probe->counted_above : counted;
         renamed = probe->renamed ? probe->renamed : renamed;
         EACH_IN (const int, directive, probe->counted_after)
-            insert_runtime(edits, source, after_directive(source, *directive), probe->counted_by, "");
+            surround_header(edits, source, *directive, probe->counted_by);
     }
     keep_line_numbers(edits, source);
     if (is_called || counted || renamed)
@@ -316,8 +326,9 @@ const char *probes_unquote(const char *failure)
 
 const char *probes_version(void)
 {
-    g_autofree char *all =
-        g_strconcat(UNSKIP_VERSION, embedded_text(RUNTIME), embedded_text(framework_gtest.counter), NULL);
+    g_autoptr(GString) all = g_string_append(g_string_new(UNSKIP_VERSION), embedded_text(RUNTIME));
 
-    return text_digest(all);
+    for (const Framework *const *framework = frameworks; *framework; framework++)
+        g_string_append(all, (*framework)->counter ? embedded_text((*framework)->counter) : "");
+    return text_digest(all->str);
 }

@@ -2,6 +2,7 @@
 
 #include "tool/base/embedded.h"
 #include "tool/base/error.h"
+#include "tool/model/learned.h"
 #include <math.h>
 #include <string.h>
 
@@ -16,7 +17,7 @@ typedef struct {
 static const struct {
     const char *name;
     Kind kind;
-} matchers[MATCHER_COUNT] = {
+} matchers[MATCHER_PASTED_PREFIX] = {
     [MATCHER_TEST_NAME] = {"test-name", KIND_DISABLED_TEST},
     [MATCHER_TEST_MACRO] = {"test-macro", KIND_DISABLED_TEST},
     [MATCHER_CONSTRUCTOR] = {"constructor", KIND_TOLERANCE},
@@ -26,6 +27,13 @@ static const struct {
     [MATCHER_TEXT_LIST] = {"text-list", KIND_BROKEN_TEST},
     [MATCHER_SKIP] = {"skip", KIND_SKIP},
     [MATCHER_COMPILED_OUT] = {"compiled-out", KIND_SKIP},
+    [MATCHER_TEST_TAG] = {"test-tag", KIND_DISABLED_TEST},
+    [MATCHER_DECORATOR] = {"decorator", KIND_DISABLED_TEST},
+    [MATCHER_TEST_ARGUMENT] = {"test-argument", KIND_DISABLED_TEST},
+    [MATCHER_LEFT_OUT] = {"left-out", KIND_DISABLED_TEST},
+    [MATCHER_FILTER] = {"filter", KIND_BROKEN_TEST},
+    [MATCHER_TEST_PROPERTY] = {"test-property", KIND_BROKEN_TEST},
+    [MATCHER_REMOVED_SOURCE] = {"removed-source", KIND_BROKEN_TEST},
 };
 
 static const Field example_fields[] = {
@@ -49,6 +57,9 @@ static const Field rule_fields[] = {
     {FIELD("entry", FIELD_PATTERN, Rule, entry)},
     {FIELD("comment", FIELD_PATTERN, Rule, comment)},
     {FIELD("provider", FIELD_PATTERN, Rule, provider)},
+    {FIELD("replacement", FIELD_TEXT, Rule, replacement)},
+    {FIELD("through_helpers", FIELD_FLAG, Rule, through_helpers)},
+    {FIELD("except_usual", FIELD_FLAG, Rule, except_usual)},
     {.key = "examples", .type = FIELD_SECTION, .fields = example_fields},
     {0},
 };
@@ -58,6 +69,8 @@ static const Field test_fields[] = {
     {FIELD("suite", FIELD_COUNT, TestMacros, suite)},
     {FIELD("name", FIELD_COUNT, TestMacros, name)},
     {FIELD("instance", FIELD_COUNT, TestMacros, instance)},
+    {FIELD("title", FIELD_COUNT, TestMacros, title)},
+    {FIELD("by_line", FIELD_FLAG, TestMacros, by_line)},
     {FIELD("opens", FIELD_TEXT, TestMacros, opens)},
     {FIELD("closes", FIELD_TEXT, TestMacros, closes)},
     {0},
@@ -89,6 +102,8 @@ static const Field word_fields[] = {
     {FIELD("takes_on", FIELD_PATTERN, Pack, words[WORDS_TAKES_ON])},
     {FIELD("platform_macro", FIELD_PATTERN, Pack, words[WORDS_PLATFORM_MACRO])},
     {FIELD("assertion", FIELD_PATTERN, Pack, words[WORDS_ASSERTION])},
+    {FIELD("fault", FIELD_PATTERN, Pack, words[WORDS_FAULT])},
+    {FIELD("capability", FIELD_PATTERN, Pack, words[WORDS_CAPABILITY])},
     {FIELD("death_assertion", FIELD_PATTERN, Pack, words[WORDS_DEATH_ASSERTION])},
     {0},
 };
@@ -114,7 +129,16 @@ static const char *missing_key(const Rule *rule)
             return "prefix";
         return rule->trigger ? NULL : "trigger";
     case MATCHER_COMPILED_OUT:
+    case MATCHER_LEFT_OUT:
         return rule->trigger ? NULL : "trigger";
+    case MATCHER_TEST_TAG:
+        return rule->entry ? NULL : "entry";
+    case MATCHER_FILTER:
+    case MATCHER_TEST_PROPERTY:
+    case MATCHER_REMOVED_SOURCE:
+        if (!*rule->files)
+            return "files";
+        return rule->name ? NULL : "name";
     case MATCHER_TEXT_LIST:
         if (!*rule->files)
             return "files";
@@ -124,6 +148,8 @@ static const char *missing_key(const Rule *rule)
     default:
         if (rule->matcher == MATCHER_ARGUMENT && !rule->position_text)
             return "position";
+        if (rule->matcher == MATCHER_TEST_ARGUMENT && !rule->replacement)
+            return "replacement";
         return rule->name ? NULL : "name";
     }
 }
@@ -133,12 +159,12 @@ static gboolean check_rule(const Document *document, Rule *rule, GError **error)
     g_autoptr(GPtrArray) known = strings_new();
     gint64 position = 0;
 
-    for (rule->matcher = 0; rule->matcher < MATCHER_COUNT; rule->matcher++) {
+    for (rule->matcher = 0; rule->matcher < G_N_ELEMENTS(matchers); rule->matcher++) {
         if (g_str_equal(matchers[rule->matcher].name, rule->match))
             break;
         strings_add(known, matchers[rule->matcher].name);
     }
-    if (rule->matcher == MATCHER_COUNT) {
+    if (rule->matcher == G_N_ELEMENTS(matchers)) {
         g_autofree char *names = strings_join(known, ", ");
 
         return document_fail(document, rule, "match", error, "'%s' is none of %s", rule->match, names);
@@ -154,7 +180,9 @@ static gboolean check_rule(const Document *document, Rule *rule, GError **error)
         return document_fail(document, rule, "position", error, "expected a number from 1, or `last`");
     rule->position = (int)position;
     if (!rule->trigger)
-        rule->trigger = rule->matcher == MATCHER_TEXT_LIST ? rule->list : rule->name;
+        rule->trigger = rule->matcher == MATCHER_TEXT_LIST  ? rule->list
+                        : rule->matcher == MATCHER_TEST_TAG ? rule->entry
+                                                            : rule->name;
     if (!rule->description)
         rule->description = rule->id;
     return TRUE;
@@ -168,12 +196,18 @@ static gboolean check_pack(const Document *document, const Pack *pack, GError **
         if (!check_rule(document, rule, error))
             return FALSE;
     EACH (const TestMacros, macros, pack->tests) {
-        if (!macros->name && !macros->instance)
+        if (!macros->name && !macros->instance && !macros->title)
             return document_fail(document, macros, "name", error, "give the position of the test's name");
         if (macros->instance && !macros->suite)
             return document_fail(document, macros, "suite", error, "required by `instance`");
     }
     return TRUE;
+}
+
+gboolean rule_reads_text(const Rule *rule)
+{
+    return rule->matcher == MATCHER_TEXT_LIST || rule->matcher == MATCHER_FILTER ||
+           rule->matcher == MATCHER_TEST_PROPERTY || rule->matcher == MATCHER_REMOVED_SOURCE;
 }
 
 gboolean rules_is_path(const char *pack)
@@ -224,6 +258,14 @@ static gboolean compile_sdk_version(Rules *rules, GError **error)
     return rules->sdk_version != NULL;
 }
 
+/* The last pack to name a macro is asked first. */
+static void add_test_macro(const Rules *rules, char *macro, TestMacros *macros)
+{
+    if (!g_hash_table_contains(rules->test_macros, macro))
+        g_hash_table_insert(rules->test_macros, macro, g_ptr_array_new());
+    g_ptr_array_insert(g_hash_table_lookup(rules->test_macros, macro), 0, macros);
+}
+
 static gboolean compile(Rules *rules, const GPtrArray *packs, char *const *sdk_names, GError **error)
 {
     g_autoptr(GPtrArray) triggers = g_ptr_array_new();
@@ -233,10 +275,10 @@ static gboolean compile(Rules *rules, const GPtrArray *packs, char *const *sdk_n
             pattern_add_alternative(&rules->words[list], pack->words[list]);
     EACH (TestMacros, macros, rules->tests) {
         for (char **macro = macros->macros; *macro; macro++)
-            g_hash_table_insert(rules->test_macros, *macro, macros);
+            add_test_macro(rules, *macro, macros);
         if (macros->opens && macros->closes) {
-            g_hash_table_insert(rules->test_macros, macros->opens, macros);
-            g_hash_table_insert(rules->test_macros, macros->closes, macros);
+            add_test_macro(rules, macros->opens, macros);
+            add_test_macro(rules, macros->closes, macros);
         }
     }
     for (char *const *name = sdk_names; *name; name++)
@@ -245,7 +287,7 @@ static gboolean compile(Rules *rules, const GPtrArray *packs, char *const *sdk_n
         for (char **name = pack->sdk_names; !*sdk_names && *name; name++)
             strings_add(rules->sdk_names, *name);
     EACH (const Rule, rule, rules->rules)
-        if (rule->matcher != MATCHER_TEXT_LIST)
+        if (!rule_reads_text(rule))
             g_ptr_array_add(triggers, rule->trigger);
     rules->prefilter = sieve_new(triggers);
     return compile_sdk_version(rules, error);
@@ -262,7 +304,8 @@ Rules *rules_load(char *const *chosen, const char *directory, char *const *sdk_n
     rules->tests = g_ptr_array_new();
     rules->platforms = g_ptr_array_new();
     rules->sdk_names = strings_new();
-    rules->test_macros = g_hash_table_new(g_str_hash, g_str_equal);
+    rules->test_macros = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+    rules->learned = learned_new();
 
     /* The first rule to match a place takes it, so users' packs come before the built-in ones. */
     for (char *const *name = chosen; *name; name++)
@@ -283,6 +326,7 @@ void rules_free(Rules *rules)
     pattern_free(rules->sdk_version);
     g_clear_pointer(&rules->prefilter, sieve_free);
     g_hash_table_unref(rules->test_macros);
+    g_hash_table_unref(rules->learned);
     g_ptr_array_unref(rules->sdk_names);
     g_ptr_array_unref(rules->platforms);
     g_ptr_array_unref(rules->tests);

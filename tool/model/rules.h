@@ -14,6 +14,14 @@ typedef enum {
     MATCHER_TEXT_LIST,
     MATCHER_SKIP,
     MATCHER_COMPILED_OUT,
+    MATCHER_TEST_TAG,
+    MATCHER_DECORATOR,
+    MATCHER_TEST_ARGUMENT,
+    MATCHER_LEFT_OUT,
+    MATCHER_FILTER,
+    MATCHER_TEST_PROPERTY,
+    MATCHER_REMOVED_SOURCE,
+    MATCHER_PASTED_PREFIX, /* only learned, never written */
     MATCHER_COUNT,
 } Matcher;
 
@@ -32,7 +40,16 @@ struct Rule {
     char *hold;
     char **files;
     Pattern *list, *entry, *comment, *provider;
+    char *replacement;
+    gboolean through_helpers; /* only what a project's helper hands on is a finding */
+    gboolean except_usual;    /* a value that is used alike everywhere is none */
     char **matching, **not_matching;
+
+    /* Of a rule that was learned from a project's macro or helper; all interned. */
+    const char *learned;     /* its name */
+    const char *defined_in;  /* the file of a macro that pastes the prefix on */
+    const char *plain_macro; /* what to write for such a macro: "" for its argument alone; NULL if nothing will do */
+    gboolean conditional;    /* a skipping macro has a condition of its own */
 };
 
 /* Macros that declare tests, with the positions of their arguments counted from 1. */
@@ -40,7 +57,10 @@ typedef struct {
     char **macros;
     guint suite, name; /* without `suite`, names nest between `opens` and `closes` */
     guint instance;    /* an instantiation's prefix, for macros that declare no test themselves */
+    guint title;       /* a string that names the test, in place of `name` */
     char *opens, *closes;
+    gboolean by_line;        /* the program may give its tests other names */
+    const char *fixed_suite; /* of a learned macro that takes none */
 } TestMacros;
 
 typedef struct {
@@ -69,6 +89,8 @@ typedef enum {
     WORDS_PLATFORM_MACRO,
     WORDS_ASSERTION,
     WORDS_DEATH_ASSERTION,
+    WORDS_FAULT,
+    WORDS_CAPABILITY,
     WORDS_COUNT,
 } WordList;
 
@@ -76,12 +98,13 @@ typedef struct {
     GPtrArray *rules; /* of the chosen packs, in order */
     GPtrArray *tests; /* TestMacros, Platform and words come from every pack, chosen or built in */
     GPtrArray *platforms;
-    GHashTable *test_macros; /* macro -> TestMacros */
+    GHashTable *test_macros; /* macro -> GPtrArray of TestMacros, since frameworks share names */
     Pattern *words[WORDS_COUNT];
     GPtrArray *sdk_names;
     Pattern *sdk_version; /* has the group `version` */
     Sieve *prefilter;     /* matches in every C++ source that a rule could match */
     Document *document;
+    GHashTable *learned; /* owns what tool/model/learned.h makes */
 } Rules;
 
 /* Loads built-in packs by name and others by a path from `directory`; no names means all built-in packs.
@@ -89,6 +112,9 @@ typedef struct {
 Rules *rules_load(char *const *chosen, const char *directory, char *const *sdk_names, GError **error);
 void rules_free(Rules *rules);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rules, rules_free)
+
+/* Whether a rule reads files other than C++ sources. */
+gboolean rule_reads_text(const Rule *rule);
 
 gboolean rules_is_path(const char *pack);
 gboolean rules_say(const Rules *rules, WordList list, const char *text);

@@ -163,7 +163,8 @@ static void announce_orphans(const Config *config, const GPtrArray *files)
 
     g_autofree char *names = some_of(orphans);
     if (orphans->len)
-        diagnose("  no GoogleTest program holds %s\n  help: `--option` can turn more of the project on, and `suites` "
+        diagnose("  no test program of a known framework holds %s\n  help: `--option` can turn more of the project on, "
+                 "and `suites` "
                  "in " CONFIG_NAME " can add other programs",
                  names);
 }

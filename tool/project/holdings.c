@@ -1,6 +1,7 @@
 #include "tool/project/holdings.h"
 
 #include "tool/base/pattern.h"
+#include "tool/frameworks/framework.h"
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,8 +10,8 @@
 /* What one file's text says. */
 typedef struct {
     char *path, *directory;
-    GPtrArray *includes; /* each with its opening quote or bracket */
-    gboolean includes_gtest, has_tests;
+    GPtrArray *includes;      /* each with its opening quote or bracket */
+    guint included, declared; /* the frameworks whose header it includes and whose tests it has, as bits */
 } Text;
 
 typedef struct {
@@ -30,18 +31,10 @@ static void text_free(gpointer data)
     g_free(text);
 }
 
-static gboolean is_gtest_file(const char *path)
-{
-    static Pattern *slot;
-
-    return pattern_in(pattern_constant(&slot, "(?:\\A.|/)g(?:test|mock)(?:[-_](?!prod)[\\w-]+)?\\.(?:h|cc)\\z"), path);
-}
-
 /* A macro whose value names a header counts as an include, since `#include MACRO` may follow. */
 static void read_text(Text *text)
 {
     static Pattern *include;
-    static Pattern *test;
     g_autofree char *bytes = NULL;
     gsize length = 0;
     Match match;
@@ -55,11 +48,14 @@ static void read_text(Text *text)
     for (guint at = 0; pattern_find(include, bytes, length, at, &match); at = match_next(&match)) {
         char *name = match_text(&match, "name");
 
-        text->includes_gtest |= is_gtest_file(name);
+        for (guint i = 0; frameworks[i]; i++)
+            text->included |= (guint)frameworks[i]->is_header(name + 1) << i;
         g_ptr_array_add(text->includes, name);
     }
-    pattern_constant(&test, "\\b(?:(?:GTEST_|TYPED_)?TEST(?:_[FP])?|RUN_ALL_TESTS)\\s*\\(");
-    text->has_tests = !is_gtest_file(text->path) && pattern_find(test, bytes, length, 0, NULL);
+    if (frameworks_own(text->path, bytes, length))
+        return;
+    for (guint i = 0; frameworks[i]; i++)
+        text->declared |= (guint)framework_finds(frameworks[i]->declarations, bytes, length) << i;
 }
 
 static const char *find_file(const Reader *reader, const char *directory, const char *name)
@@ -139,12 +135,12 @@ static const GPtrArray *reached_by(const Reader *reader, const Unit *unit)
     return reached;
 }
 
-/* Including GoogleTest is not enough: a product may do so for FRIEND_TEST, and must not be started as a test. */
+/* Including a framework is not enough: a product may do so for FRIEND_TEST, and must not be started as a test. */
 static void examine_program(const Reader *reader, Unit *program)
 {
     g_autoptr(GPtrArray) units = unit_with_libraries(program);
-    gboolean includes_gtest = FALSE;
-    gboolean has_tests = FALSE;
+    guint included = 0;
+    guint declared = 0;
 
     EACH (const Unit, unit, units) {
         const GPtrArray *reached = reached_by(reader, unit);
@@ -152,13 +148,13 @@ static void examine_program(const Reader *reader, Unit *program)
         EACH (const Text, text, reached) {
             const char *relative = path_below(reader->source, text->path);
 
-            includes_gtest |= text->includes_gtest;
-            has_tests |= text->has_tests;
+            included |= text->included;
+            declared |= text->declared;
             if (relative)
                 g_hash_table_add(program->holds, g_strdup(relative));
         }
     }
-    program->runner = includes_gtest && has_tests ? "gtest" : NULL;
+    program->runner = included & declared ? frameworks[g_bit_nth_lsf(included & declared, -1)]->runner : NULL;
 }
 
 static char *real_directory(const char *path)

@@ -145,7 +145,7 @@ static void match_source(Scanner *scanner, Source *source)
         scanner_warn(scanner, place, "unbalanced source:%s", what);
     }
     matching.findings = findings_new();
-    outline_build(source, scanner->rules);
+    outline_build(source, scanner->rules, NULL);
     run_rules(&matching);
     findings_sort(matching.findings);
     relations_share_comments(matching.findings);

@@ -8,6 +8,12 @@ static GHashTable *listing_for(const CellRecord *cell, const Job *job)
 {
     GHashTable *listing = hw_listing_new();
 
+    /* Each test of a whole run has the timeout to itself, so hw/ has to know how many there are. */
+    if (job->whole) {
+        EACH (const Listed, listed, cell->listed)
+            hw_listing_add(listing, listed->test, listed->instance);
+        return listing;
+    }
     EACH_IN (const Trial, trial, job->trials) {
         if (g_hash_table_contains(listing, trial->name) || (job->cleaned && trial->name != trial->test))
             continue;
@@ -35,7 +41,7 @@ HwJob *observe_begin(const Executor *executor, Job *job, HwJobKind kind)
     EACH (const char, test, job->tests)
         g_ptr_array_add(process->tests, g_strdup(test));
     process->with_disabled = job->with_disabled;
-    process->listing = kind == HW_JOB_TESTS && hw_suite_lists(cell->suite)
+    process->listing = kind != HW_JOB_LIST && hw_suite_lists(cell->suite)
                            ? listing_for(record_cell(executor->record, job->cell), job)
                            : NULL;
     process->data = job;

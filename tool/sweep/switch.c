@@ -47,8 +47,9 @@ static void check_assertions(Assessment *assessment, Standing *standing, const A
         const char *why = switch_hollow(tally->labels, !lists);
 
         if (!why && lists && tally->passes && !find_label(tally->labels, LABEL_TEST, ""))
-            why = "its assertions could not be counted, since no file of the repository includes GoogleTest's header "
-                  "for it";
+            why =
+                "its assertions could not be counted, since no file of the repository includes its framework's header "
+                "for it";
         if (why && standing->open)
             doubt_hollow(assessment, standing, test, why);
     }

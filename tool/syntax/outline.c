@@ -1,44 +1,129 @@
 #include "tool/syntax/outline.h"
 
-#include "tool/syntax/syntax.h"
+#include "tool/syntax/flow.h"
 
 const Test *test_at(const Source *source, guint index)
 {
     return &g_array_index(source->tests, Test, index);
 }
 
-/* The argument at `position` (from 1) if it is a single word or number, else NONE. */
-static int word_argument(const Source *source, const GArray *arguments, guint position)
+static Range argument_at(const GArray *arguments, guint position)
 {
-    if (!position || position > arguments->len)
-        return NONE;
-
-    const Range argument = g_array_index(arguments, Range, position - 1);
-    return argument.first == argument.last && token_at(source, argument.first)->kind != TOKEN_STRING ? argument.first
-                                                                                                     : NONE;
+    return position && position <= arguments->len ? g_array_index(arguments, Range, position - 1) : (Range){NONE, NONE};
 }
 
-static void add_test(Source *source, const TestMacros *macros, int macro, const GPtrArray *nesting)
+/* An argument that is a single word or number; of a macro's call, its only argument or else the macro. Or NONE. */
+static int word_of(const Source *source, Range argument)
+{
+    if (token_at(source, argument.first)->kind == TOKEN_STRING)
+        return NONE;
+    if (argument.first == argument.last)
+        return argument.first;
+    if (!flow_is_macro_name(source, argument.first) || token_at(source, argument.first + 1)->match != argument.last)
+        return NONE;
+    return argument.last == argument.first + 3 ? argument.first + 2 : argument.first;
+}
+
+/* The text of the string literals from `first` on. */
+static char *title_of(const Source *source, int first)
+{
+    GString *title = g_string_new(NULL);
+
+    for (int i = first; token_at(source, i)->kind == TOKEN_STRING; i++) {
+        const Span span = token_at(source, i)->span;
+
+        if (source->text[span.start] == '"' && span.end - span.start >= 2)
+            g_string_append_len(title, source->text + span.start + 1, span.end - span.start - 2);
+    }
+    g_string_replace(title, "\\\"", "\"", 0);
+    g_string_replace(title, "\\\\", "\\", 0);
+    return g_string_free(title, FALSE);
+}
+
+static char *path_of(const Source *source, const GArray *nesting, const char *name, gboolean rooted)
+{
+    GString *path = g_string_new(rooted && !nesting->len ? "/" : "");
+
+    EACH_IN (const guint, index, nesting)
+        g_string_append_printf(path, "%s/", g_array_index(source->suites, Test, *index).key);
+    return g_string_free(g_string_append(path, name), FALSE);
+}
+
+static char *key_of(const Source *source, const Test *test, const GArray *nesting)
+{
+    const TestMacros *macros = test->macros;
+    g_autofree char *suite = macros->fixed_suite ? g_strdup(macros->fixed_suite) : token_text(source, test->suite);
+    g_autofree char *name = token_text(source, test->name);
+
+    if (macros->title)
+        return title_of(source, test->name);
+    if (macros->instance)
+        return g_strconcat(name, "/", suite, NULL);
+    return *suite ? g_strconcat(suite, ".", name, NULL) : path_of(source, nesting, name, !macros->by_line);
+}
+
+/* Tells whether the call fits these macros. */
+static gboolean add_test(Source *source, const TestMacros *macros, int macro, const GArray *nesting)
 {
     g_autoptr(GArray) arguments = syntax_arguments(source, macro + 1);
+    const Range suite = argument_at(arguments, macros->suite);
+    const Range name = argument_at(arguments, macros->title      ? macros->title
+                                              : macros->instance ? macros->instance
+                                                                 : macros->name);
+    const gboolean titled = macros->title && token_at(source, name.first)->kind == TOKEN_STRING;
     Test test = {.macros = macros,
                  .macro = macro,
                  .close = token_at(source, macro + 1)->match,
-                 .suite = word_argument(source, arguments, macros->suite),
-                 .name = word_argument(source, arguments, macros->instance ? macros->instance : macros->name),
+                 .suite = word_of(source, suite),
+                 .name = titled          ? name.first
+                         : macros->title ? NONE
+                                         : word_of(source, name),
                  .body = NONE,
-                 .end = NONE};
+                 .end = NONE,
+                 .by_line = macros->by_line || titled || suite.first != suite.last || name.first != name.last};
 
     if (test.name == NONE || (macros->suite && test.suite == NONE))
-        return;
-
-    g_autofree char *suite = macros->suite ? token_text(source, test.suite) : strings_join(nesting, "/");
-    g_autofree char *name = token_text(source, test.name);
-    if (macros->instance)
-        test.key = g_strconcat(name, "/", suite, NULL);
-    else
-        test.key = g_strconcat(suite, macros->suite ? "." : "/", name, NULL);
+        return FALSE;
+    test.key = key_of(source, &test, nesting);
     g_array_append_val(source->tests, test);
+    return TRUE;
+}
+
+/* A suite ends with its braces, or else with the macro that closes it. */
+static void open_suite(Source *source, const TestMacros *macros, int macro, GArray *nesting)
+{
+    g_autoptr(GArray) arguments = syntax_arguments(source, macro + 1);
+    const Range name = argument_at(arguments, 1);
+    const int close = token_at(source, macro + 1)->match;
+    const gboolean braced = token_is(source, close + 1, "{");
+    const Test suite = {.macros = macros,
+                        .macro = macro,
+                        .close = close,
+                        .suite = NONE,
+                        .name = name.first,
+                        .body = NONE,
+                        .end = braced ? token_at(source, close + 1)->match : (int)source->tokens->len - 1,
+                        .key = token_at(source, name.first)->kind == TOKEN_STRING
+                                   ? title_of(source, name.first)
+                                   : tokens_text(source, name.first, name.last)};
+
+    if (!braced)
+        g_array_append_val(nesting, source->suites->len);
+    g_array_append_val(source->suites, suite);
+}
+
+/* Tells whether the call was understood. */
+static gboolean read_call(Source *source, const TestMacros *macros, int macro, GArray *nesting)
+{
+    if (macros->opens && token_is(source, macro, macros->opens)) {
+        open_suite(source, macros, macro, nesting);
+    } else if (!macros->closes || !token_is(source, macro, macros->closes)) {
+        return add_test(source, macros, macro, nesting);
+    } else if (nesting->len) {
+        g_array_index(source->suites, Test, g_array_index(nesting, guint, nesting->len - 1)).end = macro;
+        g_array_set_size(nesting, nesting->len - 1);
+    }
+    return TRUE;
 }
 
 /* A header is followed by its body, or by a twin header in the next #if branch. */
@@ -75,9 +160,19 @@ static void find_aliases(Source *source)
     }
 }
 
-void outline_build(Source *source, const Rules *rules)
+const TestMacros *outline_macros_named(const Rules *rules, const GPtrArray *learned, const char *macro)
 {
-    g_autoptr(GPtrArray) nesting = strings_new();
+    const GPtrArray *known = g_hash_table_lookup(rules->test_macros, macro);
+
+    for (guint i = 0; !known && learned && i < learned->len; i++)
+        if (g_str_equal(*((const TestMacros *)learned->pdata[i])->macros, macro))
+            return learned->pdata[i];
+    return known ? known->pdata[0] : NULL;
+}
+
+void outline_build(Source *source, const Rules *rules, const GPtrArray *learned)
+{
+    g_autoptr(GArray) nesting = g_array_new(FALSE, FALSE, sizeof(guint));
     g_autoptr(GString) word = g_string_new(NULL);
 
     for (int i = 0; i < (int)source->tokens->len; i++) {
@@ -88,15 +183,13 @@ void outline_build(Source *source, const Rules *rules)
         g_string_append_len(g_string_truncate(word, 0), source->text + token->span.start,
                             token->span.end - token->span.start);
 
-        const TestMacros *macros = g_hash_table_lookup(rules->test_macros, word->str);
-        if (!macros)
-            continue;
-        if (g_strcmp0(word->str, macros->opens) == 0)
-            g_ptr_array_add(nesting, tokens_text(source, i + 2, token[1].match - 1));
-        else if (g_strcmp0(word->str, macros->closes) != 0)
-            add_test(source, macros, i, nesting);
-        else if (nesting->len)
-            g_ptr_array_remove_index(nesting, nesting->len - 1);
+        const GPtrArray *known = g_hash_table_lookup(rules->test_macros, word->str);
+        const TestMacros *own =
+            known || !learned || !learned->len ? NULL : outline_macros_named(rules, learned, word->str);
+        for (guint n = 0; known && n < known->len && !read_call(source, known->pdata[n], i, nesting);)
+            n++;
+        if (own)
+            add_test(source, own, i, nesting);
     }
     find_bodies(source);
     find_aliases(source);

@@ -2,7 +2,11 @@
 #pragma once
 #include "tool/syntax/source.h"
 
-void outline_build(Source *source, const Rules *rules);
+/* `learned` holds the TestMacros of the project's own, or is NULL. */
+void outline_build(Source *source, const Rules *rules, const GPtrArray *learned);
+
+/* The TestMacros that have this macro, or NULL. Of several it gives the first. */
+const TestMacros *outline_macros_named(const Rules *rules, const GPtrArray *learned, const char *macro);
 
 const Test *test_at(const Source *source, guint index);
 

@@ -44,8 +44,10 @@ Source *source_new(const char *path, GBytes *bytes)
     source->directive_tokens = g_array_new(FALSE, FALSE, sizeof(Token));
     source->branches = g_array_new(FALSE, FALSE, sizeof(Branch));
     source->tests = g_array_new(FALSE, FALSE, sizeof(Test));
+    source->suites = g_array_new(FALSE, FALSE, sizeof(Test));
     source->aliases = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     g_array_set_clear_func(source->tests, test_clear);
+    g_array_set_clear_func(source->suites, test_clear);
     index_lines(source);
     return source;
 }
@@ -58,8 +60,8 @@ Source *source_ref(Source *source)
 static void source_clear(gpointer data)
 {
     Source *source = data;
-    GArray *const arrays[] = {source->lines,    source->tokens, source->comments,        source->directives,
-                              source->branches, source->tests,  source->directive_tokens};
+    GArray *const arrays[] = {source->lines,    source->tokens, source->comments, source->directives,
+                              source->branches, source->tests,  source->suites,   source->directive_tokens};
 
     for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);

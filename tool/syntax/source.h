@@ -38,8 +38,9 @@ typedef struct {
     const TestMacros *macros;
     int macro, close; /* the header runs from the macro to its `)` */
     int suite, name;
-    int body, end; /* the braces, or NONE */
-    char *key;     /* as a runner names it: Suite.Name, or Outer/Inner/Name */
+    int body, end;    /* the braces, or NONE */
+    char *key;        /* as a runner names it: Suite.Name, Outer/Inner/Name, or its title */
+    gboolean by_line; /* that is a guess, since a macro has a say in it */
 } Test;
 
 typedef struct {
@@ -54,6 +55,7 @@ typedef struct {
     GArray *directive_tokens; /* Token */
     GArray *branches;         /* Branch */
     GArray *tests;            /* Test */
+    GArray *suites;           /* Test: what opens a nested suite, with no body, and `end` at its last token */
     GHashTable *aliases;      /* macro -> GPtrArray of the names it is defined as */
     char *flaw;               /* "line:column: what is unbalanced", or NULL */
     gboolean too_deep;

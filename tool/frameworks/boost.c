@@ -1,0 +1,39 @@
+/* Boost.Test. boost.inc counts its assertions, and switches its decorators. */
+#include "tool/frameworks/framework.h"
+
+static gboolean is_header(const char *included)
+{
+    static Pattern *slot;
+
+    return pattern_in(pattern_constant(&slot, "(?:\\A|/)boost/test/(?:included/)?(?:auto_)?unit_test\\.hpp\\z"),
+                      included);
+}
+
+static gboolean is_own_source(const char *path, G_GNUC_UNUSED const char *text, G_GNUC_UNUSED gsize length)
+{
+    static Pattern *slot;
+
+    return pattern_in(pattern_constant(&slot, "(?:\\A|/)boost/test/.*\\.[hi]pp\\z"), path);
+}
+
+static Check check_of(const Source *source, Span word)
+{
+    static Pattern *slot;
+    Match match;
+
+    pattern_constant(&slot, "^BOOST_(?:(?<failure>FAIL|ERROR)|TEST(?:_CHECK|_REQUIRE)?|(?:CHECK|REQUIRE)(?:_\\w+)?)$");
+    if (!span_matches(source, word, slot, &match))
+        return CHECK_NONE;
+    return match_span(&match, "failure").end ? CHECK_FAILURE : CHECK_COUNTED;
+}
+
+const Framework framework_boost = {
+    .runner = "boost",
+    .title = "Boost.Test",
+    .is_header = is_header,
+    .check_of = check_of,
+    .assertions = "\\bBOOST_(?:TEST|CHECK|REQUIRE|FAIL|ERROR)",
+    .declarations = "(?m)^[ \\t]*BOOST_(?:AUTO|FIXTURE|DATA)_TEST_CASE\\w*[ \\t]*\\(",
+    .is_own_source = is_own_source,
+    .counter = "tool/frameworks/boost.inc",
+};

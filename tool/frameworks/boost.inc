@@ -1,0 +1,44 @@
+// Tells the probes which Boost.Test case is running, counts its assertions, and lets a setting take a decorator off.
+#if defined(BOOST_AUTO_TEST_CASE) && !defined(UNSKIP_BOOST)
+#define UNSKIP_BOOST
+#include <boost/test/framework.hpp>
+#include <boost/test/tree/observer.hpp>
+namespace unskip_probe {
+inline bool &is_warning() {
+  static bool next = false;
+  return next;
+}
+class BoostObserver : public ::boost::unit_test::test_observer {
+ public:
+  using ::boost::unit_test::test_observer::assertion_result;
+  void test_unit_start(const ::boost::unit_test::test_unit &unit) override {
+    if (unit.p_type != ::boost::unit_test::TUT_CASE) return;
+    name_ = unit.full_name();
+    enter_test("", name_.c_str());
+  }
+  void test_unit_finish(const ::boost::unit_test::test_unit &, unsigned long) override { enter_test(nullptr, nullptr); }
+  void assertion_result(::boost::unit_test::assertion_result) override {
+    if (!is_warning()) count_assertion();
+    is_warning() = false;
+  }
+
+ private:
+  std::string name_;
+};
+inline const ::boost::unit_test::decorator::base &unless(const char *id,
+                                                         const ::boost::unit_test::decorator::base &decorator) {
+  static const ::boost::unit_test::decorator::description nothing("");
+  return unlisted(id) ? static_cast<const ::boost::unit_test::decorator::base &>(nothing) : decorator;
+}
+inline int listen_to_boost() {
+  static BoostObserver observer;
+  if (lacks_listener()) ::boost::unit_test::framework::register_observer(observer);
+  return table(nullptr, "answer\t\n");
+}
+static const int listening_to_boost = listen_to_boost();
+}
+// A warning cannot fail, and an observer hears of it as of any assertion.
+#undef BOOST_WARN
+#define BOOST_WARN(condition) \
+  BOOST_TEST_TOOL_IMPL(2, (::unskip_probe::is_warning() = true, (condition)), BOOST_TEST_STRINGIZE(condition), WARN, CHECK_PRED, _)
+#endif

@@ -1,0 +1,46 @@
+/* Catch2 2 and 3. catch2.inc counts their assertions. */
+#include "tool/frameworks/framework.h"
+
+static gboolean is_header(const char *included)
+{
+    static Pattern *slot;
+
+    return pattern_in(
+        pattern_constant(&slot, "(?:\\A|/)catch(?:|_all|_amalgamated|_session|_\\w*test_macros)\\.hpp\\z"), included);
+}
+
+static gboolean is_own_source(const char *path, const char *text, gsize length)
+{
+    static Pattern *named;
+    static Pattern *signed_by_authors;
+
+    return pattern_in(pattern_constant(&named, "(?:\\A|/)catch[^/]*\\z"), path) &&
+           pattern_find(pattern_constant(&signed_by_authors, "Two Blue Cubes|Copyright Catch2 Authors"), text,
+                        MIN(length, FRAMEWORK_NOTICE_BYTES), 0, NULL);
+}
+
+static Check check_of(const Source *source, Span word)
+{
+    static Pattern *slot;
+    Match match;
+
+    pattern_constant(&slot, "^(?:CATCH_)?(?:(?<failure>FAIL(?:_CHECK)?)|(?<static>STATIC_(?:REQUIRE|CHECK)\\w*)|"
+                            "(?:REQUIRE|CHECK)(?:_FALSE|_THAT|_THROWS\\w*|_NOTHROW)?)$");
+    if (!span_matches(source, word, slot, &match))
+        return CHECK_NONE;
+    if (match_span(&match, "failure").end)
+        return CHECK_FAILURE;
+    return match_span(&match, "static").end ? CHECK_UNCOUNTED : CHECK_COUNTED;
+}
+
+const Framework framework_catch2 = {
+    .runner = "catch2",
+    .title = "Catch2",
+    .is_header = is_header,
+    .check_of = check_of,
+    .assertions = "\\b(?:CATCH_)?(?:REQUIRE|CHECK|FAIL)\\w*\\(",
+    .declarations = "(?m)^[ \\t]*(?:CATCH_)?(?:(?:TEMPLATE_\\w*)?TEST_CASE\\w*|SCENARIO\\w*)[ \\t]*\\(",
+    .is_own_source = is_own_source,
+    .before_header = "#ifndef CATCH_CONFIG_EXTERNAL_INTERFACES\n#define CATCH_CONFIG_EXTERNAL_INTERFACES\n#endif\n",
+    .counter = "tool/frameworks/catch2.inc",
+};

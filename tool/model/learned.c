@@ -1,0 +1,85 @@
+#include "tool/model/learned.h"
+
+typedef struct {
+    Rule rule;
+    TestMacros macros;
+    char *names[2];
+} Learned;
+
+static GMutex lock;
+
+static void learned_free(gpointer learned)
+{
+    pattern_free(((Learned *)learned)->rule.name);
+    g_free(learned);
+}
+
+GHashTable *learned_new(void)
+{
+    return g_hash_table_new_full(NULL, NULL, NULL, learned_free);
+}
+
+Lessons *lessons_new(void)
+{
+    return g_memdup2(&(Lessons){g_ptr_array_new(), g_ptr_array_new()}, sizeof(Lessons));
+}
+
+void lessons_free(Lessons *lessons)
+{
+    g_ptr_array_unref(lessons->tests);
+    g_ptr_array_unref(lessons->rules);
+    g_free(lessons);
+}
+
+static gboolean add_once(GPtrArray *list, gpointer item)
+{
+    const gboolean is_new = !g_ptr_array_find(list, item, NULL);
+
+    if (is_new)
+        g_ptr_array_add(list, item);
+    return is_new;
+}
+
+static const char *or_empty(const char *text)
+{
+    return text ? text : "";
+}
+
+gboolean lessons_add_macro(Lessons *lessons, const Rules *rules, const char *macro, TestMacros model)
+{
+    const char *key = interned("%s %u %u %u %u %s", macro, model.suite, model.name, model.instance, model.title,
+                               or_empty(model.fixed_suite));
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    Learned *learned = g_hash_table_lookup(rules->learned, key);
+
+    if (!learned) {
+        learned = g_memdup2(&(Learned){.macros = model, .names = {(char *)intern(macro)}}, sizeof *learned);
+        learned->macros.macros = learned->names;
+        g_hash_table_insert(rules->learned, (gpointer)key, learned);
+    }
+    return add_once(lessons->tests, &learned->macros);
+}
+
+gboolean lessons_add_rule(Lessons *lessons, const Rules *rules, Rule model)
+{
+    const char *key = interned("%s\n%s %d %d %d %s\n%s\n%s", model.id, model.learned, model.matcher, model.position,
+                               model.conditional, or_empty(model.default_value), or_empty(model.defined_in),
+                               model.plain_macro ? model.plain_macro : "-");
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    Learned *learned = g_hash_table_lookup(rules->learned, key);
+
+    if (!learned) {
+        learned = g_memdup2(&(Learned){.rule = model}, sizeof *learned);
+        learned->rule.trigger = learned->rule.name = pattern_new(interned("\\b\\Q%s\\E\\b", model.learned), NULL);
+        g_hash_table_insert(rules->learned, (gpointer)key, learned);
+    }
+    return add_once(lessons->rules, &learned->rule);
+}
+
+void lessons_add_all(Lessons *lessons, const Lessons *more)
+{
+    EACH (TestMacros, macros, more->tests)
+        add_once(lessons->tests, macros);
+    EACH (Rule, rule, more->rules)
+        add_once(lessons->rules, rule);
+}
