@@ -441,8 +441,7 @@ def test_notes_on_comments_that_a_person_has_to_look_at(project):
         TEST(S, DISABLED_A) {}
         """,
     )
-    notes = [line.split("note: ")[1] for line in project.unskip("edit", "t.cc:5").stdout.splitlines() if "note:" in line]
-    assert notes == [
+    assert re.findall("note: (.*)", project.unskip("edit", "t.cc:5").stdout) == [
         'this comment went, and asks for more: "When this is fixed, enable Other.Test as well."',
         'check this comment, which was kept: "TODO: use the new loader"',
         'check this comment, which was kept: "Some kernels crash here."',

@@ -3,6 +3,15 @@ import pytest
 PLAIN = "// Tests the bias.\nTEST(S, A) {\n  Run(1);\n}\n"
 BARE = PLAIN.replace(" A)", " DISABLED_A)")
 TOLERANT = "TEST(S, A) {\n  // Needs a higher tolerance on HTP.\n  Run(1, QDQTolerance(0.01f));\n}\n"
+HEADING = "// Disabled the Norm tests due to a bug in QNN 2.42, see #123.\n\n"
+
+
+def on(name):
+    return f"TEST(S, {name}) {{\n  Run(1);\n}}\n\n"
+
+
+def off(name):
+    return on(f"DISABLED_{name}")
 
 
 def staged(project, before, after):
@@ -37,6 +46,24 @@ def staged(project, before, after):
         (BARE, "\n\n" + BARE.replace("Run(1)", "Run(2)"), None),
         (BARE, BARE.replace("_A)", "_Renamed)"), None),
         (BARE, BARE + BARE.replace("_A)", "_Copy)"), "DISABLED_Copy"),
+        (BARE, BARE.replace("_A)", "_Renamed)").replace("Run(1)", "Run(1, 2)"), None),
+        (off("WideInputU8U8"), off("WideInputU8").replace("Run(1)", "Other<int>(x, y)"), None),
+        (off("Wide1") + on("Wide2"), on("Wide1") + off("Wide2").replace("(1)", "(2)"), "DISABLED_Wide2"),
+        (off("Wide"), "TEST(S, DISABLED_Pool) { Check<float>(kernel, stride); }\n", "DISABLED_Pool"),
+        ("", "// Upsample with nearest mode.\n" + off("A"), "gives no reason"),
+        ("", "// Needs a newer driver.\n" + off("A"), None),
+        (PLAIN, "// Ask the driver team\n" + BARE, None),
+        (PLAIN, PLAIN.replace("(1);", "(1,\n      QDQTolerance(0.01f));  // abs err"), "gives no reason"),
+        (PLAIN, PLAIN.replace("  Run(1)", "  // All dynamic inputs\n  Run(1, QDQTolerance(0.01f))"), "gives no reason"),
+        (PLAIN, PLAIN.replace("(1);", "(1,\n      QDQTolerance(0.01f));  // The device computes in fp16."), None),
+        (PLAIN, PLAIN.replace("  Run(1)", "  Half();  // So we relax it.\n  Run(1, QDQTolerance(0.01f))"), None),
+        (on("A") + on("B"), HEADING + off("A") + off("B"), None),
+        (on("A") + on("B"), HEADING + on("A") + off("B"), None),
+        (HEADING + off("A") + on("B"), HEADING + off("A") + off("B"), None),
+        (HEADING + on("A") + on("B"), HEADING + on("A") + off("B"), "DISABLED_B"),
+        ("", "// Re-enable tests once the driver is mended.\n" + off("A") + off("B"), None),
+        ("", "// Crashes.\n" + off("A") + off("B"), "DISABLED_B"),
+        ("", HEADING + off("A") + "// Pooling\n\n" + on("B") + off("C"), "DISABLED_C"),
     ],
 )
 def test_check(project, before, after, complaint):
@@ -61,6 +88,11 @@ def test_require_and_the_example_that_would_pass(project, require, comment, comp
     if complaint:
         assert "| TEST(S, DISABLED_A) {" in done.stdout
         assert staged(project, PLAIN, done.stdout.splitlines()[-1].strip() + "\n" + BARE).returncode == 0
+
+
+def test_a_heading_can_name_the_version_and_the_issue(project):
+    project.write(".unskip.yaml", "hook: {require: [sdk_version, issue]}\n")
+    assert staged(project, "", HEADING + off("A") + off("B")).returncode == 0
 
 
 def test_ways_to_commit(project):

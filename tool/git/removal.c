@@ -1,6 +1,7 @@
 #include "tool/git/removal.h"
 
 #include "tool/kinds/kind.h"
+#include "tool/scan/identity.h"
 #include <string.h>
 
 /* A revert that comes later than this is no accident of landing: somebody decided that the workaround could go. */
@@ -51,27 +52,17 @@ static gboolean list_was_renamed(const Finding *finding, const Snapshot *before,
            count_matches(after->bytes, entry) >= MAX(count_matches(before->bytes, entry), 1);
 }
 
-/* The version may have no finding left, and then no tokens either, so this goes by the text too. */
-static gboolean test_went(const Finding *finding, const Snapshot *before, const Snapshot *after)
+static gboolean has_test(const Snapshot *snapshot, const Finding *finding)
 {
-    const char *dot = finding->test ? strrchr(finding->test, '.') : NULL;
-
-    if (!dot)
-        return FALSE;
-
-    g_autoptr(GString) name = g_string_new(dot + 1);
-    g_string_replace(name, "DISABLED_", "", 0);
-
-    g_autofree char *escaped = g_regex_escape_string(name->str, -1);
-    g_autofree char *header = g_strdup_printf("[(,]\\s*(?:DISABLED_|MAYBE_)?%s\\s*[,)]", escaped);
-    return count_matches(before->bytes, header) && !count_matches(after->bytes, header);
+    return identity_test_in(finding, g_bytes_get_data(snapshot->bytes, NULL), g_bytes_get_size(snapshot->bytes));
 }
 
 gboolean removal_is_real(const Finding *finding, const Snapshot *before, const Snapshot *after)
 {
     if (count_stand_ins(finding, after) >= count_stand_ins(finding, before))
         return FALSE;
-    return kind_of(finding)->listed ? !list_was_renamed(finding, before, after) : !test_went(finding, before, after);
+    return kind_of(finding)->listed ? !list_was_renamed(finding, before, after)
+                                    : has_test(after, finding) || !has_test(before, finding);
 }
 
 /* A merge's own message may say nothing, so that of the commit which it brings in is added. */

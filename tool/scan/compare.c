@@ -1,6 +1,9 @@
 #include "tool/scan/compare.h"
 
 #include "tool/kinds/site.h"
+#include "tool/scan/identity.h"
+#include "tool/scan/reasons.h"
+#include "tool/syntax/wording.h"
 #include <math.h>
 #include <string.h>
 
@@ -15,6 +18,84 @@ static char *key_of(const Finding *finding, Way way)
                                      finding->id, finding->fingerprint, finding->name};
 
     return g_strdup_printf("%d %s %s %g", finding->kind, providers, marks[way], way < BY_ID ? finding->number : 0);
+}
+
+enum { LIKENESS_BITS = 4096, MOST_RENAME_PAIRS = 10000 };
+#define LEAST_LIKENESS 0.6
+
+/* How alike two texts are, from 0 to 1, by the runs of three letters that they share. */
+static double likeness(const char *first, const char *second)
+{
+    const char *const texts[] = {first, second};
+    guint8 seen[LIKENESS_BITS] = {0};
+    guint counts[4] = {0};
+
+    for (int side = 0; side < 2; side++)
+        for (const guchar *at = (const guchar *)texts[side]; at[0] && at[1] && at[2]; at++)
+            seen[(at[0] * 961U + at[1] * 31U + at[2]) % LIKENESS_BITS] |= 1 << side;
+    for (int i = 0; i < LIKENESS_BITS; i++)
+        counts[seen[i]]++;
+    return counts[3] ? 2.0 * counts[3] / (counts[1] + counts[2] + 2 * counts[3]) : 0;
+}
+
+/* The test's name without its suite and prefix, or else its code. */
+static char *test_text(const Finding *finding, gboolean body)
+{
+    const Site *site = finding->site;
+    GString *text = NULL;
+
+    if (body && site->test->body != NONE)
+        return tokens_text(site->source, site->test->body, MAX(site->test->body, site->test->end));
+
+    g_autofree char *name = token_text(site->source, site->test->name);
+    text = g_string_new(name);
+    g_string_replace(text, "DISABLED_", "", 1);
+    return g_string_free(text, FALSE);
+}
+
+/* 0 unless the old finding's test is gone, and the new one's was not there. */
+static double rename_likeness(const Finding *old, const Finding *new)
+{
+    const Source *before = old->site->source;
+    const Source *after = new->site->source;
+    double best = 0;
+
+    if (identity_test_in(old, after->text, after->length) || identity_test_in(new, before->text, before->length))
+        return 0;
+    for (int body = FALSE; body <= TRUE; body++) {
+        g_autofree char *old_text = test_text(old, body);
+        g_autofree char *new_text = test_text(new, body);
+
+        best = MAX(best, likeness(old_text, new_text));
+    }
+    return best;
+}
+
+/* Pairs what is left in tests that were renamed and edited at once. */
+static void pair_renamed(const GPtrArray *before, const GPtrArray *after, GHashTable *pairs, GHashTable *used)
+{
+    guint tried = 0;
+
+    EACH (Finding, finding, after) {
+        Finding *best = NULL;
+        double best_likeness = LEAST_LIKENESS;
+
+        if (!finding->site->test || g_hash_table_contains(pairs, finding))
+            continue;
+        EACH (Finding, old, before) {
+            if (old->kind != finding->kind || !old->site->test || g_hash_table_contains(used, old) ||
+                !g_str_equal(old->file, finding->file) || tried++ > MOST_RENAME_PAIRS)
+                continue;
+
+            const double alike = rename_likeness(old, finding);
+            best = alike > best_likeness ? old : best;
+            best_likeness = MAX(alike, best_likeness);
+        }
+        if (best) {
+            g_hash_table_insert(pairs, finding, best);
+            g_hash_table_add(used, best);
+        }
+    }
 }
 
 /* Maps each finding of `after` to its earlier self. Each earlier finding is used once, so a copy counts as new. */
@@ -47,29 +128,8 @@ static GHashTable *pair_up(const GPtrArray *before, const GPtrArray *after)
             g_hash_table_add(used, g_ptr_array_remove_index(same, same->len - 1));
         }
     }
+    pair_renamed(before, after, pairs, used);
     return pairs;
-}
-
-/* Whether a comment says something, other than what the test does, that `old` does not hold. */
-static gboolean has_own_words(const Finding *finding, const Rules *rules, const char *old)
-{
-    static Pattern *two_words;
-    const Site *site = finding->site;
-
-    pattern_constant(&two_words, "\\A(?!" KEEP_MARK "\\W*\\z)\\S+\\s+\\S");
-    for (guint i = 0; i < site->comments->len; i++) {
-        g_autoptr(GPtrArray) sentences =
-            comment_sentences(site->source, rules, g_array_index(site->comments, Comment, i));
-
-        EACH (const Sentence, sentence, sentences) {
-            g_autofree char *start = span_text(site->source, g_array_index(sentence->pieces, Span, 0));
-
-            if (sentence->role != ROLE_DESCRIPTION && sentence->role != ROLE_CODE &&
-                pattern_in(two_words, sentence->text) && !(old && strstr(old, start)))
-                return TRUE;
-        }
-    }
-    return FALSE;
 }
 
 static Decision *object(const Finding *finding, const Rules *rules, const char *what, const char *lack,
@@ -88,10 +148,12 @@ static Decision *object(const Finding *finding, const Rules *rules, const char *
 }
 
 /* NULL if nothing is lacking. */
-static Decision *check(const Finding *finding, const Finding *earlier, const Rules *rules, char *const *require,
-                       const char *old_text)
+static Decision *check(const Newcomer *newcomer, const Finding *earlier, char *const *require)
 {
     static Pattern *link;
+    const Finding *finding = newcomer->findings->pdata[newcomer->index];
+    const Rules *rules = newcomer->rules;
+    g_autofree char *reason = reason_find(newcomer);
     const gboolean needs_issue = g_strv_contains((const char *const *)require, "issue");
     g_autofree char *what =
         earlier ? g_strdup_printf("the tolerance was loosened from %s to %s", earlier->value, finding->value)
@@ -100,12 +162,13 @@ static Decision *check(const Finding *finding, const Finding *earlier, const Rul
 
     pattern_constant(
         &link, "https?://\\S+|(?<![\\w&])(?<!index |element )#\\d+|\\b(?!UTF|ISO|SHA)[A-Z][A-Z0-9]+-\\d+\\b|\\bb/\\d+");
-    if (earlier ? !has_own_words(finding, rules, earlier->comment ? earlier->comment : old_text)
-                : !finding->excused && !has_own_words(finding, rules, old_text))
+    if (!reason)
         return object(finding, rules, what, earlier ? "without a new reason" : "and gives no reason", needs_issue);
-    if (!kept && !finding->sdk_version && g_strv_contains((const char *const *)require, "sdk_version"))
+
+    g_autofree char *version = wording_version(rules, reason);
+    if (!kept && !finding->sdk_version && !version && g_strv_contains((const char *const *)require, "sdk_version"))
         return object(finding, rules, what, "and names no SDK version", needs_issue);
-    if (!kept && needs_issue && !pattern_in(link, finding->comment) && !pattern_in(link, finding->stated_reason))
+    if (!kept && needs_issue && !pattern_in(link, finding->comment) && !pattern_in(link, reason))
         return object(finding, rules, what, "and links no issue", TRUE);
     return NULL;
 }
@@ -122,8 +185,13 @@ GPtrArray *compare_findings(const GPtrArray *before, const GPtrArray *after, GHa
         const gboolean overrides = !finding->value || finding->number > rule_default(finding->rule);
         const gboolean is_new =
             earlier ? finding->number > earlier->number && (overrides || !finding->rule->default_value) : overrides;
-        Decision *objection =
-            is_new ? check(finding, earlier, rules, require, g_hash_table_lookup(old_texts, finding->file)) : NULL;
+        const Newcomer newcomer = {rules,
+                                   after,
+                                   finding_index,
+                                   g_hash_table_lookup(old_texts, finding->file),
+                                   earlier ? earlier->comment : NULL,
+                                   earlier != NULL};
+        Decision *objection = is_new ? check(&newcomer, earlier, require) : NULL;
 
         if (objection)
             g_ptr_array_add(failing, objection);

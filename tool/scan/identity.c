@@ -62,3 +62,21 @@ void identity_assign(const GPtrArray *findings)
         finding->id = text_digest(placed);
     }
 }
+
+gboolean identity_test_in(const Finding *finding, const char *text, gsize length)
+{
+    const Site *site = finding->site;
+
+    if (!site->test || !length)
+        return FALSE;
+
+    g_autofree char *written = token_text(site->source, site->test->name);
+    g_autoptr(GString) name = g_string_new(written);
+    g_string_replace(name, "DISABLED_", "", 1);
+    g_string_replace(name, "MAYBE_", "", 1);
+
+    g_autofree char *escaped = g_regex_escape_string(name->str, -1);
+    g_autofree char *header = g_strdup_printf("[(,]\\s*(?:DISABLED_|MAYBE_)?%s\\s*[,)]", escaped);
+    g_autoptr(Pattern) pattern = pattern_new(header, NULL);
+    return pattern_find(pattern, text, length, 0, NULL);
+}
