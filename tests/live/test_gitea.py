@@ -1,12 +1,13 @@
 import itertools
 import json
+import re
 import shutil
 import urllib.error
 import urllib.request
 
 import pytest
 from bot_checks import Bot, BotChecks
-from project import ROOT, wait_for
+from project import ROOT, UNSKIP, wait_for
 
 NUMBERS = itertools.count()
 
@@ -96,3 +97,18 @@ def test_the_fixture_gets_one_pull_request(project, forge):
     assert before["head"]["sha"] == after["head"]["sha"]
     forge.merge(pull["number"])
     assert project.unskip("bot").stdout.startswith("Nothing to do") and len(forge.pulls()) == 1
+
+
+def test_the_tutorial_as_it_is_written(project, forge):
+    project.program("unskip", f'#!/bin/sh\nexec "{UNSKIP}" "$@"\n')
+    env = {"REMOTE": forge.push_url, "FORGE": "gitea", "UNSKIP_TOKEN": forge.token}
+    stats = project.outside / "stats"
+    for kind, block in re.findall(r"```(sh|text)\n(.*?)```", (ROOT / "tool/docs/tutorial.md").read_text(), re.S):
+        if block.startswith("git pull"):
+            forge.merge(1)
+        if kind == "sh":
+            shown = project.run("sh", "-ec", block, env=env, cwd=stats if stats.exists() else ROOT).stdout
+        else:
+            assert [line for line in block.splitlines() if line not in shown] == [], shown
+    assert [pull["state"] for pull in forge.pulls()] == ["closed"]
+    assert (stats / "stats_test.cc").read_text().count("DISABLED_") == 2

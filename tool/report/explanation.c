@@ -57,7 +57,7 @@ static void add_runs(GString *out, const json_t *runs, const json_t *evidence)
 {
     const char *target = text_of(evidence, "target");
     const gboolean passed = g_str_equal(text_of(evidence, "result"), "passed");
-    const json_t *telling = NULL;
+    const json_t *decisive_run = NULL;
 
     for (gsize i = 0; i < json_array_size(runs); i++) {
         const json_t *run = json_array_get(runs, i);
@@ -71,19 +71,20 @@ static void add_runs(GString *out, const json_t *runs, const json_t *evidence)
             g_string_append_printf(out, " at %.4g", g_ascii_strtod(setting, NULL));
         g_string_append_printf(out, "%s\n", company_of(run));
         /* The latest sweep's last run that agrees with the result tells most. A search fails on purpose. */
-        if (!telling || number_of(run, "sweep") > number_of(telling, "sweep") ||
+        if (!decisive_run || number_of(run, "sweep") > number_of(decisive_run, "sweep") ||
             g_str_equal(text_of(run, "outcome"), "passed") == passed ||
-            g_str_equal(text_of(telling, "outcome"), "passed") != passed)
-            telling = run;
+            g_str_equal(text_of(decisive_run, "outcome"), "passed") != passed)
+            decisive_run = run;
     }
-    if (!telling)
+    if (!decisive_run)
         return;
-    g_string_append_printf(out, "  log of a run that %s:\n", text_of(telling, "outcome"));
-    add_log(out, text_of(telling, "log"));
-    g_string_append_printf(
-        out, "  to reproduce it%s:\n    %s\n",
-        g_str_equal(text_of(telling, "setting"), "cleanup") ? "" : ", with the probe build that `unskip verify` leaves",
-        text_of(telling, "command"));
+    g_string_append_printf(out, "  log of a run that %s:\n", text_of(decisive_run, "outcome"));
+    add_log(out, text_of(decisive_run, "log"));
+    g_string_append_printf(out, "  to reproduce it%s:\n    %s\n",
+                           g_str_equal(text_of(decisive_run, "setting"), "cleanup")
+                               ? ""
+                               : ", with the probe build that `unskip verify` leaves",
+                           text_of(decisive_run, "command"));
 }
 
 void report_explanation(GString *out, const json_t *finding)
