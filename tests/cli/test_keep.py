@@ -121,5 +121,7 @@ def test_a_sweep_leaves_what_is_marked(project):
 def test_a_mark_that_covers_nothing_gets_a_warning(project):
     mark = "// unskip: keep until June\n"
     project.write("t.cc", f"{mark}TEST(S, A) {{ Run(); }}\n{mark}TEST(S, DISABLED_B) {{ Run(); }}\n\n{mark}")
+    project.write("u.cc", f"{mark}TEST(S, Enabled) {{ Run(); }}\n")
     warnings = project.unskip("scan").stderr.splitlines()
-    assert [line.split(": warning")[0] for line in warnings if "covers no workaround" in line] == ["t.cc:1", "t.cc:6"]
+    places = [line.split(": warning")[0] for line in warnings if "covers no workaround" in line]
+    assert places == ["t.cc:1", "t.cc:6", "u.cc:1"]

@@ -165,12 +165,12 @@ static gboolean follow_all(const Past *past, const char *path, const FileHistory
 /* Whether a later release is pinned now than `depth` commits back, or than the first one to be pinned after that. */
 static gboolean sdk_moved_on(const Past *past, guint depth)
 {
-    const Pin *then = NULL;
+    const Pin *const *pins = (const Pin *const *)past->pins->pdata;
+    guint then = 0;
 
-    EACH (const Pin, pin, past->pins)
-        if (!then || then->depth < depth)
-            then = pin;
-    return then && version_compare(((const Pin *)past->pins->pdata[0])->version, then->version) > 0;
+    while (then + 1 < past->pins->len && pins[then]->depth < depth)
+        then++;
+    return then > 0 && version_compare(pins[0]->version, pins[then]->version) > 0;
 }
 
 static void hold_returned(const Past *past, const Trace *trace)

@@ -268,6 +268,7 @@ static void add_test_macro(const Rules *rules, char *macro, TestMacros *macros)
 
 static gboolean compile(Rules *rules, const GPtrArray *packs, char *const *sdk_names, GError **error)
 {
+    static Pattern *mark;
     g_autoptr(GPtrArray) triggers = g_ptr_array_new();
 
     for (WordList list = 0; list < WORDS_COUNT; list++)
@@ -289,6 +290,8 @@ static gboolean compile(Rules *rules, const GPtrArray *packs, char *const *sdk_n
     EACH (const Rule, rule, rules->rules)
         if (!rule_reads_text(rule))
             g_ptr_array_add(triggers, rule->trigger);
+    /* A keep mark in a file without workarounds gets a warning. */
+    g_ptr_array_add(triggers, (gpointer)pattern_constant(&mark, "unskip:"));
     rules->prefilter = sieve_new(triggers);
     return compile_sdk_version(rules, error);
 }
