@@ -13,6 +13,7 @@ typedef struct {
     char **devices;
     guint slots;
     char *identify, *reset;
+    char *guard, *skip_with; /* how source code can tell it from other targets; hw/ does not read them */
     char *os, *dir;
     char **deploy, **options;
     char *partition, *constraint, *gres;

@@ -34,19 +34,6 @@ static gboolean refresh_annotation(Rewrite *rewrite, const Change *change, const
     return FALSE;
 }
 
-/* Nothing may come between a directive for the next line and that line. */
-static guint above_directives(const Source *source, guint offset)
-{
-    static Pattern *slot;
-    const Comment above = comment_above(source, offset, BOND_NEARBY);
-
-    pattern_constant(&slot, "\\b(?:NOLINTNEXTLINE|cppcheck-suppress)\\b");
-    for (int i = above.first + above.count - 1;
-         i >= above.first && span_matches(source, comment_at(source, i), slot, NULL); i--)
-        offset = comment_at(source, i).start;
-    return offset;
-}
-
 /* Text that is safe in a `//` comment. A backslash, or the trigraph for one, would pull the next line into it, and
  * compilers reject marks that turn the direction of writing. A file in a legacy encoding gets ASCII. */
 static char *for_comment(const Source *source, const char *text)
@@ -74,7 +61,8 @@ void annotation_write(Rewrite *rewrite, const Change *change)
     g_autofree char *whole = g_strconcat(change->text, *detail ? ": " : "", detail, NULL);
     g_autofree char *line = for_comment(source, whole);
     const KindModule *kind = kind_of(change->finding);
-    const guint start = above_directives(source, kind->annotated_at ? kind->annotated_at(site) : site->extent.start);
+    const guint start =
+        comment_above_directives(source, kind->annotated_at ? kind->annotated_at(site) : site->extent.start);
 
     if (refresh_annotation(rewrite, change, line))
         return;

@@ -1,6 +1,7 @@
 #include "tool/cleanup/cleanup.h"
 
 #include "tool/cleanup/steps.h"
+#include "tool/kinds/narrowing/narrowing.h"
 #include "tool/scan/scan.h"
 
 static void change_free(gpointer data)
@@ -58,7 +59,8 @@ static gboolean attempt(const Rules *rules, const GPtrArray *findings, const GPt
     excuses_rewrite(&rewrite);
     EACH (Change, change, changes)
         if (!change->refusal && change->action != ACTION_ANNOTATE)
-            ok &= kind_of(change->finding)->rewrite(&rewrite, change);
+            ok &= (change->action == ACTION_NARROW ? narrowing_rewrite : kind_of(change->finding)->rewrite)(&rewrite,
+                                                                                                            change);
     if (ok && !source->flaw)
         tidy_up(&rewrite);
     *result = ok ? edits_apply(edits) : NULL;

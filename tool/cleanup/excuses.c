@@ -1,5 +1,6 @@
 /* Comments during a cleanup: the excuse goes, the description stays, and a doubt is left for the reviewer. */
 #include "tool/cleanup/steps.h"
+#include "tool/kinds/narrowing/narrowing.h"
 #include "tool/syntax/wording.h"
 #include <math.h>
 #include <string.h>
@@ -148,7 +149,7 @@ static gboolean asks_for_more(const char *text)
         pattern_constant(&slot, "\\b(?i:enable) (?:also )?[A-Z][\\w/]*\\.[A-Z]|\\b(?i:also (?:re-?)?enable)\\b"), text);
 }
 
-typedef enum { SHARE_ALL_GO, SHARE_SOME_TIGHTEN, SHARE_SOME_STAY } Share;
+typedef enum { SHARE_ALL_GO, SHARE_SOME_TIGHTEN, SHARE_NARROWED, SHARE_SOME_STAY } Share;
 
 static void clean_comment(Rewrite *rewrite, const Change *change, Comment comment, Share share)
 {
@@ -166,6 +167,9 @@ static void clean_comment(Rewrite *rewrite, const Change *change, Comment commen
             goes = goes_when_removed(finding, comment, sentence);
         else if (share == SHARE_SOME_TIGHTEN)
             goes = goes_when_tightened(finding, sentence);
+        else if (share == SHARE_NARROWED)
+            goes |= (sentence->role == ROLE_EXCUSE || sentence->role == ROLE_DOUBT) &&
+                    narrowing_refutes(rewrite->rules, change, sentence->text);
         goes |= !comment.inherited && is_retry_mark(sentence->text);
         for (guint i = 0; goes && i < sentence->pieces->len; i++) {
             const Span piece = g_array_index(sentence->pieces, Span, i);
@@ -189,6 +193,8 @@ static Share share_of(const Change *change)
 {
     if (!change || change->action == ACTION_ANNOTATE)
         return SHARE_SOME_STAY;
+    if (change->action == ACTION_NARROW)
+        return SHARE_NARROWED;
     return change->action == ACTION_TIGHTEN ? SHARE_SOME_TIGHTEN : SHARE_ALL_GO;
 }
 

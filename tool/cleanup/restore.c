@@ -2,8 +2,8 @@
  * that differ by just its edit, and a merge carries that difference over to today's file. */
 #include "tool/cleanup/restore.h"
 
-#include "tool/cleanup/cleanup.h"
 #include "tool/cleanup/formatter.h"
+#include "tool/cleanup/narrow.h"
 #include "tool/git/commit.h"
 #include "tool/git/diff.h"
 #include "tool/scan/scan.h"
@@ -18,14 +18,23 @@ void restoration_free(Restoration *restoration)
     g_free(restoration);
 }
 
-/* Maps ids to their tightened value ("" if removed), and notes the wanted id in full with its file. */
+/* Only a limit has pairs of keys and values. */
+static Action action_of(const char *value)
+{
+    if (strchr(value, '='))
+        return ACTION_NARROW;
+    return *value ? ACTION_TIGHTEN : ACTION_REMOVE;
+}
+
+/* Maps ids to their tightened value or their limit ("" if removed), and notes the wanted id in full with its file. */
 static GHashTable *read_trailers(const char *message, const char *wanted, Restoration *restoration)
 {
     static Pattern *slot;
     GHashTable *values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     Match match;
 
-    pattern_constant(&slot, "(?m)^[ \\t]*Unskip-(?:Removed|Tightened): (?<id>\\w+) (?<file>\\S+)(?: (?<value>\\S+))?");
+    pattern_constant(
+        &slot, "(?m)^[ \\t]*Unskip-(?:Removed|Tightened|Narrowed): (?<id>\\w+) (?<file>\\S+)(?: (?<value>\\S+))?");
     for (guint at = 0; pattern_find(slot, message, strlen(message), at, &match); at = match_next(&match)) {
         char *id = match_text(&match, "id");
         char *value = match_text(&match, "value");
@@ -47,13 +56,15 @@ static GBytes *redo(const Config *config, const Repo *repo, const Scan *scan, GB
 
     EACH (Finding, finding, scan->findings) {
         const char *value = g_hash_table_lookup(values, finding->id);
+        Change *change = value ? changes_add(changes, finding, action_of(value), value) : NULL;
 
-        if (value)
-            changes_add(changes, finding, *value ? ACTION_TIGHTEN : ACTION_REMOVE, value)->fallback =
-                finding == wanted ? fallback : FALLBACK_GUESSED;
+        if (change) {
+            change->fallback = finding == wanted ? fallback : FALLBACK_GUESSED;
+            change->detail = change->text;
+        }
     }
 
-    g_autoptr(GBytes) cleaned = cleanup_apply(config->rules, scan->findings, changes);
+    g_autoptr(GBytes) cleaned = cleanup_apply_all(config->rules, scan->findings, changes);
     return formatter_apply(repo->root, ((const Finding *)scan->findings->pdata[0])->file, before, cleaned);
 }
 
@@ -99,7 +110,9 @@ static gboolean merge_back(const Config *config, const Repo *repo, const git_oid
     if (!current)
         return fail(error, STATUS_BAD_INPUT, "%s no longer exists; `git show %.10s` shows what to put back", path,
                     git_oid_tostr_s(&restoration->removal));
-    if (find_like(today, NULL, finding))
+
+    const gboolean narrowed = action_of(g_hash_table_lookup(values, restoration->id)) == ACTION_NARROW;
+    if (!narrowed && find_like(today, NULL, finding))
         return fail(error, STATUS_BAD_INPUT, "%s: %s is there already", path, finding->name);
 
     g_autoptr(GPtrArray) cleanups = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
@@ -113,6 +126,8 @@ static gboolean merge_back(const Config *config, const Repo *repo, const git_oid
     EACH (GBytes, with_it, cleanups)
         if (!restoration->content)
             restoration->content = if_restored(config, finding, today, diff_merge(with_it, current, without_it));
+    if (restoration->content && g_bytes_equal(restoration->content, current))
+        return fail(error, STATUS_BAD_INPUT, "%s: %s is there already", path, finding->name);
     if (!restoration->content)
         return fail(error, STATUS_BAD_INPUT,
                     "%s: the very place of %s has changed since; `git show %.10s` shows what to put back", path,
@@ -124,7 +139,7 @@ Restoration *restore_prepare(const Config *config, const Repo *repo, const git_o
 {
     g_autoptr(Restoration) restoration = g_new0(Restoration, 1);
     g_autofree char *escaped = g_regex_escape_string(id, -1);
-    g_autofree char *expression = g_strconcat("(?m)^[ \\t]*Unskip-(?:Removed|Tightened): ", escaped, NULL);
+    g_autofree char *expression = g_strconcat("(?m)^[ \\t]*Unskip-(?:Removed|Tightened|Narrowed): ", escaped, NULL);
     g_autoptr(Pattern) trailer = pattern_new(expression, NULL);
     g_autoptr(git_commit) removal = NULL;
 

@@ -131,6 +131,21 @@ static guint after_directive(const Source *source, int directive)
     return source_next_line(source, directive_at(source, directive)->end);
 }
 
+void probe_condition(Probe *probe, guint offset, const char *label, const char *needs, const char *condition)
+{
+    const char *name = label + strlen(LABEL_COMPILED);
+    const char *entry = interned("\"%s\\t\\n\"\n", label);
+    const gboolean in_table = offset == probe->source->length;
+    const char *asking =
+        interned("#if %s\n%s#endif\n", condition, in_table ? entry : interned("#define UNSKIP_%s\n", name));
+    const char *guarded = needs ? interned("#if %s\n%s#endif\n", needs, asking) : asking;
+    g_autofree char *lines = as_lines(probe->source, offset, guarded);
+
+    if (!in_table)
+        probe_insert(probe, LAYER_DIRECTIVE, offset, "%s", lines);
+    probe->table = in_table ? guarded : interned("#ifdef UNSKIP_%s\n%s#endif\n", name, entry);
+}
+
 const char *probes_compiled(Probes *probes, const Candidate *candidate, Source *source, int branch,
                             const char *condition)
 {
@@ -141,12 +156,8 @@ const char *probes_compiled(Probes *probes, const Candidate *candidate, Source *
     if (probe && branch == NONE) {
         probe->table = interned("\"%s\\t\\n\"\n", label);
     } else if (probe) {
-        const guint offset = after_directive(source, branch_at(source, branch)->open);
-        g_autofree char *lines = as_lines(
-            source, offset, interned("#if %s\n#define UNSKIP_%s\n#endif\n", condition ? condition : "1", name));
-
-        probe_insert(probe, LAYER_DIRECTIVE, offset, "%s", lines);
-        probe->table = interned("#ifdef UNSKIP_%s\n\"%s\\t\\n\"\n#endif\n", name, label);
+        probe_condition(probe, after_directive(source, branch_at(source, branch)->open), label, NULL,
+                        condition ? condition : "1");
     }
     return label;
 }

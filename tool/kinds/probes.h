@@ -48,6 +48,10 @@ void probe_rename(Probe *probe, const Framework *framework);
 const char *probes_compiled(Probes *probes, const Candidate *candidate, Source *source, int branch,
                             const char *condition);
 
+/* Makes the program report `label` if `condition` held at an offset where a directive can stand. It is evaluated only
+ * where `needs`, unless that is NULL, holds. */
+void probe_condition(Probe *probe, guint offset, const char *label, const char *needs, const char *condition);
+
 /* Adds the lines that the candidate's probes stand on to its `lines`. */
 void probes_add_lines(const Probes *probes, Candidate *candidate);
 

@@ -1,12 +1,15 @@
 #include "tool/kinds/rewrite.h"
 
+#include "tool/model/limit.h"
 #include <string.h>
 
 gboolean rewrite_removes(const Rewrite *rewrite, const Finding *finding)
 {
     const Change *change = g_hash_table_lookup(rewrite->changes, finding);
 
-    return change && change->action == ACTION_REMOVE;
+    /* A skip that takes its place comes on top of its removal. */
+    return change && (change->action == ACTION_REMOVE ||
+                      (change->action == ACTION_NARROW && limit_from_text(change->detail).skips));
 }
 
 const Finding *rewrite_finding_at(const Rewrite *rewrite, int token)

@@ -28,6 +28,8 @@ Candidate *candidate_new(const Finding *finding)
                              .users = g_array_new(FALSE, FALSE, sizeof(User)),
                              .renames = g_ptr_array_new(),
                              .defaults = {.written = NAN, .helper = NAN},
+                             .limits = {.conditions = g_array_new(FALSE, FALSE, sizeof(Condition)),
+                                        .macros = g_array_new(FALSE, FALSE, sizeof(SkipMacro))},
                              .lines = g_array_new(FALSE, FALSE, sizeof(Lines))};
     g_array_set_clear_func(candidate->users, user_clear);
     return candidate;
@@ -43,6 +45,8 @@ void candidate_free(Candidate *candidate)
     g_array_unref(candidate->places);
     g_array_unref(candidate->users);
     g_array_unref(candidate->lines);
+    g_array_unref(candidate->limits.conditions);
+    g_array_unref(candidate->limits.macros);
     g_free(candidate);
 }
 

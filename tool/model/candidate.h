@@ -3,6 +3,7 @@
 #pragma once
 #include "hw/hw.h"
 #include "tool/model/decision.h"
+#include "tool/model/limit.h"
 
 /* A tolerance is tightened only to this share of its value, or less. */
 #define WORTH_TIGHTENING 0.9
@@ -78,6 +79,9 @@ typedef struct {
     gboolean in_assertion; /* it stands among an assertion's arguments */
     double floor;          /* it is never tightened below this */
     Defaults defaults;
+
+    Limits limits;
+    const char *mended_in; /* the release that `bisect` has named, or NULL */
 
     GArray *lines; /* Lines at which a compiler's error is its probe's or its rewrite's */
 } Candidate;

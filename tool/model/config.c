@@ -2,6 +2,8 @@
 
 #include "tool/base/embedded.h"
 #include "tool/base/error.h"
+#include "tool/model/guard.h"
+#include "tool/model/releases.h"
 #include <string.h>
 
 static const Field pin_fields[] = {
@@ -10,11 +12,20 @@ static const Field pin_fields[] = {
     {0},
 };
 
+static const Field release_fields[] = {
+    {FIELD("version", FIELD_TEXT, Release, version), .required = TRUE},
+    {FIELD("env", FIELD_TEXTS, Release, env)},
+    {FIELD("guard", FIELD_TEXT, Release, guard)},
+    {0},
+};
+
 static const Field sdk_fields[] = {
     {FIELD("names", FIELD_TEXTS, Config, sdk_names)},
     {FIELD("examine_through", FIELD_TEXT, Config, examine_through)},
     {FIELD("keep_recent", FIELD_COUNT, Config, keep_recent)},
     {.key = "pin", .type = FIELD_SECTION, .fields = pin_fields},
+    {FIELD("releases", FIELD_LIST, Config, releases), .fields = release_fields, .item_size = sizeof(Release)},
+    {FIELD("oldest_supported", FIELD_TEXT, Config, oldest_supported)},
     {0},
 };
 
@@ -24,6 +35,7 @@ static const Field policy_fields[] = {
     {FIELD("flaky_seconds", FIELD_REAL, Config, flaky_seconds)},
     {FIELD("margin", FIELD_REAL, Config, margin)},
     {FIELD("timeout", FIELD_REAL, Config, timeout)},
+    {FIELD("narrow", FIELD_FLAG, Config, narrow)},
     {0},
 };
 
@@ -50,6 +62,8 @@ static const Field target_fields[] = {
     {FIELD("slots", FIELD_COUNT, HwTarget, slots)},
     {FIELD("identify", FIELD_TEXT, HwTarget, identify)},
     {FIELD("reset", FIELD_TEXT, HwTarget, reset)},
+    {FIELD("guard", FIELD_TEXT, HwTarget, guard)},
+    {FIELD("skip_with", FIELD_TEXT, HwTarget, skip_with)},
     {FIELD("os", FIELD_TEXT, HwTarget, os)},
     {FIELD("dir", FIELD_TEXT, HwTarget, dir)},
     {FIELD("deploy", FIELD_MORE_TEXTS, HwTarget, deploy)},
@@ -141,6 +155,20 @@ const HwSuite *config_suite(const Config *config, const char *name)
     return find_named(config->suites, name);
 }
 
+const Release *config_release_of(const Config *config, const HwTarget *target)
+{
+    const Build *build = target->build ? config_build(config, target->build) : NULL;
+
+    return build ? build->release : NULL;
+}
+
+gboolean config_check_guard(const Config *config, gconstpointer item, char *guard, GError **error)
+{
+    return !guard || guard_is_expression(g_strstrip(guard)) ||
+           document_fail(config->document, item, "guard", error,
+                         "expected one preprocessor expression, such as defined(__aarch64__) or SDK_MINOR < 23");
+}
+
 static gpointer add_named(Config *config, GPtrArray *items, const Field *fields, gsize size, const char *name)
 {
     char **item = document_new_item(config->document, fields, size);
@@ -218,6 +246,11 @@ static gboolean check_lab(const Config *config, GError **error)
         g_autofree char *mistake = hw_target_check(target, &key);
         if (mistake)
             return document_fail(config->document, target, key, error, "%s", mistake);
+        if (!config_check_guard(config, target, target->guard, error))
+            return FALSE;
+        if (target->skip_with && !guard_is_statement(g_strstrip(target->skip_with)))
+            return document_fail(config->document, target, "skip_with", error,
+                                 "expected one statement on one line, such as SKIP_TEST_ON_V73(\"{reason}\")");
     }
     EACH (const HwSuite, suite, config->suites) {
         g_autofree char *mistake = hw_suite_check(suite, &key);
@@ -265,7 +298,8 @@ static gboolean check(const Config *config, GError **error)
     for (char **item = config->hook_require; *item; item++)
         if (!check_choice(config, "hook.require", *item, requirements, error))
             return FALSE;
-    return check_choice(config, "bot.forge", config->forge.kind, forges, error) && check_lab(config, error);
+    return check_choice(config, "bot.forge", config->forge.kind, forges, error) && releases_check(config, error) &&
+           check_lab(config, error);
 }
 
 static gboolean load_rules(Config *config, GError **error)

@@ -6,10 +6,17 @@
 #define CONFIG_NAME ".unskip.yaml"
 
 typedef struct {
+    char *version;
+    char **env;
+    char *guard;
+} Release;
+
+typedef struct {
     char *name;
     char *command, *system; /* one of them is NULL */
     char *directory, *preset;
     char **options, **also;
+    const Release *release; /* that it is built with, or NULL for whatever the environment gives */
 } Build;
 
 typedef struct {
@@ -30,9 +37,13 @@ typedef struct {
     guint keep_recent;
     char *pin_file;
     Pattern *pin_pattern;
+    GPtrArray *releases; /* Release, from the oldest on */
+    char *oldest_supported;
+    const Release *only_release; /* set by a command that tries one release; see releases.h */
 
     guint repeats, flaky_repeats;
     double flaky_seconds, margin, timeout;
+    gboolean narrow;
 
     GPtrArray *builds;  /* Build */
     GPtrArray *targets; /* HwTarget */
@@ -62,3 +73,8 @@ HwSuite *config_add_suite(Config *config, const char *name);
 
 const HwSuite *config_suite(const Config *config, const char *name);
 const Build *config_build(const Config *config, const char *name);
+/* NULL for a target of the usual builds. */
+const Release *config_release_of(const Config *config, const HwTarget *target);
+
+/* Fails, naming the key `guard` of a loaded item, unless the guard is NULL or one condition. Trims its ends. */
+gboolean config_check_guard(const Config *config, gconstpointer item, char *guard, GError **error);

@@ -52,7 +52,7 @@ guint decisions_count(const GPtrArray *decisions, Verdict verdict)
 
 gboolean decision_cleans(const Decision *decision)
 {
-    return decision->verdict == VERDICT_STALE || decision->verdict == VERDICT_LOOSE;
+    return decision->verdict == VERDICT_STALE || decision->verdict == VERDICT_LOOSE || decision->narrowing;
 }
 
 gboolean headroom_is_thin(double headroom)

@@ -55,7 +55,10 @@ typedef struct {
     const Finding *finding;
     Verdict verdict;
     const char *reason, *help;
-    const char *proposed; /* the tightened value as it will be written */
+    const char *proposed;  /* the tightened value as it will be written */
+    const char *narrow_to; /* the condition or skip that could limit it to the targets that need it, or NULL */
+    const char *narrowing; /* if the cleanup does so, the limit as text */
+    const char *mended_in; /* the SDK release from which on it is not needed, if that is known */
     Claim proof[OBLIGATION_COUNT];
     GArray *evidence; /* Evidence */
     GPtrArray *notes; /* strings for the reviewer */
@@ -70,7 +73,7 @@ GPtrArray *decisions_for(const GPtrArray *findings);
 
 guint decisions_count(const GPtrArray *decisions, Verdict verdict);
 
-/* Whether `fix` removes or tightens the finding. */
+/* Whether `fix` removes, tightens or narrows the finding. */
 gboolean decision_cleans(const Decision *decision);
 
 gboolean headroom_is_thin(double headroom);

@@ -5,7 +5,7 @@
 
 const char *const purpose_names[] = {"build", "rewrite",  "survey", "control", "trial",
                                      "alone", "together", "recall", NULL};
-static const char *const action_names[] = {"remove", "tighten", "annotate", NULL};
+static const char *const action_names[] = {"remove", "tighten", "annotate", "narrow", NULL};
 static const char *const fallback_names[] = {"guessed", "omitted", "written", NULL};
 
 Job *job_new(Purpose purpose, const char *cell)

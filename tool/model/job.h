@@ -14,7 +14,7 @@ typedef enum {
     PURPOSE_RECALL,   /* no job: failures that earlier sweeps of this tree saw */
 } Purpose;
 
-typedef enum { ACTION_REMOVE, ACTION_TIGHTEN, ACTION_ANNOTATE } Action;
+typedef enum { ACTION_REMOVE, ACTION_TIGHTEN, ACTION_ANNOTATE, ACTION_NARROW } Action;
 
 /* How a removed tolerance gets its default. */
 typedef enum {
@@ -29,8 +29,11 @@ typedef struct {
     Action action;
     Fallback fallback;
     const char *text;   /* the value as it is to be written; for an annotation, the SDK and its version */
-    const char *detail; /* an annotation's failure line, or NULL */
+    const char *detail; /* an annotation's failure line, a narrowing's limit as text, or NULL */
 } Member;
+
+/* The value of a trial that keeps its workaround: its test need not run, and must not fail. */
+#define TRIAL_KEPT "kept"
 
 /* One test, run on behalf of one finding. */
 typedef struct {

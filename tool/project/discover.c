@@ -1,5 +1,6 @@
 #include "tool/project/discover.h"
 
+#include "tool/model/releases.h"
 #include "tool/project/detect.h"
 #include "tool/project/suites.h"
 #include <sys/utsname.h>
@@ -216,6 +217,7 @@ gboolean project_discover(Workspace *workspace, Config *config, const GPtrArray 
         return FALSE;
     if (!given_targets)
         add_local_targets(config);
+    releases_apply(config);
     EACH (const Build, build, config->builds) {
         if (!build->system || !files->len || !has_target(config, build))
             continue;

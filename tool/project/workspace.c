@@ -1,5 +1,6 @@
 #include "tool/project/workspace.h"
 
+#include "hw/device.h"
 #include "hw/process.h"
 #include "tool/git/checkout.h"
 #include "tool/project/follow.h"
@@ -101,6 +102,12 @@ char **workspace_environment(const Workspace *workspace, const Build *build)
 
     for (gsize i = 0; i < G_N_ELEMENTS(unset); i++)
         env = g_environ_unsetenv(env, unset[i]);
+    for (char **pair = build->release ? build->release->env : NULL; pair && *pair; pair++) {
+        g_autofree char *name = g_strndup(*pair, strcspn(*pair, "="));
+        g_autofree char *value = hw_expand(*pair + strlen(name) + 1, (const char *const[]){NULL});
+
+        env = g_environ_setenv(env, name, value, TRUE);
+    }
     env = g_environ_setenv(env, "GIT_CEILING_DIRECTORIES", workspace->repo->state, TRUE);
     env = g_environ_setenv(env, "PWD", workspace->directories.source, TRUE);
     env = g_environ_setenv(env, "UNSKIP_SOURCE_DIR", workspace->directories.source, TRUE);

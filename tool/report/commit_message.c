@@ -1,5 +1,6 @@
 #include "tool/report/report.h"
 
+#define TRAILER_NARROWED "Unskip-Narrowed: "
 enum { LONGEST_LINE = 200 };
 
 static void add_line(GString *out, const char *before, const char *text)
@@ -36,7 +37,10 @@ char *report_commit_message(const char *path, const GPtrArray *decisions)
     if (confidence)
         g_string_append_printf(out, "\n%s\n", confidence);
     EACH (const Decision, decision, decisions) {
-        if (decision->proposed)
+        if (decision->narrowing)
+            g_string_append_printf(out, "\n" TRAILER_NARROWED "%s %s %s", decision->finding->id, file,
+                                   decision->narrowing);
+        else if (decision->proposed)
             g_string_append_printf(out, "\n" TRAILER_TIGHTENED "%s %s %s", decision->finding->id, file,
                                    decision->proposed);
         else if (decision->verdict == VERDICT_STALE)

@@ -1,6 +1,7 @@
 #include "tool/scan/relations.h"
 
 #include "tool/kinds/kind.h"
+#include "tool/kinds/narrowing/narrowing.h"
 #include <string.h>
 
 /* The comment right above a finding, unless it only concerns that finding. */
@@ -17,7 +18,7 @@ static const Comment *group_comment(const Site *site)
     return NULL;
 }
 
-/* Whether nothing but a comma and comments, and no empty line, lies between two entries. */
+/* Whether nothing but a comma, comments and a narrowing's directives, and no empty line, lies between two entries. */
 static gboolean entries_touch(const Site *previous, const Site *site)
 {
     static Pattern *empty_line;
@@ -25,7 +26,8 @@ static gboolean entries_touch(const Site *previous, const Site *site)
     const Span gap = {previous->extent.end, site->extent.start};
 
     if (gap.start > gap.end || previous->shape != site->shape || previous->list.start != site->list.start ||
-        source_has_directive(source, gap) ||
+        (source_has_directive(source, gap) && !narrowing_is_noted_above(source, previous->extent.start) &&
+         !narrowing_is_noted_above(source, site->extent.start)) ||
         span_matches(source, gap, pattern_constant(&empty_line, "\\R[ \\t]*\\R"), NULL))
         return FALSE;
     return site->range.first - previous->range.last <= 1 + token_is(source, previous->range.last + 1, ",");

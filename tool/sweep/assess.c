@@ -1,5 +1,6 @@
 #include "tool/sweep/assess.h"
 
+#include "tool/sweep/limiting.h"
 #include <math.h>
 
 void doubt(Assessment *assessment, Claim claim)
@@ -177,9 +178,24 @@ static void add_standings(Assessment *assessment)
     }
 }
 
-Assessment *assess(const Inquiry *inquiry, const Record *record, const Candidate *candidate, gboolean suspect)
+/* The targets that keep the workaround are in force, and are not tried. */
+static void set_aside_kept(Assessment *assessment)
 {
-    Assessment *assessment = assessment_new(inquiry, record, candidate, suspect);
+    EACH_IN (const Standing, wide, assessment->wide->standings) {
+        Standing *standing = &g_array_index(assessment->standings, Standing, wide_index);
+
+        if (!wide->needs_it)
+            continue;
+        standing->open = FALSE;
+        standing->needs_it = TRUE;
+        standing->value = intern(TRIAL_KEPT);
+    }
+}
+
+static Assessment *weigh_all(Assessment *assessment)
+{
+    const Candidate *candidate = assessment->candidate;
+    const Record *record = assessment->record;
 
     if (candidate->obstacle.reason)
         doubt(assessment, candidate->obstacle);
@@ -188,6 +204,8 @@ Assessment *assess(const Inquiry *inquiry, const Record *record, const Candidate
         return assessment;
     add_standings(assessment);
     scope_assess(assessment);
+    if (assessment->wide)
+        set_aside_kept(assessment);
     if (!assessment->waits && !assessment->requests->len)
         (candidate_has_value(candidate) ? search_assess : switch_assess)(assessment);
     if (assessment_is_ready(assessment))
@@ -201,8 +219,25 @@ Assessment *assess(const Inquiry *inquiry, const Record *record, const Candidate
     return assessment;
 }
 
+Assessment *assess(const Inquiry *inquiry, const Record *record, const Candidate *candidate, gboolean suspect)
+{
+    Assessment *assessment = weigh_all(assessment_new(inquiry, record, candidate, suspect));
+
+    limiting_assess(assessment);
+    return assessment;
+}
+
+Assessment *assess_narrowed(const Assessment *wide)
+{
+    Assessment *assessment = assessment_new(wide->inquiry, wide->record, wide->candidate, wide->suspect);
+
+    assessment->wide = wide;
+    return weigh_all(assessment);
+}
+
 void assessment_free(Assessment *assessment)
 {
+    g_clear_pointer(&assessment->narrowed, assessment_free);
     g_array_unref(assessment->requests);
     g_array_unref(assessment->standings);
     g_free(assessment);

@@ -18,6 +18,7 @@ typedef struct {
     gboolean open;          /* it is in force here, and nothing keeps it from being tried */
     gboolean with_disabled; /* its tests cannot be renamed here, and run under their disabled names */
     const char *value;      /* its setting for what the cleanup would do */
+    gboolean needs_it;      /* it fails here without the workaround */
     Evidence evidence;
 } Standing;
 
@@ -35,7 +36,7 @@ typedef struct {
     guint largest_batch, largest_crowd; /* as in a Tally */
 } Request;
 
-typedef struct {
+typedef struct Assessment {
     const Inquiry *inquiry;
     const Record *record;
     const Candidate *candidate;
@@ -50,9 +51,16 @@ typedef struct {
     const char *proposed;     /* a tolerance's tightened value */
     Fallback fallback;
     gboolean sampled; /* only some of its tests ran alone */
+
+    /* limiting.h */
+    Limit limit;                   /* that would keep it to the targets that need it */
+    const char *limit_help;        /* why there is none, or NULL */
+    struct Assessment *narrowed;   /* of the other targets alone, if it is to be narrowed */
+    const struct Assessment *wide; /* in that one, the assessment of all */
 } Assessment;
 
 Assessment *assess(const Inquiry *inquiry, const Record *record, const Candidate *candidate, gboolean suspect);
+Assessment *assess_narrowed(const Assessment *wide);
 void assessment_free(Assessment *assessment);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Assessment, assessment_free)
 
@@ -97,6 +105,9 @@ void coverage_assess(Assessment *assessment);    /* covered */
 void switch_assess(Assessment *assessment);      /* checked and repeated, for what is switched off */
 void search_assess(Assessment *assessment);      /* the same, for a tolerance */
 void alone_assess(Assessment *assessment);       /* the first half of alone */
+
+/* Whether the standing's target has the platform's tags. */
+gboolean coverage_is_on(const Assessment *assessment, const Standing *standing, const char *platform);
 
 /* Whether the cell's whole program has yet to run as it stands. */
 gboolean scope_needs_whole_run(const CellRecord *record);

@@ -191,8 +191,10 @@ static void weigh_chosen(const Narrowing *narrowing)
 
     EACH_IN (const Trial, trial, run->job->trials) {
         const TestResult *result = g_hash_table_lookup(results, trial->name);
+        const gboolean stays_off = g_strcmp0(trial->value, TRIAL_KEPT) == 0 &&
+                                   (result->outcome == OUTCOME_ABSENT || result->outcome == OUTCOME_SKIPPED);
 
-        if (result->outcome != OUTCOME_PASSED && result->outcome != OUTCOME_UNKNOWN)
+        if (result->outcome != OUTCOME_PASSED && result->outcome != OUTCOME_UNKNOWN && !stays_off)
             blame_finding(narrowing, trial->finding, interned("%s: %s", result->name, result->detail), FALSE);
         explained |= result->died;
     }

@@ -2,6 +2,7 @@
  * each program runs all of its tests with all of it in force. */
 #include "tool/frameworks/framework.h"
 #include "tool/model/labels.h"
+#include "tool/sweep/limiting.h"
 #include "tool/sweep/review.h"
 #include "tool/syntax/comments.h"
 #include "tool/syntax/wording.h"
@@ -72,21 +73,26 @@ static void choose_members(Review *review)
 {
     EACH (const Assessment, assessment, review->assessments) {
         const char *id = assessment->candidate->finding->id;
-        const Member member = assessment->needed && review->inquiry->annotates
+        const gboolean narrows = review->inquiry->confirms && limiting_is_ready(assessment);
+        const Member member = narrows ? (Member){id, ACTION_NARROW, assessment->narrowed->fallback, NULL,
+                                                 limit_to_text(&assessment->limit)}
+                              : assessment->needed && review->inquiry->annotates
                                   ? closing_annotation(review->inquiry, assessment)
                                   : (Member){id, assessment->proposed ? ACTION_TIGHTEN : ACTION_REMOVE,
                                              assessment->fallback, assessment->proposed, NULL};
 
         if (!g_hash_table_contains(review->blames, id) &&
-            (member.action == ACTION_ANNOTATE ? member.text != NULL : assessment_is_ready(assessment)))
+            (narrows || (member.action == ACTION_ANNOTATE ? member.text != NULL : assessment_is_ready(assessment))))
             g_array_append_val(review->cleanup, member);
     }
 }
 
-/* The standing of a member that is removed or tightened, if the cell answers for it. */
+/* The standing of a member that is removed, tightened or narrowed, if the cell answers for it. */
 static const Standing *standing_on(const Review *review, const Member *member, const Cell *cell)
 {
-    EACH_IN (const Standing, standing, review_assessment(review, member->finding)->standings)
+    const Assessment *assessment = review_assessment(review, member->finding);
+
+    EACH_IN (const Standing, standing, (member->action == ACTION_NARROW ? assessment->narrowed : assessment)->standings)
         if (standing->cell == cell && member->action != ACTION_ANNOTATE)
             return standing;
     return NULL;
@@ -131,7 +137,8 @@ static gsize add_member(const Review *review, Job *job, const Member *member, co
     gsize bytes = 0;
 
     g_array_append_vals(job->members, member, 1);
-    if (standing->evidence.result != RESULT_PASSED || (standing->with_disabled && !job->cleaned))
+    if ((standing->evidence.result != RESULT_PASSED && !standing->needs_it) ||
+        (standing->with_disabled && !job->cleaned))
         return 0;
     EACH (const char, test, standing->tests)
         g_array_append_vals(job->trials,
@@ -193,7 +200,7 @@ static void ask_for_the_rest(Review *review, const Job *whole, const Cell *cell)
         const TestResult *result = g_hash_table_lookup(results, trial->name);
         Job *job = g_hash_table_lookup(jobs, trial->name);
 
-        if (result && result->outcome == OUTCOME_PASSED)
+        if ((result && result->outcome == OUTCOME_PASSED) || (run && g_strcmp0(trial->value, TRIAL_KEPT) == 0))
             continue;
         if (!job) {
             job = together_new(review, cell, interned("%s %s", whole->key, trial->name), FALSE);

@@ -50,17 +50,21 @@ static gboolean has_tags(const Rules *rules, const GPtrArray *tags, const char *
     return !*tag;
 }
 
+gboolean coverage_is_on(const Assessment *assessment, const Standing *standing, const char *platform)
+{
+    const Rules *rules = assessment->inquiry->config->rules;
+    g_autoptr(GPtrArray) tags = tags_of(rules, standing);
+
+    return has_tags(rules, tags, platform);
+}
+
 /* With `in_force`, only a target on which the candidate is in force will do. */
 static gboolean has_target(const Assessment *assessment, const char *platform, gboolean in_force)
 {
-    const Rules *rules = assessment->inquiry->config->rules;
-
-    EACH_IN (const Standing, standing, assessment->standings) {
-        g_autoptr(GPtrArray) tags = tags_of(rules, standing);
-
-        if (has_tags(rules, tags, platform) && (!in_force || standing->evidence.result != RESULT_NOT_APPLICABLE))
+    EACH_IN (const Standing, standing, assessment->standings)
+        if (coverage_is_on(assessment, standing, platform) &&
+            (!in_force || standing->evidence.result != RESULT_NOT_APPLICABLE))
             return TRUE;
-    }
     return FALSE;
 }
 
@@ -102,7 +106,8 @@ static void check_platforms(Assessment *assessment)
     EACH_IN (const Standing, standing, assessment->standings)
         all_heard &= standing->record->answered || hw_suite_lists(standing->cell->suite);
     EACH (const char, platform, assessment->candidate->finding->platforms) {
-        if (has_target(assessment, platform, TRUE))
+        /* A comment that others share goes on naming the platforms which a narrowing has freed. */
+        if (has_target(assessment, platform, !assessment->candidate->limits.narrowed))
             continue;
         lack_platform(assessment,
                       interned("it names the platform %s, and no target %s", platform,

@@ -11,6 +11,7 @@ typedef struct {
     guint tolerances;      /* among the candidates, less those that are held */
     gboolean confirms;     /* the cleanup is built and run, not only tried in the probe build */
     gboolean annotates;    /* what is still needed gets a comment */
+    gboolean narrows;      /* what is needed on some targets only is limited to those */
     const char *pinned;    /* the SDK version that the commit pins, or NULL */
 } Inquiry;
 

@@ -1,5 +1,7 @@
 #include "tool/sweep/judge.h"
 
+#include "tool/sweep/limiting.h"
+
 /* An assessment's evidence and claims, with what a blame changes in them. */
 static void take_proof(Decision *decision, const Assessment *assessment, const Blame *blame)
 {
@@ -22,6 +24,8 @@ static void take_proof(Decision *decision, const Assessment *assessment, const B
 
 static void add_notes(Decision *decision, const Review *review, const Assessment *assessment)
 {
+    if (decision->mended_in)
+        strings_add(decision->notes, interned("mended in %s", decision->mended_in));
     if (!decision_cleans(decision))
         return;
     EACH_IN (const Remark, remark, review->record->rewritten->remarks)
@@ -121,6 +125,55 @@ static void weigh(Decision *decision, const Review *review, const Assessment *as
     }
 }
 
+/* Where only releases need it, the one after the last of those, if that was swept too. */
+static const char *release_after_failures(const Assessment *assessment)
+{
+    const Config *config = assessment->inquiry->config;
+    guint next = 0;
+
+    EACH_IN (const Standing, standing, assessment->standings) {
+        guint index = 0;
+
+        if (standing->needs_it &&
+            !g_ptr_array_find(config->releases, config_release_of(config, standing->cell->target), &index))
+            return NULL;
+        next = MAX(next, standing->needs_it ? index + 1 : 0);
+    }
+    EACH_IN (const Standing, standing, assessment->standings)
+        if (next && next < config->releases->len && standing->evidence.result == RESULT_PASSED &&
+            config_release_of(config, standing->cell->target) == config->releases->pdata[next])
+            return ((const Release *)config->releases->pdata[next])->version;
+    return NULL;
+}
+
+static void weigh_limit(Decision *decision, const Review *review, const Assessment *assessment, const Blame *blame)
+{
+    const Limit *limit = &assessment->limit;
+    const char *spelling = limit_spelling(limit);
+
+    if (decision->verdict != VERDICT_NEEDED && decision->verdict != VERDICT_LOOSE)
+        return;
+    if (!spelling || (blame && assessment->narrowed)) {
+        decision->help = spelling ? interned("it is not narrowed: %s", blame->claim.reason) : assessment->limit_help;
+        return;
+    }
+    decision->narrow_to = spelling;
+    if (!limiting_is_ready(assessment) || !review->inquiry->confirms || review->closing->len ||
+        review->narrowing->len) {
+        decision->help =
+            interned("it passes on the other targets, so `unskip fix%s` could limit it to %s with `%s%s`",
+                     assessment->narrowed ? "" : " --narrow", limit->targets, limit->condition ? "#if " : "", spelling);
+        return;
+    }
+    decision->narrowing = limit_to_text(limit);
+    decision->mended_in = release_after_failures(assessment);
+    EACH_IN (const Standing, standing, assessment->narrowed->standings)
+        if (!standing->needs_it)
+            g_array_index(decision->evidence, Evidence, standing_index) = standing->evidence;
+    strings_add(decision->notes,
+                interned("narrowed to %s with `%s%s`", limit->targets, limit->condition ? "#if " : "", spelling));
+}
+
 GPtrArray *judge(const Review *review)
 {
     GPtrArray *decisions = decisions_new();
@@ -131,6 +184,9 @@ GPtrArray *judge(const Review *review)
 
         take_proof(decision, assessment, blame);
         weigh(decision, review, assessment, blame);
+        weigh_limit(decision, review, assessment, blame);
+        if (decision->verdict == VERDICT_STALE)
+            decision->mended_in = assessment->candidate->mended_in;
         for (Obligation obligation = 0; obligation < OBLIGATION_COUNT; obligation++)
             if (!decision->proof[obligation].reason)
                 decision->proof[obligation] =

@@ -27,6 +27,8 @@ static const char *const migrations[] = {
     "CREATE INDEX launches_by_trouble ON launches (troubled_setup);"
     "CREATE TABLE failures (setup TEXT NOT NULL, finding TEXT NOT NULL, sweep INTEGER NOT NULL,"
     "  flaky INTEGER NOT NULL, detail TEXT, PRIMARY KEY (setup, finding));",
+
+    "CREATE TABLE mendings (finding TEXT PRIMARY KEY, version TEXT);",
 };
 
 struct Ledger {
@@ -289,6 +291,22 @@ void ledger_add_verdict(Ledger *ledger, const char *finding, const char *json, g
 gboolean ledger_was_flaky(Ledger *ledger, const char *finding)
 {
     return execute(ledger, query(ledger, "SELECT was_flaky FROM verdicts WHERE finding = ?", "t", finding)) != 0;
+}
+
+void ledger_set_mended_in(Ledger *ledger, const char *finding, const char *version)
+{
+    execute(ledger, query(ledger, "INSERT OR REPLACE INTO mendings VALUES (?, ?)", "tt", finding, version));
+}
+
+const char *ledger_mended_in(Ledger *ledger, const char *finding)
+{
+    sqlite3_stmt *rows =
+        query(ledger, "SELECT version FROM mendings WHERE finding = ? AND version IS NOT NULL", "t", finding);
+    const char *version = NULL;
+
+    while (next_row(ledger, rows))
+        version = intern(text_at(rows, 0));
+    return version;
 }
 
 GPtrArray *ledger_find_verdicts(Ledger *ledger, const char *prefix)

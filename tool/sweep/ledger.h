@@ -42,6 +42,10 @@ void ledger_recall(Ledger *ledger, const char *setup, const char *cell, gboolean
 void ledger_add_verdict(Ledger *ledger, const char *finding, const char *json, gboolean flaky);
 gboolean ledger_was_flaky(Ledger *ledger, const char *finding);
 
+/* The release that `bisect` found to have mended a finding, interned; NULL where none is known, and to forget it. */
+void ledger_set_mended_in(Ledger *ledger, const char *finding, const char *version);
+const char *ledger_mended_in(Ledger *ledger, const char *finding);
+
 /* The latest verdicts, as JSON texts, of the findings whose id begins with `prefix`. */
 GPtrArray *ledger_find_verdicts(Ledger *ledger, const char *prefix);
 

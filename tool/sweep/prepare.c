@@ -1,7 +1,9 @@
 #include "tool/sweep/prepare.h"
 
-#include "tool/kinds/study.h"
+#include "tool/git/commit.h"
+#include "tool/kinds/narrowing/narrowing.h"
 #include "tool/scan/scan.h"
+#include <string.h>
 
 typedef struct {
     const Preparation *preparation;
@@ -41,6 +43,7 @@ static Candidate *candidate_for(const Preparation *preparation, const Inquiry *i
     if (candidate->held)
         return candidate;
     candidate->was_flaky = ledger_was_flaky(preparation->ledger, finding->id);
+    candidate->mended_in = ledger_mended_in(preparation->ledger, finding->id);
     EACH (Cell, cell, inquiry->cells)
         if (answers_for(cell->suite, finding))
             g_ptr_array_add(candidate->cells, cell);
@@ -90,6 +93,31 @@ static void adopt_sources(const Preparation *preparation, const Inquiry *inquiry
     }
 }
 
+/* A narrowing that was undone leaves no gap in the file's history, so the commit's trailer has to tell. Each search
+ * of the history is for all the ids that are left, and the last one finds none. */
+static void mark_restored(const Preparation *preparation, const Inquiry *inquiry)
+{
+    g_autoptr(GString) seen = g_string_new("\\z");
+    git_oid found;
+
+    for (;;) {
+        g_autoptr(Pattern) trailer =
+            pattern_new(interned("(?m)^[ \\t]*Unskip-Restored: (?!%s)(?<id>\\w+)", seen->str), NULL);
+        g_autoptr(git_commit) commit = NULL;
+        Match match;
+
+        if (!commit_search(preparation->repo, preparation->commit, trailer, &found) ||
+            git_commit_lookup(&commit, preparation->repo->git, &found) != 0 ||
+            !pattern_find(trailer, git_commit_message(commit), strlen(git_commit_message(commit)), 0, &match))
+            return;
+
+        g_autofree char *id = match_text(&match, "id");
+        g_string_append_printf(seen, "|%s", id);
+        EACH (Candidate, candidate, inquiry->candidates)
+            candidate->limits.restored |= g_str_equal(candidate->finding->id, id);
+    }
+}
+
 gboolean prepare(const Preparation *preparation, Inquiry *inquiry, Probes *probes, GError **error)
 {
     g_autoptr(GHashTable) blobs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -111,8 +139,13 @@ gboolean prepare(const Preparation *preparation, Inquiry *inquiry, Probes *probe
     corpus_link(corpus);
 
     g_autoptr(Study) study = study_new(inquiry->config->rules, preparation->all, corpus, probes);
-    EACH (Candidate, candidate, inquiry->candidates)
+    EACH (Candidate, candidate, inquiry->candidates) {
         if (candidate_is_tried(candidate))
             study_candidate(study, candidate);
+        if (candidate_is_tried(candidate))
+            narrowing_study(study, inquiry->config);
+    }
+    if (inquiry->narrows || inquiry->config->oldest_supported)
+        mark_restored(preparation, inquiry);
     return TRUE;
 }

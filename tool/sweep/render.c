@@ -1,6 +1,6 @@
 /* The bytes that a job puts into the workspace: the probes, or the cleanup. */
-#include "tool/cleanup/cleanup.h"
 #include "tool/cleanup/formatter.h"
+#include "tool/cleanup/narrow.h"
 #include "tool/scan/scan.h"
 #include "tool/sweep/execute.h"
 
@@ -17,7 +17,7 @@ static void render_file(const Executor *executor, const GPtrArray *file, const G
                         Observation *observation, GPtrArray *edits)
 {
     const Source *source = ((const Finding *)file->pdata[0])->site->source;
-    g_autoptr(GBytes) cleaned = cleanup_apply(executor->inquiry->config->rules, file, changes);
+    g_autoptr(GBytes) cleaned = cleanup_apply_all(executor->inquiry->config->rules, file, changes);
     FileEdit *edit = g_new0(FileEdit, 1);
 
     *edit = (FileEdit){source->path, source->bytes,

@@ -71,7 +71,8 @@ static double default_on(const Candidate *candidate, const Standing *standing, F
 static Fallback choose_fallback(const Assessment *assessment)
 {
     for (Fallback fallback = FALLBACK_OMITTED; fallback <= FALLBACK_WRITTEN; fallback++) {
-        gboolean everywhere = TRUE;
+        const Fallback required = assessment->wide ? assessment->candidate->limits.fallback : FALLBACK_GUESSED;
+        gboolean everywhere = required == FALLBACK_GUESSED || required == fallback;
 
         EACH_IN (const Standing, standing, assessment->standings)
             everywhere &= !standing->open || !isnan(default_on(assessment->candidate, standing, fallback));
@@ -163,6 +164,7 @@ static void search_on(Assessment *assessment, const Bounds *bounds)
     const Summary first = summary_at(assessment, standing, standing->value);
 
     if (first.sum == SUM_FAILED) {
+        standing->needs_it = TRUE;
         standing->evidence = (Evidence){standing->evidence.target,
                                         standing->evidence.suite,
                                         standing->evidence.sdk,

@@ -4,6 +4,7 @@
 #include "tool/project/discover.h"
 #include "tool/project/vendored.h"
 #include "tool/sweep/judge.h"
+#include "tool/sweep/limiting.h"
 #include "tool/sweep/plan.h"
 #include "tool/sweep/prepare.h"
 
@@ -73,6 +74,7 @@ Sweep *sweep_new(Config *config, Workspace *workspace, const SweepOptions *optio
     sweep->inquiry = inquiry_new(config);
     sweep->inquiry->confirms = options->confirm;
     sweep->inquiry->annotates = options->annotate;
+    sweep->inquiry->narrows = config->narrow;
     sweep->inquiry->pinned = intern(pinned);
     if (!prepare(
             &(Preparation){repo, &workspace->commit, sweep->scan->findings, chosen, options->declined, sweep->ledger},
@@ -94,6 +96,8 @@ gboolean sweep_run(Sweep *sweep, GError **error)
 
         if (review->fatal)
             return fail(error, STATUS_OUTSIDE_FAILED, "%s", review->fatal);
+        if (!limiting_check_guards(sweep->inquiry, sweep->record, error))
+            return FALSE;
         if (!jobs->len) {
             sweep->decisions = judge(review);
             sweep->edits = review->cleanup->len ? g_ptr_array_ref(sweep->executor->edits) : g_ptr_array_new();

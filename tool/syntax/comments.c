@@ -184,3 +184,15 @@ gboolean comment_is_personal(const char *text)
         pattern_constant(&slot, "\\A(?:(?:" KEEP_MARK "|" RETRY_MARK "|" ANNOTATION_OPENING ")[^\\n]*+\\n?)++\\z"),
         text);
 }
+
+guint comment_above_directives(const Source *source, guint offset)
+{
+    static Pattern *slot;
+    const Comment above = comment_above(source, offset, BOND_NEARBY);
+
+    pattern_constant(&slot, "\\b(?:NOLINTNEXTLINE|cppcheck-suppress)\\b");
+    for (int i = above.first + above.count - 1;
+         i >= above.first && span_matches(source, comment_at(source, i), slot, NULL); i--)
+        offset = comment_at(source, i).start;
+    return offset;
+}

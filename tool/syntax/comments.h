@@ -36,6 +36,9 @@ typedef struct {
 /* The comments on their own lines right above `offset`, which has to start its line. */
 Comment comment_above(const Source *source, guint offset, Bond bond);
 
+/* Where a line can be put above `offset`: nothing may come between a directive for the next line and that line. */
+guint comment_above_directives(const Source *source, guint offset);
+
 /* The comment after `offset` and any closing punctuation on its line, with lines that continue it. */
 Comment comment_trailing(const Source *source, guint offset, Bond bond);
 

@@ -1,4 +1,5 @@
 /* Finds skips and compiled-out statements, and the comments that stand with them. */
+#include "tool/kinds/narrowing/narrowing.h"
 #include "tool/kinds/skip/skip.h"
 #include "tool/syntax/wording.h"
 #include <string.h>
@@ -109,7 +110,9 @@ static void match_statement(Matching *matching, const Rule *rule, guint offset)
     const Test *test = outline_test_of(source, name);
 
     if (function == NONE || token_at(source, name)->parent != function || !token_in(source, name - 1, "; { }") ||
-        !token_is(source, name + 1, "(") || !under_platform_only(matching, name, function))
+        !token_is(source, name + 1, "(") ||
+        !(under_platform_only(matching, name, function) ||
+          narrowing_is_noted_above(source, token_at(source, name)->span.start)))
         return;
 
     const int function_name = syntax_function_name(source, function);

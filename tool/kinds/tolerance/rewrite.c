@@ -18,8 +18,7 @@ static gboolean tighten(Rewrite *rewrite, Change *change)
     return TRUE;
 }
 
-/* The expression that spells the default: the empty constructor, or the rule's number. */
-static char *default_text(const Finding *finding)
+char *tolerance_default_text(const Finding *finding)
 {
     const Site *site = finding->site;
     const int open = token_at(site->source, site->range.last)->match;
@@ -126,7 +125,7 @@ static gboolean ends_up_default(const Rewrite *rewrite, const Rule *rule, int na
 /* The text that stands for the variable where it was used: for a constructor, its type with no argument. */
 static char *use_text(const Finding *finding)
 {
-    g_autofree char *text = default_text(finding);
+    g_autofree char *text = tolerance_default_text(finding);
 
     if (*text)
         return g_steal_pointer(&text);
@@ -203,7 +202,7 @@ gboolean tolerance_rewrite(Rewrite *rewrite, Change *change)
     if (source_has_directive(rewrite->source, site->extent))
         return rewrite_refuse(change, "the argument is split by a preprocessor directive");
 
-    g_autofree char *text = default_text(finding);
+    g_autofree char *text = tolerance_default_text(finding);
     if (site->shape == SHAPE_VALUE)
         use_default(rewrite, change, site->range, text);
     else if (!drop_variable(rewrite, change))

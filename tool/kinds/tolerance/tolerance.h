@@ -14,6 +14,9 @@ int tolerance_last_argument_of(const Source *source, Range argument);
 /* The type of a tolerance's constructor as it is written, such as test::Tolerance<float>. */
 char *tolerance_constructor(const Site *site);
 
+/* The expression that spells the default: the empty constructor, or the rule's number. */
+char *tolerance_default_text(const Finding *finding);
+
 /* The arithmetic type that its number is given as. */
 const char *tolerance_number_type(const Finding *finding);
 

@@ -1,0 +1,110 @@
+/* A narrowing adds directives, which other edits would have to make room for. So all other changes are made first, and
+ * then one narrowing after another, each on a new scan of the last one's result. */
+#include "tool/cleanup/narrow.h"
+
+#include "tool/kinds/kind.h"
+#include "tool/model/limit.h"
+#include "tool/scan/scan.h"
+
+static gboolean are_alike(const Finding *a, const Finding *b)
+{
+    return a->rule == b->rule && g_str_equal(a->name, b->name);
+}
+
+/* The finding among `later` that is in the same place among its like as `finding` is among `earlier`; or NULL. */
+static const Finding *find_again(const Finding *finding, const GPtrArray *earlier, const GPtrArray *later)
+{
+    guint position = 0;
+
+    EACH (const Finding, other, earlier) {
+        if (other == finding)
+            break;
+        position += are_alike(other, finding);
+    }
+    EACH (const Finding, other, later)
+        if (are_alike(other, finding) && position-- == 0)
+            return other;
+    return NULL;
+}
+
+static guint count_alike(const Finding *finding, const GPtrArray *findings)
+{
+    guint count = 0;
+
+    EACH (const Finding, other, findings)
+        count += are_alike(other, finding);
+    return count;
+}
+
+/* Removes and tightens. `staying` gets the findings that are left. */
+static GBytes *apply_others(const Rules *rules, const GPtrArray *findings, const GPtrArray *changes, GPtrArray *staying)
+{
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
+
+    EACH (Change, change, changes) {
+        if (change->action == ACTION_NARROW && (change->text = limit_from_text(change->detail).value))
+            change->action = ACTION_TIGHTEN;
+        if (change->action != ACTION_NARROW)
+            g_ptr_array_add(others, change);
+    }
+
+    GBytes *bytes = cleanup_apply(rules, findings, others);
+    g_ptr_array_extend(staying, (GPtrArray *)findings, NULL, NULL);
+    EACH (const Change, change, others)
+        if (change->action == ACTION_REMOVE && !change->refusal)
+            g_ptr_array_remove(staying, (gpointer)change->finding);
+    return bytes;
+}
+
+/* Replaces `*scan` by that of the result, or refuses the change. */
+static void narrow_one(const Rules *rules, Change *change, const Finding *finding, GBytes **bytes, Scan **scan)
+{
+    g_autoptr(GPtrArray) only = changes_new();
+    Change *step = changes_add(only, finding, ACTION_NARROW, NULL);
+
+    step->fallback = change->fallback;
+    step->detail = change->detail;
+
+    g_autoptr(GBytes) result = cleanup_apply(rules, (*scan)->findings, only);
+    g_autoptr(Scan) after = step->refusal ? NULL : scan_bytes(rules, finding->file, result, NULL);
+    if (step->refusal) {
+        rewrite_refuse(change, "%s", step->refusal);
+    } else if (!after || after->findings->len < (*scan)->findings->len) {
+        rewrite_refuse(change, "no rule would find it any more, so it could never be removed");
+    } else {
+        g_bytes_unref(*bytes);
+        scan_free(*scan);
+        *bytes = g_steal_pointer(&result);
+        *scan = g_steal_pointer(&after);
+    }
+}
+
+GBytes *cleanup_apply_all(const Rules *rules, const GPtrArray *findings, const GPtrArray *changes)
+{
+    g_autoptr(GPtrArray) narrowings = g_ptr_array_new();
+    g_autoptr(GPtrArray) staying = g_ptr_array_new();
+
+    /* From the last to the first, so that those to come keep their place among their like. */
+    EACH (Change, change, changes)
+        if (change->action == ACTION_NARROW)
+            g_ptr_array_insert(narrowings, 0, change);
+    if (!narrowings->len)
+        return cleanup_apply(rules, findings, changes);
+
+    GBytes *bytes = apply_others(rules, findings, changes, staying);
+    g_autoptr(Scan) scan = scan_bytes(rules, ((const Finding *)findings->pdata[0])->file, bytes, NULL);
+    EACH (Change, change, narrowings)
+        if (!change->refusal &&
+            (!scan || count_alike(change->finding, staying) != count_alike(change->finding, scan->findings)))
+            rewrite_refuse(change, "the other edits to this file leave it unclear which workaround it is");
+    EACH (Change, change, narrowings) {
+        const Finding *finding = scan && !change->refusal ? find_again(change->finding, staying, scan->findings) : NULL;
+
+        change->action = ACTION_NARROW;
+        if (finding)
+            narrow_one(rules, change, finding, &bytes, &scan);
+        else if (!change->refusal)
+            rewrite_refuse(change, "another narrowing has taken its place");
+    }
+    return bytes;
+}

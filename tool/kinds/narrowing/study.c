@@ -1,0 +1,232 @@
+/* Which conditions could tell a workaround's targets apart, and the probes that evaluate them in each build. */
+#include "tool/kinds/narrowing/form.h"
+#include "tool/model/guard.h"
+#include "tool/syntax/wording.h"
+#include <string.h>
+
+/* Where several tell the same targets apart, the earliest is the likeliest cause. */
+static const struct {
+    const char *text, *tag;
+} compilers_own[] = {
+    {"defined(__SANITIZE_ADDRESS__)", "asan"},
+    {"defined(__SANITIZE_HWADDRESS__)", "hwasan"},
+    {"defined(__SANITIZE_THREAD__)", "tsan"},
+    {"__has_feature(address_sanitizer)", "asan"},
+    {"__has_feature(hwaddress_sanitizer)", "hwasan"},
+    {"__has_feature(thread_sanitizer)", "tsan"},
+    {"__has_feature(memory_sanitizer)", "msan"},
+    {"__has_feature(undefined_behavior_sanitizer)", "ubsan"},
+    {"defined(__aarch64__)", "arm64"},
+    {"defined(_M_ARM64)", "arm64"},
+    {"defined(__x86_64__)", "x86_64"},
+    {"defined(_M_X64)", "x86_64"},
+    {"defined(__i386__)", "x86"},
+    {"defined(_M_IX86)", "x86"},
+    {"defined(__arm__)", "arm32"},
+    {"defined(__riscv)", "riscv"},
+    {"defined(__powerpc__)", "powerpc"},
+    {"defined(__s390__)", "s390"},
+    {"defined(__mips__)", "mips"},
+    {"defined(__hexagon__)", "hexagon"},
+    {"defined(__wasm__)", "wasm"},
+    {"defined(_WIN32)", "windows"},
+    {"defined(__ANDROID__)", "android"},
+    {"defined(__linux__)", "linux"},
+    {"defined(__APPLE__)", "macos"},
+    {"defined(__QNX__)", "qnx"},
+    {"defined(__FreeBSD__)", "freebsd"},
+    {"defined(__clang__)", "clang"},
+    {"defined(_MSC_VER)", "msvc"},
+    {"defined(__MINGW32__)", "mingw"},
+};
+
+/* Where a directive can stand before the finding: outside any call, and so outside any macro's arguments. */
+static guint probed_offset(const Site *site)
+{
+    const Source *source = site->source;
+    const int function = site->range.first == NONE ? NONE : syntax_function(source, site->range.first);
+    int token = site->range.first;
+
+    if (token == NONE && site->shape == SHAPE_COMPILED_OUT)
+        return source_next_line(source, directive_at(source, branch_at(source, site->branch)->open)->end);
+    if (token == NONE || site->shape == SHAPE_TEST || site->shape == SHAPE_INSTANTIATION)
+        return site->extent.start;
+    while (function != NONE && token_at(source, token)->parent != function && token_at(source, token)->parent != NONE)
+        token = token_at(source, token)->parent;
+
+    const int first = syntax_statement_first(source, token);
+    return token_at(source, first)->span.start;
+}
+
+/* Conditions at one offset of a file share their probe. */
+static const char *probe_at(const Study *study, guint offset, const char *text, const char *needs)
+{
+    const char *key = interned("%s %u %s", study->site->source->path, offset, text);
+    const char *label = interned(LABEL_COMPILED "%s", text_digest(key));
+    Probe *probe = study_probe(study, label);
+
+    if (probe)
+        probe_condition(probe, offset, label, needs, guard_test(text));
+    return label;
+}
+
+static Condition condition_at(const Study *study, guint offset, const char *text, Origin origin)
+{
+    const char *needs = guard_needs(text);
+
+    return (Condition){intern(text), origin, probe_at(study, offset, text, needs),
+                       probe_at(study, offset, needs ? needs : "1", NULL), NULL};
+}
+
+static void add_condition(const Study *study, const char *text, Origin origin)
+{
+    GArray *conditions = study->candidate->limits.conditions;
+
+    EACH_IN (const Condition, condition, conditions)
+        if (condition->text == intern(text) && condition->origin == origin)
+            return;
+
+    const Condition condition = condition_at(study, probed_offset(study->site), text, origin);
+    g_array_append_val(conditions, condition);
+}
+
+/* These are the same all over a file, so they are asked once, at its end, and belong to the tree. */
+static void add_compilers_own(const Study *study)
+{
+    const char *key = interned("conditions %s", study->site->source->path);
+    Condition *conditions = g_hash_table_lookup(study->memo, key);
+
+    if (!conditions) {
+        Study of_tree = *study;
+
+        of_tree.candidate = NULL;
+        conditions = g_new0(Condition, G_N_ELEMENTS(compilers_own));
+        for (gsize i = 0; i < G_N_ELEMENTS(compilers_own); i++) {
+            conditions[i] = condition_at(&of_tree, study->site->source->length, compilers_own[i].text, ORIGIN_COMPILER);
+            conditions[i].tag = compilers_own[i].tag;
+        }
+        g_hash_table_insert(study->memo, (gpointer)key, conditions);
+    }
+    g_array_append_vals(study->candidate->limits.conditions, conditions, G_N_ELEMENTS(compilers_own));
+}
+
+static void add_macro(const Study *study, const Source *source, const Directive *directive, GArray *macros)
+{
+    const Span name = directive_word(source, directive, 2);
+    g_autofree char *text = span_text(source, name);
+    Match match;
+
+    if (!span_is(source, directive_word(source, directive, 1), "define") ||
+        !span_is(source, directive_word(source, directive, 3), "(") ||
+        !span_is(source, directive_word(source, directive, 5), ")"))
+        return;
+    EACH_IN (const SkipMacro, macro, macros)
+        if (macro->name == intern(text))
+            return;
+    EACH (const Rule, rule, study->rules->rules) {
+        g_autofree char *platform = rule->matcher == MATCHER_SKIP && span_matches(source, name, rule->name, &match)
+                                        ? match_text(&match, "platform")
+                                        : NULL;
+        g_autoptr(GPtrArray) known = strings_new();
+
+        if (!platform)
+            continue;
+        wording_add_platforms(study->rules, g_strdelimit(platform, "_", ' '), known);
+        if (!known->len)
+            g_ptr_array_add(known, g_ascii_strdown(platform, -1));
+        if (known->len == 1)
+            g_array_append_vals(macros, &(SkipMacro){intern(text), intern(known->pdata[0])}, 1);
+        return;
+    }
+}
+
+static int uses_of(const Study *study, const SkipMacro *macro)
+{
+    int uses = 0;
+
+    EACH (const Finding, finding, study->findings)
+        uses += span_is(finding->site->source, finding->site->span, macro->name);
+    return uses;
+}
+
+static int by_uses(gconstpointer a, gconstpointer b, gpointer study)
+{
+    return uses_of(study, b) - uses_of(study, a);
+}
+
+/* The skip macros that the finding's file can see, ended by one without a name. */
+static const SkipMacro *macros_in_sight(const Study *study)
+{
+    const char *key = interned("skip macros %s", study->site->source->path);
+
+    if (!g_hash_table_contains(study->memo, key)) {
+        g_autoptr(GPtrArray) files = corpus_included(corpus_file(study->corpus, study->site->source->path));
+        GArray *macros = g_array_new(TRUE, TRUE, sizeof(SkipMacro));
+
+        EACH (CorpusFile, file, files) {
+            const Source *source = file->framework ? corpus_source(study->corpus, file) : NULL;
+
+            for (guint i = 0; source && i < source->directives->len; i++)
+                add_macro(study, source, directive_at(source, (int)i), macros);
+        }
+        g_array_sort_with_data(macros, by_uses, (gpointer)study);
+        g_hash_table_insert(study->memo, (gpointer)key, g_array_free(macros, FALSE));
+    }
+    return g_hash_table_lookup(study->memo, key);
+}
+
+static void add_own_alternatives(const Study *study)
+{
+    const char *guard = form_condition_of(study->site->source, study->site->branch);
+    g_autoptr(GPtrArray) alternatives = guard ? guard_alternatives(guard) : g_ptr_array_new();
+
+    EACH (const char, alternative, alternatives) {
+        const char *label = probes_compiled(study->probes, study->candidate, study->site->source, study->site->branch,
+                                            guard_test(alternative));
+
+        g_array_append_vals(study->candidate->limits.conditions,
+                            &(Condition){.text = alternative, .origin = ORIGIN_OWN, .label = label}, 1);
+    }
+}
+
+static gboolean has_several_targets(const Candidate *candidate)
+{
+    EACH (const Cell, cell, candidate->cells)
+        if (cell->target != ((const Cell *)candidate->cells->pdata[0])->target)
+            return TRUE;
+    return FALSE;
+}
+
+void narrowing_study(const Study *study, const Config *config)
+{
+    static Pattern *note;
+    const Finding *finding = study->finding;
+    Limits *limits = &study->candidate->limits;
+    const gboolean is_cxx = study->candidate->compiled != NULL;
+
+    limits->narrowed = finding->comment && pattern_in(pattern_constant(&note, NOTE_OPENING), finding->comment);
+    EACH (const Cell, cell, study->candidate->cells) {
+        const Release *release = config_release_of(config, cell->target);
+
+        if (is_cxx && release && release->guard)
+            add_condition(study, release->guard, ORIGIN_RELEASE);
+        if (is_cxx && cell->target->guard)
+            add_condition(study, cell->target->guard, ORIGIN_TARGET);
+    }
+    if (!has_several_targets(study->candidate))
+        return;
+
+    const Form form = form_of(finding, study->findings, FALLBACK_GUESSED);
+    limits->obstacle = form.obstacle;
+    limits->fallback = form.fallback;
+    limits->guarded = form.kind == FORM_GUARD;
+    if (!is_cxx)
+        return;
+    limits->skippable = form_is_skippable(finding);
+    if (limits->guarded)
+        add_own_alternatives(study);
+    add_compilers_own(study);
+    if (limits->skippable && !limits->guarded && !study->site->names_platform && !finding->guards->len)
+        for (const SkipMacro *macro = macros_in_sight(study); macro->name; macro++)
+            g_array_append_vals(limits->macros, macro, 1);
+}

@@ -1,0 +1,10 @@
+/* `sdk.releases`: installed releases of the SDK. A release takes part in a sweep as builds and targets of its own,
+ * named like `arm+2.31`, so that all that is asked of a target is asked of it. */
+#pragma once
+#include "tool/model/config.h"
+
+gboolean releases_check(const Config *config, GError **error);
+
+/* Once the builds and targets are complete. With `only_release`, they become that release's. Otherwise those for
+ * `sdk.oldest_supported` are added, and if a supported release has a `guard`, those for every later release too. */
+void releases_apply(Config *config);
