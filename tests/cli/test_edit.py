@@ -529,6 +529,13 @@ def test_comments_that_steer_a_tool_keep_their_place(project):
     ]
 
 
+def test_an_excuse_with_a_directive_among_its_words_stays(project):
+    source = "TEST(S, DISABLED_A) {  // crashes NOLINT(misc-a) on the board\n}\n"
+    project.write("t.cc", source)
+    assert "which was kept" in project.unskip("edit", "t.cc:1").stdout
+    assert project.read("t.cc") == source.replace("DISABLED_", "")
+
+
 def test_an_annotation_goes_above_a_directive_for_the_next_line(project):
     entries = '  // NOLINTNEXTLINE(misc-a)\n  broken_tests.insert({"a", "differs"});\n'
     project.models(entries=entries, targets=[{"name": "a", "env": [f"SDK={project.sdk}"], "identify": "echo 2.35"}])

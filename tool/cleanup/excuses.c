@@ -140,6 +140,15 @@ static gboolean is_doubtful(const Rules *rules, Comment comment, const Sentence 
              pattern_in(pattern_constant(&task, "\\b(?:TODO|FIXME)\\b"), sentence->text)));
 }
 
+/* A directive at either end of a line is a sentence of its own. One among the words cannot be parted from them. */
+static gboolean holds_directive(const Sentence *sentence)
+{
+    static Pattern *slot;
+
+    return sentence->role != ROLE_CODE && sentence->role != ROLE_ANNOTATION &&
+           pattern_in(pattern_constant(&slot, "\\b" LINE_DIRECTIVE "|\\b" RANGE_DIRECTIVE), sentence->text);
+}
+
 /* "When this is fixed, enable Other.Test too" */
 static gboolean asks_for_more(const char *text)
 {
@@ -171,6 +180,9 @@ static void clean_comment(Rewrite *rewrite, const Change *change, Comment commen
             goes |= (sentence->role == ROLE_EXCUSE || sentence->role == ROLE_DOUBT) &&
                     narrowing_refutes(rewrite->rules, change, sentence->text);
         goes |= !comment.inherited && is_retry_mark(sentence->text);
+
+        const gboolean steers = goes && comment.bond != BOND_WHOLE && holds_directive(sentence);
+        goes &= !steers;
         for (guint i = 0; goes && i < sentence->pieces->len; i++) {
             const Span piece = g_array_index(sentence->pieces, Span, i);
 
@@ -178,7 +190,7 @@ static void clean_comment(Rewrite *rewrite, const Change *change, Comment commen
         }
         if (share != SHARE_ALL_GO)
             continue;
-        if (!goes && is_doubtful(rewrite->rules, comment, sentence))
+        if (steers || (!goes && is_doubtful(rewrite->rules, comment, sentence)))
             g_string_append_printf(kept, "%s%s", kept->len ? " " : "", sentence->text);
         if (goes && asks_for_more(sentence->text))
             add_note(change, "this comment went, and asks for more", sentence->text);

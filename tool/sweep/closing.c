@@ -50,7 +50,7 @@ static const char *failing_place(const Config *config, const Evidence *evidence,
 }
 
 /* It tells of the failure on the newest SDK, or else on the first target. */
-Member closing_annotation(const Inquiry *inquiry, const Assessment *assessment)
+static Member annotation_of(const Inquiry *inquiry, const Assessment *assessment)
 {
     Member member = {.finding = assessment->candidate->finding->id, .action = ACTION_ANNOTATE};
     g_autofree char *newest = NULL;
@@ -77,7 +77,7 @@ static void choose_members(Review *review)
         const Member member = narrows ? (Member){id, ACTION_NARROW, assessment->narrowed->fallback, NULL,
                                                  limit_to_text(&assessment->limit)}
                               : assessment->needed && review->inquiry->annotates
-                                  ? closing_annotation(review->inquiry, assessment)
+                                  ? annotation_of(review->inquiry, assessment)
                                   : (Member){id, assessment->proposed ? ACTION_TIGHTEN : ACTION_REMOVE,
                                              assessment->fallback, assessment->proposed, NULL};
 

@@ -52,6 +52,3 @@ void blame_run(Review *review, const Observation *observation, guint index);
 
 /* closing.c: fills in `cleanup` and `closing`. */
 void closing_plan(Review *review);
-
-/* The annotation of a finding that is still needed. Its `text` is NULL if no SDK version is known. */
-Member closing_annotation(const Inquiry *inquiry, const Assessment *assessment);
