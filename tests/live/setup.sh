@@ -16,7 +16,7 @@ sh "$(dirname "$0")/../../tool/packaging/setup.sh" openssh-server slurmctld slur
     bazel-bootstrap bazel-rules-java bazel-skylib mpich libmpich-dev
 
 if ! command -v micromamba >/dev/null; then
-    echo 'micromamba is needed to install Gitea, PowerShell, ONNX Runtime and a current libgit2' >&2
+    echo 'micromamba is needed to install Gitea, PowerShell, ONNX Runtime, Catch2 3 and a current libgit2' >&2
     exit 1
 fi
 environment() {
@@ -30,6 +30,7 @@ environment gitea gitea
 environment powershell powershell
 environment ort-1.20.1 'onnxruntime-cpp=1.20.1=*cpu'
 environment ort-1.24.2 'onnxruntime-cpp=1.24.2=*cpu'
+environment catch2 'catch2>=3'
 environment libgit2 'libgit2>=1.9'
 
 # Only libgit2 itself is to come from that environment, not the other libraries in it.
