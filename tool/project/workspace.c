@@ -169,7 +169,8 @@ gboolean workspace_run(Workspace *workspace, const BuildStep *step, GError **err
         !g_file_set_contents_full(log_file, workspace->log->str, (gssize)workspace->log->len, G_FILE_SET_CONTENTS_NONE,
                                   0666, error))
         return FALSE;
-    if (status == 0 || status == step->partial_status)
+    workspace->build_failed = status != 0 && status != step->partial_status;
+    if (!workspace->build_failed)
         return TRUE;
 
     g_autofree char *end = workspace_log_end(workspace, step->build);

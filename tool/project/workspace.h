@@ -11,8 +11,9 @@ typedef struct {
     guint jobs;
     gboolean verbose; /* the builds' output is shown as it comes */
     int lock;
-    GString *log;        /* of the last build */
-    GPtrArray *projects; /* Project, for each build with a `system` that project_discover has configured */
+    GString *log;          /* of the last build */
+    gboolean build_failed; /* its last command did */
+    GPtrArray *projects;   /* Project, for each build with a `system` that project_discover has configured */
 } Workspace;
 
 Workspace *workspace_open(const Repo *repo, guint jobs, GError **error);

@@ -90,11 +90,16 @@ static void add_runs(GString *out, const json_t *runs, const json_t *evidence)
 void report_explanation(GString *out, const json_t *finding)
 {
     const json_t *all = json_object_get(finding, "evidence");
+    const json_t *notes = json_object_get(finding, "notes");
     g_autoptr(GString) text = g_string_new(NULL);
 
     g_string_printf(text, "%s:%.0f:%.0f: %s: %s [%s]\n  %s\n", text_of(finding, "file"), number_of(finding, "line"),
                     number_of(finding, "column"), text_of(finding, "verdict"), text_of(finding, "name"),
                     text_of(finding, "id"), text_of(finding, "reason"));
+    for (gsize i = 0; i < json_array_size(notes); i++)
+        g_string_append_printf(text, "  note: %s\n", json_string_value(json_array_get(notes, i)));
+    if (*text_of(finding, "narrow_to") && *text_of(finding, "help"))
+        g_string_append_printf(text, "  help: %s\n", text_of(finding, "help"));
     add_proof(text, json_object_get(finding, "proof"));
     for (gsize i = 0; i < json_array_size(all); i++) {
         const json_t *evidence = json_array_get(all, i);

@@ -19,6 +19,7 @@ typedef struct {
     gboolean with_disabled; /* its tests cannot be renamed here, and run under their disabled names */
     const char *value;      /* its setting for what the cleanup would do */
     gboolean needs_it;      /* it fails here without the workaround */
+    const char *failing;    /* which of its tests do so, if it has several */
     Evidence evidence;
 } Standing;
 
@@ -91,6 +92,9 @@ typedef struct {
 
 const Attempt *attempt_of(const Assessment *assessment, const Standing *standing, Purpose purpose, const char *value);
 Summary summarise(const Attempt *attempt, const GPtrArray *tests);
+
+/* Notes that the workaround is needed here, and by which tests: those that fail in the trials of its `value`. */
+void call_needed_on(const Assessment *assessment, Standing *standing);
 
 /* Asks that each of the request's tests get to `passes`. With 0, a pass in a process that others spoiled will do. */
 void request_runs(Assessment *assessment, Request request, guint passes);

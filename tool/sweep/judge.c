@@ -26,6 +26,9 @@ static void add_notes(Decision *decision, const Review *review, const Assessment
 {
     if (decision->mended_in)
         strings_add(decision->notes, interned("mended in %s", decision->mended_in));
+    EACH_IN (const Standing, standing, assessment->standings)
+        if (standing->failing && (decision->verdict == VERDICT_NEEDED || decision->narrow_to))
+            strings_add(decision->notes, standing->failing);
     if (!decision_cleans(decision))
         return;
     EACH_IN (const Remark, remark, review->record->rewritten->remarks)

@@ -5,6 +5,7 @@
 enum { SUSPECT_PASSES = 3000 };
 /* A test is given up after so many runs that did not count as passes. */
 enum { MOST_VAIN_RUNS = 200 };
+enum { MOST_NAMED_TESTS = 50 };
 
 const Attempt *attempt_of(const Assessment *assessment, const Standing *standing, Purpose purpose, const char *value)
 {
@@ -42,6 +43,23 @@ Summary summarise(const Attempt *attempt, const GPtrArray *tests)
     else if (summary.detail && tests->len > 1)
         summary.detail = interned("%s: %s", summary.test, summary.detail);
     return summary;
+}
+
+void call_needed_on(const Assessment *assessment, Standing *standing)
+{
+    const Attempt *attempt = attempt_of(assessment, standing, PURPOSE_TRIAL, standing->value);
+    g_autoptr(GString) names = g_string_new(NULL);
+    guint count = 0;
+
+    standing->needs_it = TRUE;
+    if (standing->tests->len == 1)
+        return;
+    EACH (const char, test, standing->tests)
+        if (sum_of(attempt_tally(attempt, test)) == SUM_FAILED && count++ < MOST_NAMED_TESTS)
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "", test);
+    standing->failing =
+        interned("on %s, %u of its %u tests fail%s: %s%s", standing->evidence.target, count, standing->tests->len,
+                 count == 1 ? "s" : "", names->str, count > MOST_NAMED_TESTS ? ", and more" : "");
 }
 
 static guint tighter(guint limit, guint other)

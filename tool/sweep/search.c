@@ -164,7 +164,7 @@ static void search_on(Assessment *assessment, const Bounds *bounds)
     const Summary first = summary_at(assessment, standing, standing->value);
 
     if (first.sum == SUM_FAILED) {
-        standing->needs_it = TRUE;
+        call_needed_on(assessment, standing);
         standing->evidence = (Evidence){standing->evidence.target,
                                         standing->evidence.suite,
                                         standing->evidence.sdk,

@@ -113,7 +113,7 @@ gboolean sweep_record(Sweep *sweep, char *(*describe)(const Decision *), GError 
 {
     ledger_begin(sweep->ledger);
     EACH (const Decision, decision, sweep->decisions) {
-        g_autofree char *json = describe(decision);
+        g_autofree char *json = describe ? describe(decision) : NULL;
         gboolean flaky = FALSE;
 
         EACH_IN (const Evidence, evidence, decision->evidence) {
@@ -124,7 +124,8 @@ gboolean sweep_record(Sweep *sweep, char *(*describe)(const Decision *), GError 
                 ledger_add_failure(sweep->ledger, keys->setup, decision->finding->id,
                                    evidence->result == RESULT_FLAKY ? REMARK_FLAKY : REMARK_DOUBT, evidence->detail);
         }
-        ledger_add_verdict(sweep->ledger, decision->finding->id, json, flaky);
+        if (json)
+            ledger_add_verdict(sweep->ledger, decision->finding->id, json, flaky);
     }
     if (!sweep->degraded)
         ledger_end_sweep(sweep->ledger);

@@ -34,7 +34,8 @@ typedef struct {
 Sweep *sweep_new(Config *config, Workspace *workspace, const SweepOptions *options, GError **error);
 gboolean sweep_run(Sweep *sweep, GError **error);
 
-/* Stores the verdicts, each as the JSON text that `describe` gives, and ends the sweep unless a target failed. */
+/* Stores the verdicts, each as the JSON text that `describe` gives, and ends the sweep unless a target failed.
+ * Without `describe`, only the failures that later sweeps have to know of are stored. */
 gboolean sweep_record(Sweep *sweep, char *(*describe)(const Decision *), GError **error);
 void sweep_free(Sweep *sweep);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sweep, sweep_free)

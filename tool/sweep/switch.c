@@ -143,7 +143,7 @@ static void weigh_failure(Assessment *assessment, Standing *standing, Summary su
         doubt_on(assessment, standing, OBLIGATION_CONTROL, interned("%s: %s", why, summary.detail),
                  "mend the set-up: the target's `env`, or the suite's `workdir` or `data`");
     } else {
-        standing->needs_it = TRUE;
+        call_needed_on(assessment, standing);
         standing->evidence.result = RESULT_FAILED;
         standing->evidence.detail = summary.detail;
     }

@@ -1,0 +1,48 @@
+/* The search for the SDK release with which something changed: a workaround was mended, or a test broke. It is pure.
+ *
+ * The newest release comes first, then the span is halved, and last the release after the answer is tried. That takes
+ * at most ceil(log2 n) + 2 releases, beside those that give no answer. */
+#pragma once
+#include "tool/model/finding.h"
+
+enum { NO_RELEASE = -1 };
+
+typedef enum {
+    SIGHT_UNTRIED,
+    SIGHT_BEFORE, /* as before the change: the workaround is needed, or the test passes */
+    SIGHT_AFTER,
+    SIGHT_UNCLEAR,
+    SIGHT_UNBUILT,
+} Sight;
+
+typedef struct {
+    const char *version;
+    Sight sight;
+    const char *detail; /* both texts are interned */
+} Sighted;
+
+typedef struct {
+    const Finding *finding; /* or NULL */
+    const char *test;       /* or NULL */
+    GArray *releases;       /* Sighted, from the oldest on */
+} Bisection;
+
+/* Indices of releases, each of which may be NO_RELEASE. */
+typedef struct {
+    int newest;   /* that builds */
+    int first;    /* on which the change is seen, if it is seen on the newest */
+    int previous; /* the last one before that on which it is not */
+    int relapse;  /* the first one after it on which it is not */
+    int next;     /* to be tried; NO_RELEASE once the search is over */
+} Bearing;
+
+/* `versions` are interned. */
+Bisection *bisection_new(const Finding *finding, const char *test, const GPtrArray *versions);
+void bisection_free(Bisection *bisection);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bisection, bisection_free)
+
+Sighted *bisection_at(const Bisection *bisection, int release);
+Bearing bisection_bearing(const Bisection *bisection);
+
+/* The version that made the change for good, if it and the release right before it were both tried; else NULL. */
+const char *bisection_answer(const Bisection *bisection);
