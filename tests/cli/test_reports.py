@@ -1,7 +1,14 @@
 import json
+import re
 from html.parser import HTMLParser
 
+import pytest
+
 HOSTILE = b'// Fails <script>alert(1)</script> \x1b[2J \xff [link](x)\nTEST(S, DISABLED_A) { Run("</pre><b>"); }\n'
+
+
+def page_data(page):
+    return json.loads(re.search(r'<script type="application/json" id="data">(.*)</script>', page)[1])
 
 
 def test_sarif(project):
@@ -36,12 +43,20 @@ def test_text_stays_text_in_every_format(project):
     }
     assert not [name for name, text in output.items() if "\x1b" in text]
     assert "`Fails <script>alert(1)</script>" in output["markdown"]
-    tags = []
-    parser = HTMLParser()
-    parser.handle_starttag = lambda tag, attributes: tags.append((tag, dict(attributes)))
-    parser.feed(output["html"])
-    assert not [tag for tag, attributes in tags if tag in ("script", "b", "link") or {"src", "href"} & set(attributes)]
-    assert "&lt;script&gt;" in output["html"]
+    assert "<script>alert(1)</script>" in page_data(output["html"])["findings"][0]["comment"]
+    assert "&lt;/pre&gt;" in output["html"]
+
+    def tags_of(page):
+        tags = []
+        parser = HTMLParser()
+        parser.handle_starttag = lambda tag, attributes: tags.append((tag, attributes))
+        parser.feed(page)
+        return tags
+
+    project.write("<i>\x1b.cc", "// {{data}} {{script}}\nTEST(S, DISABLED_A) {}\n")
+    plain = project.unskip("scan", "--format", "html").stdout
+    assert tags_of(output["html"]) == tags_of(plain)
+    assert page_data(plain)["findings"][0]["comment"] == "{{data}} {{script}}"
 
 
 def test_nothing_found(project):
@@ -60,5 +75,72 @@ def test_verdicts_in_markdown_and_html(project):
         in markdown
     )
     assert "| `t.cc:4` | `S.DISABLED_B` | needed | `it fails without the workaround on a:" in markdown
-    page = project.unskip("verify", "--format", "html").stdout
-    assert "class='bar thin'" in page and "<ins>+TEST(S, A) { Check(0.00395); }</ins>" in page
+    proof = markdown.partition("### Proof")[2].partition("###")[0]
+    assert re.findall(r"(?m)^\| ([a-z-]+) \| `.+` \|$", proof) == [
+        "covered",
+        "control",
+        "fresh",
+        "checked",
+        "alone",
+        "repeated",
+        "same-edit",
+    ]
+
+    data = page_data(project.unskip("verify", "--format", "html", "--verdict", "stale").stdout)
+    [stale] = data["findings"]
+    assert data["left_out"] == 1 and stale["evidence"][0]["thin"] and "headroom is thin" in stale["help"]
+    assert [line for line in data["diff"][0]["lines"] if line[0] != " "] == [
+        ["-", 3, "TEST(S, A) { Check(0.00395, QDQTolerance(0.01f)); }", [stale["id"]]],
+        ["+", 3, "TEST(S, A) { Check(0.00395); }", [stale["id"]]],
+    ]
+
+
+def test_each_line_of_the_diff_goes_to_its_own_finding(project):
+    project.write(
+        "t.cc",
+        """
+        TEST(S, DISABLED_First) { Run(1); }
+        // Fails on QNN 2.17.
+        TEST(S, DISABLED_Second) { Run(2); }
+        TEST(S, Third) {
+          Run(3, QDQTolerance(0.1f));
+        }
+        """,
+    )
+    data = page_data(project.unskip("edit", "--format", "html", "t.cc:1", "t.cc:3", "t.cc:5").stdout)
+    names = {finding["id"]: finding["name"].removeprefix("S.") for finding in data["findings"]}
+    assert [(sign + text, [names[id] for id in ids]) for sign, _, text, ids in data["diff"][0]["lines"] if ids] == [
+        ("-TEST(S, DISABLED_First) { Run(1); }", ["DISABLED_First"]),
+        ("-// Fails on QNN 2.17.", ["DISABLED_Second"]),
+        ("-TEST(S, DISABLED_Second) { Run(2); }", ["DISABLED_Second"]),
+        ("+TEST(S, First) { Run(1); }", ["DISABLED_First"]),
+        ("+TEST(S, Second) { Run(2); }", ["DISABLED_Second"]),
+        ("-  Run(3, QDQTolerance(0.1f));", ["Third"]),
+        ("+  Run(3);", ["Third"]),
+    ]
+
+
+@pytest.mark.parametrize(
+    "remote, files",
+    [
+        ("git@github.com:lab/tests.git", "https://github.com/lab/tests/blob/"),
+        ("https://me:s3@cret@gitlab.example.org/lab/a/tests", "https://gitlab.example.org/lab/a/tests/-/blob/"),
+        ("ssh://git@codeberg.org:22/lab/(tests).git", "https://codeberg.org/lab/%28tests%29/src/commit/"),
+        ("https://example.org/lab/tests", None),
+        ("/srv/tests.git", None),
+    ],
+)
+def test_links_go_to_the_lines_that_were_scanned(project, remote, files):
+    for name in ("a (1).cc", "changed.cc", "crlf.cc"):
+        project.write(name, "TEST(S, DISABLED_A) {}\n")
+    commit = project.commit()
+    project.git("remote", "add", "origin", remote)
+    project.write("changed.cc", "int moved;\nTEST(S, DISABLED_A) {}\n")
+    project.write("crlf.cc", b"TEST(S, DISABLED_A) {}\r\n")
+    page, markdown = (project.unskip("scan", "--format", name).stdout for name in ("html", "markdown"))
+    data = page_data(page)
+    urls = [files and f"{files}{commit}/a%20%281%29.cc", None, files and f"{files}{commit}/crlf.cc"]
+    assert [source["url"] for source in data["sources"]] == urls
+    assert re.findall(r"\]\((\S+)#L1\)", markdown) == list(filter(None, urls))
+    assert data["provenance"]["commit"] == commit and data["provenance"]["changed_files"] == 1
+    assert "cret@" not in page + markdown

@@ -1,3 +1,4 @@
+#include "tool/cli/provenance.h"
 #include "tool/cli/sweeping.h"
 #include "tool/forge/proposal.h"
 #include "tool/git/command.h"
@@ -5,7 +6,7 @@
 
 enum { ROOM_FOR_LATER_MARKERS = 400 };
 
-static gboolean publish(Proposal *proposal, const Sweep *sweep, const git_oid *tip, GError **error)
+static gboolean publish(const Cli *cli, Proposal *proposal, const Sweep *sweep, const git_oid *tip, GError **error)
 {
     g_autoptr(GPtrArray) ids = g_ptr_array_new();
     g_autofree char *title = describe_cleanup(sweep->decisions);
@@ -16,7 +17,9 @@ static gboolean publish(Proposal *proposal, const Sweep *sweep, const git_oid *t
 
     g_autofree char *marker = proposal_marker(git_oid_tostr_s(tip), ids);
     g_autoptr(GString) body = g_string_new(marker);
+    g_auto(Provenance) provenance = provenance_of(cli, sweep->decisions);
     report_markdown(body, &(Report){.decisions = sweep->decisions,
+                                    .provenance = &provenance,
                                     .verified = TRUE,
                                     .applied = TRUE,
                                     .limit = proposal->forge->kind->body_limit - ROOM_FOR_LATER_MARKERS});
@@ -37,12 +40,12 @@ static gboolean propose(const Cli *cli, const Remote *remote, Proposal *proposal
     if (!sweeping_commit(cli, sweep, &new, error))
         return FALSE;
     if (commit_is_current(cli->repo, old, &new, &sweep->workspace->commit))
-        return publish(proposal, sweep, old, error);
+        return publish(cli, proposal, sweep, old, error);
     if (!cli->dry_run && !remote_push(remote, branch, old, &new, error))
         return FALSE;
     cli_say(cli, "%s %u commit%s to %s", cli->dry_run ? "Would push" : "Pushed", sweep->edits->len,
             plural(sweep->edits->len), branch);
-    return publish(proposal, sweep, &new, error);
+    return publish(cli, proposal, sweep, &new, error);
 }
 
 static gboolean keep_current(Cli *cli, Workspace *workspace, const Remote *remote, Proposal *proposal, GError **error)

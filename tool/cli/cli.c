@@ -1,5 +1,6 @@
 #include "tool/cli/cli.h"
 
+#include "tool/cli/provenance.h"
 #include "tool/scan/compare.h"
 #include <errno.h>
 #include <stdio.h>
@@ -138,6 +139,10 @@ gboolean cli_report(const Cli *cli, Report report, GError **error)
                       verdict_names[!decision->verdict && finding->hold ? VERDICT_HELD : decision->verdict]))
             g_ptr_array_add(shown, decision);
     }
+
+    g_auto(Provenance) provenance = cli->format->shows_provenance ? provenance_of(cli, shown) : (Provenance){0};
+    report.provenance = &provenance;
+    report.unfiltered = report.decisions;
     report.decisions = shown;
     report.colour = isatty(STDOUT_FILENO) && !(no_colour && *no_colour) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
     cli->format->write(out, &report);

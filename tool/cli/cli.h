@@ -19,6 +19,7 @@ typedef struct {
     Repo *repo;         /* NULL outside a repository */
     GError *repo_error; /* why the one that is there did not open */
     Config *config;
+    git_oid swept; /* zero until a sweep has run */
     Status status; /* of a command that returns TRUE */
 } Cli;
 

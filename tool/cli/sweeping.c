@@ -26,6 +26,7 @@ Sweep *sweeping_run(Cli *cli, Workspace *workspace, const GPtrArray *paths, GHas
 
     if (!sweep || !sweep_run(sweep, error) || !sweep_record(sweep, report_finding_json, error))
         return NULL;
+    cli->swept = workspace->commit;
     if (sweep->degraded)
         cli->status = STATUS_OUTSIDE_FAILED;
     return g_steal_pointer(&sweep);

@@ -53,7 +53,7 @@ static gboolean split_remote(const char *url, char **origin, char **path)
     Match match;
 
     pattern_constant(
-        &slot, "\\A(?:(?<scheme>https?)://(?:[^/@]*@)?(?<host>[^/]+)/|\\w+://(?:[^/@]*@)?(?<host>[^/:]+)(?::\\d+)?/|"
+        &slot, "\\A(?:(?<scheme>https?)://(?:[^/]*@)?(?<host>[^/]+)/|\\w+://(?:[^/@]*@)?(?<host>[^/:]+)(?::\\d+)?/|"
                "(?:[^/@]*@)?(?<host>[^/:]+):(?!//))/*(?<path>.+?)(?:\\.git)?/*\\z");
     if (!pattern_find(slot, url, strlen(url), 0, &match))
         return FALSE;
@@ -122,6 +122,24 @@ Forge *forge_new(const ForgeSettings *settings, const char *remote_url, GHashTab
     forge->same_host = g_strcmp0(forge->api, usual_api) == 0 || (home && g_str_has_prefix(forge->api, home));
     forge->token = find_token(forge, secrets, error);
     return forge->token ? g_steal_pointer(&forge) : NULL;
+}
+
+ForgePages forge_pages(const ForgeSettings *settings, const char *remote_url)
+{
+    g_autofree char *origin = NULL;
+    g_autofree char *path = NULL;
+
+    if (!split_remote(remote_url, &origin, &path))
+        return (ForgePages){0};
+
+    const ForgeKind *kind = find_kind(settings, origin);
+    const char *repository = intern(settings->repository ? settings->repository : path);
+    if (!kind)
+        return (ForgePages){.repository = repository};
+
+    g_autofree char *home = g_uri_escape_string(interned("%s/%s", origin, repository), ":/[]%", FALSE);
+    return (ForgePages){repository, intern(home), interned("%s%s", home, kind->files_path),
+                        interned("%s%s", home, kind->commits_path)};
 }
 
 void forge_free(Forge *forge)

@@ -30,6 +30,7 @@ typedef struct {
     gboolean (*comment)(Forge *forge, const Pull *pull, const char *text, GError **error);
     /* Whether the token can see the repository. */
     gboolean (*probe)(Forge *forge, GError **error);
+    const char *files_path, *commits_path; /* under a repository's page, up to a commit's id */
 } ForgeKind;
 
 struct Forge {
@@ -39,7 +40,7 @@ struct Forge {
     gboolean same_host; /* the remote is on the forge's host, so git may be given the token */
     const char *base, *branch;
     gboolean moved; /* a request was redirected */
-    long status; /* of the last reply */
+    long status;    /* of the last reply */
 };
 
 extern const ForgeKind forge_github, forge_gitea, forge_gitlab;
@@ -48,6 +49,15 @@ extern const ForgeKind forge_github, forge_gitea, forge_gitlab;
 Forge *forge_new(const ForgeSettings *settings, const char *remote_url, GHashTable *secrets, GError **error);
 void forge_free(Forge *forge);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Forge, forge_free)
+
+/* A repository's web pages. The texts are interned, and NULL where the remote and the settings do not show them. */
+typedef struct {
+    const char *repository; /* owner/name */
+    const char *home;
+    const char *files, *commits; /* up to a commit's id */
+} ForgePages;
+
+ForgePages forge_pages(const ForgeSettings *settings, const char *remote_url);
 
 /* Moves every forge token, and any variable that holds one, out of this process's environment, so that no build or
  * test can see them. Returns name -> value. Call it before any thread starts. */

@@ -130,11 +130,12 @@ static gboolean probe(Forge *forge, GError **error)
 }
 
 const ForgeKind forge_github = {
-    "GitHub", "GITHUB_TOKEN", "x-access-token", "/api/v3", "Authorization: Bearer ", NULL, 65536, list_github,
-    create,   update,         comment,          probe,
+    "GitHub", "GITHUB_TOKEN", "x-access-token", "/api/v3",  "Authorization: Bearer ",
+    NULL,     65536,          list_github,      create,     update,
+    comment,  probe,          "/blob/",         "/commit/",
 };
 
 const ForgeKind forge_gitea = {
-    "Gitea", "GITEA_TOKEN", "unskip", "/api/v1", "Authorization: token ", "WIP: ", 65535, list_gitea,
-    create,  update,        comment,  probe,
+    "Gitea", "GITEA_TOKEN", "unskip", "/api/v1", "Authorization: token ", "WIP: ",    65535, list_gitea,
+    create,  update,        comment,  probe,     "/src/commit/",          "/commit/",
 };

@@ -99,6 +99,6 @@ static gboolean probe(Forge *forge, GError **error)
 }
 
 const ForgeKind forge_gitlab = {
-    "GitLab", "GITLAB_TOKEN", "oauth2", "/api/v4", "PRIVATE-TOKEN: ", "Draft: ",
-    1000000,  list,           create,   update,    comment,           probe,
+    "GitLab", "GITLAB_TOKEN", "oauth2", "/api/v4", "PRIVATE-TOKEN: ", "Draft: ",    1000000, list,
+    create,   update,         comment,  probe,     "/-/blob/",        "/-/commit/",
 };

@@ -3,8 +3,8 @@
 #include <math.h>
 
 const Format report_formats[] = {
-    {"text", report_text},         {"json", report_json}, {"sarif", report_sarif},
-    {"markdown", report_markdown}, {"html", report_html}, {0},
+    {"text", report_text, FALSE},        {"json", report_json, FALSE}, {"sarif", report_sarif, FALSE},
+    {"markdown", report_markdown, TRUE}, {"html", report_html, TRUE},  {0},
 };
 
 char *describe_finding(const Finding *finding)
@@ -42,6 +42,38 @@ char *describe_evidence(const Decision *decision, const Evidence *evidence)
         g_string_append_printf(text, ", needs %.3g, headroom %.0f%%%s", evidence->need, floor(headroom * 100 + 0.5),
                                headroom_is_thin(headroom) ? " (thin)" : "");
     return g_string_free(text, FALSE);
+}
+
+const char *describe_next_step(const Decision *decision)
+{
+    const Finding *finding = decision->finding;
+
+    if (decision_cleans(decision))
+        return decision_has_thin_headroom(decision) ? "its headroom is thin: merge the cleanup of `unskip fix`, or "
+                                                      "first mark it `// unskip: keep <reason>`"
+                                                    : "review and merge the cleanup that `unskip fix` commits";
+    if (decision->verdict == VERDICT_NEEDED)
+        return interned("report the failure to the SDK's vendor, and sweep again with the next release%s%s",
+                        decision->help ? "; " : "", decision->help ? decision->help : "");
+    if (decision->help)
+        return decision->help;
+    if (finding->kept)
+        return "once its reason no longer holds, delete the `unskip: keep` mark to have it examined";
+    if (finding->hold || decision->verdict == VERDICT_HELD)
+        return "leave it, or lift the hold to have it examined";
+    if (finding->obstacle)
+        return "no run can prove it as it is written: try its removal by hand";
+    return decision->verdict ? interned("`unskip explain %s` lists its runs", finding->id)
+                             : "`unskip verify` shows whether it is still needed";
+}
+
+char *describe_file_url(const Provenance *provenance, const char *file)
+{
+    g_autofree char *path = g_uri_escape_string(file, "/", FALSE);
+
+    return provenance->files_url && !interned_in(provenance->changed, intern(file))
+               ? g_strconcat(provenance->files_url, path, NULL)
+               : NULL;
 }
 
 gboolean decision_has_thin_headroom(const Decision *decision)

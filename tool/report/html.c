@@ -1,267 +1,196 @@
-/* One self-contained page. It has no script: the filters are radio buttons and style rules, so they also work where a
- * CI server shows artifacts with scripts turned off. */
+/* One self-contained page: the template page.html, filled with its style, its script and the report as data.
+ * page.js describes the data, and draws it. Where scripts are turned off, the page shows the text report. */
 #include "tool/base/embedded.h"
 #include "tool/kinds/site.h"
+#include "tool/report/pieces.h"
 #include "tool/report/report.h"
-#include <math.h>
 #include <string.h>
 
-enum { EXCERPT_BEFORE = 4, EXCERPT_AFTER = 3, LONGEST_EXCERPT_LINE = 300, MOST_CHART_ROWS = 12 };
-
-typedef enum { FACET_VERDICT, FACET_KIND, FACET_SDK, FACET_DIRECTORY, FACETS } Facet;
-
-static const char *const facet_names[FACETS] = {"Verdict", "Kind", "SDK", "Directory"};
-
-/* The findings that share one value of a facet. */
-typedef struct {
-    char *label;
-    guint index, total, counts[VERDICT_COUNT];
-} Bucket;
+enum { EXCERPT_BEFORE = 5, EXCERPT_AFTER = 4, LONGEST_EXCERPT_LINE = 300, SHA256_BYTES = 32 };
 
 typedef struct {
-    GPtrArray *buckets;
-    GHashTable *by_label;
-} Tally;
+    const char *name, *text;
+} Slot;
 
-static void add_text(GString *out, const char *before, const char *text, const char *after)
+/* Adds the lines around a finding to those of its file, which neighbours share. */
+static void add_excerpt(json_t *lines, const Finding *finding)
 {
-    g_autofree char *printable = text_printable(text);
-    g_autofree char *escaped = g_markup_escape_text(printable, -1);
-
-    g_string_append_printf(out, "%s%s%s", before, escaped, after);
-}
-
-static char *label_of(const Decision *decision, Facet facet)
-{
-    const Finding *finding = decision->finding;
-    const char *version = finding->sdk_version;
-    const char *minor = version ? strchr(version, '.') : NULL;
-
-    if (facet == FACET_DIRECTORY)
-        return g_path_get_dirname(finding->file);
-    if (facet != FACET_SDK)
-        return g_strdup(facet == FACET_KIND ? kind_names[finding->kind] : verdict_names[decision->verdict]);
-    if (minor)
-        return g_strndup(version, (gsize)(minor + 1 - version) + strcspn(minor + 1, "."));
-    return g_strdup(version ? version : "unknown");
-}
-
-static int by_label(gconstpointer a, gconstpointer b)
-{
-    return strverscmp((*(Bucket *const *)a)->label, (*(Bucket *const *)b)->label);
-}
-
-static int by_total(gconstpointer a, gconstpointer b)
-{
-    return (int)(*(Bucket *const *)b)->total - (int)(*(Bucket *const *)a)->total;
-}
-
-static Tally tally(const GPtrArray *decisions, Facet facet)
-{
-    const Tally result = {g_ptr_array_new_with_free_func(g_free),
-                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-
-    EACH (const Decision, decision, decisions) {
-        g_autofree char *label = label_of(decision, facet);
-        Bucket *bucket = g_hash_table_lookup(result.by_label, label);
-
-        if (!bucket) {
-            bucket = g_new0(Bucket, 1);
-            bucket->label = g_steal_pointer(&label);
-            bucket->index = result.buckets->len;
-            g_hash_table_insert(result.by_label, bucket->label, bucket);
-            g_ptr_array_add(result.buckets, bucket);
-        }
-        bucket->total++;
-        bucket->counts[decision->verdict]++;
-    }
-    g_ptr_array_sort(result.buckets, facet == FACET_SDK ? by_label : by_total);
-    return result;
-}
-
-static void add_chart(GString *out, const char *title, const GPtrArray *buckets, guint most_rows)
-{
-    guint largest = 1;
-
-    EACH (const Bucket, bucket, buckets)
-        largest = MAX(largest, bucket->total);
-    g_string_append_printf(out, "<section><h2>%s</h2><div class=chart>\n", title);
-    EACH (const Bucket, bucket, buckets) {
-        if (bucket_index == most_rows)
-            break;
-        add_text(out, "<code>", bucket->label, "</code><span class=stack>");
-        for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
-            if (bucket->counts[verdict])
-                g_string_append_printf(out, "<i style='width:%.1f%%;--colour:var(--%s)' title='%u %s'></i>",
-                                       100.0 * bucket->counts[verdict] / largest, verdict_names[verdict],
-                                       bucket->counts[verdict], verdict_names[verdict]);
-        g_string_append_printf(out, "</span><span>%u</span>\n", bucket->total);
-    }
-    g_string_append(out, "</div>");
-    if (buckets->len > most_rows)
-        g_string_append_printf(out, "<p>and %u more</p>", buckets->len - most_rows);
-    g_string_append(out, "</section>\n");
-}
-
-static void add_filter(GString *out, Facet facet, const GPtrArray *buckets)
-{
-    if (buckets->len < 2)
-        return;
-    g_string_append_printf(out, "<fieldset><legend>%s</legend><label><input type=radio name=f%d checked>all</label>\n",
-                           facet_names[facet], facet);
-    EACH (const Bucket, bucket, buckets) {
-        g_string_append_printf(out, "<label><input type=radio name=f%d id=f%d-%u>", facet, facet, bucket->index);
-        add_text(out, "", bucket->label, "</label>\n");
-    }
-    g_string_append(out, "</fieldset>\n");
-}
-
-static void add_excerpt(GString *out, const Decision *decision)
-{
-    const Finding *finding = decision->finding;
     const Source *source = finding->site->source;
 
-    g_string_append(out, "<pre>");
     for (guint line = MAX(finding->line, EXCERPT_BEFORE + 1) - EXCERPT_BEFORE;
          line <= MIN(finding->line + EXCERPT_AFTER, source->lines->len); line++) {
         const guint start = g_array_index(source->lines, guint, line - 1);
-        g_autofree char *text =
+        g_autofree char *number = g_strdup_printf("%u", line);
+
+        if (start == source->length || json_object_get(lines, number))
+            continue;
+
+        g_autofree char *bytes =
             span_text(source, (Span){start, MIN(source_line_end(source, start), start + LONGEST_EXCERPT_LINE)});
-
-        g_string_append_printf(out, "%s%5u  ", line == finding->line ? "<mark>" : "", line);
-        add_text(out, "", text, line == finding->line ? "</mark>" : "\n");
+        g_autofree char *text = text_printable(bytes);
+        json_object_set_new(lines, number, json_text(text));
     }
-    g_string_append(out, "</pre>");
 }
 
-static void add_result(GString *out, const Decision *decision, const char *target)
+/* Most proofs are alike, so each is stored once in `proofs`, and a finding has its index. */
+static void share_proof(json_t *item, json_t *proofs, json_t *indexes)
 {
-    static const char *const marks[] = {"passed><b>&#10003;</b>", "failed><b>&#10007;</b>", "mixed><b>&#177;</b>",
-                                        "unclear><b>?</b>", "unclear><b>&ndash;</b>"};
+    json_t *proof = json_object_get(item, "proof");
+    g_autofree char *key = proof ? json_dumps(proof, JSON_COMPACT) : NULL;
 
-    g_string_append(out, "<td class=result>");
+    if (!key)
+        return;
+    if (!json_object_get(indexes, key)) {
+        json_object_set_new(indexes, key, json_integer((json_int_t)json_array_size(proofs)));
+        json_array_append(proofs, proof);
+    }
+    json_object_set(item, "proof", json_object_get(indexes, key));
+}
+
+/* The finding as the JSON format has it, less what is absent, and with the wording that the formats share. */
+static json_t *finding_data(const Decision *decision)
+{
+    json_t *item = report_finding(decision);
+    g_autofree char *change = decision_cleans(decision) ? describe_change(decision) : NULL;
+    const char *key = NULL;
+    json_t *value = NULL;
+    void *next = NULL;
+
+    json_object_set_new(item, "change", json_text(change));
+    json_object_set_new(item, "help", json_text(describe_next_step(decision)));
+    json_object_set_new(item, "narrowed", decision->narrowing ? json_true() : json_null());
+    json_object_set_new(item, "obstacle", json_text(decision->finding->obstacle));
     EACH_IN (const Evidence, evidence, decision->evidence) {
-        if (!g_str_equal(evidence->target, target))
-            continue;
-
+        json_t *result = json_array_get(json_object_get(item, "evidence"), evidence_index);
         g_autofree char *summary = describe_evidence(decision, evidence);
-        const double headroom = evidence->headroom;
-        g_string_append_printf(out, "<div class=%s%s", marks[evidence->result], summary);
-        if (!isnan(headroom))
-            g_string_append_printf(
-                out, "<span class='bar%s' title='share of the tolerance in use'><i style='width:%.0f%%'></i></span>",
-                headroom_is_thin(headroom) ? " thin" : "", 100 * (1 - headroom));
-        g_string_append(out, "</div>");
+
+        json_object_set_new(result, "summary", json_text(summary));
+        json_object_set_new(result, "thin", json_boolean(headroom_is_thin(evidence->headroom)));
     }
-    g_string_append(out, "</td>");
+    json_object_foreach_safe(item, next, key, value)
+    {
+        if (json_is_null(value) || (json_is_array(value) && !json_array_size(value)))
+            json_object_del(item, key);
+    }
+    return item;
 }
 
-static void add_row(GString *out, const Decision *decision, const Tally *tallies, const GPtrArray *targets)
+static void add_findings(json_t *data, const Report *report)
 {
-    const Finding *finding = decision->finding;
-    g_autofree char *what = describe_finding(finding);
+    g_autoptr(json_t) indexes = json_object();
+    json_t *findings = json_array();
+    json_t *proofs = json_array();
+    json_t *files = json_array();
+    const Source *source = NULL;
+    json_t *lines = NULL;
 
-    g_string_append(out, "<tr class='finding");
-    for (Facet facet = 0; facet < FACETS; facet++) {
-        g_autofree char *label = label_of(decision, facet);
+    EACH (const Decision, decision, report->decisions) {
+        json_t *item = finding_data(decision);
 
-        g_string_append_printf(out, " f%d-%u", facet,
-                               ((const Bucket *)g_hash_table_lookup(tallies[facet].by_label, label))->index);
+        if (decision->finding->site->source != source) {
+            g_autofree char *url = describe_file_url(report->provenance, decision->finding->file);
+
+            source = decision->finding->site->source;
+            lines = json_object();
+            json_array_append_new(files, json_pack("{s:o, s:o}", "url", json_text(url), "lines", lines));
+        }
+        add_excerpt(lines, decision->finding);
+        json_object_set_new(item, "source", json_integer((json_int_t)json_array_size(files) - 1));
+        share_proof(item, proofs, indexes);
+        json_array_append_new(findings, item);
     }
-    g_string_append_printf(out, "'><td><span class=verdict style='--colour:var(--%s)'>%s</span></td>",
-                           verdict_names[decision->verdict],
-                           decision->verdict ? verdict_names[decision->verdict] : kind_names[finding->kind]);
-    add_text(out, "<td><details><summary><code>", what, "</code>");
-    if (decision->proposed)
-        add_text(out, " &rarr; <code>", decision->proposed, "</code>");
-    add_text(out, "<br><small>", finding->file, "");
-    g_string_append_printf(out, ":%u &middot; %s</small></summary>", finding->line, finding->id);
-    if (decision->reason)
-        add_text(out, "<p>", decision->reason, "</p>");
-    EACH (const char, note, decision->notes)
-        add_text(out, "<p>", note, "</p>");
-    add_excerpt(out, decision);
-    add_text(out, "</details></td><td>", finding->sdk_version ? finding->sdk_version : "", "</td>");
-    if (!decision->evidence->len && targets->len) {
-        g_string_append_printf(out, "<td colspan=%u>", targets->len);
-        add_text(out, "<small>", decision->reason ? decision->reason : "", "</small></td>");
-    }
-    EACH (const char, target, targets)
-        if (decision->evidence->len)
-            add_result(out, decision, target);
-    g_string_append(out, "</tr>\n");
+    json_object_set_new(data, "findings", findings);
+    json_object_set_new(data, "proofs", proofs);
+    json_object_set_new(data, "sources", files);
 }
 
-static void add_grid(GString *out, const GPtrArray *decisions, const Tally *tallies)
+static json_t *provenance_data(const Provenance *provenance)
 {
-    g_autoptr(GPtrArray) targets = strings_new();
-
-    EACH (const Decision, decision, decisions)
-        EACH_IN (const Evidence, evidence, decision->evidence)
-            strings_add(targets, evidence->target);
-    g_string_append(out, "<div class=grid><table><thead><tr><th></th><th>Workaround</th><th>SDK</th>");
-    EACH (const char, target, targets)
-        add_text(out, "<th>", target, "</th>");
-    g_string_append(out, "</tr></thead><tbody>\n");
-    for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
-        EACH (const Decision, decision, decisions)
-            if (decision->verdict == verdict)
-                add_row(out, decision, tallies, targets);
-    g_string_append(out, "</tbody></table></div>\n");
+    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:i}", "repository", json_text(provenance->repository), "url",
+                     json_text(provenance->url), "commit", json_text(provenance->commit), "commits_url",
+                     json_text(provenance->commits_url), "day", json_text(provenance->day), "changed_files",
+                     (int)provenance->changed->len);
 }
 
-static void add_diff(GString *out, const char *diff)
+/* JSON in which no `<` is left, so that no text can end the element that holds it. */
+static char *page_data(const Report *report)
 {
-    g_auto(GStrv) lines = g_strsplit(diff, "\n", -1);
+    g_autofree char *confidence = describe_confidence(report->decisions);
+    g_autofree char *patch = report->diff ? g_base64_encode((const guchar *)report->diff, strlen(report->diff)) : NULL;
+    g_autoptr(json_t) data =
+        json_pack("{s:o, s:b, s:o, s:o, s:o, s:o, s:I}", "provenance", provenance_data(report->provenance), "verified",
+                  report->verified, "confidence", json_text(confidence), "branch", json_text(report->branch), "patch",
+                  json_text(patch), "diff", pieces_of_diff(report->diff, report->unfiltered), "left_out",
+                  (json_int_t)(report->unfiltered->len - report->decisions->len));
 
-    g_string_append(out, "<h2>Proposed diff</h2><pre id=diff>");
-    for (char **line = lines; *line; line++) {
-        if (g_str_has_prefix(*line, "+++ ") || g_str_has_prefix(*line, "--- ") || g_str_has_prefix(*line, "index "))
-            continue;
-        if (**line == '+' || **line == '-')
-            add_text(out, **line == '+' ? "<ins>" : "<del>", *line, **line == '+' ? "</ins>" : "</del>");
-        else
-            add_text(out, g_str_has_prefix(*line, "diff ") ? "<b>" : "", *line,
-                     g_str_has_prefix(*line, "diff ") ? "</b>\n" : "\n");
+    add_findings(data, report);
+
+    g_autofree char *text = json_dumps(data, JSON_COMPACT | JSON_REAL_PRECISION(6));
+    g_auto(GStrv) parts = g_strsplit(text, "<", -1);
+    return g_strjoinv("\\u003c", parts);
+}
+
+/* For the page's content security policy, which lets no other script run. */
+static char *script_hash(const char *script)
+{
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    guint8 digest[SHA256_BYTES];
+    gsize length = sizeof digest;
+
+    g_checksum_update(checksum, (const guchar *)script, -1);
+    g_checksum_get_digest(checksum, digest, &length);
+    return g_base64_encode(digest, length);
+}
+
+static char *as_markup(const char *text)
+{
+    g_autofree char *printable = text_printable(text);
+
+    return g_markup_escape_text(printable, -1);
+}
+
+static char *plain_report(const Report *report)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    Report plain = *report;
+
+    plain.colour = FALSE;
+    report_text(text, &plain);
+    if (report->diff)
+        g_string_append_printf(text, "\n%s", report->diff);
+    return as_markup(text->str);
+}
+
+/* Replaces each {{name}} in one pass, so that what is filled in is never read as the template. */
+static void fill(GString *out, const char *template, const Slot *slots)
+{
+    for (const char *mark = NULL; (mark = strstr(template, "{{")); template = strstr(mark, "}}") + strlen("}}")) {
+        g_string_append_len(out, template, mark - template);
+        for (const Slot *slot = slots; slot->name; slot++)
+            if (g_str_has_prefix(mark, slot->name))
+                g_string_append(out, slot->text);
     }
-    g_string_append(out, "</pre>\n");
+    g_string_append(out, template);
 }
 
 void report_html(GString *out, const Report *report)
 {
-    g_autofree char *confidence = describe_confidence(report->decisions);
-    Tally tallies[FACETS];
+    const Provenance *provenance = report->provenance;
+    const char *script = embedded_text("tool/report/page.js");
+    g_autofree char *hash = script_hash(script);
+    g_autofree char *data = page_data(report);
+    g_autofree char *plain = plain_report(report);
+    g_autofree char *title = as_markup(interned("%u test workaround%s in %s", report->decisions->len,
+                                                plural(report->decisions->len), provenance->repository));
 
-    g_string_append_printf(
-        out,
-        "<!doctype html>\n<html lang=en><meta charset=utf-8>\n"
-        "<meta http-equiv=Content-Security-Policy content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
-        "<meta name=viewport content='width=device-width'><title>Test workarounds</title>\n<style>\n%s",
-        embedded_text("tool/report/page.css"));
-    for (Facet facet = 0; facet < FACETS; facet++) {
-        tallies[facet] = tally(report->decisions, facet);
-        for (guint i = 0; i < tallies[facet].buckets->len; i++)
-            g_string_append_printf(out, "body:has(#f%d-%u:checked) .finding:not(.f%d-%u) { display: none; }\n", facet,
-                                   i, facet, i);
-    }
-    g_string_append_printf(out, "</style>\n<body><h1>%u test workaround%s</h1><p>", report->decisions->len,
-                           plural(report->decisions->len));
-    for (Verdict verdict = VERDICT_STALE; report->verified && verdict < VERDICT_COUNT; verdict++)
-        g_string_append_printf(out, "<span class=verdict style='--colour:var(--%s)'>%u %s</span> ",
-                               verdict_names[verdict], decisions_count(report->decisions, verdict),
-                               verdict_names[verdict]);
-    g_string_append_printf(out, "%s</p>\n<div class=charts>\n", confidence ? confidence : "");
-    add_chart(out, "By SDK version", tallies[FACET_SDK].buckets, G_MAXUINT);
-    add_chart(out, "By directory", tallies[FACET_DIRECTORY].buckets, MOST_CHART_ROWS);
-    g_string_append(out, "</div>\n<h2>Findings</h2>\n");
-    for (Facet facet = 0; facet < FACETS; facet++)
-        add_filter(out, facet, tallies[facet].buckets);
-    add_grid(out, report->decisions, tallies);
-    if (report->diff && *report->diff)
-        add_diff(out, report->diff);
-    g_string_append(out, "</body></html>\n");
-    for (Facet facet = 0; facet < FACETS; facet++) {
-        g_ptr_array_unref(tallies[facet].buckets);
-        g_hash_table_unref(tallies[facet].by_label);
-    }
+    fill(out, embedded_text("tool/report/page.html"),
+         (const Slot[]){{"{{title}}", title},
+                        {"{{commit}}", provenance->commit ? provenance->commit : ""},
+                        {"{{day}}", provenance->day},
+                        {"{{style}}", embedded_text("tool/report/page.css")},
+                        {"{{script}}", script},
+                        {"{{script-hash}}", hash},
+                        {"{{data}}", data},
+                        {"{{plain}}", plain},
+                        {0}});
 }

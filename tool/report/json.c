@@ -56,7 +56,7 @@ static json_t *evidence_of(const Decision *decision)
     return array;
 }
 
-static json_t *finding_json(const Decision *decision)
+json_t *report_finding(const Decision *decision)
 {
     const Finding *finding = decision->finding;
     json_t *item = json_object();
@@ -97,7 +97,7 @@ static json_t *finding_json(const Decision *decision)
 
 char *report_finding_json(const Decision *decision)
 {
-    g_autoptr(json_t) item = finding_json(decision);
+    g_autoptr(json_t) item = report_finding(decision);
     GString *out = g_string_new(NULL);
 
     report_json_dump(out, item);
@@ -110,7 +110,7 @@ void report_json(GString *out, const Report *report)
     g_autoptr(json_t) root = json_pack("{s:i, s:o}", "schema", 1, "findings", findings);
 
     EACH (const Decision, decision, report->decisions)
-        json_array_append_new(findings, finding_json(decision));
+        json_array_append_new(findings, report_finding(decision));
     if (report->applied) {
         json_object_set_new(root, "branch", json_text(report->branch));
         json_object_set_new(root, "commit", json_text(report->commit));

@@ -1,7 +1,7 @@
 /* Markdown, for a pull request's body or a job summary. All text from sources and logs stands in code spans. */
 #include "tool/report/report.h"
 
-enum { LONGEST_CELL = 300, ROOM_FOR_THE_END = 1200 };
+enum { LONGEST_CELL = 300, ROOM_FOR_THE_END = 1200, MOST_REASONS = 3 };
 
 static void add_code(GString *out, const char *text)
 {
@@ -13,12 +13,15 @@ static void add_code(GString *out, const char *text)
     g_string_append_printf(out, "`%s`", cell->len ? cell->str : " ");
 }
 
-static void add_place(GString *out, const Decision *decision)
+static void add_place(GString *out, const Provenance *provenance, const Decision *decision)
 {
+    g_autofree char *url = describe_file_url(provenance, decision->finding->file);
     g_autofree char *place = g_strdup_printf("%s:%u", decision->finding->file, decision->finding->line);
 
-    g_string_append(out, "| ");
+    g_string_append(out, url ? "| [" : "| ");
     add_code(out, place);
+    if (url)
+        g_string_append_printf(out, "](%s#L%u)", url, decision->finding->line);
     g_string_append(out, " | ");
 }
 
@@ -26,7 +29,6 @@ static void add_change(GString *out, const Decision *decision)
 {
     g_autofree char *change = describe_change(decision);
 
-    add_place(out, decision);
     add_code(out, change);
     g_string_append(out, decision_has_thin_headroom(decision) ? " **thin headroom** | " : " | ");
     EACH_IN (const Evidence, evidence, decision->evidence) {
@@ -50,12 +52,19 @@ static void add_remaining(GString *out, const Decision *decision)
                       : finding->stated_reason ? finding->stated_reason
                                                : finding->comment;
 
-    add_place(out, decision);
     add_code(out, what);
-    g_string_append_printf(out, " | %s | ",
+    g_string_append_printf(out, " | %s",
                            decision->verdict ? verdict_names[decision->verdict] : kind_names[finding->kind]);
+    for (Obligation obligation = 0; decision->verdict == VERDICT_UNPROVEN && obligation < OBLIGATION_COUNT;
+         obligation++)
+        if (decision->proof[obligation].state != STATE_MET && decision->proof[obligation].reason == decision->reason)
+            g_string_append_printf(out, "<br>%s: %s", obligation_names[obligation],
+                                   state_names[decision->proof[obligation].state]);
+    g_string_append(out, " | ");
     if (why)
         add_code(out, why);
+    if (decision->help)
+        add_code(g_string_append(out, "<br>Next: "), decision->help);
     g_string_append_printf(out, " | `%s` |\n", finding->id);
 }
 
@@ -73,6 +82,7 @@ static void add_table(GString *out, const Report *report, Verdict first, Verdict
             g_string_append(out, rows++ ? "" : heading);
 
             const gsize before = out->len;
+            add_place(out, report->provenance, decision);
             add_row(out, decision);
             if (report->limit && (omitted || out->len + ROOM_FOR_THE_END > report->limit)) {
                 g_string_truncate(out, before);
@@ -84,13 +94,63 @@ static void add_table(GString *out, const Report *report, Verdict first, Verdict
         g_string_append_printf(out, "\n%u more did not fit here. `unskip verify` lists them all.\n", omitted);
 }
 
+/* One obligation of the cleaned findings: each way in which it was met, with how often if there are several. */
+static void add_obligation(GString *out, const GPtrArray *decisions, Obligation obligation)
+{
+    g_autoptr(GHashTable) by_reason = lists_new();
+    g_autoptr(GPtrArray) reasons = g_ptr_array_new();
+    guint others = 0;
+
+    EACH (const Decision, decision, decisions) {
+        const char *reason = intern(decision->proof[obligation].reason);
+
+        if (!decision_cleans(decision) || decision->proof[obligation].state != STATE_MET)
+            continue;
+        if (!lists_get(by_reason, reason)->len)
+            interned_append(reasons, reason);
+        lists_add(by_reason, reason, decision);
+    }
+    g_string_append_printf(out, "| %s | ", obligation_names[obligation]);
+    EACH (const char, reason, reasons) {
+        const guint count = lists_get(by_reason, reason)->len;
+
+        if (reason_index >= MOST_REASONS) {
+            others += count;
+            continue;
+        }
+        add_code(g_string_append(out, reason_index ? "<br>" : ""), reason);
+        if (reasons->len > 1)
+            g_string_append_printf(out, " (%u)", count);
+    }
+    if (others)
+        g_string_append_printf(out, "<br>%u more in other ways", others);
+    g_string_append(out, " |\n");
+}
+
+static GString *proof_of_cleanup(const GPtrArray *decisions)
+{
+    GString *out = g_string_new(NULL);
+
+    if (!decisions_count(decisions, VERDICT_STALE) && !decisions_count(decisions, VERDICT_LOOSE))
+        return out;
+    g_string_append(out,
+                    "\n### Proof\n\nEach removal and tightening has met all seven obligations. `unskip explain ID` "
+                    "gives one finding's proof and runs.\n\n| Obligation | How it was met |\n|---|---|\n");
+    for (Obligation obligation = 0; obligation < OBLIGATION_COUNT; obligation++)
+        add_obligation(out, decisions, obligation);
+    return out;
+}
+
 #define CHANGE_COLUMNS "\n\n| Place | Change | Evidence | Id |\n|---|---|---|---|\n"
 
 void report_markdown(GString *out, const Report *report)
 {
     g_autofree char *confidence = describe_confidence(report->decisions);
+    g_autoptr(GString) proof = proof_of_cleanup(report->decisions);
     const guint total = report->decisions->len;
+    Report before_proof = *report;
 
+    before_proof.limit -= report->limit ? proof->len : 0;
     g_string_append_printf(out, "## Test workarounds\n\nunskip found %u workaround%s", total, plural(total));
     for (Verdict verdict = VERDICT_STALE; report->verified && verdict < VERDICT_COUNT; verdict++)
         g_string_append_printf(out, "%s %u %s", verdict == VERDICT_STALE ? ":" : ",",
@@ -98,10 +158,11 @@ void report_markdown(GString *out, const Report *report)
     g_string_append_printf(out, ".%s%s\n", confidence ? " " : "", confidence ? confidence : "");
     add_table(out, report, VERDICT_NONE, VERDICT_NONE,
               "\n| Place | Workaround | Kind | Reason | Id |\n|---|---|---|---|---|\n", add_remaining);
-    add_table(out, report, VERDICT_STALE, VERDICT_STALE,
+    add_table(out, &before_proof, VERDICT_STALE, VERDICT_STALE,
               report->applied ? "\n### Removed" CHANGE_COLUMNS : "\n### Can be removed" CHANGE_COLUMNS, add_change);
-    add_table(out, report, VERDICT_LOOSE, VERDICT_LOOSE,
+    add_table(out, &before_proof, VERDICT_LOOSE, VERDICT_LOOSE,
               report->applied ? "\n### Tightened" CHANGE_COLUMNS : "\n### Can be tightened" CHANGE_COLUMNS, add_change);
+    g_string_append(out, proof->str);
     add_table(out, report, VERDICT_NEEDED, VERDICT_HELD,
               "\n### What stays, and why\n\n| Place | Workaround | Verdict | Why | Id |\n|---|---|---|---|---|\n",
               add_remaining);

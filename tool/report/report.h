@@ -4,8 +4,18 @@
 #include "tool/model/decision.h"
 #include "tool/model/rules.h"
 
+/* Which repository, commit and day a report shows. The texts are interned. */
+typedef struct {
+    const char *repository, *day;
+    const char *commit;                        /* NULL outside a repository */
+    const char *url, *files_url, *commits_url; /* up to a path or a commit's id; NULL if the forge is unknown */
+    GPtrArray *changed;                        /* the files that were scanned with other lines than the commit has */
+} Provenance;
+
 typedef struct {
     const GPtrArray *decisions;
+    const GPtrArray *unfiltered;  /* those and the ones that the command's filters left out */
+    const Provenance *provenance; /* for the formats that show it */
     gboolean verified;
     gboolean objections; /* the findings are those that fail the hook's check */
     gboolean colour;
@@ -19,6 +29,7 @@ typedef struct {
 typedef struct {
     const char *name;
     void (*write)(GString *out, const Report *report);
+    gboolean shows_provenance;
 } Format;
 
 /* Ended by a NULL name. */
@@ -31,6 +42,7 @@ void report_markdown(GString *out, const Report *report);
 void report_html(GString *out, const Report *report);
 
 /* A finding as the JSON format gives it. */
+json_t *report_finding(const Decision *decision);
 char *report_finding_json(const Decision *decision);
 void report_json_dump(GString *out, const json_t *value);
 
@@ -50,4 +62,8 @@ char *describe_evidence(const Decision *decision, const Evidence *evidence);
 char *describe_cleanup(const GPtrArray *decisions);
 /* What the passes of the cleaned findings prove, or NULL if there are none. */
 char *describe_confidence(const GPtrArray *decisions);
+/* What a person can do about the finding. Interned; `this` is code. */
+const char *describe_next_step(const Decision *decision);
+/* The file's page on the forge; NULL if there is none, or it has other lines than those that were scanned. */
+char *describe_file_url(const Provenance *provenance, const char *file);
 gboolean decision_has_thin_headroom(const Decision *decision);
