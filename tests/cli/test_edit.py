@@ -420,6 +420,16 @@ def test_a_doubtful_comment_stays_and_is_pointed_out(project):
     assert project.read("t.cc") == "// The weights come from MobileNet.\nTEST(S, A) {}\n"
 
 
+@pytest.mark.parametrize(
+    "guard, stays", [("#ifndef _WIN32", True), ("#ifdef _WIN32", False), ("#if !defined(__ANDROID__)", False)]
+)
+def test_an_excuse_for_the_guard_around_a_test_stays(project, guard, stays):
+    excuse = "// Crashes on Windows.\n"
+    project.write("t.cc", f"{guard}\n{excuse}TEST(S, DISABLED_A) {{}}\n#endif\n")
+    assert ('kept: "Crashes on Windows."' in project.unskip("edit", "t.cc:3").stdout) == stays
+    assert project.read("t.cc") == f"{guard}\n{excuse * stays}TEST(S, A) {{}}\n#endif\n"
+
+
 def test_a_heading_goes_with_the_last_test_that_it_excuses(project):
     heading = "// Disabled all Norm tests due to a bug.\n\n"
     other = "\n// Pooling\n\nTEST(S, DISABLED_C) {}\n"

@@ -1,6 +1,7 @@
 /* Comments during a cleanup: the excuse goes, the description stays, and a doubt is left for the reviewer. */
 #include "tool/cleanup/steps.h"
 #include "tool/kinds/narrowing/narrowing.h"
+#include "tool/syntax/conditions.h"
 #include "tool/syntax/wording.h"
 #include <math.h>
 #include <string.h>
@@ -149,6 +150,32 @@ static gboolean holds_directive(const Sentence *sentence)
            pattern_in(pattern_constant(&slot, "\\b" LINE_DIRECTIVE "|\\b" RANGE_DIRECTIVE), sentence->text);
 }
 
+/* "Too slow on Windows", over a test that an #ifndef _WIN32 encloses, explains that line, and the line stays. */
+static gboolean explains_guard(const Rules *rules, const Site *site, const Sentence *sentence)
+{
+    if (sentence->role != ROLE_EXCUSE || site->branch == NONE || !site->test || site->test->end == NONE ||
+        token_at(site->source, site->test->end)->branch != site->branch)
+        return FALSE;
+
+    g_autoptr(GArray) disjuncts = g_array_new(FALSE, FALSE, sizeof(Disjunct));
+    g_autoptr(GArray) names = g_array_new(FALSE, FALSE, sizeof(ConditionName));
+    g_autoptr(GPtrArray) excluded = strings_new();
+    g_autoptr(GPtrArray) places = strings_new();
+
+    conditions_split(site->source, site->branch, disjuncts, names);
+    EACH_IN (const ConditionName, name, names) {
+        g_autofree char *macro = span_text(site->source, name->name);
+
+        if (name->negated && rules_say(rules, WORDS_PLATFORM_MACRO, macro))
+            wording_add_platforms(rules, g_strdelimit(macro, "_", ' '), excluded);
+    }
+    wording_add_places(rules, sentence->text, TRUE, places);
+    EACH (const char, place, places)
+        if (strings_contain(excluded, place))
+            return TRUE;
+    return FALSE;
+}
+
 /* "When this is fixed, enable Other.Test too" */
 static gboolean asks_for_more(const char *text)
 {
@@ -181,8 +208,9 @@ static void clean_comment(Rewrite *rewrite, const Change *change, Comment commen
                     narrowing_refutes(rewrite->rules, change, sentence->text);
         goes |= !comment.inherited && is_retry_mark(sentence->text);
 
-        const gboolean steers = goes && comment.bond != BOND_WHOLE && holds_directive(sentence);
-        goes &= !steers;
+        const gboolean spared = goes && comment.bond != BOND_WHOLE &&
+                                (holds_directive(sentence) || explains_guard(rewrite->rules, finding->site, sentence));
+        goes &= !spared;
         for (guint i = 0; goes && i < sentence->pieces->len; i++) {
             const Span piece = g_array_index(sentence->pieces, Span, i);
 
@@ -190,7 +218,7 @@ static void clean_comment(Rewrite *rewrite, const Change *change, Comment commen
         }
         if (share != SHARE_ALL_GO)
             continue;
-        if (steers || (!goes && is_doubtful(rewrite->rules, comment, sentence)))
+        if (spared || (!goes && is_doubtful(rewrite->rules, comment, sentence)))
             g_string_append_printf(kept, "%s%s", kept->len ? " " : "", sentence->text);
         if (goes && asks_for_more(sentence->text))
             add_note(change, "this comment went, and asks for more", sentence->text);
