@@ -102,13 +102,39 @@ static int by_start(gconstpointer a, gconstpointer b)
     return (int)((const Mention *)a)->span.start - (int)((const Mention *)b)->span.start;
 }
 
-static gboolean is_negated(const char *text, guint offset)
+static void negate(Mention *mention)
 {
-    enum { LOOKBEHIND = 12 };
-    static Pattern *slot;
+    g_autofree char *tag = mention->tag;
 
-    return pattern_find(pattern_constant(&slot, "(?i)\\b(?:non[- ]|other than )\\z"), text, offset,
-                        offset - MIN(offset, LOOKBEHIND), NULL);
+    mention->tag = g_strconcat(PLATFORM_NOT, tag, NULL);
+}
+
+/* "Non-" denies one platform, and "other than" all of a list. */
+static void negate_excepted(const Clause *clause, const char *text)
+{
+    enum { LOOKBEHIND = 40 };
+    static Pattern *one;
+    static Pattern *all;
+    static Pattern *joint;
+    guint list_end = 0;
+
+    pattern_constant(&one, "(?i)\\bnon[- ]\\z");
+    pattern_constant(
+        &all, "(?i)\\b(?:other (?:\\w+ )?than|besides|(?:apart|aside) from|(?:that|which) (?:is|are)(?: not|n't)) "
+              "(?:on )?\\z");
+    pattern_constant(&joint, "(?i)\\A(?:,? (?:and|n?or) |, | ?/ ?)\\z");
+    for (guint i = 0; i < clause->mentions->len; i++) {
+        Mention *mention = &g_array_index(clause->mentions, Mention, i);
+        const guint start = mention->span.start;
+        const guint from = start - MIN(start, LOOKBEHIND);
+        const gboolean listed =
+            pattern_find(all, text, start, from, NULL) ||
+            (list_end && start > list_end && pattern_find(joint, text + list_end, start - list_end, 0, NULL));
+
+        list_end = listed ? mention->span.end : 0;
+        if (listed || pattern_find(one, text, start, from, NULL))
+            negate(mention);
+    }
 }
 
 static void add_known(const Clause *clause, const char *text)
@@ -122,14 +148,11 @@ static void add_known(const Clause *clause, const char *text)
 
             /* A word inside a pasted path names no platform. */
             if (!span.start || text[span.start - 1] != '\\')
-                g_array_append_vals(
-                    clause->mentions,
-                    &(Mention){span, platform_index,
-                               g_strconcat(is_negated(text, span.start) ? PLATFORM_NOT : "", platform->tag, NULL)},
-                    1);
+                g_array_append_vals(clause->mentions, &(Mention){span, platform_index, g_strdup(platform->tag)}, 1);
         }
     }
     g_array_sort(clause->mentions, by_start);
+    negate_excepted(clause, text);
 }
 
 static gboolean is_sdk_name(const Rules *rules, const char *word)
@@ -278,6 +301,25 @@ static gboolean add_runs(const Clause *clause, Phrase phrase, Class class)
     return any;
 }
 
+/* In "platforms other than Linux" the exception says all. "Boards other than v79" are still boards. */
+static gboolean is_named_by_exception(const Clause *clause, guint noun)
+{
+    enum { LONGEST_EXCEPTION = 4 };
+    static Pattern *general;
+    guint at = noun + 1;
+
+    pattern_constant(&general, "(?i)^(?:platform|system|host|machine|target|architecture|processor|compiler|toolchain|"
+                               "build|config(?:uration)?|environment)s?$");
+    while (at <= noun + LONGEST_EXCEPTION && word_at(clause, at)->class != CLASS_PLATFORM && !word_at(clause, at)->mark)
+        at++;
+    if (!pattern_in(general, word_at(clause, noun)->text) || word_at(clause, at)->class != CLASS_PLATFORM)
+        return FALSE;
+    EACH_IN (const Mention, mention, clause->mentions)
+        if (mention->tag && mention->span.start == word_at(clause, at)->span.start)
+            return g_str_has_prefix(mention->tag, PLATFORM_NOT);
+    return FALSE;
+}
+
 /* "The zorblax board" and "debug builds" are named by what precedes the noun, and "some devices" by all of it. */
 static gboolean read_kind_of_place(const Clause *clause, Phrase phrase, guint noun)
 {
@@ -285,7 +327,7 @@ static gboolean read_kind_of_place(const Clause *clause, Phrase phrase, guint no
     gboolean named = has_class(clause, before, CLASS_PLATFORM) || has_class(clause, before, CLASS_PLACE);
 
     named |= add_runs(clause, before, CLASS_NAME);
-    if (named || add_runs(clause, before, CLASS_PLAIN))
+    if (named || add_runs(clause, before, CLASS_PLAIN) || is_named_by_exception(clause, noun))
         return TRUE;
     if (phrase.lead == LEAD_STRONG && add_runs(clause, (Phrase){.first = noun, .end = phrase.end}, CLASS_NAME))
         return TRUE;

@@ -82,8 +82,12 @@ static void add_clause_places(const Rules *rules, const char *clause, Reach reac
     pattern_constant(&joint, "\\A(?:[ (-]*| (?:on|under|with|in) (?:the )?)\\z");
     for (guint i = 0; i < mentions->len; i++) {
         const Mention *mention = &g_array_index(mentions, Mention, i);
+        /* A target has to be none of several exceptions. */
+        const gboolean excepted_too =
+            i > 0 && g_str_has_prefix(mention->tag, PLATFORM_NOT) && g_str_has_prefix(mention[-1].tag, PLATFORM_NOT);
 
-        if (mention->span.start > end && !pattern_find(joint, clause + end, mention->span.start - end, 0, NULL))
+        if (mention->span.start > end && !excepted_too &&
+            !pattern_find(joint, clause + end, mention->span.start - end, 0, NULL))
             add_group(group, clause, places);
         g_array_append_vals(group, mention, 1);
         end = MAX(end, mention->span.end);
