@@ -2,15 +2,20 @@
  * shell has read all of it before anything takes the rest of the input. */
 #include "hw/transports/shell.h"
 
-/* Takes NAME=VALUE... -- COMMAND..., and becomes the test. The watcher of the lifeline starts first, and in the test's
- * own session: a signal to the shell's process group, which is how servers end a connection, must not take the watcher
- * and leave the test. It is a grandchild, so that a test which waits for all its children does not wait for it. */
+/* Takes NAME=VALUE... -- COMMAND..., and runs the test in a session of its own. On descriptor 4 it tells its process
+ * id, and then the test's status: that of `setsid` says nothing, since Android 11's forks and exits with 0 at once.
+ *
+ * The watcher of the lifeline is in that session too. A signal to the shell's process group, which is how servers end a
+ * connection, must not take the watcher and leave the test. Nor must a signal that the test sends to its own group. */
 static const char LAUNCHER[] =
-    "exec 3<&0 </dev/null\n"
-    "( trap '' HUP INT TERM; { read -r line <&3; kill -9 -$$ || kill -9 $$; } >/dev/null 2>&1 & )\n"
-    "while [ \"$1\" != -- ]; do export \"$1\"; shift; done\n"
-    "shift\n"
-    "exec \"$@\" 3<&-";
+    "exec 3<&0 </dev/null 2>/dev/null\n"
+    "echo $$ >&4\n"
+    "( while [ \"$1\" != -- ]; do export \"$1\"; shift; done; shift; exec \"$@\" ) 2>&1 3<&- 4>&- &\n"
+    "unskip_test=$!\n"
+    "trap '' HUP INT QUIT TERM USR1 USR2\n"
+    "( exec >/dev/null 4>&-; read -r line <&3; kill -9 -$$ || kill -9 $unskip_test ) &\n"
+    "wait $unskip_test\n"
+    "echo $? >&4";
 
 static void add_quoted(GString *script, const char *before, const char *text, const char *after)
 {
@@ -33,14 +38,15 @@ static GBytes *run(const HwCommand *command, const char *word)
                " ]; then\n");
     for (const char *const *name = command->unset; name && *name; name++)
         g_string_append_printf(script, "unset %s\n", *name);
-    add_quoted(script, "$(command -v setsid) sh -c ", LAUNCHER, " sh");
+    add_quoted(script, "unskip_launch() { $(command -v setsid) sh -c ", LAUNCHER, " sh");
     EACH (const char, pair, command->env)
         add_quoted(script, " ", pair, "");
-    g_string_append_printf(script, " -- %s <&3 2>&1 &\n", words);
-    g_string_append(script, "unskip_test=$!\n"
-                            "wait $unskip_test 2>/dev/null\n"
-                            "unskip_status=$?\n"
-                            "kill -9 -$unskip_test 2>/dev/null\n"
+    g_string_append_printf(script, " -- %s <&3 4>&1 >&5 5>&-; }\n", words);
+    /* A launcher that never spoke is the transport's failure. One that told no status was killed with the test. */
+    g_string_append(script, "{ set -- $(unskip_launch); } 5>&1\n"
+                            "[ $# != 0 ] || exit 1\n"
+                            "unskip_status=${2:-137}\n"
+                            "kill -9 -$1 2>/dev/null\n"
                             "else unskip_status=missing; fi\n"
                             "echo \"$unskip_word status $unskip_status\"\n"
                             "cat \"$unskip_scratch/" HW_REPORT_FILE "\" 2>/dev/null\n"

@@ -14,8 +14,10 @@ ADB = r"""
     serial=$2
     shift 4
     [ -e "$state/attached-$serial" ] || { echo "adb: device '$serial' not found" >&2; exit 1; }
-    case $1 in *tar*) tee "$state/sent.tar" | sh -c "$1"; exit 0 ;; esac
-    ADB_GROUP=$$ PATH=$state/phone-bin:$PATH sh -c "$1" | sed -u 's/$/\r/'
+    tools=$PATH
+    [ ! -d "$state/phone-bin" ] || tools=$state/phone-bin
+    case $1 in *tar*) tee "$state/sent.tar" | env PATH="$tools" sh -c "$1"; exit 0 ;; esac
+    env ADB_GROUP=$$ PATH="$tools" sh -c "$1" | sed -u 's/$/\r/'
     """
 
 
@@ -36,10 +38,55 @@ class TestAdb(RemoteChecks):
     pass
 
 
-@pytest.fixture(params=["dash", "bash", "busybox", "mksh"])
+# Each is a shell, and the only other programs that the device has.
+PHONES = {
+    "dash": ("dash", None),
+    "bash": ("bash", None),
+    "busybox": ("busybox", "busybox"),
+    "android": ("mksh", "toybox"),
+    "android-11": ("mksh", "toybox"),
+}
+TOOLS = "cat find mkdir mv printf rm setsid sleep tar touch".split()
+
+
+@pytest.fixture(params=PHONES)
 def phone_shell(project, request):
-    (project.outside / "phone-bin").mkdir()
-    (project.outside / "phone-bin/sh").symlink_to(shutil.which(request.param))
+    shell, box = PHONES[request.param]
+    programs = project.outside / "phone-bin"
+    programs.mkdir()
+    (programs / "sh").symlink_to(shutil.which(shell))
+    for name in TOOLS:
+        (programs / name).symlink_to(shutil.which(box or name))
+    if request.param == "android-11":
+        # The setsid of toybox 0.8.3 and 0.8.4 always forks, and exits with 0 at once.
+        (programs / "setsid").unlink()
+        (programs / "setsid").write_text(f'#!/bin/sh\nexec {shutil.which("setsid")} --fork "$@"\n')
+        (programs / "setsid").chmod(0o755)
+
+
+@pytest.mark.slow
+def test_how_a_test_ended_comes_back_from_any_shell(project, target, phone_shell):
+    scripts = {
+        "slow": "sleep 0.2",
+        "fails": "sleep 0.2; exit 7",
+        "crashes": "kill -SEGV $$",
+        "signals_its_group": "trap '' TERM; sleep 0.2; kill -TERM 0",
+        "hangs": f"echo $$ >{project.outside}/pid; exec sleep 600",
+    }
+    project.models(*scripts, **remote(project, target), policy={"repeats": 1, "timeout": 3})
+    for name, script in scripts.items():
+        project.mend(name, script=script)
+    with_data(project)
+    found = project.by_name("verify")
+    assert [f["verdict"] for f in found.values()] == ["stale", "needed", "needed", "stale", "needed"]
+    assert "status 7" in found["fails"]["reason"] and "signal 11" in found["crashes"]["reason"]
+    assert "timeout" in found["hangs"]["reason"] and not alive((project.outside / "pid").read_text())
+
+
+def test_a_setsid_that_starts_nothing_is_no_test_result(project, target):
+    project.models("a", mended=["a"], **remote(project, target))
+    project.program("setsid", "#!/bin/sh\necho 'setsid: not permitted' >&2\n")
+    assert "setsid: not permitted" in project.unskip("verify", status=3).stdout
 
 
 def test_words_arrive_intact_in_any_shell(project, target, phone_shell):

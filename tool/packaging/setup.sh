@@ -4,7 +4,7 @@
 set -eu
 [ $# -gt 0 ] || set -- build-essential pkg-config git libclang-dev libglib2.0-dev libpcre2-dev libgit2-dev \
     libyaml-dev libjansson-dev libsqlite3-dev libcurl4-openssl-dev clang-format \
-    g++-aarch64-linux-gnu qemu-user googletest libgtest-dev libgmock-dev clang git-lfs openssh-client busybox mksh \
+    g++-aarch64-linux-gnu qemu-user googletest libgtest-dev libgmock-dev clang git-lfs openssh-client busybox mksh toybox \
     cmake ninja-build meson ccache catch2 doctest-dev libboost-test-dev patch \
     python3-pytest python3-pytest-xdist python3-yaml
 
