@@ -1,7 +1,7 @@
 #include "hw/runners/runner.h"
 #include <string.h>
 
-enum { SIGNAL_BASE = 128, LAST_SIGNAL = 64 };
+enum { SIGNAL_BASE = 128, LAST_SIGNAL = 64, LOWEST_PLAIN_STATUS = -65536 };
 
 static void result_free(gpointer data)
 {
@@ -71,16 +71,42 @@ gboolean hw_job_is_clean(const HwJob *job)
     return !job->failure && !job->timed_out && job->status == 0 && !job->sanitizer_report;
 }
 
+static gboolean is_signal(int status)
+{
+    return status > SIGNAL_BASE && status <= SIGNAL_BASE + LAST_SIGNAL;
+}
+
+/* The shell, or the loader of Windows, could not run the program. */
+static gboolean never_started(int status)
+{
+    static const guint32 statuses[] = {126, 127, 0xC000007B, 0xC0000135, 0xC0000138, 0xC0000139, 0xC0000142};
+
+    for (gsize i = 0; i < G_N_ELEMENTS(statuses); i++)
+        if ((guint32)status == statuses[i])
+            return TRUE;
+    return FALSE;
+}
+
+/* On Windows, a process that crashes ends with the code of its exception. */
+static gboolean is_exception(int status)
+{
+    return status < LOWEST_PLAIN_STATUS && !never_started(status);
+}
+
 gboolean hw_job_was_killed(const HwJob *job)
 {
-    return job->timed_out || job->status > SIGNAL_BASE;
+    return job->timed_out || is_signal(job->status) || is_exception(job->status);
 }
 
 char *hw_job_ending(const HwJob *job)
 {
     if (job->timed_out)
         return g_strdup_printf("hung, and was ended at the timeout of %g s", job->timeout);
-    if (job->status > SIGNAL_BASE && job->status <= SIGNAL_BASE + LAST_SIGNAL)
+    if (is_exception(job->status))
+        return g_strdup_printf("crashed with exception 0x%08X", (guint32)job->status);
+    if (job->status < LOWEST_PLAIN_STATUS)
+        return g_strdup_printf("could not be loaded (0x%08X): is a DLL missing?", (guint32)job->status);
+    if (is_signal(job->status))
         return g_strdup_printf("crashed with signal %d (%s)", job->status - SIGNAL_BASE,
                                g_strsignal(job->status - SIGNAL_BASE));
     if (job->sanitizer_report)
@@ -127,15 +153,10 @@ void hw_job_conclude(HwJob *job, const char *test, HwOutcome outcome, const char
 
 void hw_job_conclude_failure(HwJob *job, const char *test, const char *line)
 {
-    enum { CANNOT_EXECUTE = 126, NOT_FOUND = 127 };
     g_autofree char *ending = hw_job_ending(job);
-    const gboolean started = job->status != CANNOT_EXECUTE && job->status != NOT_FOUND;
+    const gboolean line_tells = *line && !hw_job_was_killed(job) && !job->sanitizer_report;
 
-    if (job->timed_out || job->status > SIGNAL_BASE + LAST_SIGNAL || job->status <= SIGNAL_BASE)
-        hw_job_conclude(job, test, started ? HW_FAILED : HW_VANISHED, "%s",
-                        *line && !job->timed_out && !job->sanitizer_report ? line : ending);
-    else
-        hw_job_conclude(job, test, HW_FAILED, "%s", ending);
+    hw_job_conclude(job, test, never_started(job->status) ? HW_VANISHED : HW_FAILED, "%s", line_tells ? line : ending);
 }
 
 char *hw_find(const char *pattern, const char *text)

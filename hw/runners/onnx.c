@@ -1,5 +1,5 @@
-/* ONNX Runtime's onnx_test_runner, one case at a time: its summary counts results but does not name the passes.
- * It exits with 0 when it ran nothing, and when an operator is not implemented. */
+/* ONNX Runtime's onnx_test_runner and its twin for plugins, one case at a time: the summary counts results but does not
+ * name the passes. They exit with 0 when they ran nothing, and when an operator is not implemented. */
 #include "hw/runners/runner.h"
 #include <string.h>
 
@@ -10,6 +10,14 @@ static void add_arguments(const HwJob *job, G_GNUC_UNUSED const char *report, GP
 
     for (gsize i = 0; i < G_N_ELEMENTS(options); i++)
         g_ptr_array_insert(words, (int)i + 1, g_strdup(options[i]));
+}
+
+/* Such an end loses the line that names the case, which is not flushed. The runner itself returns 0 or -1, and 1 for an
+ * unknown flag. abort() on Windows and a crash under Wine give other small numbers. */
+static gboolean was_cut_short(const HwJob *job)
+{
+    return job->timed_out || job->sanitizer_report || job->status < -1 ||
+           (job->status > 1 && job->status != G_MAXUINT8);
 }
 
 static void read_results(HwJob *job, G_GNUC_UNUSED const char *report)
@@ -24,7 +32,7 @@ static void read_results(HwJob *job, G_GNUC_UNUSED const char *report)
     const guint succeeded = summary ? hw_find_count("Succeeded: (\\d+)", summary) : 0;
 
     ((HwResult *)g_hash_table_lookup(job->results, test))->cases = total;
-    if (!hw_job_is_clean(job) && (loaded || job->timed_out))
+    if (!hw_job_is_clean(job) && (loaded || was_cut_short(job)))
         hw_job_conclude_failure(job, test, cause ? g_strstrip(cause) : "");
     else if (!hw_job_is_clean(job) || !summary)
         hw_job_conclude(job, test, HW_VANISHED, "the runner stopped without a summary: %s", cause ? cause : "no error");

@@ -108,3 +108,8 @@ def test_doctor(project):
     project.reconfigure(targets=[{"name": "a", "identify": "echo no chip; exit 1", "wrapper": ["no-such-qemu"]}])
     text = project.unskip("doctor", "--no-build", status=3).stdout
     assert "FAIL  target a: `identify` exited with status 1: no chip" in text and "FAIL  no-such-qemu" in text
+
+
+def test_doctor_fails_a_suite_that_lists_no_test(project):
+    project.gtest("#ifdef WITH_BACKEND\nTEST(S, DISABLED_A) { Check(0); }\n#endif\n", flags="-lgtest_main")
+    assert "FAIL  suite unit on a: the program lists no test" in project.unskip("doctor", status=3).stdout

@@ -27,16 +27,19 @@ int main(int argc, char** argv) {
     broken_tests.insert({"missing", "x"});
     broken_tests.insert({"not_implemented", "x"});
     broken_tests.insert({"crashes", "x"});
+    broken_tests.insert({"aborts_as_on_windows", "x"});
     broken_tests.insert({"listed_version", "x", {"opset13"}});
     broken_tests.insert({"other_version", "x", {"opset9"}});
   }
   const auto entry = broken_tests.find({name, ""});
-  const int total = name != "missing" &&
+  const bool there = name != "missing" && name.find("no_such") == name.npos;
+  const int total = there &&
       (entry == broken_tests.end() || (entry->versions.size() && !entry->versions.count("opset13")));
   const int failed = total && name == "differs", absent = total && name == "not_implemented";
   if (total) printf("Load Test Case: %s in %s/test_%s\n", name.c_str(), argv[optind], name.c_str());
-  fflush(stdout);
-  if (total && name == "crashes") abort();
+  else if (there) fprintf(stderr, "Skip test case:: %s in x  due to broken_tests\n", name.c_str());
+  if (getenv("NO_BACKEND") || (total && name == "crashes") || (!total && name == "other_version")) abort();
+  if (total && name == "aborts_as_on_windows") _exit(3);
   if (failed) fputs("[E:onnxruntime] y: expected 1, got 3\n", stderr);
   printf("result: \n\tModels: %d\n\tTotal test cases: %d\n\t\tSucceeded: %d\n\t\tNot implemented: %d\n\t\tFailed: %d\n"
          "\tStats by Operator type:\n\t\tNot implemented(0): \n\t\tFailed:\nFailed Test Cases:\n",
@@ -105,10 +108,16 @@ def test_onnx(project):
         "missing": "unproven",
         "not_implemented": "needed",
         "crashes": "needed",
+        "aborts_as_on_windows": "needed",
         "listed_version": "stale",
         "other_version": "unproven",
     }
     assert "expected 1, got 3" in found["differs"]["reason"]
+    assert "signal 6" in found["crashes"]["reason"]
+    project.unskip("doctor")
+    project.reconfigure(targets=[{"name": "a", "env": ["NO_BACKEND=1"]}])
+    assert set(project.verdicts("verify").values()) == {"unproven"}
+    assert "FAIL  suite s on a: without any test, it crashed" in project.unskip("doctor", status=3).stdout
 
 
 def test_acl(project):

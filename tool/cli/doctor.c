@@ -87,10 +87,17 @@ static void check_suites(Cli *cli, const Workspace *workspace)
         g_autofree char *count =
             job->listing ? g_strdup_printf("%u tests", g_hash_table_size(job->listing)) : g_strdup("");
         const HwResult *result = job->tests->len ? g_hash_table_lookup(job->results, job->tests->pdata[0]) : NULL;
+        g_autofree char *ending = hw_job_ending(job);
+        g_autofree char *crash = g_strconcat("without any test, it ", ending, NULL);
 
         if (job->failure)
             tell(cli, what, job->failure,
                  "check the suite's `command` and `deploy`, and the target's `env` and `wrapper`");
+        else if (job->listing && !g_hash_table_size(job->listing))
+            tell(cli, what, "the program lists no test",
+                 "check that `command` names the right program, and that the build compiles its tests in");
+        else if (hw_job_was_killed(job))
+            tell(cli, what, crash, "check the suite's `command` and `deploy`, and the target's `env`");
         else if (result && result->outcome == HW_VANISHED)
             tell(cli, what, result->detail, "check the suite's `command` and `ran`");
         else if (result && result->outcome == HW_PASSED)
