@@ -77,6 +77,7 @@ gboolean cli_load_config(Cli *cli, GError **error)
         return FALSE;
     cli->config->options = cli->options;
     cli->config->preset = cli->preset;
+    cli->config->narrow |= cli->narrow;
     return TRUE;
 }
 

@@ -7,11 +7,11 @@
 
 typedef struct {
     /* Flags. */
-    char *directory, *config_file, *format_name, *branch, *since;
+    char *directory, *config_file, *format_name, *branch, *since, *test;
     char *preset, **options;
     char **kinds, **verdicts, **sdk_versions;
     int jobs;
-    gboolean dry_run, annotate, fresh, history, install, no_build, verbose, plan;
+    gboolean dry_run, annotate, narrow, fresh, history, install, no_build, verbose, plan;
     char **arguments;
 
     const Format *format;
@@ -35,6 +35,8 @@ typedef enum {
     FLAG_CONFIGURE = 1 << 8, /* --option and --preset */
     FLAG_VERBOSE = 1 << 9,
     FLAG_PLAN = 1 << 10,
+    FLAG_NARROW = 1 << 11,
+    FLAG_TEST = 1 << 12,
 } Flags;
 
 typedef struct {
@@ -45,7 +47,7 @@ typedef struct {
 } Command;
 
 extern const Command command_scan, command_verify, command_fix, command_edit, command_explain, command_restore,
-    command_init, command_doctor, command_hook, command_bot;
+    command_init, command_doctor, command_hook, command_bot, command_bisect;
 
 #define DEFAULT_BRANCH "unskip/cleanup"
 

@@ -27,8 +27,8 @@ static gboolean print_diff(const Cli *cli, const Sweep *sweep, Report report, co
     return cli_write(diff, error);
 }
 
-/* The first workaround that an earlier cleanup on the branch removes, and that this sweep does not prove. A target
- * that is down is no evidence against it. */
+/* The first workaround that an earlier cleanup on the branch removes or narrows, and that this sweep does not prove. A
+ * target that is down is no evidence against it. */
 static const Decision *contradicted(const Cli *cli, const Sweep *sweep, const git_oid *old)
 {
     g_autofree char *messages = commit_series_messages(cli->repo, old, &sweep->workspace->commit);
@@ -42,6 +42,9 @@ static const Decision *contradicted(const Cli *cli, const Sweep *sweep, const gi
              (decision->verdict == VERDICT_UNPROVEN && !sweep->degraded)) &&
             (strstr(messages, interned(TRAILER_REMOVED "%s ", decision->finding->id)) ||
              strstr(messages, interned(TRAILER_TIGHTENED "%s ", decision->finding->id))))
+            return decision;
+        if (decision->verdict != VERDICT_STALE && !decision->narrow_to && !sweep->degraded &&
+            strstr(messages, interned(TRAILER_NARROWED "%s ", decision->finding->id)))
             return decision;
     }
     return NULL;
@@ -101,8 +104,10 @@ const Command command_fix = {
     "Verify, rewrite, confirm, and commit the cleanup to a branch.",
     "  unskip fix                      commits to " DEFAULT_BRANCH "\n"
     "  unskip fix --dry-run | git apply\n"
+    "  unskip fix --narrow             also limits workarounds to the targets that need them\n"
     "  unskip fix --annotate --branch sdk-2.35 test/qnn",
-    FLAG_FILTERS | FLAG_BRANCH | FLAG_DRY_RUN | FLAG_ANNOTATE | FLAG_FRESH | FLAG_CONFIGURE | FLAG_VERBOSE,
+    FLAG_FILTERS | FLAG_BRANCH | FLAG_DRY_RUN | FLAG_ANNOTATE | FLAG_NARROW | FLAG_FRESH | FLAG_CONFIGURE |
+        FLAG_VERBOSE,
     0,
     G_MAXUINT,
     run,

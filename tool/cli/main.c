@@ -15,9 +15,9 @@ enum { LEAKS_ARE_CHECKED = TRUE };
 enum { LEAKS_ARE_CHECKED = FALSE };
 #endif
 
-static const Command *const commands[] = {&command_scan,    &command_verify,  &command_fix,  &command_edit,
-                                          &command_explain, &command_restore, &command_init, &command_doctor,
-                                          &command_hook,    &command_bot};
+static const Command *const commands[] = {&command_scan,    &command_verify,  &command_fix,   &command_edit,
+                                          &command_explain, &command_restore, &command_init,  &command_doctor,
+                                          &command_hook,    &command_bot,     &command_bisect};
 
 static void print_overview(FILE *stream)
 {
@@ -59,6 +59,9 @@ static void add_options(GOptionContext *context, Cli *cli, unsigned flags)
          {"dry-run", 0, 0, G_OPTION_ARG_NONE, &cli->dry_run, "Print what would change, and change nothing", NULL}},
         {FLAG_ANNOTATE,
          {"annotate", 0, 0, G_OPTION_ARG_NONE, &cli->annotate, "Note the SDK version on what still fails", NULL}},
+        {FLAG_NARROW,
+         {"narrow", 0, 0, G_OPTION_ARG_NONE, &cli->narrow, "Limit workarounds to the targets that need them", NULL}},
+        {FLAG_TEST, {"test", 0, 0, G_OPTION_ARG_FILENAME, &cli->test, "Find the release that broke this test", "NAME"}},
         {FLAG_FRESH, {"fresh", 0, 0, G_OPTION_ARG_NONE, &cli->fresh, "Reuse no run from the ledger", NULL}},
         {FLAG_INSTALL,
          {"install", 0, 0, G_OPTION_ARG_NONE, &cli->install, "Install it as git's pre-commit hook", NULL}},
@@ -160,7 +163,7 @@ static gboolean run(Cli *cli, const Command *command, GPtrArray *words, GError *
 static void cli_clear(Cli *cli)
 {
     char *const texts[] = {cli->directory, cli->config_file, cli->format_name, cli->branch,
-                           cli->since,     cli->root,        cli->preset};
+                           cli->since,     cli->root,        cli->preset,      cli->test};
     char **const lists[] = {cli->kinds, cli->verdicts, cli->sdk_versions, cli->arguments, cli->options};
 
     for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)

@@ -19,15 +19,17 @@ configuring=('*--option[pass it to the build system]:word:' '--preset[configure 
 verbose=('(-v --verbose)'{-v,--verbose}'[show the output of builds as it comes]')
 local branch='--branch[commit to this branch]:branch:' dry='--dry-run[change nothing]'
 local fresh='--fresh[reuse no run]' annotate='--annotate[note the SDK version on what still fails]'
+local narrow='--narrow[limit workarounds to the targets that need them]'
 
 _arguments -C $common '--version[show the version]' \
-    '1:command:(scan verify fix edit explain restore init doctor hook bot)' '*::word:->words' && return
+    '1:command:(scan verify fix edit explain restore init doctor hook bot bisect)' '*::word:->words' && return
 [[ $state == words ]] || return
 case $line[1] in
 scan) own=($filters '--since[check what came after it]:revision:' '--history[read git history]') ;;
 verify) own=($filters $configuring $verbose $fresh '--plan[print the builds, programs and runs; make none]') ;;
-fix) own=($filters $configuring $verbose $branch $dry $annotate $fresh) ;;
-bot) own=($configuring $verbose $branch $dry $annotate $fresh) ;;
+fix) own=($filters $configuring $verbose $branch $dry $annotate $narrow $fresh) ;;
+bot) own=($configuring $verbose $branch $dry $annotate $narrow $fresh) ;;
+bisect) own=($configuring $verbose $fresh '--test[find the release that broke this test]:name:' '*:id:') ;;
 restore) own=($branch $dry '1:id:') ;;
 explain) own=('1:id:') ;;
 edit) own=($dry '*:place or id:_files') ;;

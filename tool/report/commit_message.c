@@ -1,6 +1,5 @@
 #include "tool/report/report.h"
 
-#define TRAILER_NARROWED "Unskip-Narrowed: "
 enum { LONGEST_LINE = 200 };
 
 static void add_line(GString *out, const char *before, const char *text)

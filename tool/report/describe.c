@@ -1,4 +1,5 @@
 #include "tool/kinds/kind.h"
+#include "tool/model/limit.h"
 #include "tool/report/report.h"
 #include <math.h>
 
@@ -20,6 +21,11 @@ char *describe_change(const Decision *decision)
     g_autofree char *what =
         finding->value || decision->verdict == VERDICT_NEEDED ? describe_finding(finding) : kind_enabled_name(finding);
 
+    if (decision->narrowing && decision->proposed)
+        return g_strdup_printf("Tighten %s to %s, and narrow it to %s", what, decision->proposed,
+                               limit_from_text(decision->narrowing).targets);
+    if (decision->narrowing)
+        return g_strdup_printf("Narrow %s to %s", what, limit_from_text(decision->narrowing).targets);
     if (decision->verdict == VERDICT_NEEDED)
         return g_strconcat("Annotate ", what, NULL);
     if (decision->proposed)
@@ -47,14 +53,16 @@ char *describe_evidence(const Decision *decision, const Evidence *evidence)
 const char *describe_next_step(const Decision *decision)
 {
     const Finding *finding = decision->finding;
+    const char *help = decision->help ? interned("; %s", decision->help) : "";
 
+    if (decision_cleans(decision) && decision_has_thin_headroom(decision))
+        return interned("its headroom is thin: merge the cleanup of `unskip fix`, or first mark it `// unskip: keep "
+                        "<reason>`%s",
+                        help);
     if (decision_cleans(decision))
-        return decision_has_thin_headroom(decision) ? "its headroom is thin: merge the cleanup of `unskip fix`, or "
-                                                      "first mark it `// unskip: keep <reason>`"
-                                                    : "review and merge the cleanup that `unskip fix` commits";
+        return interned("review and merge the cleanup that `unskip fix` commits%s", help);
     if (decision->verdict == VERDICT_NEEDED)
-        return interned("report the failure to the SDK's vendor, and sweep again with the next release%s%s",
-                        decision->help ? "; " : "", decision->help ? decision->help : "");
+        return interned("report the failure to the SDK's vendor, and sweep again with the next release%s", help);
     if (decision->help)
         return decision->help;
     if (finding->kept)
@@ -88,14 +96,24 @@ char *describe_cleanup(const GPtrArray *decisions)
 {
     const guint stale = decisions_count(decisions, VERDICT_STALE);
     const guint loose = decisions_count(decisions, VERDICT_LOOSE);
+    g_autoptr(GPtrArray) parts = g_ptr_array_new();
+    guint narrowed = 0;
 
-    if (stale && loose)
-        return g_strdup_printf("Remove %u workaround%s and tighten %u tolerance%s", stale, plural(stale), loose,
-                               plural(loose));
+    EACH (const Decision, decision, decisions)
+        narrowed += decision->narrowing != NULL;
+    if (stale)
+        interned_append(parts,
+                        interned("remove %u %sworkaround%s", stale, loose || narrowed ? "" : "stale ", plural(stale)));
     if (loose)
-        return g_strdup_printf("Tighten %u tolerance%s", loose, plural(loose));
-    return stale ? g_strdup_printf("Remove %u stale workaround%s", stale, plural(stale))
-                 : g_strdup("Note what still fails");
+        interned_append(parts, interned("tighten %u tolerance%s", loose, plural(loose)));
+    if (narrowed)
+        interned_append(parts, interned("narrow %u workaround%s", narrowed, plural(narrowed)));
+
+    GString *text = g_string_new(parts->len ? parts->pdata[0] : "note what still fails");
+    for (guint i = 1; i < parts->len; i++)
+        g_string_append_printf(text, "%s%s", i + 1 < parts->len ? ", " : " and ", (const char *)parts->pdata[i]);
+    text->str[0] = g_ascii_toupper(text->str[0]);
+    return g_string_free(text, FALSE);
 }
 
 char *describe_confidence(const GPtrArray *decisions)

@@ -58,7 +58,6 @@ static json_t *finding_data(const Decision *decision)
 
     json_object_set_new(item, "change", json_text(change));
     json_object_set_new(item, "help", json_text(describe_next_step(decision)));
-    json_object_set_new(item, "narrowed", decision->narrowing ? json_true() : json_null());
     json_object_set_new(item, "obstacle", json_text(decision->finding->obstacle));
     EACH_IN (const Evidence, evidence, decision->evidence) {
         json_t *result = json_array_get(json_object_get(item, "evidence"), evidence_index);
@@ -69,7 +68,7 @@ static json_t *finding_data(const Decision *decision)
     }
     json_object_foreach_safe(item, next, key, value)
     {
-        if (json_is_null(value) || (json_is_array(value) && !json_array_size(value)))
+        if (json_is_null(value) || json_is_false(value) || (json_is_array(value) && !json_array_size(value)))
             json_object_del(item, key);
     }
     return item;

@@ -87,6 +87,9 @@ json_t *report_finding(const Decision *decision)
         json_object_set_new(item, "verdict", json_string(verdict_names[decision->verdict]));
         json_object_set_new(item, "proposed", number(decision->proposed ? literal_value(decision->proposed) : NAN));
         json_object_set_new(item, "proposed_text", json_text(decision->proposed));
+        json_object_set_new(item, "narrow_to", json_text(decision->narrow_to));
+        json_object_set_new(item, "narrowed", json_boolean(decision->narrowing));
+        json_object_set_new(item, "mended_in", json_text(decision->mended_in));
         json_object_set_new(item, "evidence", evidence_of(decision));
         json_object_set_new(item, "proof", proof_of(decision));
     }

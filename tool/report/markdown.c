@@ -25,6 +25,16 @@ static void add_place(GString *out, const Provenance *provenance, const Decision
     g_string_append(out, " | ");
 }
 
+/* The end of a row. */
+static void add_notes_and_id(GString *out, const Decision *decision)
+{
+    EACH (const char, note, decision->notes)
+        add_code(g_string_append(out, "<br>"), note);
+    if (decision->help)
+        add_code(g_string_append(out, "<br>Next: "), decision->help);
+    g_string_append_printf(out, " | `%s` |\n", decision->finding->id);
+}
+
 static void add_change(GString *out, const Decision *decision)
 {
     g_autofree char *change = describe_change(decision);
@@ -39,9 +49,7 @@ static void add_change(GString *out, const Decision *decision)
         add_code(out, target);
         g_string_append_printf(out, ": %s", summary);
     }
-    EACH (const char, note, decision->notes)
-        add_code(g_string_append(out, "<br>"), note);
-    g_string_append_printf(out, " | `%s` |\n", decision->finding->id);
+    add_notes_and_id(out, decision);
 }
 
 static void add_remaining(GString *out, const Decision *decision)
@@ -63,21 +71,25 @@ static void add_remaining(GString *out, const Decision *decision)
     g_string_append(out, " | ");
     if (why)
         add_code(out, why);
-    if (decision->help)
-        add_code(g_string_append(out, "<br>Next: "), decision->help);
-    g_string_append_printf(out, " | `%s` |\n", finding->id);
+    add_notes_and_id(out, decision);
 }
 
-/* Adds the findings whose verdict is from `first` to `last`, as far as they fit. */
-static void add_table(GString *out, const Report *report, Verdict first, Verdict last, const char *heading,
+/* The findings of one table. */
+typedef struct {
+    Verdict first, last;
+    gboolean narrowed;
+} Rows;
+
+/* Adds them as far as they fit. */
+static void add_table(GString *out, const Report *report, Rows wanted, const char *heading,
                       void (*add_row)(GString *, const Decision *))
 {
     guint rows = 0;
     guint omitted = 0;
 
-    for (Verdict verdict = first; verdict <= last; verdict++) {
+    for (Verdict verdict = wanted.first; verdict <= wanted.last; verdict++) {
         EACH (const Decision, decision, report->decisions) {
-            if (decision->verdict != verdict)
+            if (decision->verdict != verdict || (decision->narrowing != NULL) != wanted.narrowed)
                 continue;
             g_string_append(out, rows++ ? "" : heading);
 
@@ -104,7 +116,8 @@ static void add_obligation(GString *out, const GPtrArray *decisions, Obligation 
     EACH (const Decision, decision, decisions) {
         const char *reason = intern(decision->proof[obligation].reason);
 
-        if (!decision_cleans(decision) || decision->proof[obligation].state != STATE_MET)
+        if (!decision_cleans(decision) || decision->verdict == VERDICT_NEEDED ||
+            decision->proof[obligation].state != STATE_MET)
             continue;
         if (!lists_get(by_reason, reason)->len)
             interned_append(reasons, reason);
@@ -156,14 +169,16 @@ void report_markdown(GString *out, const Report *report)
         g_string_append_printf(out, "%s %u %s", verdict == VERDICT_STALE ? ":" : ",",
                                decisions_count(report->decisions, verdict), verdict_names[verdict]);
     g_string_append_printf(out, ".%s%s\n", confidence ? " " : "", confidence ? confidence : "");
-    add_table(out, report, VERDICT_NONE, VERDICT_NONE,
+    add_table(out, report, (Rows){VERDICT_NONE, VERDICT_NONE, FALSE},
               "\n| Place | Workaround | Kind | Reason | Id |\n|---|---|---|---|---|\n", add_remaining);
-    add_table(out, &before_proof, VERDICT_STALE, VERDICT_STALE,
+    add_table(out, &before_proof, (Rows){VERDICT_STALE, VERDICT_STALE, FALSE},
               report->applied ? "\n### Removed" CHANGE_COLUMNS : "\n### Can be removed" CHANGE_COLUMNS, add_change);
-    add_table(out, &before_proof, VERDICT_LOOSE, VERDICT_LOOSE,
+    add_table(out, &before_proof, (Rows){VERDICT_LOOSE, VERDICT_LOOSE, FALSE},
               report->applied ? "\n### Tightened" CHANGE_COLUMNS : "\n### Can be tightened" CHANGE_COLUMNS, add_change);
+    add_table(out, &before_proof, (Rows){VERDICT_LOOSE, VERDICT_NEEDED, TRUE}, "\n### Narrowed" CHANGE_COLUMNS,
+              add_change);
     g_string_append(out, proof->str);
-    add_table(out, report, VERDICT_NEEDED, VERDICT_HELD,
+    add_table(out, report, (Rows){VERDICT_NEEDED, VERDICT_HELD, FALSE},
               "\n### What stays, and why\n\n| Place | Workaround | Verdict | Why | Id |\n|---|---|---|---|---|\n",
               add_remaining);
     if (report->applied && confidence)

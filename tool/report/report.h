@@ -53,6 +53,7 @@ void report_explanation(GString *out, const json_t *finding);
 char *report_commit_message(const char *path, const GPtrArray *decisions);
 #define TRAILER_REMOVED "Unskip-Removed: "
 #define TRAILER_TIGHTENED "Unskip-Tightened: "
+#define TRAILER_NARROWED "Unskip-Narrowed: "
 
 /* Wording that several formats share. */
 char *describe_finding(const Finding *finding);

@@ -1,0 +1,214 @@
+/* Each release is swept at most once, for all the searches that are still open. */
+#include "tool/cli/sweeping.h"
+#include "tool/report/bisections.h"
+#include "tool/sweep/one_test.h"
+#include <string.h>
+
+enum { SHORTEST_ID = 4 };
+
+static const Finding *finding_with(const Scan *scan, const char *id, GError **error)
+{
+    const Finding *found = NULL;
+    guint count = 0;
+
+    EACH (const Finding, finding, scan->findings) {
+        if (g_str_has_prefix(finding->id, id)) {
+            found = finding;
+            count++;
+        }
+    }
+    if (strlen(id) < SHORTEST_ID)
+        fail(error, STATUS_BAD_INPUT, "give at least %d characters of the id", SHORTEST_ID);
+    else if (count != 1)
+        fail(error, STATUS_BAD_INPUT, "%s workaround in HEAD has an id that begins with %s; `unskip scan` lists them",
+             count ? "more than one" : "no", id);
+    return count == 1 && strlen(id) >= SHORTEST_ID ? found : NULL;
+}
+
+static GPtrArray *bisections_for(const Cli *cli, const Scan *scan, GError **error)
+{
+    g_autoptr(GPtrArray) bisections = g_ptr_array_new_with_free_func((GDestroyNotify)bisection_free);
+    g_autoptr(GPtrArray) versions = g_ptr_array_new();
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+
+    EACH (const Release, release, cli->config->releases)
+        interned_append(versions, intern(release->version));
+    for (char **id = cli->arguments; *id; id++) {
+        const Finding *finding = finding_with(scan, *id, error);
+
+        if (!finding)
+            return NULL;
+        interned_append(chosen, finding->id);
+    }
+    if (cli->test)
+        g_ptr_array_add(bisections, bisection_new(NULL, cli->test, versions));
+    EACH (const Finding, finding, scan->findings)
+        if (!cli->test && (!chosen->len || interned_in(chosen, finding->id)))
+            g_ptr_array_add(bisections, bisection_new(finding, NULL, versions));
+    return g_steal_pointer(&bisections);
+}
+
+static gboolean is_open(const Bisection *bisection)
+{
+    return !(bisection->finding && bisection->finding->hold) && bisection_bearing(bisection).next != NO_RELEASE;
+}
+
+static Sight sight_of(Verdict verdict)
+{
+    if (verdict == VERDICT_NEEDED || verdict == VERDICT_LOOSE)
+        return SIGHT_BEFORE;
+    return verdict == VERDICT_STALE ? SIGHT_AFTER : SIGHT_UNCLEAR;
+}
+
+/* Its verdicts are not stored: `explain` and the next sweep speak of the usual SDK. */
+static gboolean sweep_release(Cli *cli, Workspace *workspace, const Scan *scan, const GPtrArray *open, int release,
+                              GError **error)
+{
+    g_autoptr(GHashTable) others = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) files = g_ptr_array_new();
+
+    EACH (const Finding, finding, scan->findings)
+        g_hash_table_insert(others, (gpointer)finding->id, "it is not asked about");
+    EACH (const Bisection, bisection, open) {
+        g_hash_table_remove(others, bisection->finding->id);
+        interned_add(files, intern(bisection->finding->file));
+    }
+
+    g_autoptr(Sweep) sweep = sweep_new(cli->config, workspace,
+                                       &(SweepOptions){.paths = files, .fresh = cli->fresh, .declined = others}, error);
+    if (!sweep || !sweep_run(sweep, error))
+        return FALSE;
+    EACH (const Bisection, bisection, open) {
+        const Decision *decision = sweep->decisions->pdata[inquiry_index(sweep->inquiry, bisection->finding->id)];
+        Sighted *sighted = bisection_at(bisection, release);
+
+        *sighted = (Sighted){sighted->version, sight_of(decision->verdict), decision->reason};
+    }
+    if (sweep->degraded)
+        cli->status = STATUS_OUTSIDE_FAILED;
+    return sweep_record(sweep, NULL, error);
+}
+
+static gboolean run_test(Cli *cli, Workspace *workspace, const Bisection *bisection, int release, GError **error)
+{
+    gboolean degraded = FALSE;
+    const gboolean built =
+        one_test_try(cli->config, workspace, bisection->test, bisection_at(bisection, release), &degraded, error);
+
+    if (degraded)
+        cli->status = STATUS_OUTSIDE_FAILED;
+    return built;
+}
+
+/* A sweep adds to its configuration, so each release gets a new one. */
+static gboolean try_release(Cli *cli, Workspace *workspace, const Scan *scan, const GPtrArray *open, int release,
+                            GError **error)
+{
+    Config *usual = g_steal_pointer(&cli->config);
+    gboolean done = cli_load_config(cli, error);
+
+    if (done && cli->config->releases->len != usual->releases->len)
+        done = fail(error, STATUS_BAD_INPUT, "%s: `sdk.releases` has changed during the search", usual->file);
+    if (done) {
+        cli->config->only_release = cli->config->releases->pdata[release];
+        cli->config->narrow = FALSE;
+        workspace->build_failed = FALSE;
+        diagnose("trying release %s", cli->config->only_release->version);
+        done = cli->test ? run_test(cli, workspace, open->pdata[0], release, error)
+                         : sweep_release(cli, workspace, scan, open, release, error);
+    }
+    g_ptr_array_set_size(workspace->projects, 0);
+    g_clear_pointer(&cli->config, config_free);
+    cli->config = usual;
+    return done;
+}
+
+static gboolean search(Cli *cli, Workspace *workspace, const Scan *scan, const GPtrArray *bisections, GError **error)
+{
+    for (;;) {
+        g_autoptr(GPtrArray) open = g_ptr_array_new();
+        g_autoptr(GError) cause = NULL;
+
+        EACH (Bisection, bisection, bisections)
+            if (is_open(bisection))
+                g_ptr_array_add(open, bisection);
+        if (!open->len)
+            return TRUE;
+
+        const int release = bisection_bearing(open->pdata[0]).next;
+        if (try_release(cli, workspace, scan, open, release, &cause))
+            continue;
+        if (hw_interrupted() || !workspace->build_failed) {
+            g_propagate_error(error, g_steal_pointer(&cause));
+            return FALSE;
+        }
+        diagnose("warning: release %s is skipped: %s", bisection_at(open->pdata[0], release)->version, cause->message);
+        EACH (const Bisection, bisection, open) {
+            bisection_at(bisection, release)->sight = SIGHT_UNBUILT;
+            bisection_at(bisection, release)->detail =
+                interned("%.*s", (int)strcspn(cause->message, ":\n"), cause->message);
+        }
+    }
+}
+
+/* Later sweeps quote the answers. A search that could not tell leaves what is known as it is. */
+static gboolean remember(const Cli *cli, const GPtrArray *bisections, GError **error)
+{
+    g_autoptr(Ledger) ledger = ledger_open(cli->repo->state, error);
+
+    if (!ledger)
+        return FALSE;
+    ledger_begin(ledger);
+    EACH (const Bisection, bisection, bisections) {
+        const int newest = bisection_bearing(bisection).newest;
+        const Sight sight = newest == NO_RELEASE ? SIGHT_UNBUILT : bisection_at(bisection, newest)->sight;
+
+        if (bisection->finding && (sight == SIGHT_BEFORE || sight == SIGHT_AFTER))
+            ledger_set_mended_in(ledger, bisection->finding->id, bisection_answer(bisection));
+    }
+    ledger_commit(ledger);
+    return ledger_check(ledger, error);
+}
+
+static gboolean run(Cli *cli, GError **error)
+{
+    if (cli->test && *cli->arguments)
+        return fail(error, STATUS_BAD_INPUT, "--test: give either a test or the ids of workarounds");
+    if (cli->test && !*cli->test)
+        return fail(error, STATUS_BAD_INPUT, "--test: expected a name such as Gemm.Bias");
+    if (cli->format->write != report_text && cli->format->write != report_json)
+        return fail(error, STATUS_BAD_INPUT, "--format: bisect writes text or json");
+
+    g_autoptr(Workspace) workspace = sweeping_open(cli, NULL, error);
+    if (!workspace || !repo_resolve(cli->repo, "HEAD", &workspace->commit, error))
+        return FALSE;
+    if (!cli->config->releases->len)
+        return fail(error, STATUS_BAD_INPUT,
+                    "there are no releases to try\n  help: list them under `sdk.releases` in " CONFIG_NAME
+                    ", each with its `version` and the `env` that selects it");
+
+    g_autoptr(Scan) scan = sweep_scan_commit(cli->config, cli->repo, &workspace->commit, error);
+    g_autoptr(GPtrArray) bisections = scan ? bisections_for(cli, scan, error) : NULL;
+    if (!bisections || !search(cli, workspace, scan, bisections, error) || !remember(cli, bisections, error))
+        return FALSE;
+
+    g_autoptr(GString) out = g_string_new(NULL);
+    EACH (const Bisection, bisection, bisections)
+        if (bisection_bearing(bisection).newest == NO_RELEASE)
+            cli->status = STATUS_OUTSIDE_FAILED;
+    (cli->format->write == report_json ? report_bisections_json : report_bisections_text)(out, bisections);
+    return cli_write(out, error);
+}
+
+const Command command_bisect = {
+    "bisect",
+    "[ID...]",
+    "Name the SDK release that mended each workaround, or that broke a test.",
+    "  unskip bisect                   tries `sdk.releases` for every workaround\n"
+    "  unskip bisect 3f9a1c07be52\n"
+    "  unskip bisect --test Gemm.Bias  names the release that broke it",
+    FLAG_TEST | FLAG_FRESH | FLAG_CONFIGURE | FLAG_VERBOSE,
+    0,
+    G_MAXUINT,
+    run,
+};
