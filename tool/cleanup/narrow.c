@@ -6,9 +6,19 @@
 #include "tool/model/limit.h"
 #include "tool/scan/scan.h"
 
+/* An edit to one test of a disabled suite may move the prefix of the others. */
+static const char *plain_name(const Finding *finding)
+{
+    g_autoptr(GString) name = g_string_new(finding->name);
+
+    if (finding->rule->prefix)
+        g_string_replace(name, finding->rule->prefix, "", 0);
+    return intern(name->str);
+}
+
 static gboolean are_alike(const Finding *a, const Finding *b)
 {
-    return a->rule == b->rule && g_str_equal(a->name, b->name);
+    return a->rule == b->rule && plain_name(a) == plain_name(b);
 }
 
 /* The finding among `later` that is in the same place among its like as `finding` is among `earlier`; or NULL. */

@@ -109,8 +109,21 @@ GPtrArray *guard_alternatives(const char *guard)
 
 const char *guard_not(const char *guard)
 {
+    static const char *const opposites[][2] = {{"==", "!="}, {"!=", "=="}, {"<", ">="},
+                                               {">=", "<"},  {">", "<="},  {"<=", ">"}};
+    static Pattern *comparison;
     static Pattern *single;
+    Match match;
 
+    pattern_constant(&comparison, "\\A\\w+ *(?<operator>[=!<>]=|[<>]) *\\w+\\z");
+    if (pattern_find(comparison, guard, strlen(guard), 0, &match)) {
+        const Span at = match_span(&match, "operator");
+        g_autofree char *sign = match_text(&match, "operator");
+
+        for (gsize i = 0; i < G_N_ELEMENTS(opposites); i++)
+            if (g_str_equal(sign, opposites[i][0]))
+                return interned("%.*s%s%s", (int)at.start, guard, opposites[i][1], guard + at.end);
+    }
     if (!pattern_in(pattern_constant(&single, "\\A!?(?:\\w+|\\w*" BRACKETS ")\\z"), guard))
         return interned("!(%s)", guard);
     return *guard == '!' ? intern(guard + 1) : interned("!%s", guard);

@@ -197,6 +197,14 @@ static gboolean has_several_targets(const Candidate *candidate)
     return FALSE;
 }
 
+/* Whether any #if around it holds its whole test, and so says where that exists, not where it is broken. */
+static gboolean shares_branch_with_test(const Site *site)
+{
+    const int body = site->test ? site->test->end : syntax_function(site->source, site->anchor);
+
+    return token_at(site->source, body)->branch == site->branch;
+}
+
 void narrowing_study(const Study *study, const Config *config)
 {
     static Pattern *note;
@@ -226,7 +234,7 @@ void narrowing_study(const Study *study, const Config *config)
     if (limits->guarded)
         add_own_alternatives(study);
     add_compilers_own(study);
-    if (limits->skippable && !limits->guarded && !study->site->names_platform && !finding->guards->len)
+    if (limits->skippable && !limits->guarded && !study->site->names_platform && shares_branch_with_test(study->site))
         for (const SkipMacro *macro = macros_in_sight(study); macro->name; macro++)
             g_array_append_vals(limits->macros, macro, 1);
 }
