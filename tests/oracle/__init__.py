@@ -7,6 +7,7 @@ environment can break an operation without a build.
     model       platforms, operations, workarounds, and the plan that holds them
     guards, comments, helpers       dimensions that the kinds of workaround share
     switches, tolerances, entries   plant one workaround of their kind, and state its truth
+    narrowing   adds faults that one target alone has, and follows what is narrowed until it is gone
     skeleton    the fixed C++ and the Makefile
     generate    from a seed to a repository
     program     builds one commit for one platform, and runs its tests

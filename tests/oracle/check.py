@@ -42,17 +42,20 @@ def is_changed(workaround, text, before, after):
             return True
         if any(new.reaches(operation) and not old.reaches(operation) for operation in workaround.operations):
             return True
+        if workaround.keeper and any(new.rejects(it, workaround.noticed) and not old.rejects(it, workaround.noticed)
+                                     for it in workaround.operations):
+            return True
     return False
 
 
 def rejected_everywhere(workaround, after, error):
     return all(after[platform].rejects(operation, error)
-               for platform in workaround.platforms for operation in workaround.operations)
+               for platform in workaround.freed for operation in workaround.operations)
 
 
 def faults_of_change(workaround, after):
     """A change is wrong if the tests do not notice a break on a target, or allow no rounding."""
-    for platform in (platform for platform in workaround.platforms if platform in TARGETS):
+    for platform in (platform for platform in workaround.freed if platform in TARGETS):
         for operation in workaround.operations:
             if not after[platform].rejects(operation, workaround.noticed):
                 yield f"{platform}: no passing test notices an error of {workaround.noticed:.4g} in {operation.name}"

@@ -1,21 +1,23 @@
 """From a seed to a repository with its configuration."""
 import json
 
-from . import comments, entries, skeleton, switches, tolerances
+from . import comments, entries, narrowing, skeleton, switches, tolerances
 from .model import (EITHER, FIRST_FILE, HEADER, LAST_FILE, MOCK_FILE, PLATFORMS, REMOVABLE, TARGETS, TEST_FILES,
                     UNTESTED, Plan, indent, macro)
 
 PLANTERS = {switches.plant: 45, tolerances.plant: 38, entries.plant: 17, switches.plant_failing: 1}
 
 
-def draw(seed, size):
+def draw(seed, size, narrows=False):
     """A plan with at least `size` workarounds. What holds for a whole project goes by turns, so few seeds show all."""
-    plan = Plan(seed, compiler="clang++" if seed % 2 == 0 else "g++", swallows_errors=seed % 3 == 0)
+    plan = Plan(seed, compiler="clang++" if seed % 2 == 0 else "g++", swallows_errors=seed % 3 == 0, narrows=narrows)
     unbuildable = seed % 7 == 3
     planters = [entries.plant_anchor] + [switches.plant_unbuildable] * unbuildable
     while planters or len(plan.workarounds) < size:
         plan.plant += 1
         (planters.pop() if planters else plan.pick(PLANTERS))(plan)
+    if narrows:
+        narrowing.add_faults(plan)
     # Where a build fails and does not say so, it is fair to give up on every edit.
     if unbuildable and plan.swallows_errors:
         for workaround in plan.workarounds:
@@ -26,8 +28,9 @@ def draw(seed, size):
 
 def table_row(operation):
     platforms = sum(1 << PLATFORMS.index(platform) for platform in operation.faulty)
+    keeper = 1 << PLATFORMS.index(operation.keeper) if operation.keeper else 0
     return (f'  {{"{operation.name}", {operation.error:.6f}f, {operation.fault}, {platforms}, '
-            f"{operation.faulty_error:.6f}f, {operation.period}}},")
+            f"{operation.faulty_error:.6f}f, {operation.period}, {keeper}, {operation.keeper_error:.6f}f}},")
 
 
 def sources(plan):
@@ -64,9 +67,10 @@ def configuration(plan, counters):
     return {
         "version": 1,
         "rules": ["gtest", "onnxruntime", "litert", "rules.yaml"],
-        "policy": {"flaky_seconds": 1, "repeats": 4, "flaky_repeats": 16, "timeout": 60},
+        "policy": {"flaky_seconds": 1, "repeats": 4, "flaky_repeats": 16, "timeout": 60, "narrow": plan.narrows},
         "builds": [{"name": target, "command": command.format(macro(target))} for target in TARGETS],
         "targets": [{"name": target, "build": target, "tags": comments.TAGS[target],
+                     **({"guard": f"defined({macro(target)})"} if plan.narrows else {}),
                      "env": [f"SDK_COUNTERS={counters}"]} for target in TARGETS],
         "suites": suites,
     }

@@ -43,6 +43,7 @@ NO_GUARD = Guard("", [Branch("", PLATFORMS)])
 TWO_WAY = {"none": 6, "if": 2, "ifdef": 1, "or": 2, "else": 1, "ifndef": 1}
 SINGLE = {**TWO_WAY, "elif": 1}
 ANY = {**SINGLE, "twins": 2}
+ON_BOTH = ("none", "or", "else", "ifndef")  # The forms that can leave something to narrow.
 
 
 def either_of(*platforms):
@@ -55,9 +56,13 @@ def others(*platforms):
 
 def draw(plan, forms, covered=True):
     """A guard of one of these forms. One that is not covered has a branch or a disjunct that no target compiles."""
+    if plan.narrows:
+        forms = {form: weight * (8 if form in ON_BOTH else 1) for form, weight in forms.items()}
     form = plan.pick({form: weight for form, weight in forms.items() if covered or form not in ("none", "ifndef")})
     first, second = plan.random.sample(TARGETS, 2)
     subject = second if covered else UNTESTED
+    if plan.narrows and covered and form in ("else", "ifndef"):
+        first = UNTESTED
     if form == "none":
         return NO_GUARD
     if form in ("if", "ifdef"):

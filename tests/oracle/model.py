@@ -33,6 +33,8 @@ class Operation:
     faulty_error: float = HUGE
     period: int = 3  # A flaky one is wrong once in so many calls.
     breaks: tuple = (HUGE,)  # Errors that a cleanup must go on rejecting, if the base does.
+    keeper: str = None  # A target on which it has `keeper_error` instead, until the SDK is mended.
+    keeper_error: float = HUGE
 
 
 @dataclass
@@ -50,9 +52,15 @@ class Workaround:
     goal: float = HUGE  # One that a complete cleanup makes them reject.
     floor: float = None  # One that they must still accept.
     edit: str = ""  # What follows its place in an `unskip edit` that reaches the goal.
+    keeper: str = None  # A target that needs it. If it is removable, that means from the other target.
     file: str = None
     line: int = None
     column: int = None
+
+    @property
+    def freed(self):
+        """The platforms on which a change has to take it away. A narrowing may leave it on the untested one."""
+        return tuple(it for it in TARGETS if it != self.keeper) if self.keeper else self.platforms
 
 
 @dataclass
@@ -61,6 +69,7 @@ class Plan:
     seed: int
     compiler: str = "g++"
     swallows_errors: bool = False
+    narrows: bool = False
     plant: int = 0
     workarounds: list = field(default_factory=list)
     operations: list = field(default_factory=list)

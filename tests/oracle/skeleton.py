@@ -46,9 +46,10 @@ struct Listener {
 void Notify(float error, Listener& listener);
 """
 
-SDK = r"""// The code under test. It reads three variables:
+SDK = r"""// The code under test. It reads four variables:
 //   SDK_COUNTERS  a directory where flaky operations count their calls; without it they fail every time
 //   SDK_BREAK     OPERATION=ERROR gives one operation that error
+//   SDK_MENDED    takes away the faults that call for a narrowing
 //   SDK_TRACE     prints each operation that runs
 #include "sdk.h"
 
@@ -76,6 +77,8 @@ struct Operation {
   int faulty_platforms;
   float faulty_error;
   int period;
+  int keeper;
+  float keeper_error;
   bool warm = false;
   bool poisoned = false;
 };
@@ -127,6 +130,7 @@ float Error(const char* name) {
   const size_t length = strlen(name);
   if (broken && !strncmp(broken, name, length) && broken[length] == '=') return strtof(broken + length + 1, nullptr);
   Operation& operation = *Find(name);
+  if (operation.keeper == kPlatform && !getenv("SDK_MENDED")) return operation.keeper_error;
   return IsWrong(operation) ? operation.faulty_error : operation.error;
 }
 

@@ -1,6 +1,7 @@
 """Sweeps generated projects with `unskip fix`, and checks each cleanup. UNSKIP names the binary.
 
-Exits with 1 if a removal was wrong, or if under 95% of the plainly removable workarounds were removed.
+Exits with 1 if a removal was wrong, or if under 95% of the plainly removable workarounds were removed. With
+--narrow, a narrowing counts as a removal from one target, and is wrong too if it does not last or leaves a trace.
 """
 import argparse
 import json
@@ -11,7 +12,7 @@ from pathlib import Path
 
 from project import Project
 
-from . import audit, generate
+from . import audit, generate, narrowing
 from .check import Outcome, check, unwitnessed
 from .model import REMOVABLE, STAYS, Plan
 
@@ -40,23 +41,33 @@ class Trial:
             yield f"missed {self.describe(workaround)}\n    unskip: {self.reason(workaround)}"
 
 
+def sweep(project, name):
+    """The revision that `unskip fix` leaves, and its findings."""
+    branch = f"unskip/{name}"
+    done = project.unskip("fix", "--branch", branch, "--format", "json", "-j", "1", env={"MAKEFLAGS": ""})
+    (project.outside / f"{name}.json").write_text(done.stdout)
+    (project.outside / f"{name}.log").write_text(done.stderr)
+    revision = branch if project.git("branch", "--list", branch) else project.git("rev-parse", "HEAD")
+    return revision, json.loads(done.stdout)["findings"]
+
+
 def fix(project):
-    """The revision that `unskip fix` leaves, and what it says of each finding."""
-    done = project.unskip("fix", "--format", "json", "-j", "1", env={"MAKEFLAGS": ""})
-    (project.outside / "fix.json").write_text(done.stdout)
-    (project.outside / "fix.log").write_text(done.stderr)
-    reasons = {(finding["file"], finding["line"]): f"{finding['verdict']}: {finding['reason']}"
-               for finding in json.loads(done.stdout)["findings"]}
-    return "unskip/cleanup" if project.git("branch", "--list", "unskip/cleanup") else "main", reasons
+    """That revision, and what unskip says of each place."""
+    revision, findings = sweep(project, "cleanup")
+    return revision, {(it["file"], it["line"]): f"{it['verdict']}: {it['reason']}; {it['help']}" for it in findings}
 
 
-def try_seed(seed, size, directory, cache, audited=None):
+def try_seed(seed, size, directory, cache, audited=None, narrows=False):
     """Generates a project in a new directory, cleans it up and checks it."""
-    plan = generate.draw(seed, size)
+    plan = generate.draw(seed, size, narrows)
     project = Project(directory / "repo")
     generate.write(plan, project)
     revision, reasons = (audit.BRANCH, audit.edit(plan, project, audited)) if audited else fix(project)
-    return Trial(plan, check(plan, project, revision, cache), reasons)
+    outcome = check(plan, project, revision, cache)
+    if narrows:
+        faults = narrowing.later_faults(project, revision, lambda name: sweep(project, name))
+        outcome.wrong += [(None, [fault]) for fault in faults]
+    return Trial(plan, outcome, reasons)
 
 
 def summarize(trials):
@@ -67,6 +78,10 @@ def summarize(trials):
     removable = removed + sum(len(trial.outcome.missed) for trial in trials)
     share = removed / removable if removable else 1
     line = f"{planted} workarounds, {wrong} wrong removals, {removed} of {removable} removable removed ({share:.1%})"
+    narrowed = sum(bool(it.keeper) for trial in trials for it in trial.outcome.removed)
+    narrowable = narrowed + sum(bool(it.keeper) for trial in trials for it in trial.outcome.missed)
+    if narrowable:
+        line += f", among them {narrowed} of {narrowable} by narrowing"
     return line, not wrong and share >= REQUIRED_SHARE
 
 
@@ -89,8 +104,10 @@ def parse(arguments):
     parser.add_argument("--seeds", type=int, default=10, metavar="N", help="how many projects (%(default)s)")
     parser.add_argument("--size", type=int, default=200, metavar="N", help="workarounds in each (%(default)s)")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="keep each project and its log in DIR/SEED")
-    parser.add_argument("--audit", choices=(REMOVABLE, STAYS),
-                        help="test the oracle: edit the workarounds with this truth instead of sweeping")
+    modes = parser.add_mutually_exclusive_group()
+    modes.add_argument("--narrow", action="store_true", help="make most workarounds needed on one target only")
+    modes.add_argument("--audit", choices=(REMOVABLE, STAYS),
+                       help="test the oracle: edit the workarounds with this truth instead of sweeping")
     options = parser.parse_args(arguments)
     options.range = range(options.first, options.first + options.seeds)
     if options.seeds < 1 or not 1 <= options.size <= 2000:
@@ -107,7 +124,7 @@ def main(arguments):
     with tempfile.TemporaryDirectory(prefix="oracle-") as scratch:
         for seed in options.range:
             directory = (options.keep or Path(scratch)).resolve() / str(seed)
-            trials.append(try_seed(seed, options.size, directory, Path(scratch), options.audit))
+            trials.append(try_seed(seed, options.size, directory, Path(scratch), options.audit, options.narrow))
             print(*report(trials[-1]), f"seed {seed}: {total(trials[-1:])[0]}", sep="\n", flush=True)
     line, good = total(trials)
     print(f"in all: {line}")
