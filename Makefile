@@ -9,7 +9,8 @@ JOBS := $(shell nproc)
 LLVM ?= $(or $(shell dpkg-query -W -f '$${Depends}' libclang-dev 2>/dev/null | sed -n 's,.*libclang-\([0-9]*\)-dev.*,/usr/lib/llvm-\1,p'),\
 	$(lastword $(sort $(patsubst %/include/clang-c,%,$(wildcard /usr/lib/llvm-*/include/clang-c)))),/usr)
 LLVM := $(strip $(LLVM))
-LIBCLANG = $(firstword $(wildcard $(LLVM)/lib/libclang.so.1 $(LLVM)/lib/libclang.so) libclang.so)
+# Debian 13 has libclang-19.so.1 in place of libclang.so.1. A bare libclang.so needs the development package.
+LIBCLANG = $(firstword $(foreach name,libclang.so.1 libclang-[0-9]*.so.1 libclang.so,$(wildcard $(LLVM)/lib/$(name))) libclang.so)
 PACKAGES := glib-2.0 libpcre2-8 libgit2 yaml-0.1 jansson sqlite3
 
 CFLAGS ?= -O2 -g
