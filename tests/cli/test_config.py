@@ -25,6 +25,7 @@ LAB = "builds: [{name: host, command: make}]\ntargets:\n  - name: a\n"
         (LAB + "    transport: ssh\n", ":3: devices: the ssh transport needs"),
         (LAB + "    env: [HTP]\n", ":4: env: expected NAME=value"),
         (LAB + "    preset: nope\n", ":4: preset: unknown preset; the presets are qnn-android"),
+        (LAB + "    preset: qnn-android\n    deploy: ['!nope']\n", ":5: deploy: this drops nothing"),
         (LAB + "  - name: a\n", ":4: name: 'a' is taken"),
         (
             "suites:\n  - name: s\n    runner: command\n    command: [run, {name}]\n",

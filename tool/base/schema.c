@@ -154,6 +154,17 @@ static gboolean check_required(const Reader *reader, const Field *fields, gpoint
     return TRUE;
 }
 
+/* Takes out the texts that match, and returns how many are left. */
+static gsize drop_texts(char **texts, gsize count, const char *glob)
+{
+    gsize left = 0;
+
+    for (gsize i = 0; i < count; i++)
+        if (!g_pattern_match_simple(glob, texts[i]))
+            texts[left++] = texts[i];
+    return left;
+}
+
 static gboolean read_texts(Reader *reader, const yaml_node_t *node, const Field *field, char ***member, const char *key)
 {
     if (node->type != YAML_SEQUENCE_NODE)
@@ -166,13 +177,24 @@ static gboolean read_texts(Reader *reader, const yaml_node_t *node, const Field 
 
     reader->document->values += count;
     memcpy(texts, *member, kept * sizeof *texts);
+
+    gsize length = kept;
     for (gsize i = 0; i < count; i++) {
         const yaml_node_t *item = node_at(reader, items[i]);
 
         if (!scalar(item))
             return reject(reader, item, key, "expected text; put quotes around a word such as \"{name}\"");
-        texts[kept + i] = own(reader->document->memory, g_strdup(scalar(item)));
+        if (!kept || *scalar(item) != '!') {
+            texts[length++] = own(reader->document->memory, g_strdup(scalar(item)));
+            continue;
+        }
+
+        const gsize before = length;
+        length = drop_texts(texts, length, scalar(item) + 1);
+        if (length == before)
+            return reject(reader, item, key, "this drops nothing: no item of the preset matches it");
     }
+    texts[length] = NULL;
     *member = texts;
     return TRUE;
 }

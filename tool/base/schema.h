@@ -13,7 +13,7 @@ typedef struct Document Document;
 typedef enum {
     FIELD_TEXT,       /* char *, NULL if absent */
     FIELD_TEXTS,      /* char **, never NULL */
-    FIELD_MORE_TEXTS, /* the same, but adds to what a preset gave */
+    FIELD_MORE_TEXTS, /* the same, but adds to what a preset gave; "!GLOB" takes some of that away */
     FIELD_WORD_SETS,  /* char **, never NULL: a list of lists, each joined by spaces */
     FIELD_COUNT,      /* guint, at least 1 */
     FIELD_REAL,       /* double, not negative */

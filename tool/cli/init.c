@@ -23,8 +23,45 @@ static const struct {
 
 typedef enum { SUITE_UNIT, SUITE_ACL, SUITE_MODELS, SUITES } SuiteKind;
 
+#define NODE_CASES "{source}/cmake/external/onnx/onnx/backend/test/data/node"
+#define QNN_BUILD                                                                                                      \
+    "./build.sh --build_dir \"$UNSKIP_BUILD_DIR\" --config Release --update --build --parallel --build_shared_lib\n"   \
+    "      --skip_submodule_sync --use_qnn --qnn_home \"$QNN_SDK_ROOT\""
+
+/* The presets for a checkout of ONNX Runtime with its QNN provider. */
+typedef struct {
+    const char *unit, *models;
+} Layout;
+
+static gboolean has_directory(const char *root, const char *name)
+{
+    g_autofree char *path = g_build_filename(root, name, NULL);
+
+    return g_file_test(path, G_FILE_TEST_IS_DIR);
+}
+
+/* NULL for any other project. */
+static const Layout *qnn_layout(const char *root)
+{
+    static const Layout plugin = {"qnn-ep-unit", "qnn-ep-models-cpu"};
+    static const Layout upstream = {"ort-unit", "ort-models-cpu"};
+    static const Layout earlier = {"ort-test-all", "ort-models-cpu"};
+    g_autofree char *path = g_build_filename(root, "cmake", "onnxruntime_unittests.cmake", NULL);
+    g_autofree char *programs = NULL;
+
+    if (!has_directory(root, "onnxruntime/test/providers/qnn"))
+        return NULL;
+    if (has_directory(root, "cmake/patches/ort_core"))
+        return &plugin;
+    return g_file_get_contents(path, &programs, NULL, NULL) && !strstr(programs, "onnxruntime_provider_test")
+               ? &earlier
+               : &upstream;
+}
+
 static const char *build_command(const char *root)
 {
+    if (qnn_layout(root))
+        return QNN_BUILD;
     for (gsize i = 0;; i++) {
         g_autofree char *path = g_build_filename(root, build_scripts[i].file, NULL);
 
@@ -42,7 +79,7 @@ static void add_quoted(GString *out, const char *before, const char *text)
     g_string_append_printf(out, "%s%s", before, quoted);
 }
 
-static void add_suite(GString *out, SuiteKind kind, const GPtrArray *globs, const char *provider, gboolean qnn)
+static void add_suite(GString *out, SuiteKind kind, const GPtrArray *globs, const char *provider, const Layout *qnn)
 {
     static const char *const texts[SUITES] = {
         "unit\n    runner: gtest\n    command: [unit_tests]     # the program, from the build directory",
@@ -50,22 +87,27 @@ static void add_suite(GString *out, SuiteKind kind, const GPtrArray *globs, cons
         ("models\n    runner: command           # or onnx, for onnx_test_runner\n"
          "    command: [run_model, \"{name}\"]\n    ran: \"ran 1 case\"         # output without this proves nothing"),
     };
-    static const char *const qnn_texts[SUITES] = {
-        "unit\n    preset: qnn-unit", NULL,
-        "models\n    preset: qnn-models-htp\n    args: [\"{source}/cmake/external/onnx/onnx/backend/test/data/node\"]"};
 
     if (!globs->len)
         return;
-    g_string_append_printf(out, "\n  - name: %s\n    files: [", qnn && qnn_texts[kind] ? qnn_texts[kind] : texts[kind]);
+    if (qnn && kind == SUITE_UNIT) {
+        g_string_append_printf(out, "\n  - name: unit\n    preset: %s", qnn->unit);
+        return;
+    }
+    if (qnn && kind == SUITE_MODELS) {
+        g_string_append_printf(out, "\n  - name: models\n    preset: %s\n    args: [\"" NODE_CASES "\"]", qnn->models);
+        return;
+    }
+    g_string_append_printf(out, "\n  - name: %s\n    files: [", texts[kind]);
     EACH (const char, glob, globs)
         if (globs->len <= MOST_GLOBS || !glob_index)
             add_quoted(out, glob_index ? ", " : "", globs->len <= MOST_GLOBS ? glob : "*");
     g_string_append_c(out, ']');
-    if (kind == SUITE_MODELS && provider && !qnn)
+    if (kind == SUITE_MODELS && provider)
         add_quoted(out, "\n    provider: ", provider);
 }
 
-static char *suites_text(const GPtrArray *findings, gboolean qnn)
+static char *suites_text(const GPtrArray *findings, const Layout *qnn)
 {
     GString *out = g_string_new(NULL);
 
@@ -159,7 +201,7 @@ static char *builds_text(const Cli *cli, const Found *found)
 }
 
 /* With a build system, the guesses stand as comments: the file has to run as it is. */
-static char *suites_section(const GPtrArray *findings, const Found *found, gboolean qnn)
+static char *suites_section(const GPtrArray *findings, const Found *found, const Layout *qnn)
 {
     g_autofree char *guesses = suites_text(findings, qnn);
     GString *text = g_string_new("suites:");
@@ -181,8 +223,7 @@ static char *suites_section(const GPtrArray *findings, const Found *found, gbool
 static GString *starting_configuration(const Cli *cli, const GPtrArray *findings, const Found *found)
 {
     g_autoptr(GPtrArray) packs = strings_new();
-    g_autofree char *provider = g_build_filename(cli->root, "onnxruntime", "test", "providers", "qnn", NULL);
-    const gboolean qnn = g_file_test(provider, G_FILE_TEST_IS_DIR);
+    const Layout *qnn = qnn_layout(cli->root);
 
     strings_add(packs, "gtest");
     EACH (const Finding, finding, findings) {

@@ -1,7 +1,7 @@
 # QNN's CPU, GPU and HTP backends on an Arm Linux board. QNN_SDK_ROOT names the SDK on this machine.
 transport: ssh
 tags: [linux, arm64]
-env: ["LD_LIBRARY_PATH={build}", "ADSP_LIBRARY_PATH={build}"]
+env: ["LD_LIBRARY_PATH={build}:{build}/Release", "ADSP_LIBRARY_PATH={build}"]
 deploy:
   - "{env:QNN_SDK_ROOT}/sdk.yaml"
   - "{env:QNN_SDK_ROOT}/lib/aarch64-oe-linux-gcc11.2/libQnn*.so"
