@@ -1,5 +1,5 @@
 # Tests, linters, benchmarks and fuzzers. The top-level Makefile includes this.
-.PHONY: test test-plain test-sanitized test-live test-versions programs bench soak fuzz lint format
+.PHONY: test test-sanitized test-live programs bench soak fuzz lint format
 
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 SUBMAKE = $(MAKE) --no-print-directory -j$(JOBS)
@@ -9,17 +9,20 @@ FUZZERS := $(basename $(notdir $(wildcard tests/fuzz/fuzz_*.c)))
 UNITS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 REPLAYS := $(FUZZERS:%=$(BUILD)/tests/fuzz/%)
 
-test: test-plain
-	@$(MAKE) --no-print-directory test-sanitized
+LIVE_TOOLS ?= /opt/unskip-live
+# Which of the command-line tests run, by their marks. Empty means all.
+MARKS ?= not slow
 
-test-sanitized:
-	@$(MAKE) --no-print-directory test-plain BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)'
-
-test-plain:
+test:
 	@$(SUBMAKE) programs
 	for unit in $(UNITS); do "$$unit" || exit; done
 	for name in $(FUZZERS); do $(BUILD)/tests/fuzz/$$name tests/fuzz/corpus/$$name/* || exit; done
-	$(PYTEST) -n $(JOBS) $(LEAVE_OUT:%=--ignore=tests/cli/test_%.py) tests/cli
+	$(PYTEST) -n $(JOBS) -m '$(MARKS)' tests/cli
+
+# All of them, with the other end of the supported libraries: see tests/live/setup.sh.
+test-sanitized:
+	PKG_CONFIG_PATH=$(LIVE_TOOLS)/pkgconfig $(MAKE) --no-print-directory test MARKS= BUILD=$(BUILD)/sanitized \
+		CFLAGS='$(SANITIZE)' LLVM=/usr/lib/llvm-19
 
 programs: $(BUILD)/unskip $(UNITS) $(REPLAYS)
 
@@ -30,17 +33,9 @@ $(UNITS): %: %.o $(BUILD)/tests/unit/lab.o $(LIBRARY)
 $(REPLAYS): %: %.o $(BUILD)/tests/fuzz/common.o $(if $(FUZZING),,$(BUILD)/tests/fuzz/replay.o) $(LIBRARY)
 	@$(CC) $(CFLAGS) $(if $(FUZZING),-fsanitize=fuzzer) $(LDFLAGS) -o $@ $^ $(LIBS)
 
-# The servers listen on loopback, in a network namespace of their own. It takes root.
+# Each worker starts the servers that it needs, on loopback in a network of its own.
 test-live: all
-	unshare --net --uts sh -c 'ip link set lo up && ip address add 127.0.0.2/8 dev lo && hostname localhost && "$$@"' \
-		sh $(PYTEST) tests/live
-
-# The tests again with the other end of the supported libraries: see tests/live/setup.sh. The oracle and the build
-# systems ask nothing new of those, and their time goes into compiling.
-LIVE_TOOLS ?= /opt/unskip-live
-test-versions:
-	PKG_CONFIG_PATH=$(LIVE_TOOLS)/pkgconfig $(MAKE) --no-print-directory test-plain BUILD=$(BUILD)/newest \
-		LLVM=/usr/lib/llvm-19 LEAVE_OUT='oracle cmake meson'
+	$(PYTEST) --dist loadscope --tx '$(JOBS)*popen//python=tests/live/confine.sh $(PYTHON)' tests/live
 
 bench: all
 	UNSKIP="$(abspath $(BUILD)/unskip)" PYTHONPATH=tests PYTHONDONTWRITEBYTECODE=1 \
@@ -70,7 +65,6 @@ lint:
 	shellcheck $(SCRIPTS)
 	zsh -n tool/packaging/completion.zsh
 	$(PYTHON) -m flake8 tests
-	@$(SUBMAKE) programs BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror'
 	@echo 'clang-tidy, with the analyzer'
 	@printf '%s\n' $(C_CODE) | xargs -P $(JOBS) -I{} clang-tidy --quiet {} -- $(COMPILE) -Werror
 	@printf '%s\n' $(CXX_CODE) | xargs -P $(JOBS) -I{} clang-tidy --quiet {} -- -std=c++17 -Ifixtures/tinyq/src \

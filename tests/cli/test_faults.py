@@ -122,6 +122,7 @@ def small_disk(project):
     subprocess.run(["umount", disk], check=True)
 
 
+@pytest.mark.slow
 def test_a_full_disk(project, small_disk):
     project.write("big.cc", "TEST(S, DISABLED_A) {}\n" + "// filler\n" * 3000)
     project.write("a.cc", "TEST(S, DISABLED_B) {}\n")

@@ -2,7 +2,7 @@ import json
 import shutil
 
 import pytest
-from project import GTEST_PREAMBLE, ROOT, SANITIZED, UNSKIP, Project
+from project import GTEST_PREAMBLE, ROOT, UNSKIP, Project
 
 
 def test_commits_leave_the_users_state_alone(project):
@@ -148,7 +148,7 @@ def test_signed_commits(project):
     assert project.git("log", "-1", "--format=%G?", "unskip/cleanup") == "G"
 
 
-@pytest.mark.skipif(SANITIZED, reason="two minutes of compiling, and no code of unskip that the other tests leave out")
+@pytest.mark.slow
 def test_the_demo(tmp_path):
     project = Project(tmp_path / "demo", git=False)
     shown = project.run("sh", ROOT / "fixtures/demo.sh", UNSKIP, project.path)

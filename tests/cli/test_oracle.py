@@ -3,10 +3,8 @@ import pytest
 from oracle import generate, soak
 from oracle.check import unwitnessed
 from oracle.model import REMOVABLE, STAYS
-from project import SANITIZED
 
 SIZE = 24
-plain_only = pytest.mark.skipif(SANITIZED, reason="the time goes into compiling the projects")
 
 
 @pytest.fixture(scope="module")
@@ -15,7 +13,8 @@ def cache(tmp_path_factory):
 
 
 # Both are built with Clang, which is quicker. The build of seed 6 swallows its errors.
-@pytest.mark.parametrize("seed", [2, pytest.param(6, marks=plain_only)])
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [2, 6])
 def test_a_sweep_removes_what_is_removable_and_nothing_else(seed, tmp_path, cache):
     trial = soak.try_seed(seed, SIZE, tmp_path, cache)
     line, good = soak.summarize([trial])
@@ -23,7 +22,7 @@ def test_a_sweep_removes_what_is_removable_and_nothing_else(seed, tmp_path, cach
     assert trial.outcome.removed
 
 
-@plain_only
+@pytest.mark.slow
 def test_the_programs_show_each_wrong_edit(tmp_path, cache):
     trial = soak.try_seed(4, SIZE, tmp_path, cache, audited=STAYS)
     assert unwitnessed(trial.plan, trial.outcome) == []

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the real parts for `make test-live`, `make test-versions`, `make lint`, `make bench` and `make fuzz`.
+# Installs the real parts for `make test-live`, `make test-sanitized`, `make lint`, `make bench` and `make fuzz`.
 # What Debian lacks comes from conda-forge, into LIVE_TOOLS.
 set -eu
 tools=${LIVE_TOOLS:-/opt/unskip-live}
@@ -33,10 +33,12 @@ environment ort-1.24.2 'onnxruntime-cpp=1.24.2=*cpu'
 environment catch2 'catch2>=3'
 environment libgit2 'libgit2>=1.9'
 
-# Only libgit2 itself is to come from that environment, not the other libraries in it.
+# Only libgit2 is to come from that environment, with the libraries of which Debian's are missing or too old for it.
 mkdir -p "$tools/libgit2-only/include" "$tools/libgit2-only/lib"
 ln -sf "$tools"/libgit2/include/git2* "$tools/libgit2-only/include"
-ln -sf "$tools"/libgit2/lib/libgit2.so* "$tools"/libgit2/lib/libssh2.so* "$tools"/libgit2/lib/libiconv.so* "$tools/libgit2-only/lib"
+for library in git2 ssh2 iconv pcre2-8; do
+    ln -sf "$tools/libgit2/lib/lib$library".so* "$tools/libgit2-only/lib"
+done
 cat >"$tools/pkgconfig/libgit2.pc" <<END
 Name: libgit2
 Description: A current libgit2
