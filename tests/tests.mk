@@ -58,6 +58,7 @@ C_CODE = $(SOURCES) $(wildcard tests/*/*.c)
 CXX_CODE = $(wildcard fixtures/*/*.cc fixtures/*/*/*.cc)
 FORMATTED = $(C_CODE) $(CXX_CODE) $(wildcard tool/*/*.h tool/kinds/*/*.h hw/*.h hw/*/*.h tests/*/*.h fixtures/*/*.h fixtures/*/*/*.h)
 SCRIPTS = .ci/run $(wildcard tool/packaging/*.sh tool/packaging/*.bash fixtures/*.sh tests/*.sh tests/*/*.sh)
+BIOME = cd tool/report && $(LIVE_TOOLS)/biome/bin/biome
 
 lint:
 	sh tests/layers.sh
@@ -65,6 +66,8 @@ lint:
 	shellcheck $(SCRIPTS)
 	zsh -n tool/packaging/completion.zsh
 	$(PYTHON) -m flake8 tests
+	tsc --project tool/report
+	$(BIOME) check --error-on-warnings
 	@echo 'clang-tidy, with the analyzer'
 	@printf '%s\n' $(C_CODE) | xargs -P $(JOBS) -I{} clang-tidy --quiet {} -- $(COMPILE) -Werror
 	@printf '%s\n' $(CXX_CODE) | xargs -P $(JOBS) -I{} clang-tidy --quiet {} -- -std=c++17 -Ifixtures/tinyq/src \
@@ -72,5 +75,6 @@ lint:
 
 format:
 	clang-format -i $(FORMATTED)
+	$(BIOME) format --write
 
 -include $(wildcard $(BUILD)/tests/*/*.d)

@@ -10,6 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import page
 import projects
 import size
 import sweeps
@@ -126,6 +127,7 @@ def main():
     parts = {
         "scan": scan_and_hook,
         "growth": growth,
+        "page": page.opening,
         "cost": sweeps.cost,
         "devices": sweeps.devices,
         "share": sweeps.share,

@@ -13,10 +13,10 @@ fi
 sh "$(dirname "$0")/../../tool/packaging/setup.sh" openssh-server slurmctld slurmd slurm-client munge iproute2 \
     hostname valgrind adb libonnx-testdata pre-commit chromium chromium-driver python3-selenium python3-seccomp \
     gnupg man-db dpkg-dev zsh clang clang-tidy libclang-rt-dev libclang-19-dev shellcheck python3-flake8 ripgrep \
-    bazel-bootstrap bazel-rules-java bazel-skylib mpich libmpich-dev
+    bazel-bootstrap bazel-rules-java bazel-skylib mpich libmpich-dev node-typescript
 
 if ! command -v micromamba >/dev/null; then
-    echo 'micromamba is needed to install Gitea, PowerShell, ONNX Runtime, Catch2 3 and a current libgit2' >&2
+    echo 'micromamba is needed to install Gitea, PowerShell, ONNX Runtime, Catch2 3, Biome and a current libgit2' >&2
     exit 1
 fi
 environment() {
@@ -31,6 +31,7 @@ environment powershell powershell
 environment ort-1.20.1 'onnxruntime-cpp=1.20.1=*cpu'
 environment ort-1.24.2 'onnxruntime-cpp=1.24.2=*cpu'
 environment catch2 'catch2>=3'
+environment biome 'biome=2.4'
 environment libgit2 'libgit2>=1.9'
 
 # Only libgit2 is to come from that environment, with the libraries of which Debian's are missing or too old for it.
