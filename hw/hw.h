@@ -81,7 +81,8 @@ typedef struct {
     guint cases;    /* instances that ran */
     double seconds; /* 0 if the runner does not tell */
     char *detail;
-    char *test; /* in a whole run, the test of which this is an instance */
+    char *test;        /* in a whole run, the test of which this is an instance */
+    GPtrArray *failed; /* else its instances that failed, if it has any under other names; may be NULL */
 } HwResult;
 
 /* A line of the hits file. Without a name from the program, `test` and `instance` are empty. */

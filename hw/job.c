@@ -7,6 +7,7 @@ static void result_free(gpointer data)
 {
     g_free(((HwResult *)data)->detail);
     g_free(((HwResult *)data)->test);
+    g_clear_pointer(&((HwResult *)data)->failed, g_ptr_array_unref);
     g_free(data);
 }
 

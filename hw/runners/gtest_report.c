@@ -106,6 +106,17 @@ static const char *result_name(HwJob *job, const char *instance)
     return name;
 }
 
+static void add_failed(HwJob *job, const char *name, const char *instance)
+{
+    HwResult *result = g_hash_table_lookup(job->results, name);
+
+    if (g_str_equal(name, instance))
+        return;
+    if (!result->failed)
+        result->failed = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(result->failed, g_strdup(instance));
+}
+
 static void read_case(HwJob *job, const char *instance, const json_t *item)
 {
     const json_t *failure = json_array_get(json_object_get(item, "failures"), 0);
@@ -122,6 +133,8 @@ static void read_case(HwJob *job, const char *instance, const json_t *item)
     HwResult *result = g_hash_table_lookup(job->results, name);
     result->cases++;
     result->seconds += g_ascii_strtod(text_of(item, "time"), NULL);
+    if (failure)
+        add_failed(job, name, instance);
     if (result->outcome == HW_FAILED)
         return;
     if (failure) {
@@ -136,8 +149,9 @@ static void read_case(HwJob *job, const char *instance, const json_t *item)
 }
 
 /* The process ended inside this test. */
-static void blame(HwJob *job, const char *name)
+static void blame(HwJob *job, const char *name, const char *instance)
 {
+    add_failed(job, name, instance);
     if (hw_job_is_clean(job))
         hw_job_conclude(job, name, HW_VANISHED, "the process exited with 0 inside the test, and wrote no report");
     else
@@ -161,11 +175,13 @@ static void read_landmarks(HwJob *job, gboolean reported)
     g_auto(GStrv) lines = g_strsplit_set(job->landmarks, "\n", -1);
     gboolean in_test = FALSE;
     const char *name = NULL;
+    const char *instance = NULL;
 
     for (char **line = lines; *line; line++) {
         if (g_str_has_prefix(*line, GTEST_RUN_LINE)) {
             in_test = TRUE;
-            name = result_name(job, *line + strlen(GTEST_RUN_LINE));
+            instance = *line + strlen(GTEST_RUN_LINE);
+            name = result_name(job, instance);
         } else if (g_str_has_prefix(*line, GTEST_RANK_LINE)) {
             read_rank_failure(job, *line + strlen(GTEST_RANK_LINE));
         } else if (g_str_has_prefix(*line, HW_SANITIZER_MARK) && name) {
@@ -174,14 +190,16 @@ static void read_landmarks(HwJob *job, gboolean reported)
             if (!in_test && !job->sanitizer_report)
                 job->sanitizer_report = g_strdup(*line + strlen(HW_SANITIZER_MARK));
         } else if (**line) {
-            if (name && !reported && g_str_has_prefix(*line, GTEST_FAILED_LINE))
+            if (name && !reported && g_str_has_prefix(*line, GTEST_FAILED_LINE)) {
                 hw_job_conclude(job, name, HW_FAILED, "it failed, and the process wrote no report");
+                add_failed(job, name, instance);
+            }
             in_test = FALSE;
             name = NULL;
         }
     }
     if (name && !reported)
-        blame(job, name);
+        blame(job, name, instance);
 }
 
 /* The program's own main() may have changed the filter. */

@@ -20,7 +20,8 @@ typedef struct {
     guint cases;
     double seconds;
     const char *detail;
-    GPtrArray *labels; /* tool/model/labels.h; NULL if there are none */
+    GPtrArray *labels;  /* tool/model/labels.h; NULL if there are none */
+    const char *failed; /* the instances that did, one on each line; NULL if the runner named none */
 } TestResult;
 
 /* An instance that a program lists, and where its test is declared. */

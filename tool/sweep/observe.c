@@ -112,13 +112,15 @@ static void add_result(Observation *observation, const HwJob *process, const cha
         [HW_SKIPPED] = OUTCOME_SKIPPED, [HW_ABSENT] = OUTCOME_ABSENT, [HW_VANISHED] = OUTCOME_UNCLEAR};
     const HwResult *told = g_hash_table_lookup(process->results, name);
     const gboolean killed = !hw_suite_lists(process->suite) && told->outcome == HW_FAILED && hw_job_was_killed(process);
+    g_autofree char *failed = told->failed ? strings_join(told->failed, "\n") : NULL;
     TestResult result = {.name = intern(name),
                          .instance_of = intern(told->test),
                          .outcome = outcomes[told->outcome],
                          .died = killed || g_strcmp0(process->ended_in, name) == 0,
                          .cases = told->cases,
                          .seconds = told->seconds,
-                         .detail = probes_unquote(told->detail)};
+                         .detail = probes_unquote(told->detail),
+                         .failed = intern(failed)};
 
     if (process->strays && result.outcome != OUTCOME_FAILED) {
         result.outcome = OUTCOME_UNCLEAR;

@@ -20,7 +20,8 @@ typedef struct {
     gboolean died, hung;
     gboolean missed; /* some run did not reach the finding */
     const char *failure;
-    Outcome other; /* OUTCOME_PASSED, unless a run neither passed nor failed */
+    const char *failed; /* as in the TestResult of that failure */
+    Outcome other;      /* OUTCOME_PASSED, unless a run neither passed nor failed */
     const char *other_detail;
     guint cases;
     double seconds;

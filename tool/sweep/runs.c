@@ -48,18 +48,27 @@ Summary summarise(const Attempt *attempt, const GPtrArray *tests)
 void call_needed_on(const Assessment *assessment, Standing *standing)
 {
     const Attempt *attempt = attempt_of(assessment, standing, PURPOSE_TRIAL, standing->value);
-    g_autoptr(GString) names = g_string_new(NULL);
-    guint count = 0;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
 
     standing->needs_it = TRUE;
-    if (standing->tests->len == 1)
-        return;
-    EACH (const char, test, standing->tests)
-        if (sum_of(attempt_tally(attempt, test)) == SUM_FAILED && count++ < MOST_NAMED_TESTS)
-            g_string_append_printf(names, "%s%s", names->len ? ", " : "", test);
-    standing->failing =
-        interned("on %s, %u of its %u tests fail%s: %s%s", standing->evidence.target, count, standing->tests->len,
-                 count == 1 ? "s" : "", names->str, count > MOST_NAMED_TESTS ? ", and more" : "");
+    EACH (const char, test, standing->tests) {
+        const Tally *tally = attempt_tally(attempt, test);
+
+        if (sum_of(tally) != SUM_FAILED || (!tally->failed && standing->tests->len == 1))
+            continue;
+
+        g_auto(GStrv) instances = g_strsplit(tally->failed ? tally->failed : test, "\n", -1);
+        for (char **instance = instances; *instance; instance++)
+            interned_append(names, intern(*instance));
+    }
+
+    const guint count = names->len;
+    g_ptr_array_set_size(names, (int)MIN(count, MOST_NAMED_TESTS));
+
+    g_autofree char *list = strings_join(names, ", ");
+    if (count)
+        standing->failing = interned("failing on %s: %s%s", standing->evidence.target, list,
+                                     count > names->len ? interned(", and %u more", count - names->len) : "");
 }
 
 static guint tighter(guint limit, guint other)

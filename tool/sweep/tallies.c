@@ -99,6 +99,7 @@ static void count_failure(const Counting *counting, Tally *tally, const TestResu
         tally->recalled_failures += counting->observation->earlier;
         tally->lone_failures += job->tests->len == 1;
         tally->failure = result->detail;
+        tally->failed = result->failed;
     } else {
         tally->other = result->outcome;
         tally->other_detail = result->detail;
