@@ -111,3 +111,11 @@ void releases_apply(Config *config)
         if (release_index == oldest || (release_index > oldest && any_guard))
             add_release(config, release, builds, targets);
 }
+
+gboolean releases_have_dropped(const Config *config, const char *guard)
+{
+    EACH (const Release, release, config->releases)
+        if (g_strcmp0(release->guard, guard) == 0)
+            return config->oldest_supported && release_index < index_of(config, config->oldest_supported);
+    return FALSE;
+}

@@ -8,3 +8,6 @@ gboolean releases_check(const Config *config, GError **error);
 /* Once the builds and targets are complete. With `only_release`, they become that release's. Otherwise those for
  * `sdk.oldest_supported` are added, and if a supported release has a `guard`, those for every later release too. */
 void releases_apply(Config *config);
+
+/* Whether this is the `guard` of a release before `sdk.oldest_supported`. */
+gboolean releases_have_dropped(const Config *config, const char *guard);

@@ -31,7 +31,8 @@ static json_t *result_json(const Report *report, const Decision *decision, guint
     g_autofree char *what = describe_finding(finding);
     g_autofree char *plain =
         g_strconcat(decision->verdict ? verdict_names[decision->verdict] : kind_names[finding->kind], ": ", what,
-                    decision->reason ? ": " : "", decision->reason, NULL);
+                    decision->reason ? ": " : "", decision->reason, decision->narrow_to && decision->help ? "; " : NULL,
+                    decision->help, NULL);
     g_autofree char *uri = g_uri_escape_string(finding->file, "/", FALSE);
     g_autofree char *raw_lead = g_strndup(finding->source_line, finding->column - 1);
     g_autofree char *lead = g_utf8_make_valid(raw_lead, -1);

@@ -46,10 +46,13 @@ void trouble_read_reason(Trouble *trouble, const Rules *rules, const char *text)
  * A target's name is no place either. */
 static void read_annotation(Trouble *trouble, const Rules *rules, const char *text)
 {
+    static Pattern *names_targets;
     const char *colon = strstr(text, ": ");
     g_autofree char *opening = g_strndup(text, colon ? (gsize)(colon - text) : strlen(text));
 
-    if (!g_str_has_prefix(opening, ANNOTATION_OPENING ANNOTATION_TARGET))
+    if (!pattern_in(
+            pattern_constant(&names_targets, "\\A(?:" ANNOTATION_OPENING ANNOTATION_TARGET "|" NARROWING_NOTE ")"),
+            text))
         wording_add_places(rules, opening, TRUE, places_of(trouble));
 }
 

@@ -1,4 +1,5 @@
 /* The obligation `covered`: each place that the edit changes, and each platform that it bears on, had a target. */
+#include "tool/model/releases.h"
 #include "tool/sweep/assess.h"
 #include "tool/syntax/wording.h"
 #include <string.h>
@@ -50,12 +51,20 @@ static gboolean has_tags(const Rules *rules, const GPtrArray *tags, const char *
     return !*tag;
 }
 
+/* SKIP_TEST_ON_V73("{reason}") says that its target is v73. */
+static gboolean skips_on(const HwTarget *target, const char *platform)
+{
+    g_autofree char *statement = g_ascii_strdown(target->skip_with ? target->skip_with : "", -1);
+
+    return strstr(g_strdelimit(statement, "_", ' '), interned(" on %s(", platform)) != NULL;
+}
+
 gboolean coverage_is_on(const Assessment *assessment, const Standing *standing, const char *platform)
 {
     const Rules *rules = assessment->inquiry->config->rules;
     g_autoptr(GPtrArray) tags = tags_of(rules, standing);
 
-    return has_tags(rules, tags, platform);
+    return has_tags(rules, tags, platform) || skips_on(standing->cell->target, platform);
 }
 
 /* With `in_force`, only a target on which the candidate is in force will do. */
@@ -134,6 +143,18 @@ static gboolean was_in_force(const Assessment *assessment, const Place *place)
     return FALSE;
 }
 
+static const char *help_to_apply(const Assessment *assessment)
+{
+    const Finding *finding = assessment->candidate->finding;
+
+    EACH (const char, guard, finding->guards)
+        if (releases_have_dropped(assessment->inquiry->config, guard))
+            return interned("its guard is that of a release before `sdk.oldest_supported`, so no run can reach it; "
+                            "`unskip edit %s` removes it",
+                            finding->id);
+    return "add a target on which it is in force";
+}
+
 void coverage_assess(Assessment *assessment)
 {
     const Standing *first = &g_array_index(assessment->standings, Standing, 0);
@@ -146,7 +167,7 @@ void coverage_assess(Assessment *assessment)
         doubt(assessment,
               (Claim){OBLIGATION_COVERED, STATE_OPEN,
                       interned("on %s, %s", targets_with(assessment, RESULT_NOT_APPLICABLE), first->evidence.detail),
-                      "add a target on which it is in force"});
+                      help_to_apply(assessment)});
     EACH_IN (const Place, place, assessment->candidate->places)
         if (applies && !was_in_force(assessment, place))
             doubt(assessment,

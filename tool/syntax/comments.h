@@ -77,3 +77,4 @@ gboolean comment_is_personal(const char *text);
 #define RETRY_MARK "(?i:\\bunskip:\\s*retry\\b)"
 #define ANNOTATION_OPENING "Still fails on "
 #define ANNOTATION_TARGET "the target " /* follows the opening where there is no SDK to name */
+#define NARROWING_NOTE ANNOTATION_OPENING "(?:this target|these targets) only: " /* a pattern */

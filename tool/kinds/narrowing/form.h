@@ -2,7 +2,6 @@
 #pragma once
 #include "tool/kinds/narrowing/narrowing.h"
 
-#define NOTE_OPENING ANNOTATION_OPENING "(?:this target|these targets) only: " /* a pattern */
 #define MAYBE "MAYBE_"
 
 typedef enum {

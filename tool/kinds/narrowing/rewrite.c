@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define STEP "  " /* of indentation, for code that gets a line of its own */
+enum { LONGEST_NOTE = 80 };
 
 typedef struct {
     Rewrite *rewrite;
@@ -20,7 +21,7 @@ gboolean narrowing_is_noted_above(const Source *source, guint offset)
     static Pattern *note;
     g_autofree char *text = comment_text(source, comment_above(source, offset, BOND_NEARBY));
 
-    return pattern_in(pattern_constant(&note, NOTE_OPENING), text);
+    return pattern_in(pattern_constant(&note, NARROWING_NOTE), text);
 }
 
 gboolean narrowing_refutes(const Rules *rules, const Change *change, const char *sentence)
@@ -113,10 +114,22 @@ static void put_after(const Writing *writing, guint end, const char *lines)
     put(writing, (Span){at, at}, at == source_line_end(source, last) ? interned("\n%s", lines) : lines);
 }
 
+/* It names as many targets as fit: a formatter would break a longer line, and the rest would outlive the note. */
 static const char *note_line(const Writing *writing, const char *indent)
 {
-    return interned("%s// " ANNOTATION_OPENING "%s only: %s\n", indent,
-                    strchr(writing->limit.targets, ',') ? "these targets" : "this target", writing->limit.targets);
+    g_auto(GStrv) targets = g_strsplit(writing->limit.targets, ", ", -1);
+    const guint count = g_strv_length(targets);
+    const char *line = interned("%s// " ANNOTATION_OPENING "%s only: %s", indent,
+                                count > 1 ? "these targets" : "this target", count ? targets[0] : "");
+
+    for (guint i = 1; i < count; i++) {
+        const char *longer = interned("%s, %s", line, targets[i]);
+
+        if (strlen(longer) + (i + 1 < count ? strlen(" and 99 more") : 0) > LONGEST_NOTE)
+            return interned("%s and %u more\n", line, count - i);
+        line = longer;
+    }
+    return interned("%s\n", line);
 }
 
 /* The start of the comment above an offset if it goes when the finding does, so that it belongs under the #if. */

@@ -212,7 +212,7 @@ void narrowing_study(const Study *study, const Config *config)
     Limits *limits = &study->candidate->limits;
     const gboolean is_cxx = study->candidate->compiled != NULL;
 
-    limits->narrowed = finding->comment && pattern_in(pattern_constant(&note, NOTE_OPENING), finding->comment);
+    limits->narrowed = finding->comment && pattern_in(pattern_constant(&note, NARROWING_NOTE), finding->comment);
     EACH (const Cell, cell, study->candidate->cells) {
         const Release *release = config_release_of(config, cell->target);
 
