@@ -86,7 +86,7 @@ static void add_findings(json_t *data, const Report *report)
     EACH (const Decision, decision, report->decisions) {
         json_t *item = finding_data(decision);
 
-        if (decision->finding->site->source != source) {
+        if (!lines || decision->finding->site->source != source) {
             g_autofree char *url = describe_file_url(report->provenance, decision->finding->file);
 
             source = decision->finding->site->source;
