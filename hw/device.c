@@ -93,6 +93,33 @@ static guint count_instances(const HwJob *job)
     return count;
 }
 
+/* Wine has this machine's files on drive Z:, and its programs take a path without a drive for a relative one. */
+static const char *drive_for(const HwDevice *device, const char *program)
+{
+    const gboolean built = g_str_has_prefix(program, device->remote_build);
+    g_autofree char *here =
+        g_strconcat(built ? device->build : "", program + (built ? strlen(device->remote_build) : 0), NULL);
+    g_autoptr(GMappedFile) file = hw_target_is_windows(device->target) ? NULL : g_mapped_file_new(here, FALSE, NULL);
+
+    return file && g_mapped_file_get_length(file) > 2 && memcmp(g_mapped_file_get_contents(file), "MZ", 2) == 0 ? "Z:"
+                                                                                                                : "";
+}
+
+/* Chosen tests are split over processes, but a whole run cannot be, however many tests it leaves out. */
+static void move_long_flag(const HwJob *job, const char *folder, GPtrArray *words, GString *flags)
+{
+    const char *flag_file = hw_runner(job->suite)->flag_file;
+
+    for (guint i = words->len; flag_file && i-- > 1;) {
+        if (strlen(words->pdata[i]) > 2 * hw_batch_bytes(job->target, job->suite)) {
+            g_string_printf(flags, "%s\n", (const char *)words->pdata[i]);
+            g_free(words->pdata[i]);
+            words->pdata[i] = g_strconcat(flag_file, folder, "/" HW_FLAGS_FILE, NULL);
+            return;
+        }
+    }
+}
+
 static void add_suite_command(const HwDevice *device, const HwJob *job, HwCommand *command, const char *const *values)
 {
     static const char *const every_line[] = {"", NULL};
@@ -100,17 +127,20 @@ static void add_suite_command(const HwDevice *device, const HwJob *job, HwComman
     const HwRunner *runner = hw_runner(suite);
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *program = hw_expand(*suite->command, values);
-    g_autofree char *report = g_strconcat(command->scratch, "/" HW_REPORT_FILE, NULL);
     const gboolean absolute = g_path_is_absolute(program) || **suite->command == '{';
     const gboolean needs_exe = hw_target_is_windows(job->target) && !strchr(program, '.');
 
     g_ptr_array_add(words, g_strconcat(absolute ? "" : device->remote_build, absolute ? "" : "/", program,
                                        needs_exe ? ".exe" : "", NULL));
     command->program = words->pdata[0];
+
+    g_autofree char *folder = g_strconcat(drive_for(device, command->program), command->scratch, NULL);
+    g_autofree char *report = g_strconcat(folder, "/" HW_REPORT_FILE, NULL);
     hw_add_expanded(words, suite->command + 1, values);
     hw_add_expanded(words, suite->args, values);
     if (runner->add_arguments)
         runner->add_arguments(job, report, words);
+    move_long_flag(job, folder, words, command->flags);
     hw_launch_add_words(device, suite, values, command->argv);
     g_ptr_array_extend_and_steal(command->argv, g_steal_pointer(&words));
     command->unset = runner->unset;
@@ -229,6 +259,7 @@ static gboolean run_job(const HwDevice *device, HwJob *job, const char *scratch,
     g_autoptr(GString) output = g_string_new(NULL);
     g_autoptr(GString) report = g_string_new(NULL);
     g_autoptr(GString) hits = g_string_new(NULL);
+    g_autoptr(GString) flags = g_string_new(NULL);
     g_autoptr(GString) kept_lines = g_string_new(NULL);
     HwLandmarks landmarks = {.lines = kept_lines};
     const gint64 started = g_get_monotonic_time();
@@ -237,6 +268,7 @@ static gboolean run_job(const HwDevice *device, HwJob *job, const char *scratch,
                          .env = env,
                          .directory = directory,
                          .scratch = scratch,
+                         .flags = flags,
                          .timeout = job->timeout,
                          .output_limit = OUTPUT_LIMIT,
                          .output = output,

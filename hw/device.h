@@ -30,6 +30,7 @@ typedef struct {
     const char *directory;    /* made if it is not there */
     const char *program;      /* has to exist, or NULL */
     const char *scratch;      /* made afresh before the run; holds `report`, `hits` and an empty `tmp` */
+    GString *flags;           /* unless it is NULL or empty, it is written to `flags` there */
     double timeout;
     const char *heartbeat; /* output that starts the timeout afresh, at most `heartbeats` times */
     guint heartbeats;
@@ -44,6 +45,7 @@ typedef struct {
 
 #define HW_REPORT_FILE "report"
 #define HW_HITS_FILE "hits"
+#define HW_FLAGS_FILE "flags"
 #define HW_TMP_DIRECTORY "tmp"
 enum { HW_FILE_LIMIT = 64 * 1024 * 1024 };
 

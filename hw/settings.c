@@ -157,5 +157,6 @@ gsize hw_batch_bytes(const HwTarget *target, const HwSuite *suite)
 {
     if (!hw_suite_lists(suite))
         return 0;
-    return hw_target_is_windows(target) ? WINDOWS_BATCH_BYTES : POSIX_BATCH_BYTES;
+    return hw_target_is_windows(target) || g_str_has_suffix(*suite->command, ".exe") ? WINDOWS_BATCH_BYTES
+                                                                                     : POSIX_BATCH_BYTES;
 }

@@ -17,6 +17,27 @@ def with_data(project, **suite):
     project.reconfigure(suites=[{**project.config["suites"][0], "data": ["sdk*"], **suite}])
 
 
+def sweep_many_instances(project, targets):
+    """One of two namesakes is enabled, so the run of the whole program has to leave out the other's 700 instances."""
+    project.gtest(
+        """
+        struct Mended : testing::TestWithParam<int> {};
+        struct Broken : Mended {};
+        std::string Name(const testing::TestParamInfo<int>& info) {
+          return std::string(200, 'x') + std::to_string(info.param);
+        }
+        TEST_P(Mended, DISABLED_Run) { Check(0); }
+        TEST_P(Broken, DISABLED_Run) { Check(1); }
+        INSTANTIATE_TEST_SUITE_P(All, Mended, testing::Range(0, 3), Name);
+        INSTANTIATE_TEST_SUITE_P(All, Broken, testing::Range(0, 700), Name);
+        TEST(S, Enabled) { Check(0); }
+        """,
+        targets=targets,
+        policy={"repeats": 1},
+    )
+    assert project.verdicts("verify") == {"Mended.Run": "stale", "Broken.Run": "needed"}
+
+
 class RemoteChecks:
     def test_googletest_reports_and_probes_come_back(self, project, target):
         project.gtest(

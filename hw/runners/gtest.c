@@ -73,8 +73,8 @@ static void add_patterns(GString *filter, const char *test, const GPtrArray *ins
     g_autofree char *safe = g_strdelimit(g_strdup(test), ":-*", '?');
     const int suite = (int)strcspn(safe, ".");
     gboolean plain = !instances;
-    gboolean valued = !instances;
-    gboolean typed = !instances;
+    gboolean valued = !instances && !strchr(test, '/'); /* with a slash, it is one instance's whole name */
+    gboolean typed = valued;
 
     for (guint i = 0; instances && i < instances->len; i++) {
         const char *instance = instances->pdata[i];
@@ -150,6 +150,7 @@ const HwRunner hw_runner_gtest = {.name = "gtest",
                                   .heartbeat = GTEST_RUN_LINE,
                                   .landmarks = landmarks,
                                   .rank_script = RANK_SCRIPT,
+                                  .flag_file = "--gtest_flagfile=",
                                   .add_arguments = add_arguments,
                                   .read_listing = hw_gtest_read_listing,
                                   .read_results = hw_gtest_read_results,

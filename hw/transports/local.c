@@ -28,6 +28,7 @@ gboolean hw_local_run(G_GNUC_UNUSED const HwDevice *device, HwCommand *command, 
 {
     g_auto(GStrv) env = g_get_environ();
     g_autofree char *tmp = g_build_filename(command->scratch, HW_TMP_DIRECTORY, NULL);
+    g_autofree char *flags = g_build_filename(command->scratch, HW_FLAGS_FILE, NULL);
 
     for (const char *const *name = command->unset; name && *name; name++)
         env = g_environ_unsetenv(env, *name);
@@ -41,6 +42,8 @@ gboolean hw_local_run(G_GNUC_UNUSED const HwDevice *device, HwCommand *command, 
         return hw_fail(error, "%s: %s", tmp, g_strerror(errno));
     if (g_mkdir_with_parents(command->directory, 0777) != 0)
         return hw_fail(error, "%s: %s", command->directory, g_strerror(errno));
+    if (command->flags && command->flags->len && !g_file_set_contents(flags, command->flags->str, -1, error))
+        return FALSE;
     command->missing = command->program && access(command->program, F_OK) != 0;
     if (command->missing)
         return TRUE;

@@ -24,6 +24,18 @@ static void add_quoted(GString *script, const char *before, const char *text, co
     g_string_append_printf(script, "%s%s%s", before, quoted, after);
 }
 
+/* In pieces, since printf is a program under mksh, and its arguments are limited too. */
+static void add_flags(GString *script, const GString *flags)
+{
+    enum { PIECE = 32000 };
+
+    for (gsize at = 0; flags && at < flags->len; at += PIECE) {
+        g_autofree char *piece = g_strndup(flags->str + at, MIN(PIECE, flags->len - at));
+
+        add_quoted(script, "printf %s ", piece, " >>\"$unskip_scratch/" HW_FLAGS_FILE "\" || exit 1\n");
+    }
+}
+
 static GBytes *run(const HwCommand *command, const char *word)
 {
     GString *script = g_string_new(NULL);
@@ -34,6 +46,7 @@ static GBytes *run(const HwCommand *command, const char *word)
     add_quoted(script, "unskip_dir=", command->directory, "\n");
     g_string_append(script, "rm -rf \"$unskip_scratch\" && mkdir -p \"$unskip_scratch/" HW_TMP_DIRECTORY "\" "
                             "\"$unskip_dir\" && cd \"$unskip_dir\" || exit 1\n");
+    add_flags(script, command->flags);
     add_quoted(script, "echo \"$unskip_word start\"\nif [ -e ", command->program ? command->program : ".",
                " ]; then\n");
     for (const char *const *name = command->unset; name && *name; name++)

@@ -69,6 +69,8 @@ static GBytes *run(const HwCommand *command, const char *word)
                             "$info.UseShellExecute = $false\n"
                             "$info.RedirectStandardInput = $true\n"
                             "$info.RedirectStandardError = $true\n");
+    if (command->flags && command->flags->len)
+        add_text(script, "[IO.File]::WriteAllText(\"$scratch/" HW_FLAGS_FILE "\", ", command->flags->str, ")\n");
     add_text(script, "$info.FileName = ", command->argv->pdata[0], "\n");
     add_text(script, "$info.Arguments = ", arguments->str, "\n");
     add_text(script, "$info.WorkingDirectory = ", command->directory, "\n");

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 from project import alive, wait_for
-from remote_checks import RemoteChecks, remote, with_data
+from remote_checks import RemoteChecks, remote, sweep_many_instances, with_data
 
 ADB = r"""
     #!/bin/sh
@@ -81,6 +81,12 @@ def test_how_a_test_ended_comes_back_from_any_shell(project, target, phone_shell
     assert [f["verdict"] for f in found.values()] == ["stale", "needed", "needed", "stale", "needed"]
     assert "status 7" in found["fails"]["reason"] and "signal 11" in found["crashes"]["reason"]
     assert "timeout" in found["hangs"]["reason"] and not alive((project.outside / "pid").read_text())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("phone_shell", ["android"], indirect=True)
+def test_a_whole_run_leaves_out_more_tests_than_a_command_holds(project, target, phone_shell):
+    sweep_many_instances(project, [{"name": "a", **target}])
 
 
 def test_a_setsid_that_starts_nothing_is_no_test_result(project, target):

@@ -7,7 +7,7 @@ import threading
 
 import pytest
 from project import alive, wait_for
-from remote_checks import RemoteChecks, remote, with_data
+from remote_checks import RemoteChecks, remote, sweep_many_instances, with_data
 from servers import listening, server
 
 ADBD = shutil.which("adbd", path="/usr/lib/android-sdk/platform-tools:" + os.environ["PATH"])
@@ -36,6 +36,9 @@ class TestWindowsScripts(TestSsh):
             **more,
         )
         return {**sshd, "os": "windows"}
+
+    def test_a_whole_run_leaves_out_more_tests_than_a_command_holds(self, project, target):
+        sweep_many_instances(project, [{"name": "a", **target}])
 
 
 class TestSlurm(RemoteChecks):
