@@ -65,7 +65,7 @@ def test_usage(project):
     assert "unskip init" in project.unskip("verify", status=2).stderr
     manual = (ROOT / "tool/docs/unskip.1").read_text().replace("\\-", "-")
     completions = [(ROOT / "tool/packaging" / name).read_text() for name in ("completion.bash", "completion.zsh")]
-    for command in "scan verify fix edit explain restore init doctor hook bot".split():
+    for command in "scan verify fix edit explain restore init doctor hook bot bisect".split():
         text = project.unskip(command, "--help").stdout
         assert f"unskip {command}" in text.partition("Examples:")[2]
         flags = {word.split("=")[0] for word in text.partition("Examples:")[0].split() if word.startswith("--")}

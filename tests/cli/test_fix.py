@@ -2,7 +2,7 @@ import json
 import shutil
 
 import pytest
-from project import GTEST_PREAMBLE, ROOT, UNSKIP, Project
+from project import GTEST_PREAMBLE, ROOT, UNSKIP, Project, dedent
 
 
 def test_commits_leave_the_users_state_alone(project):
@@ -155,6 +155,14 @@ def test_the_demo(tmp_path):
     assert "total                 8        1        5        1        2        2       19" in shown.stdout
     assert [shown.stderr.count(f"building {name} ") for name in ("x86", "arm")] == [2, 2]
     assert "PointwiseNegative: it fails without the workaround on aarch64:" in shown.stdout
+    assert dedent("""
+        #if defined(__aarch64__)
+        // Still fails on this target only: aarch64
+        TEST(Conv, DISABLED_PointwiseNegative) {
+        #else
+        TEST(Conv, PointwiseNegative) {
+        #endif
+        """) in project.cleaned("tests/conv_test.cc")
 
     # Each commit builds, and passes on both targets.
     builds = {"x86": ([], []), "arm": (["CXX=aarch64-linux-gnu-g++"], ["qemu-aarch64"])}

@@ -1,6 +1,6 @@
 """Workarounds that only some targets need: narrowed, then stable, then gone."""
 import pytest
-from project import SANITIZED, dedent
+from project import dedent
 from proofs import named
 
 # `Off(name)` is an error that depends on a file of the pretend SDK, so mending a fault needs no commit.
@@ -331,6 +331,23 @@ def test_the_life_of_entries(project, newline):
     assert "Narrow one to b\n  a: passed 3 of 3\n  b: failed\n  note: narrowed to b with `#if CHIP == 2`" in message
 
 
+def test_it_gets_smaller_with_each_target_that_is_mended(project):
+    models_project(project, ONE)
+    (project.sdk / "one.c").touch()
+    project.reconfigure(
+        builds=[*project.config["builds"], {"name": "c", "command": f"CHIP=3; {MODELS}"}],
+        targets=[*project.config["targets"],
+                 {"name": "c", "build": "c", "guard": "CHIP == 3", "env": ["TARGET=c", f"SDK={project.sdk}"]}])
+    for mended, condition, note in (("b", "CHIP != 1", "these targets only: b, c"),
+                                    ("c", "CHIP != 1 && CHIP == 3", "this target only: c")):
+        project.unskip("fix", "--narrow")
+        assert f";\n#if {condition}\n  // Still fails on {note}\n{ONE}#endif\n" in project.cleaned("models.cc")
+        take_cleanup(project)
+        (project.sdk / f"one.{mended}").unlink()
+    project.unskip("fix", "--narrow")
+    assert "broken_tests;\n  for (" in project.cleaned("models.cc")
+
+
 def test_without_the_flag_the_reports_say_that_it_could_be_narrowed(project):
     models_project(project, ONE)
     offer = "`unskip fix --narrow` could limit it to b with `#if CHIP == 2`"
@@ -393,7 +410,7 @@ def test_where_nothing_tells_the_targets_apart_the_help_names_the_key(project):
     assert project.git("branch", "--list", "unskip/*") == ""
 
 
-@pytest.mark.skipif(SANITIZED, reason="the time goes into compiling")
+@pytest.mark.slow
 def test_targets_that_share_a_build_need_skip_with_and_it_has_to_work(project):
     gtest_project(project, 'TEST(S, Sound) { Check(0); }\nTEST(S, DISABLED_A) {\n  Check(Off("a"));\n}\n',
                   '#define LAB_SKIP_TEST_ON_B(reason) if (On("a")) GTEST_SKIP() << reason\n')

@@ -38,3 +38,9 @@ def test_a_seed_gives_one_project_in_which_each_workaround_has_a_line_of_its_own
         assert len({(it.file, it.line) for it in plan.workarounds}) == len(plan.workarounds) >= 200
         assert all(files[it.file].count(it.text) == 1 for it in plan.workarounds if it.text and it.truth == STAYS)
     assert {REMOVABLE, STAYS} <= {it.truth for it in plan.workarounds}
+
+
+def test_a_seed_for_narrowing_has_much_to_narrow_and_traps_on_the_other_target():
+    kept = [it for it in generate.draw(1, 400, narrows=True).workarounds if it.keeper]
+    assert sum(it.truth == REMOVABLE for it in kept) > 100
+    assert sum(it.truth == STAYS and it.operations[0].faulty == it.freed for it in kept) > 10

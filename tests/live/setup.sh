@@ -28,8 +28,9 @@ environment() {
 mkdir -p "$tools/pkgconfig"
 environment gitea gitea
 environment powershell powershell
-environment ort-1.20.1 'onnxruntime-cpp=1.20.1=*cpu'
-environment ort-1.24.2 'onnxruntime-cpp=1.24.2=*cpu'
+for release in 1.15.1 1.16.0 1.16.3 1.20.1 1.24.2; do
+    environment "ort-$release" "onnxruntime-cpp=$release=*cpu"
+done
 environment catch2 'catch2>=3'
 environment biome 'biome=2.4'
 environment libgit2 'libgit2>=1.9'

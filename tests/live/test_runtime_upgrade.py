@@ -49,3 +49,20 @@ def test_with_both_releases_the_old_one_is_the_reason(upgrade):
     found = upgrade.by_name("fix")
     assert {f["verdict"] for f in found.values()} == {"needed"} and upgrade.git("branch", "--list", "unskip/*") == ""
     assert {name for name, f in found.items() if "workaround on oldest:" in f["reason"]} == MENDED
+
+
+def test_bisect_names_the_release_that_mended_add_uint8(upgrade):
+    releases = ["1.15.1", "1.16.0", "1.16.3", "1.20.1", "1.24.2"]
+    upgrade.reconfigure(sdk={"releases": [{"version": it, "env": [f"ORT={TOOLS}/ort-{it}"]} for it in releases]})
+    found = upgrade.by_name("bisect")
+    assert {name: f["mended_in"] for name, f in found.items() if f["mended_in"]} == dict.fromkeys(MENDED, "1.24.2")
+    assert [it["result"] for it in found["add_uint8"]["releases"]] == ["untried"] * 2 + ["needed"] * 2 + ["stale"]
+    assert upgrade.by_name("fix")["add_uint8"]["notes"] == ["mended in 1.24.2"]
+
+    # The same without unskip: the answer, and the release before it. With no provider named, the list is empty.
+    for release, result in (("1.20.1", "Succeeded: 0"), ("1.24.2", "Succeeded: 1")):
+        build = upgrade.outside / release
+        build.mkdir()
+        upgrade.run("sh", "build.sh", TOOLS / f"ort-{release}", build)
+        shown = upgrade.run(build / "node_runner", "-n", "add_uint8", upgrade.env["ONNX_CASES"], status=None).stdout
+        assert "Total test cases: 1" in shown and result in shown
