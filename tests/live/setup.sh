@@ -13,7 +13,7 @@ fi
 sh "$(dirname "$0")/../../tool/packaging/setup.sh" openssh-server slurmctld slurmd slurm-client munge iproute2 \
     hostname valgrind adb libonnx-testdata pre-commit chromium chromium-driver python3-selenium python3-seccomp \
     gnupg man-db dpkg-dev zsh clang clang-tidy libclang-rt-dev libclang-19-dev shellcheck python3-flake8 ripgrep \
-    bazel-bootstrap bazel-rules-java bazel-skylib mpich libmpich-dev node-typescript
+    bazel-bootstrap bazel-rules-java bazel-skylib mpich libmpich-dev wine wine64 g++-mingw-w64-x86-64-posix node-typescript
 
 if ! command -v micromamba >/dev/null; then
     echo 'micromamba is needed to install Gitea, PowerShell, ONNX Runtime, Catch2 3, Biome and a current libgit2' >&2
