@@ -90,6 +90,12 @@ def test_the_life_of_disabled_tests_skips_and_tolerances(project):
           Check(Off("guarded"));
         }
 
+        #if CHIP == 1 || CHIP == 2
+        TEST(S, DISABLED_Twice) { Check(Off("plain")); }
+        #else
+        TEST(S, Twice) { Check(Off("plain")); }
+        #endif
+
         TEST(S, Skip) {
           GTEST_SKIP() << "differs on v68 and v73";
           Check(Off("skip"));
@@ -143,6 +149,13 @@ def test_the_life_of_disabled_tests_skips_and_tolerances(project):
           Check(Off("guarded"));
         }
 
+        #if CHIP == 2
+        // Still fails on this target only: b
+        TEST(S, DISABLED_Twice) { Check(Off("plain")); }
+        #else
+        TEST(S, Twice) { Check(Off("plain")); }
+        #endif
+
         TEST(S, Skip) {
         #if CHIP == 2
           // Still fails on this target only: b
@@ -189,6 +202,8 @@ def test_the_life_of_disabled_tests_skips_and_tolerances(project):
         TEST(S, Guarded) {
           Check(Off("guarded"));
         }
+
+        TEST(S, Twice) { Check(Off("plain")); }
 
         TEST(S, Skip) {
           Check(Off("skip"));
@@ -329,6 +344,22 @@ def test_the_life_of_entries(project, newline):
     message = project.git("log", "-1", "--format=%B", "main")
     assert message.startswith("Remove 1 workaround and narrow 2 workarounds in models.cc")
     assert "Narrow one to b\n  a: passed 3 of 3\n  b: failed\n  note: narrowed to b with `#if CHIP == 2`" in message
+
+
+def test_the_life_of_entries_under_guards_with_parts_that_they_leave(project):
+    guarded = dedent("""
+        #if CHIP != 1 && CHIP != 2
+        #else
+          broken_tests.insert({"one", "differs"});
+        #endif
+        #if CHIP == 1 || CHIP == 2
+          puts("old chip");
+          broken_tests.insert({"two", "differs"});
+        #endif
+        """)
+    models_project(project, guarded, broken=("one", "two"))
+    life(project, "models.cc", "#if (CHIP != 1 && CHIP != 2) || CHIP != 2\n#else\n",
+         'broken_tests;\n#if CHIP == 1 || CHIP == 2\n  puts("old chip");\n#endif\n  for (')
 
 
 def test_it_gets_smaller_with_each_target_that_is_mended(project):

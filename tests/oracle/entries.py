@@ -23,7 +23,7 @@ TRAPS = {None: 16, "fails": 3, "crash": 0.5, "crash-at-exit": 0.5, "flake": 1, "
 
 def plant(plan):
     name = f"model{plan.plant}"
-    trap = plan.pick(TRAPS)
+    trap = plan.trap(TRAPS)
     conditions = UNCOVERED_CONDITIONS if trap == "provider" else CONDITIONS
     form = plan.pick(list(conditions))
     condition, providers = conditions[form]

@@ -86,6 +86,10 @@ class Plan:
         weights = list(choices.values()) if isinstance(choices, dict) else None
         return self.random.choices(list(choices), weights)[0]
 
+    def trap(self, traps):
+        """One of these, or None. They are rarer where most workarounds are to be narrowed."""
+        return self.pick({**traps, None: traps[None] * (3 if self.narrows else 1)})
+
     def add(self, part, text):
         self.parts[part].append(text)
 

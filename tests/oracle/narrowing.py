@@ -48,6 +48,7 @@ def later_faults(project, revision, sweep):
             yield f"{place(finding)}: a second sweep calls it {finding['verdict']}: {finding['reason']}"
 
     config = json.loads(project.read(".unskip.yaml"))
+    config["policy"]["narrow"] = False  # A trap on one target would now make for a new narrowing.
     for target in config["targets"]:
         target["env"].append("SDK_MENDED=1")
     project.write(".unskip.yaml", json.dumps(config, indent=1))

@@ -27,7 +27,7 @@ class Switch:
         self.plan = plan
         self.suite = f"Suite{plan.plant}"
         self.switch = plan.pick(SWITCHES)
-        self.trap = plan.pick({**TRAPS, **EXTRA_TRAPS.get(self.switch, {})})
+        self.trap = plan.trap({**TRAPS, **EXTRA_TRAPS.get(self.switch, {})})
         if self.trap == "comment" and self.switch in ("header-twin", "skip-macro", "skip-or-body", "compiled-out"):
             self.trap = "guard"
         self.guard = self.draw_guard()

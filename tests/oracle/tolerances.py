@@ -67,7 +67,7 @@ class Tolerance:
             del traps["early-return"], traps["negated"]
         if self.carrier == "overwritten":
             traps = {None: 1}
-        return self.plan.pick(traps)
+        return self.plan.trap(traps)
 
     def draw_operations(self):
         """The first user of a shared value needs little. It is the `demanding` one that decides."""

@@ -134,10 +134,11 @@ static void check_platforms(Assessment *assessment)
                 *platform);
 }
 
+/* A place of a narrowed workaround may be on a target that the narrowing has freed. */
 static gboolean was_in_force(const Assessment *assessment, const Place *place)
 {
     EACH_IN (const Standing, standing, assessment->standings)
-        if (standing->evidence.result != RESULT_NOT_APPLICABLE &&
+        if ((standing->evidence.result != RESULT_NOT_APPLICABLE || assessment->candidate->limits.narrowed) &&
             g_hash_table_contains(standing->record->labels, place->label))
             return TRUE;
     return FALSE;

@@ -132,7 +132,24 @@ static gboolean can_take_maybe(const Site *site)
            site->branch == token_at(source, site->test->end)->branch && source_starts_line(source, site->extent.start);
 }
 
-static Form test_form(const Finding *finding)
+/* Whether the other branch repeats all of the finding's, be that a header or whole tests, less the prefix. */
+static gboolean has_enabled_copy(const Finding *finding, const GPtrArray *findings)
+{
+    const Site *site = finding->site;
+    const Source *source = site->source;
+    const Branch *own = site->branch == NONE ? NULL : branch_at(source, site->branch);
+    const Branch *twin = NULL;
+
+    if (!own || !fills_branch(site, (Range){own->first, own->end - 1}, &twin) || !twin ||
+        holds_other_finding(finding, findings, tokens_span(source, own->first, own->end - 1)))
+        return FALSE;
+
+    g_autoptr(GString) enabled = g_string_new(packed_tokens(source, own->first, own->end));
+    g_string_replace(enabled, finding->rule->prefix, "", 0);
+    return intern(enabled->str) == packed_tokens(source, twin->first, twin->end);
+}
+
+static Form test_form(const Finding *finding, const GPtrArray *findings)
 {
     const Site *site = finding->site;
     Source *source = site->source;
@@ -144,7 +161,6 @@ static Form test_form(const Finding *finding)
     const gboolean on_its_line = source_line(source, token_at(source, whole.last)->span.start) ==
                                  source_line(source, token_at(source, test->close)->span.start);
     const Span region = tokens_span(source, test->macro, on_its_line ? whole.last : test->close);
-    const Branch *twin = NULL;
 
     if (site->shape == SHAPE_TEST && test->suite != NONE && by_suite && gtest_suite_is_class(source, test))
         return no_form("the name of its suite is also that of a class");
@@ -153,9 +169,7 @@ static Form test_form(const Finding *finding)
         return no_form("its name stands in more than one place");
     if (source_has_directive(source, region))
         return no_form("its header is split by a preprocessor directive");
-    if (fills_branch(site, whole, &twin) && twin &&
-        packed(without_prefixes(finding, tokens_span(source, whole.first, whole.last))) ==
-            packed_tokens(source, twin->first, twin->end))
+    if (has_enabled_copy(finding, findings))
         return (Form){.kind = FORM_GUARD, .region = region};
     if (site->shape == SHAPE_TEST && site->anchor == test->name && !by_suite && can_take_maybe(site))
         return (Form){.kind = FORM_MAYBE, .region = region};
@@ -387,7 +401,7 @@ Form form_of(const Finding *finding, const GPtrArray *findings, Fallback fallbac
     switch (site->shape) {
     case SHAPE_TEST:
     case SHAPE_INSTANTIATION:
-        return test_form(finding);
+        return test_form(finding, findings);
     case SHAPE_ALIAS:
         return alias_form(finding);
     case SHAPE_VALUE:

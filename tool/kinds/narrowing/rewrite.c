@@ -211,7 +211,10 @@ static void shrink_guard(const Writing *writing, const Form *form)
         interned("%s %s", edited == own->head ? "if" : "elif", after));
     rename_end(writing, before, after);
 
-    const guint first = own->first < own->end ? token_at(source, own->first)->span.start : form->region.start;
+    /* A test's class may stand before it in the branch. */
+    const guint first = own->first < own->end && !kind_of(writing->finding)->is_test
+                            ? token_at(source, own->first)->span.start
+                            : form->region.start;
     if (own->first == own->end && writing->site->shape == SHAPE_COMPILED_OUT) {
         const guint end = directive_at(source, own->close)->span.start;
 

@@ -1,6 +1,7 @@
 /* Which conditions could tell a workaround's targets apart, and the probes that evaluate them in each build. */
 #include "tool/kinds/narrowing/form.h"
 #include "tool/model/guard.h"
+#include "tool/syntax/conditions.h"
 #include "tool/syntax/wording.h"
 #include <string.h>
 
@@ -189,6 +190,28 @@ static void add_own_alternatives(const Study *study)
     }
 }
 
+/* A narrowing may have left parts of the guards around it under which it is no longer in force. Each part still needs
+ * a target, so it is evaluated before its #if. */
+static void ask_for_parts_outside(const Study *study)
+{
+    Source *source = study->site->source;
+
+    for (int branch = study->site->branch; branch != NONE; branch = branch_at(source, branch)->parent) {
+        const Directive *head = directive_at(source, branch_at(source, branch_at(source, branch)->head)->open);
+        g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(Disjunct));
+        g_autoptr(GArray) names = g_array_new(FALSE, FALSE, sizeof(ConditionName));
+
+        conditions_split(source, branch, parts, names);
+        EACH_IN (const Disjunct, part, parts) {
+            const char *inside = probes_compiled(study->probes, study->candidate, source, branch, part->test);
+
+            EACH_IN (Place, place, study->candidate->places)
+                if (place->label == inside)
+                    place->label = probe_at(study, head->span.start, part->test, guard_needs(part->test));
+        }
+    }
+}
+
 static gboolean has_several_targets(const Candidate *candidate)
 {
     EACH (const Cell, cell, candidate->cells)
@@ -213,6 +236,8 @@ void narrowing_study(const Study *study, const Config *config)
     const gboolean is_cxx = study->candidate->compiled != NULL;
 
     limits->narrowed = finding->comment && pattern_in(pattern_constant(&note, NARROWING_NOTE), finding->comment);
+    if (limits->narrowed && is_cxx)
+        ask_for_parts_outside(study);
     EACH (const Cell, cell, study->candidate->cells) {
         const Release *release = config_release_of(config, cell->target);
 
