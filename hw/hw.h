@@ -38,7 +38,8 @@ typedef struct {
     char **env, **launcher;
     double timeout; /* for one test, in place of the job's; or 0 */
 
-    /* Only a build system gives these. Each may be NULL, and is ended by NULL. */
+    /* Only a build system gives these. Each may be NULL, and the lists are ended by NULL. */
+    char *launch;    /* the test that the build system leaves out or forgives, if the suite stands for that alone */
     char **emulator; /* runs the program on this machine, unless the target has a wrapper */
     HwStep **set_up, **clean_up;
 } HwSuite;

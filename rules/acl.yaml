@@ -41,3 +41,14 @@ rules:
         - 'constexpr AbsoluteTolerance<float> exact(0);'
         - 'void validate(const Tensor &a, AbsoluteTolerance<float> tolerance);'
         - 'AbsoluteTolerance<float> pick(DataType type);'
+
+  - id: acl/dataset-mode
+    description: A test case runs in no mode.
+    match: test-argument
+    name: 'DatasetMode::DISABLED'
+    replacement: ALL
+    examples:
+      match:
+        - 'FIXTURE_DATA_TEST_CASE(RunLarge, Fixture, framework::DatasetMode::DISABLED, Shapes()) { validate(a, b); }'
+      ignore:
+        - 'TEST_CASE(Padding, DatasetMode::ALL) { Check(mode != DatasetMode::DISABLED); }'

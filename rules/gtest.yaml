@@ -98,6 +98,23 @@ words:
     | less\ (?:accurate|precise) | toleranc\w+ | intermittent\w* | sporadic\w* | non-?deterministic | out\ of\ memory
     | (?:not|n't|never|no\ longer|stopped)\ (?:yet\ )?(?:work(?:s|ing)?|pass(?:es|ing)?|run|compile|link|stable)
     | (?-i: SIG[A-Z]{3,4} | OOM ) )\b
+  # What makes a skip under a condition, or an exclusion in the build, a workaround: its words name a fault.
+  fault: >-
+    (?xi) \b(?: fixme\w* | todo | xxx | bugs? | buggy | fail(?:s|ed|ing|ures?)? | crash\w* | seg\ ?fault\w*
+    | segmentation\ fault | hang(?:s|ing)? | deadlock\w* | tim(?:es?|ed|ing)[-\ ]?outs? | broken | breaks | flak[yei]\w*
+    | wrong\w* | incorrect\w* | inaccura\w+ | mismatch(?:es)? | regress\w+ | (?:known|accuracy|precision)\ (?:issue|problem)s?
+    | (?:issue|ticket)\ \#?\d+ | (?:to|of|an?|has|have)\ (?:\w+\ ){0,2}issues? | temporar(?:y|ily) | for\ now | re-?enable\w* | work-?around
+    | until\ (?:\w+\ ){1,6}(?:fixed|resolved) | miscompil\w+ | ICE | internal\ compiler\ error | (?:compil\w+|link\w*|runtime|fatal)\ errors?
+    | (?:not|\w+n't|cannot|never)\ (?:(?:yet\ |currently\ )?(?:work(?:s|ing)?|pass(?:ing)?|compile|link) | (?:\w+\ ){1,4}correctly)
+    | unstable | unreliable | sporadic\w*
+    | intermittent\w* | races? | leaks? )\b | /issues/\d+ | \bb/\d{6} | (?-i:\b[A-Z]{3,}-\d{3,}\b) | (?-i:[a-z]Flaky)
+    | \bunskip:\ keep\b
+  # Words that only sound like a fault: something that the test needs is missing, or the failure is what it tests.
+  capability: >-
+    (?xi) \bfail(?:s|ed|ure)?\ to\ (?:load|open|create|initiali[sz]e|init|allocate|get|find|locate|query|connect|read|set|setup|start|map)\b
+    | \b(?:load(?:ing)?|creation|initiali[sz]ation|init|allocation|setup|query|dlopen|mmap)\ (?:has\ )?failed\b
+    | \b(?:expected|meant|supposed|designed|intended)\ to\ (?:fail|crash)\b | \b(?:should|must)\ fail\b | \bexpected\ failures?\b
+    | \b(?:can|will)\ handle\b[^.]* | \bwork\ without\b | \b(?:rather\ than|instead\ of)\ fail\w*
   # A comment that speaks for the tests after it.
   heading: >-
     (?xi) \b(?: (?:tests?|cases|everything|all|those|ones|entries)\ (?:\w+\ ){0,2}(?:below|that\ follows?|from\ here)
@@ -187,7 +204,7 @@ rules:
         - '#define LEVEL DISABLED_LOGGING'
 
   - id: gtest/skip
-    description: A test skips itself always, or on a platform.
+    description: A test skips itself always, on a platform, or for a fault.
     match: skip
     name: GTEST_SKIP
     trigger: '_SKIP(?:\b(?<=\bGTEST_SKIP)|_TEST_ON_)'
@@ -196,11 +213,27 @@ rules:
         - 'TEST(Gemm, Bias) { GTEST_SKIP() << "wrong bias"; Run(); }'
         - "TEST(Gemm, Bias) {\n#ifdef _WIN32\n  GTEST_SKIP();\n#endif\n  Run();\n}"
         - 'class Gemm : public Test { void SetUp() override { GTEST_SKIP(); } };'
+        - 'TEST(Gemm, Bias) { if (OnNpu()) GTEST_SKIP() << "FIXME: wrong result"; Run(); }'
+        - "void Check() {\n#ifdef USE_NPU  // Crashes.\n  GTEST_SKIP();\n#endif\n  Run();\n}"
       ignore:
         - 'TEST(Gemm, Bias) { if (!handle) GTEST_SKIP(); Run(); }'
         - 'TEST(Gemm, Bias) { if (!handle) { GTEST_SKIP(); } Run(); }'
         - "TEST(Gemm, Bias) {\n#ifndef USE_CUDA\n  GTEST_SKIP();\n#endif\n  Run();\n}"
         - 'void SkipTest() { GTEST_SKIP(); }'
+        - 'TEST(Gemm, Bias) { if (!Open()) GTEST_SKIP() << "Failed to open the device"; Run(); }'
+
+  - id: gtest/skip-if
+    description: A macro skips a test always, or under a condition for a fault.
+    match: skip
+    name: '(?:\w+_)?SKIP_(?:TEST_)?(?:IF|UNLESS)(?:_\w+)?'
+    trigger: 'SKIP_(?:TEST_)?(?:IF|UNLESS)'
+    conditional: true
+    examples:
+      match:
+        - 'TEST(Gemm, Bias) { SKIP_IF(true, "not now"); Run(); }'
+        - 'TEST(Gemm, Bias) { ET_SKIP_IF(kIsAten, "ATen gives a wrong result"); Run(); }'
+      ignore:
+        - 'TEST(Gemm, Bias) { SKIP_IF(!HasGpu(), "needs a GPU"); Run(); }'
 
   - id: gtest/platform-skip
     description: A macro skips a test on the platform that it names.
@@ -225,3 +258,45 @@ rules:
       ignore:
         - "TEST(Gemm, Bias) {\n#ifdef __linux__\n  // Nothing to set up here.\n#else\n  Prepare();\n#endif\n}"
         - "void Log() {\n#ifdef __linux__\n  // Fails on Linux.\n#else\n  Flush();\n#endif\n}"
+
+  - id: gtest/left-out
+    description: A whole test is compiled out, always or for a fault.
+    match: left-out
+    trigger: '#[ \t]*if(?:ndef\b|[ \t]+(?:0\b|false\b|[^!\r\n]*!))[^\r\n]*+'
+    examples:
+      match:
+        - "#if 0\nTEST(Gemm, Bias) { Run(); }\n#endif"
+        - "// Crashes on Windows.\n#ifndef _WIN32\nTEST(Gemm, Bias) { Run(); }\n#endif"
+      ignore:
+        - "#ifndef _WIN32\nTEST(Pipe, Forks) { Run(); }\n#endif"
+        - "#if 0\nvoid Old() {}\n#endif\nTEST(Gemm, Bias) { Run(); }"
+
+  - id: gtest/filter
+    description: A negative filter keeps tests from running.
+    match: filter
+    files: ['*CMakeLists.txt', '*.cmake', '*.sh', '*.bat', '*.ps1', '*.yml', '*.yaml', '*meson.build', '*BUILD', '*.bazel']
+    trigger: '(?:gtest_filter|GTEST_FILTER)'
+    list: >-
+      (?x) (?:--gtest_filter=|\bGTEST_FILTER(?:=|:\ +)) ["']? (?<positive>[\w.*?/:]*+) -
+      (?<body> (?:[\w.*?/:${}]|(?<=:)\\\r?\n|\\\r?\n(?=:))++ )
+    examples:
+      match:
+        - 'add_test(NAME unit COMMAND unit --gtest_filter=-Gemm.Bias)'
+        - './unit --gtest_filter="Gemm.*-Gemm.Bias"'
+      ignore:
+        - './unit --gtest_filter=Gemm.Bias'
+        - './unit --gtest_filter=-*Gpu*'
+
+  - id: gtest/near
+    description: A helper hands a bound on to EXPECT_NEAR, and a test overrides the helper's default for it.
+    match: argument
+    name: '(?:EXPECT|ASSERT)_NEAR'
+    trigger: '_NEAR\('
+    position: 3
+    through_helpers: true
+    examples:
+      match:
+        - 'void Check(float x, float bound = 1e-5f) { EXPECT_NEAR(x, 1, bound); } TEST(Gemm, Bias) { Check(Run(), 0.1f); }'
+      ignore:
+        - 'TEST(Gemm, Bias) { EXPECT_NEAR(Run(), 1, 0.1f); }'
+        - 'void Check(float x, float bound) { EXPECT_NEAR(x, 1, bound); } TEST(Gemm, Bias) { Check(Run(), 0.1f); }'

@@ -9,6 +9,7 @@ rules:
     name: FloatNear
     trigger: FloatNear
     position: last
+    except_usual: true
     examples:
       match:
         - 'TEST(Add, Small) { EXPECT_THAT(out, Pointwise(FloatNear(1e-3), expected)); }'

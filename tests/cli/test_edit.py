@@ -471,7 +471,6 @@ def test_a_masked_entry_is_not_called_enabled(project):
     "source, place, cause",
     [
         ("TEST(S, DISABLED_A) {}\nTEST(S, A) {}", "1", "collide with S.A on line 2"),
-        ("TEST_F(DISABLED_S, A) {}", "1", "declared in another file"),
         ("void F() { Run(1, QDQTolerance(0.001f)); }", "1", "stricter than the default"),
         ("void F() { Run(1, QDQTolerance(0.01f)); }", "1=0.02f", "never loosened"),
         ("void F() { Run(1, QDQTolerance(0.01f)); }", "1=0);x(", "not a C++ number"),

@@ -16,7 +16,7 @@ EXAMPLES = [
 
 @pytest.mark.parametrize("rule, example, matches", EXAMPLES, ids=[rule["id"] for rule, _, _ in EXAMPLES])
 def test_rule_example(project, rule, example, matches):
-    project.write(rule.get("files", ["t.cc"])[0], example + "\n")
+    project.write(rule.get("files", ["t.cc"])[0].lstrip("*"), example + "\n")
     assert [f["rule"] for f in project.findings("scan")] == ([rule["id"]] if matches else [])
 
 
@@ -316,7 +316,8 @@ def test_an_unknown_macro_with_a_disabled_name_gets_one_warning(project):
         """,
     )
     assert project.unskip("scan").stderr.splitlines() == [
-        "t.cc:3: warning: CO_TEST may declare a disabled test; name it under `tests` in a rule pack"
+        "t.cc:3: warning: CO_TEST may declare a disabled test; name it under `tests` in a rule pack, as in "
+        "`tests: [{macros: [CO_TEST], suite: 1, name: 2, by_line: true}]`"
     ]
     project.unskip("edit", "t.cc:2")
     project.write("own.yaml", "version: 1\ntests: [{macros: [CO_TEST], suite: 1, name: 2}]\n")

@@ -16,7 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_string_append(text, block ? " */\nTEST(S, DISABLED_A) { after(); }\n" : ".\nTEST(S, DISABLED_A) { after(); }\n");
 
     g_autoptr(GBytes) bytes = g_string_free_to_bytes(text);
-    g_autoptr(Scan) scan = scan_bytes(fuzz_rules(), "t.cc", bytes, NULL);
+    g_autoptr(Scan) scan = scan_bytes(fuzz_rules(), NULL, "t.cc", bytes, NULL);
     g_autoptr(GPtrArray) changes = changes_new();
     g_assert_cmpuint(scan->findings->len, ==, 1);
 

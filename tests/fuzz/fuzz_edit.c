@@ -37,7 +37,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const char *path = size && data[0] == 'a' ? "BUILD" : "t.cc";
     g_autoptr(GBytes) bytes = g_bytes_new(data, size);
-    g_autoptr(Scan) scan = scan_bytes(fuzz_rules(), path, bytes, NULL);
+    g_autoptr(Scan) scan = scan_bytes(fuzz_rules(), NULL, path, bytes, NULL);
     g_autoptr(GPtrArray) changes = changes_new();
     g_autoptr(GRand) random = g_rand_new_with_seed(g_bytes_hash(bytes));
     gboolean any = FALSE;
@@ -58,7 +58,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
 
     g_autoptr(GBytes) cleaned = cleanup_apply(fuzz_rules(), scan->findings, changes);
-    g_autoptr(Scan) again = scan_bytes(fuzz_rules(), path, cleaned, NULL);
+    g_autoptr(Scan) again = scan_bytes(fuzz_rules(), NULL, path, cleaned, NULL);
     EACH (const Change, change, changes)
         any |= !change->refusal;
     g_assert_true(any || g_bytes_equal(bytes, cleaned));

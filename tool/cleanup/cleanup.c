@@ -69,11 +69,26 @@ static gboolean attempt(const Rules *rules, const GPtrArray *findings, const GPt
 }
 
 /* The last line of defence: the result has to be as balanced as the original. */
-static gboolean is_sound(const Rules *rules, const char *path, GBytes *result)
+static gboolean is_sound(const Rules *rules, const Source *source, GBytes *result)
 {
-    g_autoptr(Scan) scan = result ? scan_bytes(rules, path, result, NULL) : NULL;
+    g_autoptr(Scan) scan = result ? scan_version(rules, source, result, NULL) : NULL;
 
     return scan && !scan->warnings->len;
+}
+
+/* A build cannot apply an empty patch. Tells whether it has refused a change for that. */
+static gboolean spare_last_of_patch(const Source *source, const GPtrArray *changes, GBytes **result)
+{
+    for (guint i = source->view && *result && !g_bytes_get_size(*result) ? changes->len : 0; i-- > 0;) {
+        Change *change = changes->pdata[i];
+
+        if (!change->refusal) {
+            g_clear_pointer(result, g_bytes_unref);
+            return !rewrite_refuse(change,
+                                   "it is all that its patch changes; delete the patch, and the step that applies it");
+        }
+    }
+    return FALSE;
 }
 
 GBytes *cleanup_apply(const Rules *rules, const GPtrArray *findings, const GPtrArray *changes)
@@ -87,9 +102,9 @@ GBytes *cleanup_apply(const Rules *rules, const GPtrArray *findings, const GPtrA
         else if (change->action == ACTION_TIGHTEN && !change->finding->value)
             rewrite_refuse(change, "only a tolerance takes a value");
     }
-    while (!attempt(rules, findings, changes, &result))
+    while (!attempt(rules, findings, changes, &result) || spare_last_of_patch(source, changes, &result))
         continue;
-    if (is_sound(rules, source->path, result))
+    if (is_sound(rules, source, result))
         return g_steal_pointer(&result);
     EACH (Change, change, changes)
         if (!change->refusal)

@@ -76,7 +76,7 @@ static void narrow_one(const Rules *rules, Change *change, const Finding *findin
     step->detail = change->detail;
 
     g_autoptr(GBytes) result = cleanup_apply(rules, (*scan)->findings, only);
-    g_autoptr(Scan) after = step->refusal ? NULL : scan_bytes(rules, finding->file, result, NULL);
+    g_autoptr(Scan) after = step->refusal ? NULL : scan_version(rules, finding->site->source, result, NULL);
     if (step->refusal) {
         rewrite_refuse(change, "%s", step->refusal);
     } else if (!after || after->findings->len < (*scan)->findings->len) {
@@ -102,7 +102,7 @@ GBytes *cleanup_apply_all(const Rules *rules, const GPtrArray *findings, const G
         return cleanup_apply(rules, findings, changes);
 
     GBytes *bytes = apply_others(rules, findings, changes, staying);
-    g_autoptr(Scan) scan = scan_bytes(rules, ((const Finding *)findings->pdata[0])->file, bytes, NULL);
+    g_autoptr(Scan) scan = scan_version(rules, ((const Finding *)findings->pdata[0])->site->source, bytes, NULL);
     EACH (Change, change, narrowings)
         if (!change->refusal &&
             (!scan || count_alike(change->finding, staying) != count_alike(change->finding, scan->findings)))

@@ -2,6 +2,7 @@
  * that differ by just its edit, and a merge carries that difference over to today's file. */
 #include "tool/cleanup/restore.h"
 
+#include "tool/cleanup/echoes.h"
 #include "tool/cleanup/formatter.h"
 #include "tool/cleanup/narrow.h"
 #include "tool/git/commit.h"
@@ -14,7 +15,7 @@ void restoration_free(Restoration *restoration)
     g_free(restoration->id);
     g_free(restoration->path);
     g_free(restoration->name);
-    g_clear_pointer(&restoration->content, g_bytes_unref);
+    g_clear_pointer(&restoration->files, g_array_unref);
     g_free(restoration);
 }
 
@@ -49,10 +50,9 @@ static GHashTable *read_trailers(const char *message, const char *wanted, Restor
     return values;
 }
 
-static GBytes *redo(const Config *config, const Repo *repo, const Scan *scan, GBytes *before, GHashTable *values,
-                    const Finding *wanted, Fallback fallback)
+static GPtrArray *changes_of(const Scan *scan, GHashTable *values, const Finding *wanted, Fallback fallback)
 {
-    g_autoptr(GPtrArray) changes = changes_new();
+    GPtrArray *changes = changes_new();
 
     EACH (Finding, finding, scan->findings) {
         const char *value = g_hash_table_lookup(values, finding->id);
@@ -63,8 +63,15 @@ static GBytes *redo(const Config *config, const Repo *repo, const Scan *scan, GB
             change->detail = change->text;
         }
     }
+    return changes;
+}
 
+static GBytes *redo(const Config *config, const Repo *repo, const Scan *scan, GBytes *before, GHashTable *values,
+                    const Finding *wanted, Fallback fallback)
+{
+    g_autoptr(GPtrArray) changes = changes_of(scan, values, wanted, fallback);
     g_autoptr(GBytes) cleaned = cleanup_apply_all(config->rules, scan->findings, changes);
+
     return formatter_apply(repo->root, ((const Finding *)scan->findings->pdata[0])->file, before, cleaned);
 }
 
@@ -85,12 +92,48 @@ static const Finding *find_like(const Scan *scan, const char *id, const Finding 
 static GBytes *if_restored(const Config *config, const Finding *finding, const Scan *today, GBytes *merged)
 {
     g_autoptr(GBytes) content = merged;
-    g_autoptr(Scan) result = content ? scan_bytes(config->rules, finding->file, content, NULL) : NULL;
+    g_autoptr(Scan) result = content ? scan_version(config->rules, finding->site->source, content, NULL) : NULL;
 
     if (!result || !today || result->warnings->len > today->warnings->len)
         return NULL;
     return find_like(result, NULL, finding) || result->findings->len > today->findings->len ? g_steal_pointer(&content)
                                                                                             : NULL;
+}
+
+static GArray *echoes_for(const Scan *scan, GHashTable *values)
+{
+    g_autoptr(GPtrArray) changes = changes_of(scan, values, NULL, FALLBACK_GUESSED);
+
+    return echoes_of(changes);
+}
+
+typedef struct {
+    const GArray *with_it, *without_it;
+} EchoPair;
+
+/* Gives the test its old name again in the files that the cleanup renamed it in. */
+static gboolean merge_echoes_back(const Config *config, const Revision *earlier, const git_oid *tip,
+                                  const EchoPair *echoes, Restoration *restoration, GError **error)
+{
+    g_autoptr(GArray) spellers = echoes_spellers(config->rules, earlier, NULL);
+
+    EACH_IN (const NewFile, file, spellers) {
+        g_autoptr(GBytes) with_it = echoes_apply(echoes->with_it, file->path, file->content);
+        g_autoptr(GBytes) without_it = echoes_apply(echoes->without_it, file->path, file->content);
+        g_autoptr(GBytes) current = with_it ? repo_file(earlier->repo, tip, file->path) : NULL;
+
+        if (!current || g_str_equal(file->path, restoration->path) ||
+            (without_it && g_bytes_equal(with_it, without_it)))
+            continue;
+
+        GBytes *merged = diff_merge(with_it, current, without_it ? without_it : file->content);
+        if (!merged)
+            return fail(error, STATUS_BAD_INPUT,
+                        "%s: the place that names %s has changed since; `git show %.10s` shows what to put back",
+                        file->path, restoration->name, git_oid_tostr_s(&restoration->removal));
+        g_array_append_vals(restoration->files, &(NewFile){file->path, merged}, 1);
+    }
+    return TRUE;
 }
 
 static gboolean merge_back(const Config *config, const Repo *repo, const git_oid *tip, const git_commit *removal,
@@ -99,8 +142,11 @@ static gboolean merge_back(const Config *config, const Repo *repo, const git_oid
     const char *path = restoration->path;
     g_autoptr(GBytes) before = repo_file(repo, git_commit_parent_id(removal, 0), path);
     g_autoptr(GBytes) current = repo_file(repo, tip, path);
-    g_autoptr(Scan) scan = before ? scan_bytes(config->rules, path, before, NULL) : NULL;
-    g_autoptr(Scan) today = current ? scan_bytes(config->rules, path, current, NULL) : NULL;
+    Revision earlier = {repo, git_commit_parent_id(removal, 0)};
+    g_autoptr(Headers) headers = headers_new(config->rules, repo_read, &earlier);
+    g_autoptr(Scan) scan = before ? scan_bytes(config->rules, headers, path, before, NULL) : NULL;
+    g_autoptr(Scan) today = current ? scan_bytes(config->rules, headers, path, current, NULL) : NULL;
+    g_autoptr(GBytes) content = NULL;
     const Finding *finding = find_like(scan, restoration->id, NULL);
 
     if (!finding)
@@ -119,20 +165,27 @@ static gboolean merge_back(const Config *config, const Repo *repo, const git_oid
     /* The trailers do not say in which way a tolerance got its default. */
     for (Fallback fallback = FALLBACK_GUESSED; fallback <= FALLBACK_WRITTEN; fallback++)
         g_ptr_array_add(cleanups, redo(config, repo, scan, before, values, finding, fallback));
+
+    g_autoptr(GArray) all_echoes = echoes_for(scan, values);
     g_hash_table_remove(values, restoration->id);
 
     g_autoptr(GBytes) without_it = redo(config, repo, scan, before, values, NULL, FALLBACK_GUESSED);
     restoration->name = g_strdup(finding->name);
     EACH (GBytes, with_it, cleanups)
-        if (!restoration->content)
-            restoration->content = if_restored(config, finding, today, diff_merge(with_it, current, without_it));
-    if (restoration->content && g_bytes_equal(restoration->content, current))
+        if (!content)
+            content = if_restored(config, finding, today, diff_merge(with_it, current, without_it));
+    if (content && g_bytes_equal(content, current))
         return fail(error, STATUS_BAD_INPUT, "%s: %s is there already", path, finding->name);
-    if (!restoration->content)
+    if (!content)
         return fail(error, STATUS_BAD_INPUT,
                     "%s: the very place of %s has changed since; `git show %.10s` shows what to put back", path,
                     finding->name, git_oid_tostr_s(&restoration->removal));
-    return TRUE;
+
+    g_autoptr(GArray) other_echoes = echoes_for(scan, values);
+    restoration->files = new_files_new();
+    g_array_append_vals(restoration->files, &(NewFile){path, g_steal_pointer(&content)}, 1);
+    return all_echoes->len == other_echoes->len ||
+           merge_echoes_back(config, &earlier, tip, &(EchoPair){all_echoes, other_echoes}, restoration, error);
 }
 
 Restoration *restore_prepare(const Config *config, const Repo *repo, const git_oid *tip, const char *id, GError **error)

@@ -1,12 +1,12 @@
-/* Works out a file with one removed or tightened workaround put back. */
+/* Works out the files with one removed or tightened workaround put back. */
 #pragma once
-#include "tool/git/repo.h"
+#include "tool/git/commit.h"
 #include "tool/model/config.h"
 
 typedef struct {
     char *id, *path, *name;
     git_oid removal;
-    GBytes *content;
+    GArray *files; /* NewFile: its own, and those that spell its name */
 } Restoration;
 
 /* `id` may be the beginning of one. Returns NULL, with no error, if no commit reachable from `tip` removed it. */

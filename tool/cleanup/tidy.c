@@ -1,5 +1,6 @@
 /* What a person would clear away after the edit itself. Only what the edits emptied or made equal is touched. */
 #include "tool/cleanup/steps.h"
+#include "tool/syntax/flow.h"
 #include <string.h>
 
 /* A branch's code and directives as they will read, without white space. */
@@ -130,6 +131,15 @@ static gboolean is_plain_variable(const Source *source, int name)
            !source_has_directive(source, tokens_span(source, syntax_statement_first(source, name), value + 1));
 }
 
+/* Whether it is a local `const bool name = ...;`, which only asks a question. */
+static gboolean is_answer(const Source *source, int name)
+{
+    return token_is(source, name - 2, "const") && token_is(source, name - 1, "bool") &&
+           token_is(source, name + 1, "=") && syntax_function(source, name) != NONE &&
+           token_at(source, token_at(source, name)->parent)->block &&
+           !source_has_directive(source, tokens_span(source, name, syntax_statement_last(source, name)));
+}
+
 static gboolean is_parameter(const Source *source, int name)
 {
     const int open = token_at(source, name)->parent;
@@ -211,7 +221,7 @@ static void tidy_variables(Rewrite *rewrite)
             continue;
 
         g_autofree char *text = token_text(source, name);
-        if (is_plain_variable(source, name))
+        if (is_plain_variable(source, name) || is_answer(source, name))
             rewrite_drop_statement(rewrite,
                                    (Range){syntax_statement_first(source, name), syntax_statement_last(source, name)});
         else if (is_parameter(source, name))
@@ -220,9 +230,50 @@ static void tidy_variables(Rewrite *rewrite)
     }
 }
 
+/* Whether the edits took a mention of the name, and left none but the token itself. */
+static gboolean lost_last_use(Rewrite *rewrite, int name)
+{
+    gboolean lost = FALSE;
+
+    for (int i = syntax_same_after(rewrite->source, name); i != NONE; i = syntax_same_after(rewrite->source, i)) {
+        if (!rewrite->token_gone[i])
+            return FALSE;
+        lost = TRUE;
+    }
+    return lost && syntax_same_before(rewrite->source, name) == NONE && !rewrite_macro_names(rewrite->source, name);
+}
+
+/* A file's own function that only a condition called would draw a warning. */
+static void tidy_functions(Rewrite *rewrite)
+{
+    const Source *source = rewrite->source;
+    g_autoptr(GArray) bodies = flow_functions(source);
+
+    for (guint i = bodies->len; i-- > 0;) {
+        const int body = g_array_index(bodies, int, i);
+        const int name = outline_test_of(source, body) ? NONE : site_function_name(source, body);
+        const Range whole = {syntax_statement_first(source, body), token_at(source, body)->match};
+
+        if (name == NONE || rewrite->token_gone[name] || !lost_last_use(rewrite, name) ||
+            !syntax_is_file_local(source, name) || flow_class_of(source, body) != NONE ||
+            strcasestr(strrchr(source->path, '.'), "h") ||
+            token_at(source, whole.first)->branch != token_at(source, whole.last)->branch)
+            continue;
+
+        const Span span = tokens_span(source, whole.first, whole.last);
+        const Comment above = comment_above(source, span.start, BOND_WHOLE);
+        for (int n = source_directive_after(source, span.start); n < source_directive_after(source, span.end); n++)
+            rewrite->directive_gone[n] = TRUE;
+        for (int n = above.first; n < above.first + above.count; n++)
+            rewrite_drop_comment(rewrite, n);
+        rewrite_drop(rewrite, whole);
+    }
+}
+
 void tidy_up(Rewrite *rewrite)
 {
     tidy_variables(rewrite);
+    tidy_functions(rewrite);
     tidy_conditionals(rewrite);
     tidy_ifs(rewrite);
     tidy_variables(rewrite);

@@ -153,8 +153,7 @@ static gboolean discover(Cli *cli, Workspace *workspace, const GPtrArray *findin
 
     vendored_hold(&(VendoredScope){cli->config, cli->repo, &workspace->commit, NULL, no_paths}, findings);
 
-    g_autoptr(GPtrArray) files = cli->no_build ? strings_new() : project_files(findings);
-    *configured = project_discover(workspace, cli->config, files, &cause);
+    *configured = project_discover(workspace, cli->config, cli->no_build ? no_paths : findings, &cause);
     if (*configured)
         return TRUE;
     if (error_status(cause) != STATUS_OUTSIDE_FAILED) {

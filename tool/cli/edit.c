@@ -1,4 +1,5 @@
 #include "tool/cleanup/cleanup.h"
+#include "tool/cleanup/echoes.h"
 #include "tool/cleanup/formatter.h"
 #include "tool/cli/cli.h"
 #include "tool/git/diff.h"
@@ -19,8 +20,9 @@ typedef struct {
 } Choice;
 
 typedef struct {
-    const Source *source;
-    GBytes *after;
+    const char *path;
+    GBytes *before, *after;
+    GArray *echoes;
 } Rewritten;
 
 static void choice_free(gpointer choice)
@@ -33,7 +35,9 @@ static void choice_free(gpointer choice)
 
 static void rewritten_free(gpointer file)
 {
+    g_bytes_unref(((Rewritten *)file)->before);
     g_bytes_unref(((Rewritten *)file)->after);
+    g_clear_pointer(&((Rewritten *)file)->echoes, g_array_unref);
     g_free(file);
 }
 
@@ -84,9 +88,9 @@ static Finding *find_at(const GPtrArray *findings, const Choice *choice, GError 
         EACH (Finding, finding, findings) {
             const Site *site = finding->site;
 
-            if ((loosely ? source_line(site->source, site->extent.start) <= choice->line &&
-                               source_line(site->source, site->extent.end) >= choice->line
-                         : finding->line == choice->line) &&
+            if ((loosely && !site->source->view ? source_line(site->source, site->extent.start) <= choice->line &&
+                                                      source_line(site->source, site->extent.end) >= choice->line
+                                                : finding->line == choice->line) &&
                 (!choice->column || finding->column == choice->column) && g_str_equal(finding->file, choice->file))
                 g_ptr_array_add(found, finding);
         }
@@ -169,14 +173,44 @@ static gboolean rewrite_file(const Cli *cli, const GPtrArray *file, GHashTable *
     }
 
     Rewritten *result = g_new0(Rewritten, 1);
-    *result = (Rewritten){source, formatter_apply(cli->root, source->path, source->bytes, cleaned)};
+    *result = (Rewritten){source->path, g_bytes_ref(source->bytes),
+                          formatter_apply(cli->root, source->path, source->bytes, cleaned), echoes_of(changes)};
     g_ptr_array_add(results, result);
     return TRUE;
 }
 
+/* Carries the renames into the other files that git tracks. */
+static void add_echoes(const Cli *cli, GPtrArray *results)
+{
+    g_autoptr(GArray) echoes = g_array_new(FALSE, FALSE, sizeof(Echo));
+    git_oid head;
+
+    EACH (const Rewritten, file, results)
+        g_array_append_vals(echoes, file->echoes->data, file->echoes->len);
+    if (!echoes->len || !cli->repo || !repo_resolve(cli->repo, "HEAD", &head, NULL))
+        return;
+
+    g_autoptr(GArray) spellers = echoes_spellers(cli->config->rules, &(Revision){cli->repo, &head}, cli->root);
+    EACH_IN (const NewFile, speller, spellers) {
+        Rewritten *own = NULL;
+
+        EACH (Rewritten, file, results)
+            own = g_str_equal(file->path, speller->path) ? file : own;
+
+        GBytes *after = echoes_apply(echoes, speller->path, own ? own->after : speller->content);
+        if (after && own) {
+            g_bytes_unref(own->after);
+            own->after = after;
+        } else if (after) {
+            g_ptr_array_add(results, g_memdup2(&(Rewritten){speller->path, g_bytes_ref(speller->content), after, NULL},
+                                               sizeof(Rewritten)));
+        }
+    }
+}
+
 static char *sibling(const Cli *cli, const Rewritten *file)
 {
-    return g_strdup_printf("%s/%s.unskip~", cli->root, file->source->path);
+    return g_strdup_printf("%s/%s.unskip~", cli->root, file->path);
 }
 
 /* All files are written beside their originals before the first is replaced, so a full disk changes none. */
@@ -186,7 +220,7 @@ static gboolean write_all(const Cli *cli, const GPtrArray *files, GError **error
 
     hw_guard_start();
     EACH (const Rewritten, file, files) {
-        g_autofree char *path = g_build_filename(cli->root, file->source->path, NULL);
+        g_autofree char *path = g_build_filename(cli->root, file->path, NULL);
         g_autofree char *temporary = sibling(cli, file);
         struct stat status = {0};
 
@@ -201,7 +235,7 @@ static gboolean write_all(const Cli *cli, const GPtrArray *files, GError **error
             ok = fail(error, STATUS_OUTSIDE_FAILED, "%s: %s", temporary, g_strerror(errno));
     }
     EACH (const Rewritten, file, files) {
-        g_autofree char *path = g_build_filename(cli->root, file->source->path, NULL);
+        g_autofree char *path = g_build_filename(cli->root, file->path, NULL);
         g_autofree char *temporary = sibling(cli, file);
 
         if (ok && rename(temporary, path) != 0)
@@ -269,8 +303,9 @@ static gboolean edit(Cli *cli, const GPtrArray *choices, GError **error)
     EACH (const GPtrArray, file, files)
         if (!rewrite_file(cli, file, chosen, results, edited, error))
             return FALSE;
+    add_echoes(cli, results);
     EACH (const Rewritten, file, results)
-        diff_append(diff, file->source->path, file->source->bytes, file->after);
+        diff_append(diff, file->path, file->before, file->after);
     if (cli->dry_run)
         return cli_write(diff, error);
     if (!write_all(cli, results, error))

@@ -67,7 +67,10 @@ static gboolean run(Cli *cli, GError **error)
         return FALSE;
 
     g_autoptr(GString) diff = sweeping_diff(sweep);
-    const guint commits = sweep->edits->len;
+    guint commits = 0;
+    EACH (const FileEdit, edit, sweep->edits)
+        commits += !edit->follows;
+
     Report report = {.decisions = sweep->decisions, .verified = TRUE, .applied = TRUE, .diff = diff->str};
     if (cli->dry_run)
         return print_diff(cli, sweep, report, diff, error);

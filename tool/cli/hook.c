@@ -1,6 +1,7 @@
 #include "tool/cli/cli.h"
 #include "tool/git/command.h"
 #include "tool/git/install.h"
+#include "tool/scan/usual.h"
 
 typedef struct {
     const Cli *cli;
@@ -73,7 +74,8 @@ static gboolean check(Cli *cli, GError **error)
     if (!changes)
         return FALSE;
 
-    Scanner *scanner = scanner_new(cli->config->rules);
+    g_autoptr(Headers) headers = headers_new(cli->config->rules, headers_read_file, cli->root);
+    Scanner *scanner = scanner_new(cli->config->rules, headers);
     EACH (const Staged, staged, changes) {
         g_autoptr(GBytes) bytes = is_examined(cli, staged->path) ? repo_blob(cli->repo, &staged->after) : NULL;
 
@@ -84,11 +86,13 @@ static gboolean check(Cli *cli, GError **error)
     if (!after)
         return FALSE;
     scan_report_warnings(after);
+    usual_drop(after->findings);
     if (!after->findings->len)
         return cli_report(cli, (Report){.decisions = &(GPtrArray){0}, .objections = TRUE}, error);
 
     g_autoptr(GHashTable) old_texts = cli_texts_new();
-    g_autoptr(Scan) before = scan_before(&(Sides){cli, scanner_new(cli->config->rules), old_texts, changes}, error);
+    g_autoptr(Scan) before =
+        scan_before(&(Sides){cli, scanner_new(cli->config->rules, headers), old_texts, changes}, error);
     return before && cli_check(cli, before, after, old_texts, error);
 }
 

@@ -173,7 +173,6 @@ static gboolean try_system(Cli *cli, const GPtrArray *findings, Found *found, GE
     g_hash_table_unref(forge_take_secrets(&cli->config->forge));
 
     g_autoptr(Workspace) workspace = workspace_open(cli->repo, (guint)cli->jobs, error);
-    g_autoptr(GPtrArray) files = project_files(findings);
     g_autoptr(GError) cause = NULL;
 
     if (!workspace)
@@ -183,7 +182,7 @@ static gboolean try_system(Cli *cli, const GPtrArray *findings, Found *found, GE
     build->system = document_text(cli->config->document, found->detected->system->name);
     build->directory = document_text(cli->config->document, found->detected->directory);
     if (repo_resolve(cli->repo, "HEAD", &workspace->commit, &cause) &&
-        project_discover(workspace, cli->config, files, &cause))
+        project_discover(workspace, cli->config, findings, &cause))
         take_project(cli->config, workspace, found);
     else if (!hw_interrupted())
         diagnose("warning: %s", cause->message);

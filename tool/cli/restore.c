@@ -25,7 +25,7 @@ static gboolean commit(const Cli *cli, const Restoration *restoration, const git
         git_graph_descendant_of(cli->repo->git, base, &old) != 1)
         return fail(error, STATUS_BAD_INPUT,
                     "the branch %s has other commits; merge or delete it, or give another --branch", branch);
-    if (!commit_file(cli->repo, &new, restoration->path, restoration->content, message, &options, error) ||
+    if (!commit_files(cli->repo, &new, restoration->files, message, &options, error) ||
         !branch_move(cli->repo, branch, &old, &new, error))
         return FALSE;
     cli_say(cli, "Restored %s in %s, on the branch %s. Take it with: git merge %s", name, restoration->path, branch,
@@ -58,9 +58,12 @@ static gboolean run(Cli *cli, GError **error)
         return fail(error, STATUS_BAD_INPUT, "no commit in HEAD or %s has a trailer for the finding %s", cleanup, id);
     if (cli->dry_run) {
         g_autoptr(GString) diff = g_string_new(NULL);
-        g_autoptr(GBytes) current = repo_file(cli->repo, &base, restoration->path);
 
-        diff_append(diff, restoration->path, current, restoration->content);
+        EACH_IN (const NewFile, file, restoration->files) {
+            g_autoptr(GBytes) current = repo_file(cli->repo, &base, file->path);
+
+            diff_append(diff, file->path, current, file->content);
+        }
         return cli_write(diff, error);
     }
 

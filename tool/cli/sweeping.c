@@ -47,10 +47,16 @@ gboolean sweeping_commit(const Cli *cli, const Sweep *sweep, git_oid *tip, GErro
 
     *tip = sweep->workspace->commit;
     EACH (const FileEdit, edit, sweep->edits) {
+        if (edit->follows)
+            continue;
+
         g_autoptr(GPtrArray) decisions = sweep_decisions_of(sweep, edit);
         g_autofree char *message = report_commit_message(edit->path, decisions);
-
-        if (!commit_file(cli->repo, tip, edit->path, edit->after, message, &options, error))
+        g_autoptr(GArray) files = new_files_new();
+        EACH (const FileEdit, other, sweep->edits)
+            if (other == edit || other->follows == edit)
+                g_array_append_vals(files, &(NewFile){other->path, g_bytes_ref(other->after)}, 1);
+        if (!commit_files(cli->repo, tip, files, message, &options, error))
             return FALSE;
     }
     return !hw_interrupted() || fail(error, STATUS_INTERRUPTED, "interrupted");

@@ -134,7 +134,7 @@ static void follow_each(const Past *past, const FileHistory *history, GArray *tr
 }
 
 /* FALSE if a version is missing from the clone. */
-static gboolean follow_all(const Past *past, const char *path, const FileHistory *history, GArray *traces)
+static gboolean follow_all(const Past *past, const FileHistory *history, GArray *traces)
 {
     g_auto(Snapshot) next = {0};
 
@@ -149,7 +149,10 @@ static gboolean follow_all(const Past *past, const char *path, const FileHistory
                 g_array_index(traces, Trace, n).arrival = version;
             continue;
         }
-        snapshot.scan = snapshot.bytes ? scan_bytes(past->config->rules, path, snapshot.bytes, NULL) : NULL;
+        snapshot.scan = snapshot.bytes
+                            ? scan_version(past->config->rules, g_array_index(traces, Trace, 0).finding->site->source,
+                                           snapshot.bytes, NULL)
+                            : NULL;
         if (!snapshot.scan || hw_interrupted())
             return FALSE;
         if (snapshot.scan->warnings->len)
@@ -209,7 +212,7 @@ static void trace_file(gpointer file, gpointer data)
     EACH (Finding, finding, findings)
         g_array_append_vals(traces, &(Trace){.finding = finding}, 1);
 
-    const gboolean whole = follow_all(past, path, history, traces);
+    const gboolean whole = follow_all(past, history, traces);
     for (guint i = 0; i < traces->len; i++) {
         Trace *trace = &g_array_index(traces, Trace, i);
 

@@ -4,6 +4,7 @@
 #include "hw/guard.h"
 #include "hw/process.h"
 #include "tool/git/view.h"
+#include "tool/scan/scan.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -211,7 +212,7 @@ static gboolean is_current(const Checkout *checkout, const char *path, const Ent
 
     if (!written || !g_str_has_prefix(written, stamp))
         return FALSE;
-    return !written[strlen(stamp)] || (!checkout->overlay && written[strlen(stamp)] == '+');
+    return !written[strlen(stamp)] || (!checkout->overlay && written[strlen(stamp)] == '+' && scan_is_cxx(entry->path));
 }
 
 static gboolean sync_entry(Checkout *checkout, const Entry *entry, GError **error)

@@ -68,30 +68,49 @@ static gboolean wants_signature(const Repo *repo, const CommitOptions *options)
     return options->sign || (setting && git_config_parse_bool(&wanted, setting) == 0 && wanted);
 }
 
-static git_tree *tree_with(const Repo *repo, const git_oid *commit, const char *path, GBytes *content)
+static void new_file_clear(gpointer file)
+{
+    g_bytes_unref(((NewFile *)file)->content);
+}
+
+GArray *new_files_new(void)
+{
+    GArray *files = g_array_new(FALSE, FALSE, sizeof(NewFile));
+
+    g_array_set_clear_func(files, new_file_clear);
+    return files;
+}
+
+static git_tree *tree_with(const Repo *repo, const git_oid *commit, const GArray *files)
 {
     g_autoptr(git_tree) before = repo_tree(repo->git, commit);
-    g_autoptr(git_tree_entry) entry = NULL;
-    git_tree_update update = {.action = GIT_TREE_UPDATE_UPSERT, .path = path};
+    g_autofree git_tree_update *updates = g_new0(git_tree_update, files->len);
     git_tree *after = NULL;
     git_oid id;
 
-    if (!before || git_tree_entry_bypath(&entry, before, path) != 0)
-        return NULL;
-    update.filemode = git_tree_entry_filemode(entry);
-    if (git_blob_create_from_buffer(&update.id, repo->git, g_bytes_get_data(content, NULL),
-                                    g_bytes_get_size(content)) ||
-        git_tree_create_updated(&id, repo->git, before, 1, &update) || git_tree_lookup(&after, repo->git, &id))
+    EACH_IN (const NewFile, file, files) {
+        g_autoptr(git_tree_entry) entry = NULL;
+
+        if (!before || git_tree_entry_bypath(&entry, before, file->path) != 0)
+            return NULL;
+        updates[file_index] = (git_tree_update){
+            .action = GIT_TREE_UPDATE_UPSERT, .filemode = git_tree_entry_filemode(entry), .path = file->path};
+        if (git_blob_create_from_buffer(&updates[file_index].id, repo->git, g_bytes_get_data(file->content, NULL),
+                                        g_bytes_get_size(file->content)))
+            return NULL;
+    }
+    if (git_tree_create_updated(&id, repo->git, before, files->len, updates) || git_tree_lookup(&after, repo->git, &id))
         return NULL;
     return after;
 }
 
-gboolean commit_file(const Repo *repo, git_oid *tip, const char *path, GBytes *content, const char *message,
-                     const CommitOptions *options, GError **error)
+gboolean commit_files(const Repo *repo, git_oid *tip, const GArray *files, const char *message,
+                      const CommitOptions *options, GError **error)
 {
+    const char *path = g_array_index(files, NewFile, 0).path;
     g_autoptr(git_signature) author = identity(repo, "AUTHOR");
     g_autoptr(git_signature) committer = author ? identity(repo, "COMMITTER") : NULL;
-    g_autoptr(git_tree) tree = committer ? tree_with(repo, tip, path, content) : NULL;
+    g_autoptr(git_tree) tree = committer ? tree_with(repo, tip, files) : NULL;
     g_autoptr(git_commit) parent = NULL;
     g_autoptr(GString) text = g_string_new(message);
     g_autofree char *signature = NULL;

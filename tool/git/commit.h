@@ -13,9 +13,18 @@ typedef struct {
     const git_oid *base; /* where its series begins */
 } CommitOptions;
 
-/* Commits one changed file on top of `*tip`, and moves `*tip` there. `message` ends with its trailers, if any. */
-gboolean commit_file(const Repo *repo, git_oid *tip, const char *path, GBytes *content, const char *message,
-                     const CommitOptions *options, GError **error);
+typedef struct {
+    const char *path;
+    GBytes *content;
+} NewFile;
+
+/* An array that owns its files' contents. */
+GArray *new_files_new(void);
+
+/* Commits changed files (NewFile) on top of `*tip`, and moves `*tip` there. `message` ends with its trailers, if any.
+ */
+gboolean commit_files(const Repo *repo, git_oid *tip, const GArray *files, const char *message,
+                      const CommitOptions *options, GError **error);
 
 /* Whether replacing `tip` by work on `base` would lose a commit that unskip did not make; sets `foreign` to it. */
 gboolean commit_find_foreign(const Repo *repo, const git_oid *tip, const git_oid *base, git_oid *foreign);

@@ -132,6 +132,13 @@ GBytes *repo_blob(const Repo *repo, const git_oid *blob)
                                       (GDestroyNotify)git_blob_free, found);
 }
 
+GBytes *repo_read(const char *path, gpointer data)
+{
+    const Revision *revision = data;
+
+    return repo_file(revision->repo, revision->commit, path);
+}
+
 GBytes *repo_file(const Repo *repo, const git_oid *commit, const char *path)
 {
     g_autoptr(git_tree) tree = repo_tree(repo->git, commit);

@@ -41,6 +41,13 @@ git_tree *repo_tree(git_repository *git, const git_oid *commit);
 GBytes *repo_blob(const Repo *repo, const git_oid *blob);
 GBytes *repo_file(const Repo *repo, const git_oid *commit, const char *path);
 
+/* The same, for those who take a function to read files with. `data` is a Revision. */
+typedef struct {
+    const Repo *repo;
+    const git_oid *commit;
+} Revision;
+GBytes *repo_read(const char *path, gpointer data);
+
 /* Calls `visit` for every regular file of a commit. */
 typedef void (*FileVisitor)(const char *path, const git_oid *blob, gpointer data);
 gboolean repo_each_file(const Repo *repo, const git_oid *commit, FileVisitor visit, gpointer data, GError **error);

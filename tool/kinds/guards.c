@@ -30,7 +30,6 @@ void guards_add_directives(const Study *study)
     Candidate *candidate = study->candidate;
 
     candidate->compiled = probes_compiled(study->probes, candidate, source, study->site->branch, NULL);
-    candidate->file_compiled = probes_compiled(study->probes, candidate, source, NONE, NULL);
     for (int branch = study->site->branch; branch != NONE; branch = branch_at(source, branch)->parent) {
         g_autoptr(GArray) disjuncts = g_array_new(FALSE, FALSE, sizeof(Disjunct));
         g_autoptr(GArray) names = g_array_new(FALSE, FALSE, sizeof(ConditionName));
@@ -40,6 +39,50 @@ void guards_add_directives(const Study *study)
         EACH_IN (const Disjunct, disjunct, disjuncts)
             candidate_add_place(candidate, probes_compiled(study->probes, candidate, source, branch, disjunct->test),
                                 interned("the part `%s` of its #if", disjunct->shown));
+    }
+}
+
+/* The label that a program reports if the condition held just before the conditional. */
+static const char *held_before(const Study *study, int head, const char *condition)
+{
+    const Source *source = study->site->source;
+    const char *label =
+        interned(LABEL_COMPILED "%s", text_digest(interned("%s before %d %s", source->path, head, condition)));
+    Probe *probe = study_probe(study, label);
+
+    if (probe)
+        probe_condition(probe, directive_at(source, branch_at(source, head)->open)->span.start, label, NULL, condition);
+    return label;
+}
+
+void guards_add_absence(const Study *study, int head)
+{
+    g_autoptr(GArray) disjuncts = g_array_new(FALSE, FALSE, sizeof(Disjunct));
+    g_autoptr(GArray) names = g_array_new(FALSE, FALSE, sizeof(ConditionName));
+
+    study->candidate->compiled =
+        held_before(study, head, conditions_split_absence(study->site->source, head, disjuncts, names));
+    read_platform_macros(study, names, disjuncts->len > 0);
+    EACH_IN (const Disjunct, disjunct, disjuncts)
+        candidate_add_place(study->candidate, held_before(study, head, disjunct->test),
+                            interned("the case `%s` of its #if", disjunct->shown));
+}
+
+void guards_add_definition(const Study *study, Source *source, const Directive *definition)
+{
+    const char *where = interned("%s:%u", source->path, source_line(source, definition->span.start));
+
+    for (int branch = definition->branch; branch != NONE; branch = branch_at(source, branch)->parent) {
+        g_autoptr(GArray) disjuncts = g_array_new(FALSE, FALSE, sizeof(Disjunct));
+        g_autoptr(GArray) names = g_array_new(FALSE, FALSE, sizeof(ConditionName));
+
+        conditions_split(source, branch, disjuncts, names);
+        candidate_add_place(study->candidate, probes_compiled(study->probes, study->candidate, source, branch, NULL),
+                            interned("its macro's definition at %s", where));
+        EACH_IN (const Disjunct, disjunct, disjuncts)
+            candidate_add_place(study->candidate,
+                                probes_compiled(study->probes, study->candidate, source, branch, disjunct->test),
+                                interned("the part `%s` of the #if around %s", disjunct->shown, where));
     }
 }
 
@@ -94,20 +137,25 @@ static gboolean add_alternatives(const Study *study, Range condition)
     return split;
 }
 
-void guards_add_statements(const Study *study)
+void guards_add_alternatives(const Study *study, Range condition)
 {
     const Source *source = study->site->source;
-    g_autoptr(GArray) conditions = site_conditions(source, study->site->anchor);
 
-    EACH_IN (const Range, condition, conditions) {
-        if (!flow_mentions(source, *condition, "|| or"))
-            continue;
-        if (flow_mentions(source, *condition, "; = ?") ||
-            source_has_directive(source, tokens_span(source, condition->first, condition->last)))
-            candidate_obstruct(study->candidate, OBLIGATION_COVERED,
-                               "the `if` around it has alternatives that cannot be told apart",
-                               "make its condition a plain `a || b`");
-        else
-            add_alternatives(study, *condition);
-    }
+    if (condition.first == NONE || !flow_mentions(source, condition, "|| or"))
+        return;
+    if (flow_mentions(source, condition, "; = ?") || token_is(source, condition.first - 2, "constexpr") ||
+        source->view || source_has_directive(source, tokens_span(source, condition.first, condition.last)))
+        candidate_obstruct(study->candidate, OBLIGATION_COVERED,
+                           "the `if` around it has alternatives that cannot be told apart",
+                           "make its condition a plain `a || b`");
+    else
+        add_alternatives(study, condition);
+}
+
+void guards_add_statements(const Study *study)
+{
+    g_autoptr(GArray) conditions = site_conditions(study->site->source, study->site->anchor);
+
+    EACH_IN (const Range, condition, conditions)
+        guards_add_alternatives(study, *condition);
 }

@@ -1,19 +1,31 @@
 /* A kind of workaround. Each has a folder here, and outside tool/kinds/ nothing asks which kind it has. */
 #pragma once
+#include "hw/hw.h"
 #include "tool/kinds/rewrite.h"
 
 typedef struct Study Study;
 
+/* How a name that a removal changes is spelled elsewhere. Its texts are interned. */
 typedef struct {
-    const char *removal; /* the verb for taking one out, as in "Enable Gemm.Bias" */
-    gboolean listed;     /* it is an entry of a list: it has providers, shares comments and can mask another */
-    gboolean is_test;    /* it is a whole test, whose name may say what it is for */
+    const char *word;         /* without which a file has no such place */
+    const char *old, *new;    /* a pattern, and what replaces it; `\1` stands for a group */
+    const char *unless_local; /* a pattern for a source that means something else by the word, or NULL */
+    gboolean in_code_only;
+} Echo;
+
+typedef struct {
+    const char *removal;         /* the verb for taking one out, as in "Enable Gemm.Bias" */
+    gboolean listed;             /* it is an entry of a list: it has providers, shares comments and can mask another */
+    gboolean is_test;            /* it is a whole test, whose name may say what it is for */
+    gboolean reads_whole_source; /* `match` is called once, however often the trigger is found */
 
     /* Whether the bytes alone allow a match, given that the rule's trigger is first found at `offset`. NULL for always.
      */
     gboolean (*may_match)(const Rules *rules, const Rule *rule, const char *text, gsize length, guint offset);
     /* Adds the findings at a place where the rule's trigger is found. */
     void (*match)(Matching *matching, const Rule *rule, guint offset);
+    /* Once all rules have run, warns of what looks like the rule's and was not found. May be NULL. */
+    void (*hint)(const Matching *matching, const Rule *rule);
     /* The tokens that tell a finding from its neighbours; `first` is NONE where its name does. They go into ids. */
     Range (*context)(const Site *site);
 
@@ -23,14 +35,23 @@ typedef struct {
     void (*probe)(const Study *study);
     /* Returns FALSE with the change refused. */
     gboolean (*rewrite)(Rewrite *rewrite, Change *change);
+    /* Adds the Echoes of its removal, given all Changes to its file. NULL if it renames nothing. */
+    void (*add_echoes)(const Finding *finding, const GPtrArray *changes, GArray *echoes);
     /* The offset of the line that an annotation stands above. NULL for the start of the finding's extent. */
     guint (*annotated_at)(const Site *site);
 } KindModule;
 
-extern const KindModule kind_disabled, kind_tolerance, kind_entry, kind_skip;
+extern const KindModule kind_disabled, kind_tolerance, kind_entry, kind_skip, kind_marker, kind_pasted, kind_left_out,
+    kind_exclusion;
 
 const KindModule *kind_of_rule(const Rule *rule);
 const KindModule *kind_of(const Finding *finding);
 
 /* The finding's name once it is removed. */
 char *kind_enabled_name(const Finding *finding);
+
+/* Whether the bytes alone allow the rule to match. */
+gboolean kind_could_match(const Rules *rules, const Rule *rule, const char *text, gsize length);
+
+/* Whether the suite's runs bear on the finding. */
+gboolean kind_is_answered_by(const Finding *finding, const HwSuite *suite);

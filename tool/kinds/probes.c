@@ -153,7 +153,9 @@ const char *probes_compiled(Probes *probes, const Candidate *candidate, Source *
     const char *label = interned(LABEL_COMPILED "%s", name);
     Probe *probe = probes_take(probes, candidate, source, label);
 
-    if (probe && branch == NONE) {
+    if (probe && branch == NONE && condition) {
+        probe_condition(probe, source->length, label, NULL, condition);
+    } else if (probe && branch == NONE) {
         probe->table = interned("\"%s\\t\\n\"\n", label);
     } else if (probe) {
         probe_condition(probe, after_directive(source, branch_at(source, branch)->open), label, NULL,
@@ -285,6 +287,22 @@ static GBytes *render_source(const Source *source, const GPtrArray *probes, cons
     return edits_apply(edits);
 }
 
+/* A patch has no room for the runtime, so its probes bring their own, with the stamp. */
+static GBytes *render_patch(const Source *source, const GPtrArray *probes, const char *stamp)
+{
+    g_autoptr(Edits) edits = edits_new(source);
+
+    EACH (const Probe, probe, probes) {
+        EACH_IN (const ProbeEdit, edit, probe->edits) {
+            g_autoptr(GString) text = g_string_new(edit->text);
+
+            g_string_replace(text, "@STAMP@", stamp, 0);
+            edits_replace(edits, edit->span, "%s", text->str);
+        }
+    }
+    return edits_apply(edits);
+}
+
 static void gather(const GPtrArray *probes, GHashTable *seen, GHashTable *by_source)
 {
     EACH (Probe, probe, probes)
@@ -307,7 +325,8 @@ void probes_render(const Probes *probes, const GPtrArray *candidates, const GPtr
         const Source *source = link->data;
         const gboolean wanted =
             !g_hash_table_contains(overlay, source->path) && !interned_in(plain, intern(source->path));
-        GBytes *probed = wanted ? render_source(source, lists_get(by_source, source), stamp) : NULL;
+        GBytes *probed =
+            wanted ? (source->view ? render_patch : render_source)(source, lists_get(by_source, source), stamp) : NULL;
 
         if (probed)
             g_hash_table_insert(overlay, g_strdup(source->path), probed);

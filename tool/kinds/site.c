@@ -1,6 +1,7 @@
 #include "tool/kinds/site.h"
 
 #include "tool/syntax/flow.h"
+#include "tool/syntax/wording.h"
 #include <string.h>
 
 enum { LONGEST_SHOWN_LINE = 400 };
@@ -50,7 +51,7 @@ static void add_if_guard(const Source *source, int close, GArray *guards)
 {
     const int open = token_at(source, close)->match;
 
-    if (token_is(source, close, ")") && token_is(source, open - 1, "if"))
+    if (token_is(source, close, ")") && token_is(source, open - 1 - token_is(source, open - 1, "constexpr"), "if"))
         g_array_append_vals(guards, &(Range){open + 1, close - 1}, 1);
 }
 
@@ -69,8 +70,9 @@ static void add_runtime_guards(const Source *source, int token, GArray *guards)
 
     int first = syntax_statement_first(source, token);
     first += token_is(source, first, "else");
-    if (token_is(source, first, "if") && token_at(source, first + 1)->match < token)
-        add_if_guard(source, token_at(source, first + 1)->match, guards);
+    const int close = token_at(source, first + 1 + token_is(source, first + 1, "constexpr"))->match;
+    if (token_is(source, first, "if") && close < token)
+        add_if_guard(source, close, guards);
 }
 
 GArray *site_conditions(const Source *source, int token)
@@ -123,7 +125,7 @@ Finding *site_add(Matching *matching, const Rule *rule, Shape shape, Span span, 
                    .branch = branch_of_offset(source, span.start, anchor),
                    .directive = NONE,
                    .carried = shape == SHAPE_VARIABLE,
-                   .comment_mark = shape == SHAPE_TEXT_ENTRY ? "#" : "//",
+                   .comment_mark = shape == SHAPE_TEXT_ENTRY || shape == SHAPE_EXCLUSION ? "#" : "//",
                    .test = outline_test_of(source, anchor),
                    .comments = g_array_new(FALSE, FALSE, sizeof(Comment))};
     finding->site = site;
@@ -140,6 +142,26 @@ Finding *site_add(Matching *matching, const Rule *rule, Shape shape, Span span, 
         add_conditions(source, anchor, finding->guards);
     g_ptr_array_add(matching->findings, finding);
     return finding;
+}
+
+void site_withdraw(Matching *matching)
+{
+    const Finding *finding = matching->findings->pdata[matching->findings->len - 1];
+
+    g_hash_table_remove(matching->taken, GUINT_TO_POINTER(finding->site->span.start));
+    g_ptr_array_set_size(matching->findings, (int)matching->findings->len - 1);
+}
+
+gboolean site_states_fault(const Rules *rules, const Finding *finding)
+{
+    g_autoptr(GString) words = g_string_new(finding->stated_reason);
+
+    EACH_IN (const Comment, comment, finding->site->comments) {
+        g_autofree char *text = comment_text(finding->site->source, *comment);
+
+        g_string_append_printf(words, ". %s", text);
+    }
+    return wording_states_fault(rules, words->str);
 }
 
 void site_add_comment(Site *site, Comment comment)
@@ -173,10 +195,71 @@ void site_add_branch_comments(Site *site)
     site_add_comment(site, comment_trailing(source, directive_at(source, branch->open)->span.end, BOND_NEARBY));
 }
 
+/* A body's first comment usually describes the body; it is an excuse only if it says so outright. */
+static void add_opening_comment(const Matching *matching, Site *site, const Test *test)
+{
+    static Pattern *outright;
+    const Source *source = matching->source;
+
+    if (test->body == NONE)
+        return;
+
+    const Comment comment = comment_above(source, token_at(source, test->body + 1)->span.start, BOND_NEARBY);
+    g_autofree char *text = comment_text(source, comment);
+    if (pattern_in(pattern_constant(&outright,
+                                    "(?i)\\b(?:is disabled|disabled (?:because|due|since|until|while|for now|pending)|"
+                                    "disabl(?:e|ed|ing) th(?:e|is) test\\b|re-?enable)|" KEEP_MARK),
+                   text) ||
+        pattern_in(matching->rules->sdk_version, text))
+        site_add_comment(site, comment);
+}
+
+void site_add_header_comments(const Matching *matching, Site *site, const Test *test)
+{
+    const Source *source = matching->source;
+
+    site_add_comment(site, comment_above(source, token_at(source, test->macro)->span.start, BOND_NEARBY));
+    site_add_comment(site, comment_trailing(source, token_at(source, test->close)->span.end, BOND_NEARBY));
+    add_opening_comment(matching, site, test);
+}
+
+gboolean site_asks_platform_only(const Matching *matching, const Directive *directive)
+{
+    const Source *source = matching->source;
+
+    for (int i = 2; i < directive->count; i++) {
+        g_autofree char *word = span_text(source, directive_word(source, directive, i));
+
+        if ((g_ascii_isalpha(*word) || *word == '_') && !g_str_equal(word, "defined") &&
+            !rules_say(matching->rules, WORDS_PLATFORM_MACRO, word))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+int site_branch_opened_at(const Source *source, guint offset)
+{
+    const int directive = source_directive_after(source, offset);
+    guint low = 0;
+
+    for (guint high = source->branches->len; low < high;) {
+        const guint middle = low + (high - low) / 2;
+
+        if (branch_at(source, (int)middle)->open >= directive)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low < source->branches->len && branch_at(source, (int)low)->open == directive &&
+                   directive_at(source, directive)->span.start <= offset
+               ? (int)low
+               : NONE;
+}
+
 gboolean site_test_is_disabled(const Source *source, const Test *test, const Rules *rules)
 {
     EACH (const Rule, rule, rules->rules)
-        if (rule->kind == KIND_DISABLED_TEST &&
+        if (rule->kind == KIND_DISABLED_TEST && rule->prefix &&
             (token_has_prefix(source, test->macro, rule->prefix) ||
              token_has_prefix(source, test->suite, rule->prefix) || token_has_prefix(source, test->name, rule->prefix)))
             return TRUE;

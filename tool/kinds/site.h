@@ -17,6 +17,11 @@ typedef enum {
     SHAPE_TEXT_ENTRY,    /* an entry of a list outside C++ */
     SHAPE_SKIP,          /* a skipping statement */
     SHAPE_COMPILED_OUT,  /* an #if branch that stands in for statements */
+    SHAPE_GUARDED_SKIP,  /* a skipping statement under a condition that is known only at run time */
+    SHAPE_MARKER,        /* a tag, decorator or argument in a test's header */
+    SHAPE_PASTED,        /* a macro that puts the prefix before a test's name */
+    SHAPE_LEFT_OUT,      /* a whole test under an #if */
+    SHAPE_EXCLUSION,     /* a pattern, test or source in a build file or script */
 } Shape;
 
 struct Site {
@@ -51,11 +56,26 @@ typedef struct {
 /* Adds a finding at `span`, or returns NULL if an earlier rule has one there. */
 Finding *site_add(Matching *matching, const Rule *rule, Shape shape, Span span, Range range);
 
+/* Takes back the finding that was added last. */
+void site_withdraw(Matching *matching);
+
+/* Whether the finding's reason string or comments say that something is at fault. */
+gboolean site_states_fault(const Rules *rules, const Finding *finding);
+
 /* Ties a comment to a finding, unless it is empty or tied already. */
 void site_add_comment(Site *site, Comment comment);
 
 /* Ties the comments above and on the #if line of the branch that the site opens. */
 void site_add_branch_comments(Site *site);
+
+/* Ties the comments above and after a test's header, and one that opens its body with an excuse. */
+void site_add_header_comments(const Matching *matching, Site *site, const Test *test);
+
+/* The branch that the directive at `offset` opens, or NONE. */
+int site_branch_opened_at(const Source *source, guint offset);
+
+/* Whether an #if names no macro but those of platforms. */
+gboolean site_asks_platform_only(const Matching *matching, const Directive *directive);
 
 /* Whether a rule's prefix switches this test off. */
 gboolean site_test_is_disabled(const Source *source, const Test *test, const Rules *rules);

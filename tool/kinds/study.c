@@ -49,6 +49,21 @@ void study_drop_constexpr(const Study *study, int token)
     }
 }
 
+void study_add_test(const Study *study, const Source *source, const Test *test)
+{
+    g_autoptr(GPtrArray) keys = strings_new();
+
+    outline_add_keys(source, test, keys);
+    EACH (const char, key, keys)
+        interned_add(study->candidate->names, intern(key));
+    if (test->by_line)
+        g_array_append_vals(study->candidate->declared,
+                            &(Lines){intern(source->path),
+                                     source_line(source, token_at(source, test->macro)->span.start),
+                                     source_line(source, token_at(source, test->close)->span.start)},
+                            1);
+}
+
 /* A file may get its framework from a header that is not in the repository, or be the first to use that of a pack. */
 static void count_assertions(const Study *study, CorpusFile *file)
 {

@@ -32,14 +32,23 @@ Probe *study_probe(const Study *study, const char *key);
 /* Makes the `constexpr` of the declaration around a token `const`: a setting is no constant expression. */
 void study_drop_constexpr(const Study *study, int token);
 
+/* Makes a test one of the candidate's: by its name, and by its lines if a macro has a say in that. */
+void study_add_test(const Study *study, const Source *source, const Test *test);
+
 /* guards.c */
 
 /* Adds the finding's own #if branch, and each way in which its conditions can hold, as places. */
 void guards_add_directives(const Study *study);
 /* The same for the `if` statements around it. */
 void guards_add_statements(const Study *study);
+/* The same for one condition. */
+void guards_add_alternatives(const Study *study, Range condition);
+/* Makes the candidate be in force where a conditional leaves its first branch out. */
+void guards_add_absence(const Study *study, int head);
 /* Adds the branch around other code that the edit bears on. */
 void guards_add_branch(const Study *study, Source *source, int token, const char *what);
+/* The same for the branch around a #define. */
+void guards_add_definition(const Study *study, Source *source, const Directive *definition);
 
 /* users.c */
 

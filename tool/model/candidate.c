@@ -24,6 +24,7 @@ Candidate *candidate_new(const Finding *finding)
                              .excluded = strings_new(),
                              .names = g_ptr_array_new(),
                              .masks = g_ptr_array_new(),
+                             .declared = g_array_new(FALSE, FALSE, sizeof(Lines)),
                              .reach = g_ptr_array_new(),
                              .users = g_array_new(FALSE, FALSE, sizeof(User)),
                              .renames = g_ptr_array_new(),
@@ -43,6 +44,7 @@ void candidate_free(Candidate *candidate)
     for (gsize i = 0; i < G_N_ELEMENTS(lists); i++)
         g_ptr_array_unref(lists[i]);
     g_array_unref(candidate->places);
+    g_array_unref(candidate->declared);
     g_array_unref(candidate->users);
     g_array_unref(candidate->lines);
     g_array_unref(candidate->limits.conditions);

@@ -52,25 +52,29 @@ typedef struct {
 
     /* Where it is in force. */
     const char *compiled; /* the label of its own file or branch; NULL outside C++ */
-    const char *file_compiled;
-    const char *reached; /* a label that its tests have to hit when they are tried, or NULL */
-    GArray *places;      /* Place */
-    gboolean guarded;    /* its guard names its platforms */
-    GPtrArray *included; /* those platforms, as far as they are known */
-    GPtrArray *excluded; /* the platforms that its guard leaves out */
+    const char *reached;  /* a label that its tests have to hit when they are tried, or NULL */
+    GArray *places;       /* Place */
+    gboolean guarded;     /* its guard names its platforms */
+    GPtrArray *included;  /* those platforms, as far as they are known */
+    GPtrArray *excluded;  /* the platforms that its guard leaves out */
 
     /* Its tests: by name, by pattern, or by which of them hit a label when the code runs as it stands. */
     GPtrArray *names;
     const char *case_name; /* a listed model: a test's name or its parameter's */
     const char *pattern;   /* of instances, less those that one of `masks` matches */
     GPtrArray *masks;
-    GPtrArray *reach; /* labels */
-    GArray *users;    /* User */
+    GArray *declared;      /* Lines at which the program lists them, where a macro has a say in their names */
+    gboolean whole;        /* they are all that its suite's command runs */
+    gboolean spread;       /* a program that has none of them does not answer for it */
+    const char *in_filter; /* nor does one whose own filter lacks this pattern, unless it is NULL */
+    GPtrArray *reach;      /* labels */
+    GArray *users;         /* User */
 
     /* How it is tried without the workaround. */
     const char *setting;    /* that switches it off, or NULL */
     GPtrArray *renames;     /* settings that enable its tests: "DISABLED_Name=9" takes off nine bytes */
     const char *joins;      /* the suite that its tests get into by that, or NULL */
+    gboolean brought_in;    /* the probe build has its tests, whatever the settings */
     gboolean trusts_runner; /* the runner's word that the case ran is check enough */
     gboolean has_versions;  /* it hides only some cases of its test */
 

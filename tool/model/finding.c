@@ -20,9 +20,10 @@ Finding *finding_new(void)
 void finding_free(Finding *finding)
 {
     char *const texts[] = {
-        finding->fingerprint,   finding->content,     finding->file,    finding->source_line, finding->name,
-        finding->test,          finding->value,       finding->comment, finding->obstacle,    finding->masked_by,
-        finding->stated_reason, finding->sdk_version, finding->hold,
+        finding->fingerprint, finding->content,       finding->file,        finding->source_line,
+        finding->name,        finding->test,          finding->value,       finding->comment,
+        finding->obstacle,    finding->masked_by,     finding->launch,      finding->filter,
+        finding->source_file, finding->stated_reason, finding->sdk_version, finding->hold,
     };
     GPtrArray *const lists[] = {
         finding->guards,

@@ -35,6 +35,11 @@ typedef struct {
     char *obstacle;  /* why it can be neither proven nor rewritten, or NULL */
     char *masked_by; /* "file:line" of another entry that hides the same test, or NULL */
 
+    /* What the build leaves out, if it is that kind of finding: one of these is set. */
+    char *launch;      /* a test as the build system names it */
+    char *filter;      /* a pattern of test names, with `*` and `?` */
+    char *source_file; /* the end of a source's path */
+
     Site *site; /* where it stands among the tokens: tool/kinds/site.h */
     GDestroyNotify site_free;
 } Finding;

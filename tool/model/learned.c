@@ -63,8 +63,8 @@ gboolean lessons_add_macro(Lessons *lessons, const Rules *rules, const char *mac
 gboolean lessons_add_rule(Lessons *lessons, const Rules *rules, Rule model)
 {
     const char *key = interned("%s\n%s %d %d %d %s\n%s\n%s", model.id, model.learned, model.matcher, model.position,
-                               model.conditional, or_empty(model.default_value), or_empty(model.defined_in),
-                               model.plain_macro ? model.plain_macro : "-");
+                               model.conditional + 2 * model.states_fault, or_empty(model.default_value),
+                               or_empty(model.defined_in), model.plain_macro ? model.plain_macro : "-");
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     Learned *learned = g_hash_table_lookup(rules->learned, key);
 

@@ -60,6 +60,8 @@ static const Field rule_fields[] = {
     {FIELD("replacement", FIELD_TEXT, Rule, replacement)},
     {FIELD("through_helpers", FIELD_FLAG, Rule, through_helpers)},
     {FIELD("except_usual", FIELD_FLAG, Rule, except_usual)},
+    {FIELD("needs_fault", FIELD_FLAG, Rule, needs_fault)},
+    {FIELD("conditional", FIELD_FLAG, Rule, conditional)},
     {.key = "examples", .type = FIELD_SECTION, .fields = example_fields},
     {0},
 };
@@ -134,6 +136,9 @@ static const char *missing_key(const Rule *rule)
     case MATCHER_TEST_TAG:
         return rule->entry ? NULL : "entry";
     case MATCHER_FILTER:
+        if (!*rule->files)
+            return "files";
+        return rule->list ? NULL : "list";
     case MATCHER_TEST_PROPERTY:
     case MATCHER_REMOVED_SOURCE:
         if (!*rule->files)
@@ -180,9 +185,9 @@ static gboolean check_rule(const Document *document, Rule *rule, GError **error)
         return document_fail(document, rule, "position", error, "expected a number from 1, or `last`");
     rule->position = (int)position;
     if (!rule->trigger)
-        rule->trigger = rule->matcher == MATCHER_TEXT_LIST  ? rule->list
-                        : rule->matcher == MATCHER_TEST_TAG ? rule->entry
-                                                            : rule->name;
+        rule->trigger = rule->matcher == MATCHER_TEXT_LIST || rule->matcher == MATCHER_FILTER ? rule->list
+                        : rule->matcher == MATCHER_TEST_TAG                                   ? rule->entry
+                                                                                              : rule->name;
     if (!rule->description)
         rule->description = rule->id;
     return TRUE;

@@ -43,13 +43,15 @@ struct Rule {
     char *replacement;
     gboolean through_helpers; /* only what a project's helper hands on is a finding */
     gboolean except_usual;    /* a value that is used alike everywhere is none */
+    gboolean needs_fault;     /* only what comes with words about a fault is one */
+    gboolean conditional;     /* a skipping macro has a condition of its own */
     char **matching, **not_matching;
 
     /* Of a rule that was learned from a project's macro or helper; all interned. */
     const char *learned;     /* its name */
     const char *defined_in;  /* the file of a macro that pastes the prefix on */
     const char *plain_macro; /* what to write for such a macro: "" for its argument alone; NULL if nothing will do */
-    gboolean conditional;    /* a skipping macro has a condition of its own */
+    gboolean states_fault;   /* a skipping macro says itself what is wrong */
 };
 
 /* Macros that declare tests, with the positions of their arguments counted from 1. */

@@ -130,6 +130,10 @@ static void read_test(const Project *project, Listing *listing, const Json *test
     launch->timeout = json_number_value(property(test, "TIMEOUT"));
     launch->last_resort = disabled || is_step;
     launch->foreign = json_is_true(property(test, "WILL_FAIL")) || is_file_command(launch->words);
+    launch->excluded = (disabled || json_is_true(property(test, "WILL_FAIL"))) && launch->words->len &&
+                       !property(test, "FAIL_REGULAR_EXPRESSION") && !property(test, "SKIP_REGULAR_EXPRESSION") &&
+                       json_array_size(property(test, "PASS_REGULAR_EXPRESSION")) <= 1;
+    launch->passes = g_strdup(json_string_value(json_array_get(property(test, "PASS_REGULAR_EXPRESSION"), 0)));
     if (is_step && !disabled && launch->words->len)
         g_array_append_val(listing->steps, index);
 }

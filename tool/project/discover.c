@@ -194,18 +194,31 @@ static gboolean explore(Project *project, guint given_suites, GError **error)
     return TRUE;
 }
 
-GPtrArray *project_files(const GPtrArray *findings)
+static gboolean is_exclusion(const Finding *finding)
+{
+    return finding->launch || finding->filter || finding->source_file;
+}
+
+/* The sources of those findings that are not held, each once. The others go into `exclusions`. */
+static GPtrArray *files_of(const GPtrArray *findings, GPtrArray *exclusions)
 {
     GPtrArray *files = strings_new();
 
-    EACH (const Finding, finding, findings)
-        if (!finding->hold && (!files->len || !g_str_equal(files->pdata[files->len - 1], finding->file)))
+    EACH (Finding, finding, findings) {
+        if (finding->hold)
+            continue;
+        if (is_exclusion(finding))
+            g_ptr_array_add(exclusions, finding);
+        else if (!files->len || !g_str_equal(files->pdata[files->len - 1], finding->file))
             g_ptr_array_add(files, g_strdup(finding->file));
+    }
     return files;
 }
 
-gboolean project_discover(Workspace *workspace, Config *config, const GPtrArray *files, GError **error)
+gboolean project_discover(Workspace *workspace, Config *config, const GPtrArray *findings, GError **error)
 {
+    g_autoptr(GPtrArray) exclusions = g_ptr_array_new();
+    g_autoptr(GPtrArray) files = files_of(findings, exclusions);
     const guint given_suites = config->suites->len;
     const gboolean given_targets = config->targets->len > 0;
     gboolean asks = !config->builds->len;
@@ -219,10 +232,11 @@ gboolean project_discover(Workspace *workspace, Config *config, const GPtrArray 
         add_local_targets(config);
     releases_apply(config);
     EACH (const Build, build, config->builds) {
-        if (!build->system || !files->len || !has_target(config, build))
+        if (!build->system || files->len + exclusions->len == 0 || !has_target(config, build))
             continue;
 
         Project *project = project_new(workspace, config, build, files);
+        g_ptr_array_extend(project->exclusions, exclusions, NULL, NULL);
         g_ptr_array_add(workspace->projects, project);
         if (!explore(project, given_suites, error))
             return FALSE;

@@ -3,13 +3,10 @@
 #include "tool/model/finding.h"
 #include "tool/project/workspace.h"
 
-/* The files of those findings that are not held, each once. The findings are sorted. */
-GPtrArray *project_files(const GPtrArray *findings);
-
-/* Call it once, when the workspace's commit is set and before a lab is made. `files` are the paths, from the root, that
- * hold findings to be examined; without any, nothing is configured.
+/* Call it once, when the workspace's commit is set and before a lab is made. The findings are sorted; if all
+ * are held, nothing is configured.
  *
  * It adds the build that the repository's files show if there is none, and a local target for each build if there are
- * no targets. Each build with a `system` is configured, and gets suites for the programs that hold any of the files.
+ * no targets. Each build with a `system` is configured, and gets suites for the programs that bear on any of them.
  * workspace_build fills in how those are started, so `config` has to last as long as the workspace builds. */
-gboolean project_discover(Workspace *workspace, Config *config, const GPtrArray *files, GError **error);
+gboolean project_discover(Workspace *workspace, Config *config, const GPtrArray *findings, GError **error);

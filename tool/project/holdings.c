@@ -178,6 +178,47 @@ void holdings_find(const GPtrArray *units, const char *source, const char *build
             examine_program(&reader, unit);
 }
 
+/* Whether one of the program's sources spells the longest word of a filter's pattern. */
+static gboolean may_match_filter(const Unit *program, const char *source, const char *filter)
+{
+    g_auto(GStrv) words = g_strsplit_set(filter, "*?./", -1);
+    g_autoptr(GList) paths = g_hash_table_get_keys(program->holds);
+    const char *longest = "";
+
+    for (char **word = words; *word; word++)
+        longest = strlen(*word) > strlen(longest) ? *word : longest;
+    for (const GList *path = paths; path; path = path->next) {
+        g_autofree char *whole = g_build_filename(source, path->data, NULL);
+        g_autofree char *text = NULL;
+
+        if (g_file_get_contents(whole, &text, NULL, NULL) && strstr(text, longest))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* Whether the program has a source in the directory that a removed one names, or else under its build file's. */
+static gboolean may_take_source(const Unit *program, const Finding *finding)
+{
+    const char *path = strchr(finding->source_file, '/') ? finding->source_file : finding->file;
+    const char *slash = strrchr(path, '/');
+    g_autofree char *directory = g_strndup(path, slash ? (gsize)(slash - path) + 1 : 0);
+
+    EACH (const char, source, program->sources)
+        if (strstr(source, directory))
+            return TRUE;
+    return FALSE;
+}
+
+void holdings_add_exclusion(const GPtrArray *units, const char *source, const Finding *finding)
+{
+    EACH (Unit, unit, units)
+        if (unit->runner && (finding->filter ? g_str_equal(unit->runner, framework_gtest.runner) &&
+                                                   may_match_filter(unit, source, finding->filter)
+                                             : finding->source_file && may_take_source(unit, finding)))
+            g_hash_table_add(unit->holds, g_strdup(finding->file));
+}
+
 guint holdings_count_in(const Unit *unit, const GPtrArray *files)
 {
     guint count = 0;

@@ -3,10 +3,14 @@
  * The compiler would know the includes only after building everything, so they are read from the text, in every branch
  * of every conditional. That may name too many programs, and the probes then show that a place was not compiled. */
 #pragma once
+#include "tool/model/finding.h"
 #include "tool/project/survey.h"
 
 /* Fills in each program's `holds` and `runner`. Includes are followed through the `source` and `build` directories. */
 void holdings_find(const GPtrArray *units, const char *source, const char *build);
+
+/* Makes the test programs that a filter or a removed source may bear on hold the file that it stands in. */
+void holdings_add_exclusion(const GPtrArray *units, const char *source, const Finding *finding);
 
 /* How many of the files the unit holds, if it is a test program. */
 guint holdings_count_in(const Unit *unit, const GPtrArray *files);

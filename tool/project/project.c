@@ -55,6 +55,7 @@ Project *project_new(Workspace *workspace, Config *config, const Build *build, c
         .options = strings_new(),
         .preset = config->preset && system->has_presets ? config->preset : build->preset,
         .files = strings_new(),
+        .exclusions = g_ptr_array_new(),
         .units = units_new(),
         .switches = switches_new(),
         .tags = strings_new(),
@@ -63,6 +64,7 @@ Project *project_new(Workspace *workspace, Config *config, const Build *build, c
         .hints = strings_new(),
         .turned_on = strings_new(),
         .programs = programs_new(),
+        .excluded = g_ptr_array_new(),
         .goals = strings_new()};
     add_vector(project->options, build->options);
     add_vector(project->options, config->options);
@@ -75,7 +77,8 @@ void project_free(Project *project)
 {
     GPtrArray *const arrays[] = {project->options,  project->files,     project->programs, project->units,
                                  project->switches, project->tags,      project->emulator, project->variables,
-                                 project->hints,    project->turned_on, project->goals};
+                                 project->hints,    project->turned_on, project->goals,    project->exclusions,
+                                 project->excluded};
 
     for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_ptr_array_unref(arrays[i]);
@@ -185,7 +188,8 @@ static gboolean switch_tests_on(Project *project, GError **error)
 {
     g_autoptr(GPtrArray) tried = strings_new();
 
-    for (guint held; (held = holdings_count(project->units, project->files)) < project->files->len;) {
+    for (guint held; (held = holdings_count(project->units, project->files)) < project->files->len ||
+                     !has_test_programs(project);) {
         const Switch *next = switches_next(project->switches, project->options, tried, !has_test_programs(project));
         g_autoptr(GError) cause = NULL;
 

@@ -17,7 +17,8 @@ typedef struct {
     char **env;
     GPtrArray *options;
     const char *preset;
-    GPtrArray *files; /* with findings, from the repository's root */
+    GPtrArray *files;      /* with findings, from the repository's root */
+    GPtrArray *exclusions; /* the Findings that stand in build files and scripts; borrowed until suites_add */
 
     /* What configuring tells. */
     GPtrArray *units, *switches;
@@ -29,6 +30,7 @@ typedef struct {
 
     GPtrArray *turned_on; /* the words that switched the tests on */
     GPtrArray *programs;  /* Program, from suites.h */
+    GPtrArray *excluded;  /* the HwSuites that stand for one launch each */
     GPtrArray *goals;
     gboolean builds_all; /* a given suite runs something that no unit makes */
 } Project;

@@ -145,7 +145,8 @@ static GPtrArray *needs_of(const Project *project, const Unit *program, const Wa
 {
     GPtrArray *needs = g_ptr_array_new();
 
-    g_ptr_array_add(needs, (gpointer)program);
+    if (program)
+        g_ptr_array_add(needs, (gpointer)program);
     if (!way)
         return needs;
     add_needs(project, way->launch, needs);
@@ -201,7 +202,7 @@ static char **keep_deploy(const Project *project, const GPtrArray *needs, const 
     return document_texts(project->config->document, deploy);
 }
 
-static char **keep_command(const Project *project, const char *file, const Way *way)
+static char **keep_command(const Project *project, const char *file, const Way *way, gboolean whole_choice)
 {
     g_autoptr(GPtrArray) words = strings_new();
     const char *relative = path_below(project->directory, file);
@@ -209,7 +210,7 @@ static char **keep_command(const Project *project, const char *file, const Way *
     command_add(words, relative ? relative : file, NULL);
     if (way)
         command_add_all(words, way->args);
-    if (way && way_keeps_choice(way))
+    if (way && (whole_choice || way_keeps_choice(way)))
         command_add_all(words, way->choice);
     return keep_all(project, words);
 }
@@ -220,7 +221,7 @@ static void start_plainly(const Project *project, HwSuite *suite, const Unit *pr
     g_autofree char *directory = g_path_get_dirname(program->file);
     g_autoptr(GPtrArray) none = strings_new();
 
-    suite->command = keep_command(project, program->file, NULL);
+    suite->command = keep_command(project, program->file, NULL, FALSE);
     suite->launcher = keep_all(project, none);
     suite->emulator = keep_all(project, project->emulator);
     suite->workdir = keep_template(project, directory);
@@ -234,7 +235,7 @@ static void start_as_registered(const Project *project, HwSuite *suite, const Wa
     const Launch *launch = way->launch;
     const guint emulator = emulator_start(project, launch->words, way->position);
 
-    suite->command = keep_command(project, launch->words->pdata[way->position], way);
+    suite->command = keep_command(project, launch->words->pdata[way->position], way, suite->launch != NULL);
     suite->launcher = keep_range(project, launch->words, 0, emulator);
     suite->emulator = way->position ? keep_range(project, launch->words, emulator, way->position)
                                     : keep_all(project, project->emulator);
@@ -245,20 +246,44 @@ static void start_as_registered(const Project *project, HwSuite *suite, const Wa
     suite->clean_up = keep_steps(project, launch->clean_up);
 }
 
+static void fill_suite(Project *project, HwSuite *suite, const Unit *program, const Way *way)
+{
+    g_autoptr(GPtrArray) needs = needs_of(project, program, way);
+
+    if (way)
+        start_as_registered(project, suite, way);
+    else
+        start_plainly(project, suite, program);
+    suite->deploy = keep_deploy(project, needs, way);
+    EACH (const Unit, unit, needs)
+        strings_add(project->goals, unit->goal);
+}
+
 static void fill(Project *project, const Program *program, const GPtrArray *ways)
 {
-    EACH (HwSuite, suite, program->suites) {
-        const Way *way = ways->len ? ways->pdata[MIN(suite_index, ways->len - 1)] : NULL;
-        g_autoptr(GPtrArray) needs = needs_of(project, program->unit, way);
+    EACH (HwSuite, suite, program->suites)
+        fill_suite(project, suite, program->unit, ways->len ? ways->pdata[MIN(suite_index, ways->len - 1)] : NULL);
+}
 
-        if (way)
-            start_as_registered(project, suite, way);
-        else
-            start_plainly(project, suite, program->unit);
-        suite->deploy = keep_deploy(project, needs, way);
-        EACH (const Unit, unit, needs)
-            strings_add(project->goals, unit->goal);
-    }
+static const Launch *launch_named(const GPtrArray *launches, const char *name)
+{
+    EACH (const Launch, launch, launches)
+        if (g_str_equal(launch->name, name))
+            return launch;
+    return NULL;
+}
+
+static void fill_excluded(Project *project, HwSuite *suite, const Launch *launch)
+{
+    if (!launch || !launch->words->len)
+        return;
+
+    g_autoptr(Way) way = way_new(launch);
+    g_autofree char *installed = launch->program ? NULL : g_find_program_in_path(launch->words->pdata[0]);
+    fill_suite(project, suite, launch->program, way);
+    /* A suite takes a bare name for a file of the build. */
+    if (installed && !strchr(launch->words->pdata[0], '/'))
+        *suite->command = keep_template(project, installed);
 }
 
 static GPtrArray *target_names(const Project *project)
@@ -307,10 +332,10 @@ static void add_given_goal(Project *project, const HwSuite *suite)
     project->builds_all = TRUE;
 }
 
-/* The unit's name in the characters that a suite's may have. */
-static char *plain_name(const Unit *unit)
+/* The name in the characters that a suite's may have. */
+static char *plain_name(const char *name)
 {
-    const char *start = unit->name + strcspn(unit->name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_");
+    const char *start = name + strcspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_");
 
     return g_strcanon(g_strdup(*start ? start : "program"), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.+-", '.');
 }
@@ -318,7 +343,7 @@ static char *plain_name(const Unit *unit)
 /* The build's targets, less those on which a given suite takes the program's place. */
 static GPtrArray *targets_left(const Project *project, const Unit *unit, guint given)
 {
-    g_autofree char *name = plain_name(unit);
+    g_autofree char *name = plain_name(unit->name);
     GPtrArray *names = target_names(project);
 
     for (guint i = 0; i < given; i++) {
@@ -333,9 +358,9 @@ static GPtrArray *targets_left(const Project *project, const Unit *unit, guint g
     return names;
 }
 
-static HwSuite *add_named_suite(Config *config, const Unit *unit)
+static HwSuite *add_named_suite(Config *config, const char *wanted)
 {
-    g_autofree char *plain = plain_name(unit);
+    g_autofree char *plain = plain_name(wanted);
 
     for (guint number = 1;; number++) {
         g_autofree char *name = number == 1 ? g_strdup(plain) : g_strdup_printf("%s.%u", plain, number);
@@ -367,7 +392,7 @@ static void add_program(Project *project, const Unit *unit, const GPtrArray *lau
     *program = (Program){unit, g_ptr_array_new()};
     g_ptr_array_add(project->programs, program);
     for (guint i = 0; i < MAX(ways->len + pending, 1); i++) {
-        HwSuite *suite = add_named_suite(project->config, unit);
+        HwSuite *suite = add_named_suite(project->config, unit->name);
 
         suite->runner = document_text(document, unit->runner);
         suite->files = files;
@@ -377,12 +402,35 @@ static void add_program(Project *project, const Unit *unit, const GPtrArray *lau
     fill(project, program, ways);
 }
 
+/* A test that the build system leaves out is a suite of its own, which starts just as the test would. */
+static void add_excluded(Project *project, const Finding *finding, const Launch *launch)
+{
+    Document *document = project->config->document;
+    g_autoptr(GPtrArray) targets = target_names(project);
+    g_autoptr(GPtrArray) files = strings_new();
+    HwSuite *suite = add_named_suite(project->config, launch->name);
+
+    g_ptr_array_add(files, path_as_glob(finding->file));
+    suite->launch = document_text(document, launch->name);
+    suite->runner = document_text(document, launch->program ? launch->program->runner : "command");
+    suite->ran = launch->program ? NULL : document_text(document, launch->passes ? launch->passes : "\\A");
+    suite->files = document_texts(document, files);
+    suite->targets = document_texts(document, targets);
+    g_ptr_array_add(project->excluded, suite);
+    fill_excluded(project, suite, launch);
+}
+
 static GPtrArray *list_tests(Project *project, gboolean built, GError **error)
 {
     GPtrArray *launches = project->system->list_tests(project, built, error);
 
-    if (launches)
-        ways_find_programs(launches, project->units);
+    if (!launches)
+        return NULL;
+    ways_find_programs(launches, project->units);
+    /* A launch that the cleanup has enabled keeps to its own suite, so the others run what they did before. */
+    EACH (const HwSuite, suite, project->excluded)
+        EACH (Launch, launch, launches)
+            launch->last_resort |= g_str_equal(launch->name, suite->launch);
     return launches;
 }
 
@@ -398,6 +446,15 @@ gboolean suites_add(Project *project, guint given, GError **error)
         if (runs_in_build(project, suite) && answers_for_any(suite, project->files))
             add_given_goal(project, suite);
     }
+    EACH (const Finding, finding, project->exclusions) {
+        const Launch *launch = finding->launch ? launch_named(launches, finding->launch) : NULL;
+
+        if (launch && launch->excluded && !(launch->program && launch->passes))
+            add_excluded(project, finding, launch);
+        else if (!finding->launch)
+            holdings_add_exclusion(project->units, project->workspace->directories.source, finding);
+        strings_add(project->files, finding->file);
+    }
     EACH (const Unit, unit, project->units) {
         g_autoptr(GPtrArray) targets =
             holdings_count_in(unit, project->files) ? targets_left(project, unit, given) : NULL;
@@ -410,7 +467,8 @@ gboolean suites_add(Project *project, guint given, GError **error)
 
 gboolean suites_complete(Project *project, GError **error)
 {
-    g_autoptr(GPtrArray) launches = project->programs->len ? list_tests(project, TRUE, error) : launches_new();
+    g_autoptr(GPtrArray) launches =
+        project->programs->len || project->excluded->len ? list_tests(project, TRUE, error) : launches_new();
 
     if (!launches)
         return FALSE;
@@ -425,5 +483,7 @@ gboolean suites_complete(Project *project, GError **error)
                         program->unit->name, ways->len);
         fill(project, program, ways);
     }
+    EACH (HwSuite, suite, project->excluded)
+        fill_excluded(project, suite, launch_named(launches, suite->launch));
     return TRUE;
 }

@@ -80,6 +80,7 @@ static void launch_free(gpointer data)
         g_ptr_array_unref(arrays[i]);
     g_free(launch->name);
     g_free(launch->workdir);
+    g_free(launch->passes);
     g_free(launch);
 }
 

@@ -26,10 +26,8 @@ void ways_find_programs(const GPtrArray *launches, const GPtrArray *units)
     }
 }
 
-static void way_free(gpointer data)
+void way_free(Way *way)
 {
-    Way *way = data;
-
     g_ptr_array_unref(way->args);
     g_ptr_array_unref(way->env);
     g_ptr_array_unref(way->choice);
@@ -46,12 +44,13 @@ static gboolean is_replaced_by_sweep(const char *pair)
         pair);
 }
 
-static Way *way_new(const Launch *launch)
+Way *way_new(const Launch *launch)
 {
     Way *way = g_new0(Way, 1);
 
     *way = (Way){launch, 0, strings_new(), strings_new(), strings_new(), 1, launch->timeout};
-    g_ptr_array_find_with_equal_func(launch->words, launch->program->file, g_str_equal, &way->position);
+    if (launch->program)
+        g_ptr_array_find_with_equal_func(launch->words, launch->program->file, g_str_equal, &way->position);
     EACH (const char, pair, launch->env) {
         if (g_str_has_prefix(pair, FILTER_VARIABLE))
             g_ptr_array_add(way->choice, g_strconcat(FILTER_FLAG, pair + strlen(FILTER_VARIABLE), NULL));
@@ -61,7 +60,9 @@ static Way *way_new(const Launch *launch)
     for (guint i = way->position + 1; i < launch->words->len; i++) {
         const char *word = launch->words->pdata[i];
         const HwWordRole role =
-            hw_word_role(launch->program->runner, word, i > way->position + 1 ? launch->words->pdata[i - 1] : "");
+            !launch->program
+                ? HW_WORD_OTHER
+                : hw_word_role(launch->program->runner, word, i > way->position + 1 ? launch->words->pdata[i - 1] : "");
 
         if (role != HW_WORD_REPORTS)
             g_ptr_array_add(role == HW_WORD_CHOOSES ? way->choice : way->args, g_strdup(word));
@@ -112,7 +113,7 @@ static void add_ways(GPtrArray *ways, const Unit *program, const GPtrArray *laun
 
 GPtrArray *ways_of(const Unit *program, const GPtrArray *launches, guint *pending)
 {
-    GPtrArray *ways = g_ptr_array_new_with_free_func(way_free);
+    GPtrArray *ways = g_ptr_array_new_with_free_func((GDestroyNotify)way_free);
 
     *pending = 0;
     EACH (const Launch, launch, launches)

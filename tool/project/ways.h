@@ -20,5 +20,10 @@ void ways_find_programs(const GPtrArray *launches, const GPtrArray *units);
 /* The program's Ways. `*pending` is how many more there may be once it is built. */
 GPtrArray *ways_of(const Unit *program, const GPtrArray *launches, guint *pending);
 
+/* The way of one launch, whose program need not be a test program. */
+Way *way_new(const Launch *launch);
+void way_free(Way *way);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Way, way_free)
+
 /* Whether its `choice` bounds a whole run as the project does. */
 gboolean way_keeps_choice(const Way *way);

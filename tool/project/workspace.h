@@ -23,7 +23,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_close)
 /* A table from path to GBytes, for files that replace the commit's. */
 GHashTable *overlay_new(void);
 
-/* With a NULL overlay, what the last one replaced stays, unless the commit has changed that file. */
+/* With a NULL overlay, the C++ sources that the last one replaced stay, unless the commit has changed them. */
 gboolean workspace_sync(const Workspace *workspace, GHashTable *overlay, GError **error);
 
 /* Runs one build. If it fails, the error shows the end of its log. */

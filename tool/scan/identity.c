@@ -35,6 +35,12 @@ static char *key_of(const Finding *finding)
     g_autofree char *variable = token_text(site->source, site->variable);
     g_autoptr(GString) name = g_string_new(finding->name);
 
+    /* A tolerance in a test that only a project's macro declares goes by that macro. */
+    if (finding->value && site->test && site->test->macros->by_line) {
+        g_autofree char *macro = token_text(site->source, site->test->macro);
+
+        g_string_assign(name, macro);
+    }
     /* A test keeps its name in the id whether or not it is disabled. */
     g_string_replace(name, finding->rule->prefix ? finding->rule->prefix : "DISABLED_", "", 0);
     return g_strjoin("\n", kind_names[finding->kind], name->str, providers, variable,

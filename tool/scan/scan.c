@@ -3,17 +3,21 @@
 #include "tool/base/error.h"
 #include "tool/base/limits.h"
 #include "tool/kinds/kind.h"
+#include "tool/kinds/lessons.h"
 #include "tool/scan/identity.h"
 #include "tool/scan/keep.h"
 #include "tool/scan/reading.h"
 #include "tool/scan/relations.h"
 #include "tool/syntax/lexer.h"
+#include "tool/syntax/patch.h"
 #include <string.h>
 
 enum { BATCH_BYTES = 512 * 1024 };
 
 struct Scanner {
     const Rules *rules;
+    Headers *headers;
+    const Lessons *taught; /* in place of the headers' lessons, or NULL */
     Scan *result;
     GPtrArray *batch;
     gsize batch_bytes;
@@ -32,41 +36,58 @@ gboolean scan_is_cxx(const char *path)
     return FALSE;
 }
 
-static gboolean applies(const Rule *rule, const char *path, gboolean cxx)
+typedef enum { FILE_CXX, FILE_PATCH, FILE_TEXT } FileType;
+
+static FileType type_of(const char *path)
 {
-    return (rule->matcher != MATCHER_TEXT_LIST) == cxx && (!*rule->files || text_matches_glob(rule->files, path));
+    if (scan_is_cxx(path))
+        return FILE_CXX;
+    return patch_is_named(path) ? FILE_PATCH : FILE_TEXT;
+}
+
+/* Of the C++ in a patch, too little is seen for anything but lists. */
+static gboolean applies(const Rule *rule, const char *path, FileType type)
+{
+    return (type == FILE_PATCH ? rule->matcher == MATCHER_LIST : rule_reads_text(rule) == (type == FILE_TEXT)) &&
+           (!*rule->files || text_matches_glob(rule->files, path));
 }
 
 gboolean scan_wants(const Rules *rules, const char *path)
 {
-    if (scan_is_cxx(path))
+    const FileType type = type_of(path);
+
+    if (type == FILE_CXX)
         return TRUE;
     EACH (const Rule, rule, rules->rules)
-        if (applies(rule, path, FALSE))
+        if (applies(rule, path, type))
             return TRUE;
     return FALSE;
 }
 
-static gboolean could_match(const Rules *rules, const Rule *rule, const char *text, gsize length)
+static gboolean any_could_match(const Rules *rules, const GPtrArray *some, const char *path, const char *text,
+                                gsize length)
 {
-    const KindModule *kind = kind_of_rule(rule);
-    Match match;
+    const FileType type = type_of(path);
 
-    return pattern_find(rule->trigger, text, length, 0, &match) &&
-           (!kind->may_match || kind->may_match(rules, rule, text, length, match.groups[0].start));
+    EACH (const Rule, rule, some)
+        if (applies(rule, path, type) && kind_could_match(rules, rule, text, length))
+            return TRUE;
+    return FALSE;
 }
 
 /* Whether a rule could match in these bytes. It does no libclang work. */
-static gboolean is_candidate(const Rules *rules, const char *path, const char *text, gsize length)
+static gboolean is_candidate(const Rules *rules, const Lessons *taught, const char *path, const char *text,
+                             gsize length)
 {
-    if (!scan_is_cxx(path))
-        return scan_wants(rules, path);
-    if (!sieve_matches(rules->prefilter, text, length))
+    if (any_could_match(rules, taught->rules, path, text, length))
+        return TRUE;
+    if (type_of(path) != FILE_TEXT && !sieve_matches(rules->prefilter, text, length))
         return FALSE;
-    EACH (const Rule, rule, rules->rules)
-        if (applies(rule, path, TRUE) && could_match(rules, rule, text, length))
+    EACH (const TestMacros, macros, taught->tests)
+        if (!strstr(*macros->macros, "TEST") && memmem(text, length, *macros->macros, strlen(*macros->macros)))
             return TRUE;
-    return keep_may_occur(text, length);
+    return any_could_match(rules, rules->rules, path, text, length) ||
+           (scan_is_cxx(path) && keep_may_occur(text, length));
 }
 
 static Scan *scan_new(void)
@@ -87,11 +108,12 @@ void scan_free(Scan *scan)
     g_free(scan);
 }
 
-Scanner *scanner_new(const Rules *rules)
+Scanner *scanner_new(const Rules *rules, Headers *headers)
 {
     Scanner *scanner = g_new0(Scanner, 1);
 
     scanner->rules = rules;
+    scanner->headers = headers;
     scanner->result = scan_new();
     scanner->batch = g_ptr_array_new_with_free_func((GDestroyNotify)source_unref);
     return scanner;
@@ -116,17 +138,52 @@ static void report_overrun(Scanner *scanner, const char *path)
                      pattern_text(overrun));
 }
 
-static void run_rules(Matching *matching)
+static void run_rules(Matching *matching, const GPtrArray *rules)
 {
     const Source *source = matching->source;
-    const gboolean cxx = scan_is_cxx(source->path);
+    const FileType type = type_of(source->path);
     Match match;
 
+    EACH (const Rule, rule, rules) {
+        const KindModule *kind = kind_of_rule(rule);
+
+        for (guint at = 0;
+             applies(rule, source->path, type) && pattern_find(rule->trigger, source->text, source->length, at, &match);
+             at = match_next(&match)) {
+            kind->match(matching, rule, match.groups[0].start);
+            if (kind->reads_whole_source)
+                break;
+        }
+    }
+}
+
+static void run_all_rules(Matching *matching)
+{
+    Source *source = matching->source;
+    g_autoptr(Lessons) lessons = lessons_new();
+
+    lessons_add_all(lessons, source->taught);
+    lessons_learn(lessons, matching->rules, source);
+    outline_build(source, matching->rules, lessons->tests);
+    run_rules(matching, matching->rules->rules);
+    run_rules(matching, lessons->rules);
     EACH (const Rule, rule, matching->rules->rules)
-        if (applies(rule, source->path, cxx))
-            for (guint at = 0; pattern_find(rule->trigger, source->text, source->length, at, &match);
-                 at = match_next(&match))
-                kind_of_rule(rule)->match(matching, rule, match.groups[0].start);
+        if (kind_of_rule(rule)->hint && applies(rule, source->path, type_of(source->path)))
+            kind_of_rule(rule)->hint(matching, rule);
+}
+
+/* Keeps what the patch adds, and gives it the patch's own lines. */
+static void place_in_patch(const Source *source, GPtrArray *findings)
+{
+    for (guint i = findings->len; i-- > 0;) {
+        Finding *finding = findings->pdata[i];
+        g_autofree char *name = span_text(source, finding->site->span);
+
+        finding->line = patch_added_line(source, finding->line);
+        finding->column++;
+        if (!finding->line || patch_removes(source, name))
+            g_ptr_array_remove_index(findings, i);
+    }
 }
 
 static void match_source(Scanner *scanner, Source *source)
@@ -145,9 +202,10 @@ static void match_source(Scanner *scanner, Source *source)
         scanner_warn(scanner, place, "unbalanced source:%s", what);
     }
     matching.findings = findings_new();
-    outline_build(source, scanner->rules, NULL);
-    run_rules(&matching);
+    run_all_rules(&matching);
     findings_sort(matching.findings);
+    if (source->view)
+        place_in_patch(source, matching.findings);
     relations_share_comments(matching.findings);
 
     g_autoptr(Surroundings) around = matching.findings->len ? surroundings_new(source, scanner->rules) : NULL;
@@ -178,18 +236,27 @@ void scanner_add(Scanner *scanner, const char *path, const char *text, gsize len
         scanner_warn(scanner, path, "skipped: it is larger than %d MiB", LIMIT_SOURCE_BYTES / (1024 * 1024));
         return;
     }
-    if (length >= 2 && (memcmp(text, "\xFF\xFE", 2) == 0 || memcmp(text, "\xFE\xFF", 2) == 0)) {
+    if (length >= 2 && type_of(path) != FILE_TEXT &&
+        (memcmp(text, "\xFF\xFE", 2) == 0 || memcmp(text, "\xFE\xFF", 2) == 0)) {
         scanner_warn(scanner, path, "skipped: it is UTF-16, which clang does not read; save it as UTF-8");
         return;
     }
-    if (!is_candidate(scanner->rules, path, text, length)) {
+
+    g_autoptr(Lessons) taught = headers_teach(scan_is_cxx(path) ? scanner->headers : NULL, path, text, length, NULL);
+    if (scanner->taught)
+        lessons_add_all(taught, scanner->taught);
+    if (!is_candidate(scanner->rules, taught, path, text, length)) {
         report_overrun(scanner, path);
         return;
     }
 
     g_autoptr(GBytes) bytes = g_bytes_new(text, length);
-    g_autoptr(Source) source = source_new(path, bytes);
-    if (!scan_is_cxx(path)) {
+    g_autoptr(Source) source =
+        type_of(path) == FILE_PATCH ? patch_view(path, bytes, scanner->rules) : source_new(path, bytes);
+    if (!source)
+        return;
+    source->taught = g_steal_pointer(&taught);
+    if (type_of(path) == FILE_TEXT) {
         match_source(scanner, source);
         return;
     }
@@ -227,13 +294,25 @@ Scan *scan_merge(Scanner **scanners, guint count, GError **error)
     return ok ? g_steal_pointer(&scan) : NULL;
 }
 
-Scan *scan_bytes(const Rules *rules, const char *path, GBytes *bytes, GError **error)
+static Scan *scan_one(Scanner *scanner, const char *path, GBytes *bytes, GError **error)
 {
-    Scanner *scanner = scanner_new(rules);
     const gsize length = g_bytes_get_size(bytes);
 
     scanner_add(scanner, path, length ? g_bytes_get_data(bytes, NULL) : "", length);
     return scan_merge(&scanner, 1, error);
+}
+
+Scan *scan_bytes(const Rules *rules, Headers *headers, const char *path, GBytes *bytes, GError **error)
+{
+    return scan_one(scanner_new(rules, headers), path, bytes, error);
+}
+
+Scan *scan_version(const Rules *rules, const Source *source, GBytes *bytes, GError **error)
+{
+    Scanner *scanner = scanner_new(rules, NULL);
+
+    scanner->taught = source->taught;
+    return scan_one(scanner, source->path, bytes, error);
 }
 
 void scan_report_warnings(const Scan *scan)

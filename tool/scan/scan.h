@@ -3,7 +3,8 @@
  * A Scanner belongs to one thread. Give it sources with scanner_add; it keeps those that a rule could match and lexes
  * them in batches. scanner_flush ends the last batch. scan_merge then makes one sorted result of several. */
 #pragma once
-#include "tool/model/rules.h"
+#include "tool/scan/headers.h"
+#include "tool/syntax/source.h"
 
 typedef struct Scanner Scanner;
 
@@ -18,7 +19,8 @@ gboolean scan_is_cxx(const char *path);
 /* Whether a rule could match in a file of this name. */
 gboolean scan_wants(const Rules *rules, const char *path);
 
-Scanner *scanner_new(const Rules *rules);
+/* `headers` may be NULL, and may be shared by several scanners. */
+Scanner *scanner_new(const Rules *rules, Headers *headers);
 /* Copies the text if it has to keep it. For a source past the size limit, only `length` is looked at. */
 void scanner_add(Scanner *scanner, const char *path, const char *text, gsize length);
 void scanner_warn(Scanner *scanner, const char *path, const char *format, ...) G_GNUC_PRINTF(3, 4);
@@ -28,7 +30,10 @@ void scanner_flush(Scanner *scanner);
 Scan *scan_merge(Scanner **scanners, guint count, GError **error);
 
 /* Scans one source. */
-Scan *scan_bytes(const Rules *rules, const char *path, GBytes *bytes, GError **error);
+Scan *scan_bytes(const Rules *rules, Headers *headers, const char *path, GBytes *bytes, GError **error);
+
+/* Scans another version of a source, with what its headers have taught that one. */
+Scan *scan_version(const Rules *rules, const Source *source, GBytes *bytes, GError **error);
 
 /* Writes the warnings to standard error. */
 void scan_report_warnings(const Scan *scan);

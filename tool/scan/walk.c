@@ -4,6 +4,7 @@
 
 #include "tool/base/error.h"
 #include "tool/base/limits.h"
+#include "tool/scan/usual.h"
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -199,10 +200,11 @@ Scan *walk_scan(const Rules *rules, const Walk *walk, GError **error)
     g_autoptr(GPtrArray) scanners = g_ptr_array_new();
     g_autoptr(GPtrArray) threads = g_ptr_array_new();
     g_autoptr(GArray) workers = g_array_new(FALSE, FALSE, sizeof(Worker));
+    g_autoptr(Headers) headers = headers_new(rules, headers_read_file, (gpointer)walk->root);
     Shared shared = {.rules = rules, .walk = walk, .root = open(walk->root, O_RDONLY | O_CLOEXEC), .stack = stack};
 
     for (guint i = 0; i < MAX(walk->threads, 1); i++) {
-        const Worker worker = {&shared, scanner_new(rules), NULL};
+        const Worker worker = {&shared, scanner_new(rules, headers), NULL};
 
         g_array_append_val(workers, worker);
         g_ptr_array_add(scanners, worker.scanner);
@@ -224,5 +226,7 @@ Scan *walk_scan(const Rules *rules, const Walk *walk, GError **error)
     close(shared.root);
 
     g_autoptr(Scan) scan = scan_merge((Scanner **)scanners->pdata, scanners->len, started ? error : NULL);
+    if (scan)
+        usual_drop(scan->findings);
     return started ? g_steal_pointer(&scan) : NULL;
 }

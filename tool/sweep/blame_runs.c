@@ -38,11 +38,12 @@ static void add_vanished(GArray *troubles, const CellRecord *cell, const Observa
             add_trouble(troubles, before->name, before->instance_of, "it no longer runs", FALSE);
 }
 
-/* Whether the control ran without the entries of a text list, and so ran more than the code as it stands does. */
+/* Whether the control ran without the entries of a text list, or with tests brought in, and so ran more than the code
+ * as it stands does. */
 static gboolean lacked_entries(const Inquiry *inquiry, const char *cell)
 {
     EACH (const Candidate, candidate, inquiry->candidates)
-        if (candidate_is_tried(candidate) && !candidate->compiled &&
+        if (candidate_is_tried(candidate) && (!candidate->compiled || candidate->brought_in) &&
             g_ptr_array_find(candidate->cells, inquiry_cell(inquiry, cell), NULL))
             return TRUE;
     return FALSE;
@@ -213,8 +214,12 @@ static gboolean check_stamp(const Narrowing *narrowing)
 
     EACH (const char, label, run->labels)
         foreign |= label != own && g_str_has_prefix(label, LABEL_STAMP);
-    EACH_IN (const Trial, trial, run->job->trials)
-        expected |= inquiry_candidate(narrowing->review->inquiry, trial->finding)->compiled != NULL;
+    EACH_IN (const Trial, trial, run->job->trials) {
+        const Candidate *candidate = inquiry_candidate(narrowing->review->inquiry, trial->finding);
+
+        /* An edit of a build file leaves no stamp. */
+        expected |= candidate->compiled && !candidate->finding->source_file;
+    }
     if (!foreign && (!expected || interned_in(run->labels, own)))
         return TRUE;
     EACH_IN (const Member, member, run->job->members)

@@ -26,6 +26,7 @@ void executor_free(Executor *executor)
     hw_lab_free(executor->lab);
     g_ptr_array_unref(executor->edits);
     g_hash_table_unref(executor->keys);
+    g_clear_pointer(&executor->spellers, g_array_unref);
     g_free(executor);
 }
 

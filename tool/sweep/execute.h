@@ -7,10 +7,11 @@
 #include "tool/sweep/record.h"
 
 /* One file of the cleanup. */
-typedef struct {
+typedef struct FileEdit {
     const char *path;
     GBytes *before, *after;
-    GPtrArray *findings; /* those that were removed, tightened or annotated */
+    GPtrArray *findings;            /* those that were removed, tightened or annotated */
+    const struct FileEdit *follows; /* the edit whose renames are all that it has, or NULL */
 } FileEdit;
 
 /* What tells a cell's runs from those of other sweeps. */
@@ -34,6 +35,7 @@ typedef struct {
     const char *tree, *stamp;
     const char *phase;     /* that the user was last told of */
     GHashTable *keys;      /* cell -> CellKeys */
+    GArray *spellers;      /* NewFile: those that may spell a disabled name; made on demand */
     gboolean leaves_files; /* some test has left a file behind */
 } Executor;
 
@@ -50,7 +52,7 @@ const CellKeys *executor_keys(const Executor *executor, const char *cell);
 /* The rest is private to tool/sweep. */
 
 /* render.c. The cleanup of some members as FileEdits; its refusals and notes go into the observation. */
-GPtrArray *render_cleanup(const Executor *executor, const GArray *members, Observation *observation);
+GPtrArray *render_cleanup(Executor *executor, const GArray *members, Observation *observation);
 /* The files that a build replaces, as an overlay. `edits` is NULL for a probe build. */
 GHashTable *render_tree(const Executor *executor, const Job *job, const GPtrArray *edits);
 

@@ -11,15 +11,6 @@ typedef struct {
     GHashTable *blobs; /* path -> git_oid */
 } Reader;
 
-static gboolean answers_for(const HwSuite *suite, const Finding *finding)
-{
-    if (*suite->files && !text_matches_glob(suite->files, finding->file))
-        return FALSE;
-    if (!kind_of(finding)->listed)
-        return TRUE;
-    return suite->provider ? strings_contain(finding->providers, suite->provider) : !finding->providers->len;
-}
-
 /* An entry under `provider == "a" || provider == "b"` needs a suite for each. */
 static const char *missing_provider(const Candidate *candidate)
 {
@@ -45,7 +36,7 @@ static Candidate *candidate_for(const Preparation *preparation, const Inquiry *i
     candidate->was_flaky = ledger_was_flaky(preparation->ledger, finding->id);
     candidate->mended_in = ledger_mended_in(preparation->ledger, finding->id);
     EACH (Cell, cell, inquiry->cells)
-        if (answers_for(cell->suite, finding))
+        if (kind_is_answered_by(finding, cell->suite))
             g_ptr_array_add(candidate->cells, cell);
 
     const char *provider = missing_provider(candidate);
@@ -55,6 +46,10 @@ static Candidate *candidate_for(const Preparation *preparation, const Inquiry *i
         candidate_obstruct(candidate, OBLIGATION_COVERED,
                            interned("no suite answers for this file's entries of provider %s", provider),
                            interned("add a suite with `provider: %s`", provider));
+    if (!candidate->cells->len && finding->launch)
+        candidate_obstruct(candidate, OBLIGATION_COVERED,
+                           "no build with a `system` has that test and leaves it out in a way that can be tried",
+                           "add a build in which it is in force, or try it by hand and then `unskip edit` it");
     if (!candidate->cells->len)
         candidate_obstruct(candidate, OBLIGATION_COVERED, "no suite answers for it",
                            kind_of(finding)->listed

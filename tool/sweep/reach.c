@@ -72,14 +72,18 @@ static void look_at(Assessment *assessment, Standing *standing, const char *test
 static void look_at_user(Assessment *assessment, Standing *standing, const User *user, Sighting *sighting,
                          GPtrArray *lacking)
 {
-    EACH (const char, name, user->names)
+    gboolean by_name = FALSE;
+
+    EACH (const char, name, user->names) {
+        by_name |= g_hash_table_contains(standing->record->instances, name);
         look_at(assessment, standing, name, sighting, lacking);
+    }
     if (!user->names->len && !hw_suite_lists(standing->cell->suite))
         doubt_on(assessment, standing, OBLIGATION_COVERED,
                  interned("a macro at %s:%u may make tests that use it, and this runner cannot list them",
                           user->lines.file, user->lines.first),
                  "name the macro under `tests` in a rule pack");
-    for (guint line = user->lines.first; !user->names->len && line <= user->lines.last; line++)
+    for (guint line = user->lines.first; !by_name && line <= user->lines.last; line++)
         EACH (const Listed, listed, lists_get(standing->record->at_line, GUINT_TO_POINTER(line)))
             if (lines_hold(&user->lines, listed->file, line))
                 look_at(assessment, standing, listed->test, sighting, lacking);

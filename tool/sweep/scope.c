@@ -16,14 +16,44 @@ static gboolean is_off(const Standing *standing, const char *name)
     return framework_is_off(framework_of_runner(standing->cell->suite->runner), name);
 }
 
+/* The names that the program lists at the candidate's lines, or else those that the source suggests. */
+static GPtrArray *names_of(const Candidate *candidate, const Standing *standing)
+{
+    GPtrArray *names = g_ptr_array_new();
+
+    EACH_IN (const Lines, lines, candidate->declared)
+        for (guint line = lines->first; line <= lines->last; line++)
+            EACH (const Listed, listed, lists_get(standing->record->at_line, GUINT_TO_POINTER(line)))
+                if (lines_hold(lines, listed->file, line) &&
+                    is_off(standing, listed->test) == (candidate->renames->len > 0))
+                    interned_add(names, listed->test);
+    if (!names->len)
+        g_ptr_array_extend(names, candidate->names, NULL, NULL);
+    return names;
+}
+
+/* What the suite's command ran, or died in. */
+static void choose_whole(Assessment *assessment, Standing *standing)
+{
+    g_ptr_array_extend(standing->tests, standing->record->died_in, NULL, NULL);
+    EACH_IN (const TestResult, result, standing->record->whole->results)
+        if (result->instance_of && result->outcome != OUTCOME_SKIPPED && result->outcome != OUTCOME_ABSENT)
+            interned_append(standing->tests, result->name);
+    if (!standing->tests->len)
+        doubt_on(assessment, standing, OBLIGATION_CHECKED, "its command runs no test", "add a target on which it does");
+}
+
 static void choose_named(Assessment *assessment, Standing *standing)
 {
     const Candidate *candidate = assessment->candidate;
     const gboolean lists = hw_suite_lists(standing->cell->suite);
+    g_autoptr(GPtrArray) names = names_of(candidate, standing);
+    gboolean is_enabled = FALSE;
 
-    EACH (const char, name, candidate->names) {
+    EACH (const char, name, names) {
         const char *enabled = name_renamed(name, candidate->renames);
 
+        is_enabled |= candidate->declared->len && g_hash_table_contains(standing->record->instances, enabled);
         if (lists && !g_hash_table_contains(standing->record->instances, name))
             continue;
         interned_append(standing->tests, name);
@@ -32,7 +62,9 @@ static void choose_named(Assessment *assessment, Standing *standing)
                      interned("enabling it would collide with the test %s", enabled),
                      "rename or delete one of the two");
     }
-    if (!standing->tests->len)
+    if (!standing->tests->len && is_enabled)
+        does_not_apply(standing, "its macro leaves the test enabled");
+    else if (!standing->tests->len)
         doubt_on(assessment, standing, OBLIGATION_COVERED,
                  "it is compiled, but the program does not list its test: its suite has no instantiation, or main() "
                  "sets a filter of its own",
@@ -67,7 +99,9 @@ static void choose_instances(Assessment *assessment, Standing *standing)
         else
             interned_append(standing->tests, listed->instance);
     }
-    if (!standing->tests->len)
+    if (!standing->tests->len && !masked && candidate->spread)
+        does_not_apply(standing, "it matches no test");
+    else if (!standing->tests->len)
         doubt_on(assessment, standing, OBLIGATION_COVERED,
                  masked ? "it is masked: other entries exclude all of its tests too" : "it matches no test",
                  masked ? "remove the other entries first" : "if its test is gone for good, `unskip edit` removes it");
@@ -88,7 +122,13 @@ static void choose_tests(Assessment *assessment, Standing *standing)
 {
     const Candidate *candidate = assessment->candidate;
 
-    if (hw_suite_lists(standing->cell->suite) && (candidate->pattern || candidate->case_name))
+    const char *filter = hw_suite_filter(standing->cell->suite, standing->cell->target);
+
+    if (candidate->in_filter && (!filter || !strstr(filter, candidate->in_filter)))
+        does_not_apply(standing, "the suite's own filter does not have it, so its condition may not hold");
+    else if (hw_suite_lists(standing->cell->suite) && candidate->whole)
+        choose_whole(assessment, standing);
+    else if (hw_suite_lists(standing->cell->suite) && (candidate->pattern || candidate->case_name))
         choose_instances(assessment, standing);
     else
         choose_named(assessment, standing);

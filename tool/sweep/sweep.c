@@ -3,6 +3,7 @@
 #include "tool/git/age.h"
 #include "tool/project/discover.h"
 #include "tool/project/vendored.h"
+#include "tool/scan/usual.h"
 #include "tool/sweep/judge.h"
 #include "tool/sweep/limiting.h"
 #include "tool/sweep/plan.h"
@@ -30,10 +31,14 @@ static void scan_blob(const char *path, const git_oid *blob, gpointer data)
 
 Scan *sweep_scan_commit(const Config *config, const Repo *repo, const git_oid *commit, GError **error)
 {
-    Reader reader = {config, repo, scanner_new(config->rules)};
+    Revision revision = {repo, commit};
+    g_autoptr(Headers) headers = headers_new(config->rules, repo_read, &revision);
+    Reader reader = {config, repo, scanner_new(config->rules, headers)};
     const gboolean read = repo_each_file(repo, commit, scan_blob, &reader, error);
     g_autoptr(Scan) scan = scan_merge(&reader.scanner, 1, read ? error : NULL);
 
+    if (scan)
+        usual_drop(scan->findings);
     return read ? g_steal_pointer(&scan) : NULL;
 }
 
@@ -68,8 +73,7 @@ Sweep *sweep_new(Config *config, Workspace *workspace, const SweepOptions *optio
     vendored_hold(&(VendoredScope){config, repo, &workspace->commit, NULL, options->paths}, chosen);
 
     g_autofree char *pinned = age_judge(config, repo, &workspace->commit, chosen, workspace->jobs);
-    g_autoptr(GPtrArray) files = project_files(chosen);
-    if (!project_discover(workspace, config, files, error))
+    if (!project_discover(workspace, config, chosen, error))
         return NULL;
     sweep->inquiry = inquiry_new(config);
     sweep->inquiry->confirms = options->confirm;

@@ -234,5 +234,5 @@ void switch_assess(Assessment *assessment)
 
 Aim switch_aim(const Candidate *candidate)
 {
-    return candidate->pattern || candidate->case_name ? AIM_INSTANCES : AIM_SWITCH;
+    return candidate->pattern || candidate->case_name || candidate->whole ? AIM_INSTANCES : AIM_SWITCH;
 }

@@ -134,3 +134,15 @@ void conditions_split(const Source *source, int branch, GArray *disjuncts, GArra
         split(&splitting, (Part){{2, splitting.directive->count - 1}, (i != branch) != asks_undefined}, NULL, 0);
     }
 }
+
+const char *conditions_split_absence(const Source *source, int head, GArray *disjuncts, GArray *names)
+{
+    const Splitting splitting = {source, directive_at(source, branch_at(source, head)->open), disjuncts, names};
+    const Part absence = {{2, splitting.directive->count - 1}, !word_is(&splitting, 1, "ifndef")};
+
+    split(&splitting, absence, NULL, 0);
+    if (word_is(&splitting, 1, "if"))
+        return spell(&splitting, absence, TRUE);
+    return interned("%sdefined(%s)", absence.negated ? "!" : "",
+                    spell(&splitting, (Part){absence.words, FALSE}, FALSE));
+}

@@ -16,3 +16,6 @@ typedef struct {
 
 /* Adds to both arrays. A condition that can hold in only one way has no disjuncts. */
 void conditions_split(const Source *source, int branch, GArray *disjuncts, GArray *names);
+
+/* The same for the condition under which a conditional's first branch is left out. Returns that as a test. */
+const char *conditions_split_absence(const Source *source, int head, GArray *disjuncts, GArray *names);

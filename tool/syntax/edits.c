@@ -1,5 +1,6 @@
 #include "tool/syntax/edits.h"
 
+#include "tool/syntax/patch.h"
 #include <string.h>
 
 typedef struct {
@@ -187,5 +188,7 @@ GBytes *edits_apply(Edits *edits)
             at = drop_spare_blank(source, out, at, i + 1 < edits->list->len ? edit[1].span.start : source->length);
     }
     g_string_append_len(out, source->text + at, source->length - at);
-    return g_string_free_to_bytes(out);
+
+    g_autoptr(GBytes) edited = g_string_free_to_bytes(out);
+    return source->view ? patch_carry_back(source, edited) : g_steal_pointer(&edited);
 }

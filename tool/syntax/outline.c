@@ -80,7 +80,8 @@ static gboolean add_test(Source *source, const TestMacros *macros, int macro, co
                                          : word_of(source, name),
                  .body = NONE,
                  .end = NONE,
-                 .by_line = macros->by_line || titled || suite.first != suite.last || name.first != name.last};
+                 .by_line = macros->by_line || titled || suite.first != suite.last || name.first != name.last ||
+                            flow_is_macro_name(source, suite.first)};
 
     if (test.name == NONE || (macros->suite && test.suite == NONE))
         return FALSE;

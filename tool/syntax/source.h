@@ -4,7 +4,7 @@
  * its closing brace. Tokens, comments, directives and branches are named by their index; NONE stands for no index.
  * Calling sequence: source_new, lexer_read (which calls structure_build), outline_build. */
 #pragma once
-#include "tool/model/rules.h"
+#include "tool/model/learned.h"
 
 enum { NONE = -1 };
 
@@ -59,6 +59,9 @@ typedef struct {
     GHashTable *aliases;      /* macro -> GPtrArray of the names it is defined as */
     char *flaw;               /* "line:column: what is unbalanced", or NULL */
     gboolean too_deep;
+    Lessons *taught;               /* by the headers that it includes, or NULL */
+    GBytes *view;                  /* of a patch: what `text` points into, in place of `bytes`. See patch.h. */
+    GArray *patch_lines;           /* guint: for each line of the view */
     int *same_before, *same_after; /* links between equal names, made on demand by syntax.c */
 } Source;
 

@@ -25,6 +25,17 @@ gboolean wording_states_failure(const Rules *rules, const char *text)
     return rules_say(rules, WORDS_EXCUSE, text) || rules_say(rules, WORDS_FAILURE, text);
 }
 
+gboolean wording_states_fault(const Rules *rules, const char *text)
+{
+    g_autofree char *rest = g_strdelimit(text_plain_spaces(text, strlen(text)), "\r\n", ' ');
+    const gsize length = strlen(rest);
+    Match match;
+
+    for (guint at = 0; pattern_find(rules->words[WORDS_CAPABILITY], rest, length, at, &match); at = match_next(&match))
+        memset(rest + match.groups[0].start, ' ', match.groups[0].end - match.groups[0].start);
+    return rules_say(rules, WORDS_FAULT, rest);
+}
+
 void wording_add_place(GPtrArray *places, const char *place)
 {
     if (!strings_contain(places, place))

@@ -8,6 +8,9 @@ char *wording_version(const Rules *rules, const char *text);
 /* Whether the text says that something goes wrong. */
 gboolean wording_states_failure(const Rules *rules, const char *text);
 
+/* Whether it says so of the code under test, and not only that something which the test needs is missing. */
+gboolean wording_states_fault(const Rules *rules, const char *text);
+
 /* Adds the platforms that a name stands for, such as a target's tag or part of a macro. Only those that a pack knows
  * count. Neighbouring tags such as "Windows x64" make one. */
 void wording_add_platforms(const Rules *rules, const char *name, GPtrArray *platforms);

@@ -15,7 +15,7 @@ guint disabled_prefix_length(const Source *source, Span word, const char *prefix
 static gboolean may_match(const Rules *rules, G_GNUC_UNUSED const Rule *rule, const char *text, gsize length,
                           G_GNUC_UNUSED guint offset)
 {
-    return site_names_a_test_macro(rules, text, length);
+    return site_names_a_test_macro(rules, text, length) || memmem(text, length, "gtest", strlen("gtest"));
 }
 
 static Range context(const Site *site)
@@ -28,8 +28,10 @@ const KindModule kind_disabled = {
     .is_test = TRUE,
     .may_match = may_match,
     .match = disabled_match,
+    .hint = disabled_hint,
     .context = context,
     .places = disabled_places,
     .probe = disabled_probe,
     .rewrite = disabled_rewrite,
+    .add_echoes = disabled_add_echoes,
 };

@@ -5,7 +5,11 @@
 void disabled_match(Matching *matching, const Rule *rule, guint offset);
 void disabled_places(const Study *study);
 void disabled_probe(const Study *study);
+void disabled_add_echoes(const Finding *finding, const GPtrArray *changes, GArray *echoes);
 gboolean disabled_rewrite(Rewrite *rewrite, Change *change);
+
+/* Warns of the names with the rule's prefix that no finding accounts for. Call it when all rules have run. */
+void disabled_hint(const Matching *matching, const Rule *rule);
 
 /* How many bytes at the start of a word switch it off: the prefix may stand more than once. */
 guint disabled_prefix_length(const Source *source, Span word, const char *prefix);

@@ -1,35 +1,5 @@
 /* Finds disabled tests, and the comments that stand with them. */
 #include "tool/kinds/disabled/disabled.h"
-#include "tool/syntax/flow.h"
-#include <string.h>
-
-/* A body's first comment usually describes the body; it is an excuse only if it says so outright. */
-static void add_opening_comment(const Matching *matching, Site *site, const Test *test)
-{
-    static Pattern *outright;
-    const Source *source = matching->source;
-
-    if (test->body == NONE)
-        return;
-
-    const Comment comment = comment_above(source, token_at(source, test->body + 1)->span.start, BOND_NEARBY);
-    g_autofree char *text = comment_text(source, comment);
-    if (pattern_in(pattern_constant(&outright,
-                                    "(?i)\\b(?:is disabled|disabled (?:because|due|since|until|while|for now|pending)|"
-                                    "disabl(?:e|ed|ing) th(?:e|is) test\\b|re-?enable)|" KEEP_MARK),
-                   text) ||
-        pattern_in(matching->rules->sdk_version, text))
-        site_add_comment(site, comment);
-}
-
-static void add_header_comments(const Matching *matching, Site *site, const Test *test)
-{
-    const Source *source = matching->source;
-
-    site_add_comment(site, comment_above(source, token_at(source, test->macro)->span.start, BOND_NEARBY));
-    site_add_comment(site, comment_trailing(source, token_at(source, test->close)->span.end, BOND_NEARBY));
-    add_opening_comment(matching, site, test);
-}
 
 static const Test *first_user_of(const Source *source, const char *macro)
 {
@@ -72,7 +42,7 @@ static void match_alias(Matching *matching, const Rule *rule, guint offset)
     site_add_comment(site, comment_above(source, directive->span.start, BOND_NEARBY));
     site_add_comment(site, comment_trailing(source, directive->span.end, BOND_NEARBY));
     site_add_branch_comments(site);
-    add_header_comments(matching, site, test);
+    site_add_header_comments(matching, site, test);
 }
 
 /* The comment over a disabled suite's class speaks for all of its tests. */
@@ -88,31 +58,6 @@ static void add_class_comment(Source *source, Site *site, int suite)
             comment_above(source, token_at(source, syntax_statement_first(source, first))->span.start, BOND_NEARBY));
 }
 
-/* A macro of the project's own may declare a test. Each such macro gets one warning in a source. */
-static void hint_at_macro(const Matching *matching, int name)
-{
-    static Pattern *known;
-    const Source *source = matching->source;
-    const int open = token_at(source, name)->parent;
-
-    if (!token_is(source, open, "(") || !flow_is_macro_name(source, open - 1) ||
-        syntax_function(source, name) != NONE || !token_in(source, name - 1, "( ,") ||
-        !token_in(source, name + 1, ", )"))
-        return;
-
-    g_autofree char *macro = token_text(source, open - 1);
-    const char *opening = interned("%s:", source->path);
-    const char *ending =
-        interned(": warning: %s may declare a disabled test; name it under `tests` in a rule pack", macro);
-    if (pattern_in(pattern_constant(&known, "FRIEND|_TEST_(?:SUITE|CASE)|\\AGTEST_ALLOW_"), macro))
-        return;
-    for (guint i = matching->hints->len; i-- > 0 && g_str_has_prefix(matching->hints->pdata[i], opening);)
-        if (g_str_has_suffix(matching->hints->pdata[i], ending))
-            return;
-    g_ptr_array_add(matching->hints, g_strdup_printf("%s%u%s", opening,
-                                                     source_line(source, token_at(source, name)->span.start), ending));
-}
-
 void disabled_match(Matching *matching, const Rule *rule, guint offset)
 {
     Source *source = matching->source;
@@ -124,8 +69,6 @@ void disabled_match(Matching *matching, const Rule *rule, guint offset)
             match_alias(matching, rule, offset);
         return;
     }
-    if (!test && rule->matcher == MATCHER_TEST_NAME && token_has_prefix(source, token, rule->prefix))
-        hint_at_macro(matching, token);
     if (!test || !token_has_prefix(source, token, rule->prefix))
         return;
 
@@ -142,7 +85,7 @@ void disabled_match(Matching *matching, const Rule *rule, guint offset)
         return;
     finding->name = g_strdup(test->key);
     site_add_branch_comments(finding->site);
-    add_header_comments(matching, finding->site, test);
+    site_add_header_comments(matching, finding->site, test);
     if (by_suite)
         add_class_comment(source, finding->site, token);
 }

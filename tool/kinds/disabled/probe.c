@@ -56,6 +56,8 @@ static void add_names(const Study *study, const Test *test, const char *word)
         if (test->suite == NONE || g_strv_contains((const char *const *)parts, word))
             interned_add(study->candidate->names, intern(key));
     }
+    if (test->by_line && study->site->shape == SHAPE_TEST)
+        study_add_test(study, study->site->source, test);
 }
 
 void disabled_places(const Study *study)

@@ -142,8 +142,6 @@ static gboolean enable_suite(Rewrite *rewrite, Change *change, const Test *test)
 
     const int first = first_mention(source, test->suite);
     const Range alias = alias_statement(source, first, enabled);
-    if (header_at(source, first))
-        return rewrite_refuse(change, "the suite's class is declared in another file");
     if (alias.first == NONE && syntax_find_name(source, enabled) != NONE)
         return rewrite_refuse(change, "renaming its class would collide with the name %s", enabled);
     if (!rewrite_once(rewrite, TASK_DECLARATION, first))

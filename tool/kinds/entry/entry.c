@@ -1,6 +1,7 @@
 /* An entry is tried by giving it, at run time, a name that no test has. */
 #include "tool/kinds/entry/entry.h"
 
+#include "tool/base/embedded.h"
 #include "tool/kinds/study.h"
 #include <string.h>
 
@@ -43,6 +44,20 @@ static void places(const Study *study)
     candidate->setting = "off";
     candidate->has_versions = has_versions(study->site);
     guards_add_statements(study);
+    EACH (const char, guard, study->finding->guards)
+        if (study->site->source->view && strstr(guard, "||"))
+            candidate_obstruct(candidate, OBLIGATION_COVERED,
+                               "its guard has alternatives, which a patch cannot tell apart",
+                               "try it by hand, and then `unskip edit` it");
+}
+
+static void define_for_patch(const Study *study, Probe *probe)
+{
+    const Source *source = study->site->source;
+    g_autoptr(GString) lines = g_string_new(embedded_text("tool/kinds/entry/patched.inc"));
+
+    g_string_replace(lines, "\n", source_newline(source, study->site->extent.start), 0);
+    probe_insert(probe, LAYER_DIRECTIVE, source_line_start(source, study->site->extent.start), "%s", lines->str);
 }
 
 static void probe(const Study *study)
@@ -65,10 +80,13 @@ static void probe(const Study *study)
     const char *quote = strrchr(other->str, '"');
 
     g_string_insert(other, quote ? quote - other->str : 0, "-unskipped");
+    if (source->view)
+        define_for_patch(study, own);
     probe_insert(own, LAYER_USE, token_at(source, name.first)->span.start,
-                 "(" PROBE "unlisted(\"%s\") ? %s : ", study->finding->id, other->str);
+                 "(%s(\"%s\") ? %s : ", source->view ? "UNSKIP_UNLISTED" : PROBE "unlisted", study->finding->id,
+                 other->str);
     probe_insert(own, LAYER_END_OF_USE, token_at(source, name.last)->span.end, ")");
-    if (site->shape == SHAPE_ELEMENT)
+    if (site->shape == SHAPE_ELEMENT && !source->view)
         study_drop_constexpr(study, site->variable);
 }
 

@@ -4,20 +4,6 @@
 #include "tool/syntax/wording.h"
 #include <string.h>
 
-static gboolean tests_platform_only(const Matching *matching, const Directive *directive)
-{
-    const Source *source = matching->source;
-
-    for (int i = 2; i < directive->count; i++) {
-        g_autofree char *word = span_text(source, directive_word(source, directive, i));
-
-        if ((g_ascii_isalpha(*word) || *word == '_') && !g_str_equal(word, "defined") &&
-            !rules_say(matching->rules, WORDS_PLATFORM_MACRO, word))
-            return FALSE;
-    }
-    return TRUE;
-}
-
 /* Whether every conditional between the function's start and the token asks about the platform alone. */
 static gboolean under_platform_only(const Matching *matching, int token, int function)
 {
@@ -26,7 +12,7 @@ static gboolean under_platform_only(const Matching *matching, int token, int fun
     for (int index = token_at(source, token)->branch; index != NONE && branch_at(source, index)->first > function;
          index = branch_at(source, index)->parent)
         for (int i = branch_at(source, index)->head; i != NONE && i <= index; i = branch_at(source, i)->next)
-            if (!tests_platform_only(matching, directive_at(source, branch_at(source, i)->open)))
+            if (!site_asks_platform_only(matching, directive_at(source, branch_at(source, i)->open)))
                 return FALSE;
     return TRUE;
 }
@@ -89,18 +75,128 @@ static gboolean is_under_if(const char *text, guint offset)
     return pattern_find(slot, text, offset, from, NULL);
 }
 
+/* Whether words about a fault stand in the lines around a skip. */
+static gboolean is_near_fault(const Rules *rules, const char *text, gsize length, guint offset)
+{
+    enum { REACH = 600 };
+
+    return pattern_find(rules->words[WORDS_FAULT], text, MIN(length, offset + REACH), offset - MIN(offset, REACH),
+                        NULL);
+}
+
 gboolean skip_may_match(const Rules *rules, const Rule *rule, const char *text, gsize length, guint offset)
 {
+    static Pattern *always;
     Match match;
 
     if (rule->matcher != MATCHER_SKIP)
         return site_names_a_test_macro(rules, text, length);
-    for (guint at = offset; pattern_find(rule->trigger, text, length, at, &match); at = match_next(&match))
-        if (!is_under_if(text, match.groups[0].start))
+    if (rule->states_fault)
+        return TRUE;
+    pattern_constant(&always, "\\G\\w*+\\(\\s*(?:true|1)\\b");
+    for (guint at = offset; pattern_find(rule->trigger, text, length, at, &match); at = match_next(&match)) {
+        const guint start = match.groups[0].start;
+
+        if ((rule->conditional ? pattern_find(always, text, length, start, NULL) : !is_under_if(text, start)) ||
+            is_near_fault(rules, text, length, start))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+/* The statement that begins with the macro, with a `return;` that follows it in a block of its own. */
+static Range statement_at(const Source *source, int name, int function)
+{
+    const int last = syntax_statement_last(source, name);
+
+    return (Range){name, token_at(source, name)->parent != function && token_in(source, name - 1, "; { }") &&
+                                 token_is(source, last + 1, "return") && token_is(source, last + 2, ";")
+                             ? last + 2
+                             : last};
+}
+
+static gboolean has_own_condition(const Source *source, const Rule *rule, Range statement)
+{
+    static Pattern *plain;
+    const Range condition = skip_own_condition(source, statement);
+
+    /* Even with `true`, a macro such as SKIP_IF_CUDA has one. */
+    if (rule->conditional &&
+        !span_matches(source, token_at(source, statement.first)->span, pattern_constant(&plain, "_IF\\z"), NULL))
+        return TRUE;
+    return rule->conditional && (condition.first != condition.last || !token_in(source, condition.first, "true 1"));
+}
+
+/* A comment that names the fault, over code that is there for the skip alone, speaks of nothing else. */
+static Comment comment_over(const Matching *matching, guint offset, Bond otherwise)
+{
+    Comment comment = comment_above(matching->source, offset, otherwise);
+    g_autofree char *text = comment_text(matching->source, comment);
+
+    if (wording_states_fault(matching->rules, text))
+        comment.bond = BOND_WHOLE;
+    return comment;
+}
+
+/* Those above the `if` that goes with the skip, on its line, and anywhere in it. */
+static void add_guard_comments(const Matching *matching, Site *site)
+{
+    const Source *source = site->source;
+    const Guard guard = skip_guard(source, site->range);
+
+    if (guard.statement.first == NONE)
+        return;
+
+    const Span span = tokens_span(source, guard.statement.first, guard.statement.last);
+    site_add_comment(site, comment_over(matching, span.start, BOND_LABEL));
+    site_add_comment(site, comment_within(source, (Span){span.start, site->extent.start}, BOND_WHOLE));
+    site_add_comment(site, comment_trailing(source, span.end, BOND_LABEL));
+}
+
+/* Those on the #if lines around it within its function, and above the one that it follows directly. */
+static void add_directive_comments(const Matching *matching, Site *site, int function)
+{
+    const Source *source = site->source;
+    const Guard guard = skip_guard(source, site->range);
+    const Range own = guard.statement.first == NONE ? site->range : guard.statement;
+
+    for (int i = site->branch; i != NONE && branch_at(source, i)->first > function; i = branch_at(source, i)->parent) {
+        const Directive *open = directive_at(source, branch_at(source, i)->open);
+
+        if (branch_at(source, i)->first != own.first)
+            return;
+        site_add_comment(site, branch_at(source, i)->end == own.last + 1 && branch_at(source, i)->head == i
+                                   ? comment_over(matching, open->span.start, BOND_NEARBY)
+                                   : comment_above(source, open->span.start, BOND_NEARBY));
+        site_add_comment(site, comment_within(source, (Span){open->span.start, open->end}, BOND_NEARBY));
+    }
+}
+
+/* Whether a constant that holds its reason is named for one, as kFlakyReason is. */
+static gboolean is_given_a_fault(const Matching *matching, Range words)
+{
+    for (int i = words.first; i <= words.last; i++)
+        if (token_at(matching->source, i)->kind == TOKEN_NAME && token_in(matching->source, i + 1, "; ) <<") &&
+            span_matches(matching->source, token_at(matching->source, i)->span, matching->rules->words[WORDS_FAULT],
+                         NULL))
             return TRUE;
     return FALSE;
 }
 
+static Shape shape_of(const Source *source, const Rule *rule, Range statement, int function)
+{
+    const int index = token_at(source, statement.first)->branch;
+
+    if (token_at(source, statement.first)->parent != function || !token_in(source, statement.first - 1, "; { }") ||
+        has_own_condition(source, rule, statement))
+        return SHAPE_GUARDED_SKIP;
+    return index != NONE && branch_at(source, index)->first == statement.first &&
+                   branch_at(source, index)->end == statement.last + 1 && statement_twin(source, index)
+               ? SHAPE_COMPILED_OUT
+               : SHAPE_SKIP;
+}
+
+/* A test that always skips, or does on some platform, has a workaround. Any other skip has to say what is wrong. */
 static void match_statement(Matching *matching, const Rule *rule, guint offset)
 {
     const Source *source = matching->source;
@@ -109,61 +205,48 @@ static void match_statement(Matching *matching, const Rule *rule, guint offset)
     const int function = name == NONE ? NONE : syntax_function(source, name);
     const Test *test = outline_test_of(source, name);
 
-    if (function == NONE || token_at(source, name)->parent != function || !token_in(source, name - 1, "; { }") ||
-        !token_is(source, name + 1, "(") ||
-        !(under_platform_only(matching, name, function) ||
-          narrowing_is_noted_above(source, token_at(source, name)->span.start)))
+    if (function == NONE || !token_in(source, name - 1, "; { } ) else :") || !token_is(source, name + 1, "("))
         return;
 
     const int function_name = syntax_function_name(source, function);
-    const Range statement = {name, syntax_statement_last(source, name)};
-    if ((!test && !token_is(source, function_name, "SetUp")) || !token_is(source, statement.last, ";"))
-        return;
-
-    const int index = token_at(source, name)->branch;
-    const gboolean alone =
-        index != NONE && branch_at(source, index)->first == name && branch_at(source, index)->end == statement.last + 1;
-    const gboolean stands_in = alone && statement_twin(source, index);
-    Finding *finding =
-        site_add(matching, rule, stands_in ? SHAPE_COMPILED_OUT : SHAPE_SKIP, token_at(source, name)->span, statement);
+    const Range statement = statement_at(source, name, function);
+    const Shape shape = shape_of(source, rule, statement, function);
+    Finding *finding = token_is(source, statement.last, ";")
+                           ? site_add(matching, rule, shape, token_at(source, name)->span, statement)
+                           : NULL;
     if (!finding)
         return;
 
     Site *site = finding->site;
+    const Range own =
+        has_own_condition(source, rule, statement) ? skip_own_condition(source, statement) : (Range){NONE, NONE};
+    const gboolean is_plain = shape != SHAPE_GUARDED_SKIP && (test || token_is(source, function_name, "SetUp")) &&
+                              (under_platform_only(matching, name, function) ||
+                               narrowing_is_noted_above(source, token_at(source, name)->span.start));
     finding->name = test ? g_strdup(test->key) : token_text(source, function_name);
-    finding->stated_reason = skip_reason(source, statement);
+    finding->stated_reason = skip_reason(source, (Range){MAX(statement.first, own.last + 1), statement.last});
+    if (own.first != NONE)
+        g_ptr_array_add(finding->guards, tokens_text(source, own.first, own.last));
     add_macro_platform(matching, finding, &match);
-    site_add_comment(site, comment_above(source, site->extent.start, BOND_LABEL));
+    site_add_comment(site, is_plain ? comment_above(source, site->extent.start, BOND_LABEL)
+                                    : comment_over(matching, site->extent.start, BOND_LABEL));
     site_add_comment(site, comment_trailing(source, site->extent.end, BOND_LABEL));
-    site_add_branch_comments(site);
-    if (test)
-        site_add_comment(site, comment_above(source, token_at(source, test->macro)->span.start, BOND_NEARBY));
-}
-
-/* The branch that the directive at `offset` opens, or NONE. */
-static int branch_opened_at(const Source *source, guint offset)
-{
-    const int directive = source_directive_after(source, offset);
-    guint low = 0;
-
-    for (guint high = source->branches->len; low < high;) {
-        const guint middle = low + (high - low) / 2;
-
-        if (branch_at(source, (int)middle)->open >= directive)
-            high = middle;
-        else
-            low = middle + 1;
+    if (!is_plain) {
+        add_guard_comments(matching, site);
+        add_directive_comments(matching, site, function);
     }
-    return low < source->branches->len && branch_at(source, (int)low)->open == directive &&
-                   directive_at(source, directive)->span.start <= offset
-               ? (int)low
-               : NONE;
+    site_add_branch_comments(site);
+    if ((!is_plain || rule->needs_fault) && !rule->states_fault && !site_states_fault(matching->rules, finding) &&
+        !is_given_a_fault(matching, (Range){MAX(name, own.last) + 1, statement.last}))
+        site_withdraw(matching);
+    else if (test)
+        site_add_comment(site, comment_above(source, token_at(source, test->macro)->span.start, BOND_NEARBY));
 }
 
 static void match_compiled_out(Matching *matching, const Rule *rule, guint offset)
 {
     const Source *source = matching->source;
-    const int index = branch_opened_at(source, offset);
+    const int index = site_branch_opened_at(source, offset);
     const Branch *branch = index == NONE ? NULL : branch_at(source, index);
     const Branch *other = branch && branch->first == branch->end ? statement_twin(source, index) : NULL;
     const Test *test = other ? outline_test_of(source, other->first) : NULL;

@@ -42,6 +42,11 @@ static void places(const Study *study)
     candidate->guarded |= site->names_platform;
     interned_append(candidate->reach, study->finding->id);
     users_add(study, site->source, site->test ? site->test->macro : site->anchor, TRUE);
+    if (site->shape == SHAPE_GUARDED_SKIP) {
+        guards_add_statements(study);
+        if (study->finding->rule->conditional)
+            guards_add_alternatives(study, skip_own_condition(site->source, site->range));
+    }
     if (leaves_code_out(study))
         candidate_obstruct(candidate, OBLIGATION_CHECKED,
                            "without it, the code in another branch of its #if would still be left out",
@@ -68,6 +73,27 @@ static char *copy_of_other_branch(const Study *study)
                        after, NULL);
 }
 
+static Guard guard_of(const Site *site)
+{
+    return site->shape == SHAPE_GUARDED_SKIP ? skip_guard(site->source, site->range)
+                                             : (Guard){.statement = {NONE, NONE}};
+}
+
+/* The rewrite takes the condition too, so a trial must not evaluate it. */
+static void pass_over(const Study *study, Probe *probe, Guard guard, gboolean must_assert)
+{
+    const char *id = study->finding->id;
+    const char *asks = must_assert ? interned("!" PROBE "passes_over(\"%s\", \"" LABEL_AFTER "%s\", \"" LABEL_AFTER
+                                              "%s" LABEL_DONE "\")",
+                                              id, id, id)
+                                   : interned("!" PROBE "unlisted(\"%s\")", id);
+    const Range wrapped = guard.has_else ? guard.condition : guard.statement;
+    const Span span = tokens_span(study->site->source, wrapped.first, wrapped.last);
+
+    probe_insert(probe, LAYER_STATEMENT, span.start, guard.has_else ? "%s && (" : "{ if (%s) { ", asks);
+    probe_insert(probe, LAYER_END_OF_STATEMENT, span.end, guard.has_else ? ")" : " } }");
+}
+
 static void probe(const Study *study)
 {
     const Site *site = study->site;
@@ -86,9 +112,11 @@ static void probe(const Study *study)
                      "if (" PROBE "off(\"%s\")) { %s%s } ", id, await, copy);
         return;
     }
-    probe_insert(own, LAYER_STATEMENT, site->extent.start, "if (" PROBE "off(\"%s\")) { %s%s } else { ", id, await,
+    probe_insert(own, LAYER_STATEMENT, site->extent.start, "{ if (" PROBE "off(\"%s\")) { %s%s } else { ", id, await,
                  copy);
-    probe_insert(own, LAYER_END_OF_STATEMENT, site->extent.end, " " PROBE "note(\"%s" LABEL_DONE "\"); }", id);
+    probe_insert(own, LAYER_END_OF_STATEMENT, site->extent.end, " " PROBE "note(\"%s" LABEL_DONE "\"); } }", id);
+    if (guard_of(site).statement.first != NONE)
+        pass_over(study, own, guard_of(site), must_assert);
 }
 
 static gboolean rewrite_skip(Rewrite *rewrite, Change *change)
@@ -97,8 +125,11 @@ static gboolean rewrite_skip(Rewrite *rewrite, Change *change)
 
     if (site->range.first != NONE && source_has_directive(rewrite->source, site->extent))
         return rewrite_refuse(change, "the statement is split by a preprocessor directive");
-    if (site->shape == SHAPE_SKIP) {
-        rewrite_drop_statement(rewrite, site->range);
+    if (site->shape != SHAPE_COMPILED_OUT) {
+        if (guard_of(site).statement.first == NONE)
+            rewrite_drop_statement(rewrite, site->range);
+        else
+            skip_drop_guard(rewrite, guard_of(site));
         return TRUE;
     }
     if (!rewrite_once(rewrite, TASK_CONDITIONAL, branch_at(rewrite->source, site->branch)->head))
@@ -109,6 +140,8 @@ static gboolean rewrite_skip(Rewrite *rewrite, Change *change)
 
 static guint annotated_at(const Site *site)
 {
+    if (guard_of(site).statement.first != NONE)
+        return token_at(site->source, guard_of(site).statement.first)->span.start;
     return site->range.first == NONE ? comment_at(site->source, g_array_index(site->comments, Comment, 0).first).start
                                      : site->extent.start;
 }

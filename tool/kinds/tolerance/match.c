@@ -85,6 +85,38 @@ static int name_of(const Source *source, const Tolerance *tolerance)
     return first == tolerance->value.first ? syntax_callee(source, token_at(source, first)->parent) : first;
 }
 
+static gboolean is_fractional(const char *literal)
+{
+    static Pattern *slot;
+
+    return pattern_in(pattern_constant(&slot, "\\A(?!0[xX])[\\d']*[.eE]"), literal);
+}
+
+/* Whether an argument is made of whole numbers, where the rule is for fractions. Another overload takes it, then. */
+static gboolean is_count(const Source *source, const Rule *rule, const Tolerance *tolerance)
+{
+    if (rule->matcher != MATCHER_ARGUMENT || token_in(source, tolerance->variable - 1, "float double") ||
+        !(rule->default_value ? is_fractional(rule->default_value) : rule->except_usual))
+        return FALSE;
+    for (int i = tolerance->value.first; i <= tolerance->value.last; i++) {
+        g_autofree char *text = token_text(source, i);
+
+        if (token_at(source, i)->kind == TOKEN_NUMBER && is_fractional(text))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+/* Whether the value is a parameter, which a helper only hands on. */
+static gboolean is_parameter(Source *source, Range value)
+{
+    const int declaration = value.first == value.last && token_at(source, value.first)->kind == TOKEN_NAME
+                                ? syntax_declaration(source, value.first)
+                                : NONE;
+
+    return declaration != NONE && token_is(source, token_at(source, declaration)->parent, "(");
+}
+
 static void add_tolerance(Matching *matching, const Rule *rule, const Tolerance *tolerance)
 {
     const Source *source = matching->source;
@@ -94,6 +126,8 @@ static void add_tolerance(Matching *matching, const Rule *rule, const Tolerance 
     const double value = number == NONE ? NAN : literal_value(text);
     Shape shape = tolerance->variable == NONE ? SHAPE_VALUE : SHAPE_VARIABLE;
 
+    if (is_count(source, rule, tolerance))
+        return;
     /* A bare default is no override, and nothing is tighter than 0. */
     if ((value == rule_default(rule) && rule->matcher != MATCHER_CONSTRUCTOR) || (value == 0 && !rule->default_value))
         return;
@@ -152,6 +186,8 @@ static void match_constructor(Matching *matching, const Rule *rule, guint offset
     if (!token_in(source, open, "( {") || close <= open + 1 || syntax_is_parameter_list(source, open))
         return;
     tolerance.value = (Range){open + 1, close - 1};
+    if (is_parameter(matching->source, tolerance.value))
+        return;
     tolerance.expression = (Range){tolerance.variable == NONE ? syntax_qualified_start(source, name) : open, close};
     if (tolerance.variable == NONE)
         tolerance.variable = assigned_variable(source, tolerance.expression);
@@ -243,8 +279,21 @@ static void match_label(Matching *matching, const Rule *rule, guint offset)
         add_argument(matching, rule, (Range){number, number});
 }
 
+/* Such a rule finds nothing itself, and teaches only where a function has a default for a fraction. */
+gboolean tolerance_may_match(G_GNUC_UNUSED const Rules *rules, const Rule *rule, const char *text, gsize length,
+                             G_GNUC_UNUSED guint offset)
+{
+    static Pattern *slot;
+
+    return !rule->through_helpers ||
+           pattern_find(pattern_constant(&slot, "(?:float|double)(?: const)?&? +\\w+ *= *[\\d.][\\w.+-]*\\s*[,)]"),
+                        text, length, 0, NULL);
+}
+
 void tolerance_match(Matching *matching, const Rule *rule, guint offset)
 {
+    if (rule->through_helpers)
+        return;
     if (rule->matcher == MATCHER_CONSTRUCTOR)
         match_constructor(matching, rule, offset);
     else

@@ -56,6 +56,7 @@ static guint annotated_at(const Site *site)
 
 const KindModule kind_tolerance = {
     .removal = "Drop the tolerance",
+    .may_match = tolerance_may_match,
     .match = tolerance_match,
     .context = context,
     .places = tolerance_places,

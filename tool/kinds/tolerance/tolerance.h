@@ -3,6 +3,7 @@
 #include "tool/kinds/corpus.h"
 #include "tool/kinds/kind.h"
 
+gboolean tolerance_may_match(const Rules *rules, const Rule *rule, const char *text, gsize length, guint offset);
 void tolerance_match(Matching *matching, const Rule *rule, guint offset);
 void tolerance_places(const Study *study);
 void tolerance_probe(const Study *study);

@@ -1,0 +1,85 @@
+/* How other files spell a disabled test: as a friend, in a filter or list, and as the class of its suite. */
+#include "tool/frameworks/framework.h"
+#include "tool/kinds/disabled/disabled.h"
+
+typedef struct {
+    const char *old, *new;
+} Name;
+
+static Name name_at(const Source *source, int token, const char *prefix)
+{
+    g_autofree char *text = token_text(source, token);
+
+    return (Name){intern(text), intern(text + disabled_prefix_length(source, token_at(source, token)->span, prefix))};
+}
+
+/* Whether a twin in another #if branch keeps the name. */
+static gboolean name_lives_on(const Finding *finding, const GPtrArray *changes)
+{
+    const Site *site = finding->site;
+    guint left = 0;
+
+    EACH_IN (const Test, test, site->source->tests)
+        left += g_str_equal(test->key, site->test->key);
+    EACH (const Change, change, changes)
+        left -= left && change->action == ACTION_REMOVE && !change->refusal &&
+                change->finding->site->shape == SHAPE_TEST && g_str_equal(change->finding->name, finding->name);
+    return left > 0;
+}
+
+static void add(GArray *echoes, Echo echo)
+{
+    g_array_append_val(echoes, echo);
+}
+
+static void add_test_echoes(GArray *echoes, Name suite, Name name)
+{
+    const char *word = name.old == name.new ? suite.old : name.old;
+    const char *friend = "\\bFRIEND_TEST\\w*\\(\\s*";
+
+    /* Where a class befriends both names, the old one has nothing left to do. */
+    add(echoes, (Echo){word,
+                       interned("(?m)^[ \\t]*%s%s\\s*,\\s*%s\\s*\\);[ \\t]*\\R(?=[^{}]*%s%s\\s*,\\s*%s\\s*\\))", friend,
+                                suite.old, name.old, friend, suite.new, name.new),
+                       "", NULL, TRUE});
+    add(echoes, (Echo){word, interned("(%s)%s(\\s*,\\s*)%s\\b", friend, suite.old, name.old),
+                       interned("\\g<1>%s\\g<2>%s", suite.new, name.new), NULL, TRUE});
+    add(echoes, (Echo){word, interned("\\b%s_%s_Test\\b", suite.old, name.old),
+                       interned("%s_%s_Test", suite.new, name.new), NULL, TRUE});
+    add(echoes, (Echo){word, interned("\\b%s((?:/[\\d*]+)?\\.)%s\\b", suite.old, name.old),
+                       interned("%s\\g<1>%s", suite.new, name.new), NULL, FALSE});
+}
+
+/* The class loses the prefix everywhere, so the tests that stay disabled get it on their own names. */
+static void add_class_echoes(GArray *echoes, Name suite, const char *prefix)
+{
+    const char *local = interned("\\b(?:class|struct|using)\\s+%s\\s*[:{=]", suite.old);
+
+    add(echoes,
+        (Echo){suite.old,
+               interned("(\\b(?!\\w*_(?:SUITE|CASE))\\w*TEST\\w*\\(\\s*)%s(\\s*,\\s*)(?:%s)?", suite.old, prefix),
+               interned("\\g<1>%s\\g<2>%s", suite.new, prefix), local, TRUE});
+    add(echoes, (Echo){suite.old, interned("\\b%s\\.(?:%s)?(?=\\w)", suite.old, prefix),
+                       interned("%s.%s", suite.new, prefix), local, FALSE});
+    add(echoes, (Echo){suite.old, interned("\\b%s\\b", suite.old), suite.new, local, FALSE});
+}
+
+void disabled_add_echoes(const Finding *finding, const GPtrArray *changes, GArray *echoes)
+{
+    const Site *site = finding->site;
+    Source *source = site->source;
+
+    if (site->shape != SHAPE_TEST || site->test->suite == NONE || finding->rule->matcher != MATCHER_TEST_NAME ||
+        name_lives_on(finding, changes))
+        return;
+
+    const Name suite = name_at(source, site->test->suite, finding->rule->prefix);
+    const Test *first = outline_test_of(source, syntax_find_name(source, suite.old));
+    g_autoptr(GArray) own = g_array_new(FALSE, FALSE, sizeof(Echo));
+
+    /* The echoes of tests go before those of any class, which would take their places for tests that stay. */
+    add_test_echoes(own, suite, name_at(source, site->test->name, finding->rule->prefix));
+    g_array_prepend_vals(echoes, own->data, own->len);
+    if (suite.old != suite.new &&gtest_suite_is_class(source, site->test) && first)
+        add_class_echoes(echoes, suite, finding->rule->prefix);
+}

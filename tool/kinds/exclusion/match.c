@@ -1,0 +1,223 @@
+/* Finds exclusions, with the conditions and comments around them. */
+#include "tool/kinds/exclusion/exclusion.h"
+#include "tool/syntax/wording.h"
+#include <string.h>
+
+static gboolean is_true(const char *word)
+{
+    static Pattern *slot;
+
+    return pattern_in(pattern_constant(&slot, "(?i)\\A(?:on|true|yes|y|1)\\z"), word);
+}
+
+Subjects exclusion_subjects(const Source *source, const Rule *rule, const CmakeCommand *command)
+{
+    const guint count = command->arguments->len;
+    const gboolean is_single =
+        cmake_is(source, command, "set_property") && g_str_equal(cmake_word(source, command, 0), "TEST");
+    Subjects subjects = {is_single, is_single, 0, FALSE};
+
+    if (rule->matcher == MATCHER_REMOVED_SOURCE)
+        return cmake_is(source, command, "list") && count > 2 && pattern_in(rule->name, cmake_word(source, command, 0))
+                   ? (Subjects){2, count, 0, TRUE}
+                   : (Subjects){0};
+    if (!is_single && !cmake_is(source, command, "set_tests_properties"))
+        return (Subjects){0};
+    while (subjects.end < count && !g_str_has_prefix(cmake_word(source, command, subjects.end), "PROPERT") &&
+           !g_str_equal(cmake_word(source, command, subjects.end), "APPEND"))
+        subjects.end++;
+    for (guint i = subjects.end + 1; i < count; i++) {
+        if (pattern_in(rule->name, cmake_word(source, command, i)) && is_true(cmake_word(source, command, i + 1))) {
+            subjects.property = i;
+            subjects.only = is_single || count == subjects.end + 3;
+            return subjects;
+        }
+    }
+    return (Subjects){0};
+}
+
+/* The conditions of CMake say what a place is in the same words as comments do. */
+static void add_surroundings(Finding *finding, const GArray *commands, int index)
+{
+    Site *site = finding->site;
+    const Source *source = site->source;
+    const CmakeCommand *command = &g_array_index(commands, CmakeCommand, index);
+
+    cmake_add_guards(source, commands, index, finding->guards);
+    site_add_comment(site, comment_above(source, command->span.start, BOND_NEARBY));
+    site_add_comment(site, comment_trailing(source, command->span.end, BOND_NEARBY));
+    if (command->opener == index - 1 && index && (guint)index + 1 < commands->len &&
+        cmake_is(source, &command[1], "endif else elseif")) {
+        site_add_comment(site, comment_above(source, command[-1].span.start, BOND_NEARBY));
+        site_add_comment(site, comment_trailing(source, command[-1].span.end, BOND_NEARBY));
+    }
+}
+
+static gboolean is_test_source(const char *list, const char *path)
+{
+    static Pattern *source;
+    static Pattern *test;
+
+    pattern_constant(&test, "(?i)test");
+    return pattern_in(pattern_constant(&source, "(?i)\\.(?:cc|cpp|cxx|cu|mm)\\z"), path) &&
+           (pattern_in(test, path) || pattern_in(test, list));
+}
+
+/* What follows the last variable, or parent directory, of a path. */
+static char *known_part(const char *path)
+{
+    static Pattern *slot;
+    Match match;
+
+    return pattern_find(pattern_constant(&slot, "\\A(?:.*(?:\\}|\\.\\.?)/)?(?<part>[^${}]+)\\z"), path, strlen(path), 0,
+                        &match)
+               ? match_text(&match, "part")
+               : NULL;
+}
+
+static void add_subject(Matching *matching, const Rule *rule, const GArray *commands, int index, guint argument)
+{
+    const Source *source = matching->source;
+    const CmakeCommand *command = &g_array_index(commands, CmakeCommand, index);
+    const Span span = g_array_index(command->arguments, Span, argument);
+    const char *word = cmake_word(source, command, argument);
+    const gboolean is_source = rule->matcher == MATCHER_REMOVED_SOURCE;
+
+    if (is_source && !is_test_source(cmake_word(source, command, 1), word) && !strcasestr(source->path, "test"))
+        return;
+
+    Finding *finding = is_source && !is_test_source("test", word)
+                           ? NULL
+                           : site_add(matching, rule, SHAPE_EXCLUSION, span, (Range){NONE, NONE});
+    if (!finding)
+        return;
+    finding->site->list = command->span;
+    finding->source_file = is_source ? known_part(word) : NULL;
+    finding->launch = is_source ? NULL : g_strdup(word);
+    finding->name = g_strdup(finding->source_file ? finding->source_file : word);
+    if (is_source ? !finding->source_file : strstr(word, "${") != NULL)
+        finding->obstacle = g_strdup("its name is computed, so it is reported but not rewritten");
+    site_add_comment(finding->site, comment_above(source, span.start, BOND_WHOLE));
+    if (source_starts_line(source, span.start))
+        site_add_comment(finding->site, comment_trailing(source, span.end, BOND_WHOLE));
+    site_add_comment(finding->site, comment_within(source, is_source ? (Span){0, 0} : command->span, BOND_NEARBY));
+    add_surroundings(finding, commands, index);
+    if (rule->needs_fault && !site_states_fault(matching->rules, finding))
+        site_withdraw(matching);
+}
+
+static void match_commands(Matching *matching, const Rule *rule)
+{
+    g_autoptr(GArray) commands = cmake_commands(matching->source);
+
+    EACH_IN (const CmakeCommand, command, commands) {
+        const Subjects subjects = exclusion_subjects(matching->source, rule, command);
+
+        for (guint i = subjects.first; i < subjects.end; i++)
+            add_subject(matching, rule, commands, (int)command_index, i);
+    }
+}
+
+/* The start of a command that goes on over several lines of a script. */
+static guint command_start(const Source *source, guint offset)
+{
+    guint start = source_line_start(source, offset);
+
+    while (start > source_line_start(source, 0) && source_line_end(source, start - 1) > 0 &&
+           source->text[source_line_end(source, start - 1) - 1] == '\\')
+        start = source_line_start(source, start - 1);
+    while (start < offset && g_ascii_isspace(source->text[start]))
+        start++;
+    return start;
+}
+
+/* Where a script or a CI job runs, and which of its lines, is not known. An indented line has some condition over it.
+ */
+static void add_script_surroundings(const Matching *matching, Finding *finding)
+{
+    Site *site = finding->site;
+    const Source *source = site->source;
+    const guint start = command_start(source, site->span.start);
+    g_autofree char *words = g_strdelimit(g_strdup(source->path), "/_-.", ' ');
+
+    if (start > source_line_start(source, start) && !g_str_has_suffix(source->path, "BUILD") &&
+        !g_str_has_suffix(source->path, ".bazel") && !g_str_has_suffix(source->path, "meson.build"))
+        g_ptr_array_add(finding->guards, g_strdup("a job or branch of this script"));
+    wording_add_platforms(matching->rules, words, finding->platforms);
+    site_add_comment(site, comment_above(source, start, BOND_NEARBY));
+    site_add_comment(
+        site, comment_within(source, (Span){site->list.end, source_line_end(source, site->list.end)}, BOND_NEARBY));
+}
+
+static void find_script_comments(Source *source)
+{
+    static Pattern *slot;
+    Match match;
+
+    pattern_constant(&slot, "(?<![^\\s])#(?!!)[^\\r\\n]+");
+    for (guint at = source->comments->len ? source->length : 0;
+         pattern_find(slot, source->text, source->length, at, &match); at = match_next(&match))
+        g_array_append_val(source->comments, match.groups[0]);
+}
+
+/* A pattern that another filter of the file asks for only divides the tests among two runs. */
+static gboolean runs_elsewhere(const Source *source, const char *pattern)
+{
+    g_autofree char *escaped = g_regex_escape_string(pattern, -1);
+    g_autofree char *expression = g_strconcat("(?i:filter)[=: ]+[\"']?(?:[^-\\s\"']*:)?", escaped, "(?![\\w*])", NULL);
+    g_autoptr(Pattern) positive = pattern_new(expression, NULL);
+
+    return pattern_find(positive, source->text, source->length, 0, NULL);
+}
+
+static void add_pattern(Matching *matching, const Rule *rule, const GArray *commands, Span body, Span span)
+{
+    static Pattern *one_test;
+    const Source *source = matching->source;
+    g_autofree char *pattern = span_text(source, span);
+    const int command = commands ? cmake_command_at(commands, span.start) : NONE;
+    Finding *finding = strpbrk(pattern, "$%{") || strstr(pattern, "DISABLED") || runs_elsewhere(source, pattern)
+                           ? NULL
+                           : site_add(matching, rule, SHAPE_EXCLUSION, span, (Range){NONE, NONE});
+
+    if (!finding)
+        return;
+    finding->name = g_strdup(pattern);
+    finding->filter = g_strdup(pattern);
+    finding->site->list = body;
+    site_add_comment(finding->site, comment_above(source, command_start(source, span.start), BOND_NEARBY));
+    if (command == NONE)
+        add_script_surroundings(matching, finding);
+    else
+        add_surroundings(finding, commands, command);
+    /* A whole class of tests, such as *Gpu*, is usually left out for want of a capability. */
+    if (!pattern_in(pattern_constant(&one_test, "\\w[^.]*\\.\\w"), pattern) &&
+        !site_states_fault(matching->rules, finding))
+        site_withdraw(matching);
+}
+
+static void match_filters(Matching *matching, const Rule *rule)
+{
+    static Pattern *slot;
+    Source *source = matching->source;
+    g_autoptr(GArray) commands = cmake_is_named(source->path) ? cmake_commands(source) : NULL;
+    Match filter;
+    Match entry;
+
+    if (!commands)
+        find_script_comments(source);
+    pattern_constant(&slot, "[^:\\s\\\\]+");
+    for (guint at = 0; pattern_find(rule->list, source->text, source->length, at, &filter); at = match_next(&filter)) {
+        const Span body = match_span(&filter, "body");
+
+        for (guint from = body.start;
+             !source_has_comment(source, body) && pattern_find(slot, source->text, body.end, from, &entry);
+             from = match_next(&entry))
+            add_pattern(matching, rule, commands, body, entry.groups[0]);
+    }
+}
+
+void exclusion_match(Matching *matching, const Rule *rule, G_GNUC_UNUSED guint offset)
+{
+    (rule->matcher == MATCHER_FILTER ? match_filters : match_commands)(matching, rule);
+}

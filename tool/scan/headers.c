@@ -1,0 +1,169 @@
+#include "tool/scan/headers.h"
+
+#include "tool/base/limits.h"
+#include "tool/frameworks/framework.h"
+#include "tool/kinds/lessons.h"
+#include "tool/syntax/lexer.h"
+#include <string.h>
+
+/* Includes stand near the top, and a test source shows there that it is one. */
+enum { HEAD_BYTES = 8192 };
+
+typedef struct {
+    gboolean exists;
+    Lessons *lessons;     /* its own and its includes' */
+    GPtrArray *consulted; /* itself too */
+} Header;
+
+struct Headers {
+    const Rules *rules;
+    HeaderReader read;
+    gpointer data;
+    GHashTable *by_path;
+    GMutex lock;
+};
+
+static void header_free(gpointer data)
+{
+    Header *header = data;
+
+    lessons_free(header->lessons);
+    g_ptr_array_unref(header->consulted);
+    g_free(header);
+}
+
+GBytes *headers_read_file(const char *path, gpointer root)
+{
+    g_autofree char *whole = g_build_filename(root, path, NULL);
+    char *text = NULL;
+    gsize length = 0;
+
+    return g_file_test(whole, G_FILE_TEST_IS_REGULAR) && g_file_get_contents(whole, &text, &length, NULL)
+               ? g_bytes_new_take(text, length)
+               : NULL;
+}
+
+Headers *headers_new(const Rules *rules, HeaderReader read, gpointer data)
+{
+    Headers *headers = g_new0(Headers, 1);
+
+    *headers = (Headers){.rules = rules, .read = read, .data = data};
+    headers->by_path = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, header_free);
+    return headers;
+}
+
+void headers_free(Headers *headers)
+{
+    g_hash_table_unref(headers->by_path);
+    g_free(headers);
+}
+
+static void follow_includes(Headers *headers, const char *path, const char *text, gsize length, Header *into);
+
+static void learn(const Headers *headers, const char *path, GBytes *bytes, Lessons *lessons)
+{
+    g_autoptr(Source) source = source_new(path, bytes);
+    g_autoptr(GPtrArray) batch = g_ptr_array_new();
+
+    g_ptr_array_add(batch, source);
+    if (lexer_read(batch, NULL) && !source->too_deep)
+        lessons_learn(lessons, headers->rules, source);
+}
+
+/* It is in the table while it is read, so headers that include each other come to an end. */
+static const Header *header_at(Headers *headers, const char *path)
+{
+    Header *header = g_hash_table_lookup(headers->by_path, path);
+
+    if (header)
+        return header;
+
+    g_autoptr(GBytes) bytes = headers->read(path, headers->data);
+    gsize length = 0;
+    const char *text = bytes ? g_bytes_get_data(bytes, &length) : NULL;
+    header = g_memdup2(&(Header){bytes != NULL, lessons_new(), g_ptr_array_new()}, sizeof *header);
+    interned_append(header->consulted, intern(path));
+    g_hash_table_insert(headers->by_path, header->consulted->pdata[0], header);
+    if (!length || length > LIMIT_SOURCE_BYTES || frameworks_own(path, text, length))
+        return header;
+    follow_includes(headers, path, text, length, header);
+    if (lessons_may_teach(headers->rules, header->lessons, text, length))
+        learn(headers, path, bytes, header->lessons);
+    return header;
+}
+
+/* Tells whether the header exists. */
+static gboolean take(Headers *headers, const char *path, Header *into)
+{
+    const Header *header = header_at(headers, path);
+
+    if (header == into)
+        return TRUE;
+    lessons_add_all(into->lessons, header->lessons);
+    EACH (const char, other, header->consulted)
+        if (into->consulted)
+            interned_add(into->consulted, other);
+    return header->exists;
+}
+
+static gboolean speaks_of_tests(const char *path)
+{
+    static Pattern *slot;
+
+    return pattern_in(pattern_constant(&slot, "(?i)test|helper|support|macros?\\.|check|skip"), path);
+}
+
+/* A project that is included by its own name, as in <name/test/util.h>, has that name above its root. */
+static void follow(Headers *headers, const char *includer, const char *name, gboolean quoted, Header *into)
+{
+    const gboolean is_wanted = speaks_of_tests(name);
+    gboolean beside = quoted;
+
+    for (const char *end = includer + strlen(includer); end; beside = FALSE) {
+        const char *slash = g_strrstr_len(includer, end - includer, "/");
+        g_autofree char *joined = g_strdup_printf("/%.*s/%s", slash ? (int)(slash - includer) : 0, includer, name);
+        g_autofree char *path = g_canonicalize_filename(joined + (joined[1] == '/'), "/");
+
+        if ((is_wanted || (quoted && (!strchr(name, '/') || (beside && *name == '.')))) &&
+            take(headers, path + 1, into))
+            return;
+        end = slash;
+    }
+    if (!quoted && is_wanted && strchr(name, '/'))
+        take(headers, strchr(name, '/') + 1, into);
+}
+
+static void follow_includes(Headers *headers, const char *path, const char *text, gsize length, Header *into)
+{
+    static Pattern *slot;
+    Match match;
+
+    pattern_constant(
+        &slot, "#[ \\t]*include[ \\t]*(?<name>[\"<](?!g(?:test|mock)/|boost/|catch2/|/)[^\"<>\\r\\n]+\\.\\w+)[\">]");
+    for (guint at = 0; pattern_find(slot, text, MIN(length, HEAD_BYTES), at, &match); at = match_next(&match)) {
+        g_autofree char *name = match_text(&match, "name");
+
+        follow(headers, path, name + 1, *name == '"', into);
+    }
+}
+
+static gboolean is_test_source(const char *path, const char *text, gsize length)
+{
+    static Pattern *slot;
+
+    return strcasestr(path, "test") ||
+           pattern_find(pattern_constant(&slot, "(?m)test[\\w/]*\\.h|catch[\\w/]*\\.hpp|^\\w*TEST\\w*\\("), text,
+                        MIN(length, HEAD_BYTES / 4), 0, NULL);
+}
+
+Lessons *headers_teach(Headers *headers, const char *path, const char *text, gsize length, GPtrArray *consulted)
+{
+    Header all = {TRUE, lessons_new(), consulted};
+
+    if (headers && is_test_source(path, text, length)) {
+        g_mutex_lock(&headers->lock);
+        follow_includes(headers, path, text, length, &all);
+        g_mutex_unlock(&headers->lock);
+    }
+    return all.lessons;
+}
