@@ -105,7 +105,7 @@ words:
     | wrong\w* | incorrect\w* | inaccura\w+ | mismatch(?:es)? | regress\w+ | (?:known|accuracy|precision)\ (?:issue|problem)s?
     | (?:issue|ticket)\ \#?\d+ | (?:to|of|an?|has|have)\ (?:\w+\ ){0,2}issues? | temporar(?:y|ily) | for\ now | re-?enable\w* | work-?around
     | until\ (?:\w+\ ){1,6}(?:fixed|resolved) | miscompil\w+ | ICE | internal\ compiler\ error | (?:compil\w+|link\w*|runtime|fatal)\ errors?
-    | (?:not|\w+n't|cannot|never)\ (?:(?:yet\ |currently\ )?(?:work(?:s|ing)?|pass(?:ing)?|compile|link) | (?:\w+\ ){1,4}correctly)
+    | (?:not|\w+n't|cannot|never)\ (?:(?:yet\ |currently\ )?(?:work(?:s|ing)?|pass(?:ing)?|compile|link|match) | (?:\w+\ ){1,4}correctly)
     | unstable | unreliable | sporadic\w*
     | intermittent\w* | races? | leaks? )\b | /issues/\d+ | \bb/\d{6} | (?-i:\b[A-Z]{3,}-\d{3,}\b) | (?-i:[a-z]Flaky)
     | \bunskip:\ keep\b
@@ -214,6 +214,7 @@ rules:
         - "TEST(Gemm, Bias) {\n#ifdef _WIN32\n  GTEST_SKIP();\n#endif\n  Run();\n}"
         - 'class Gemm : public Test { void SetUp() override { GTEST_SKIP(); } };'
         - 'TEST(Gemm, Bias) { if (OnNpu()) GTEST_SKIP() << "FIXME: wrong result"; Run(); }'
+        - "void Check() {\n#ifdef NPU  // FIXME\n  if (npu) {\n    GTEST_SKIP();\n  } else\n#endif\n    Run();\n}"
         - "void Check() {\n#ifdef USE_NPU  // Crashes.\n  GTEST_SKIP();\n#endif\n  Run();\n}"
       ignore:
         - 'TEST(Gemm, Bias) { if (!handle) GTEST_SKIP(); Run(); }'

@@ -53,14 +53,16 @@ static void add_surroundings(Finding *finding, const GArray *commands, int index
     }
 }
 
-static gboolean is_test_source(const char *list, const char *path)
+/* A source that its path, its list or its CMake file ties to tests; or a plain word in a list of tests. */
+static gboolean names_a_test(const Source *source, const char *list, const char *item)
 {
-    static Pattern *source;
-    static Pattern *test;
+    static Pattern *code;
+    static Pattern *word;
 
-    pattern_constant(&test, "(?i)test");
-    return pattern_in(pattern_constant(&source, "(?i)\\.(?:cc|cpp|cxx|cu|mm)\\z"), path) &&
-           (pattern_in(test, path) || pattern_in(test, list));
+    if (pattern_in(pattern_constant(&word, "\\A\\w+\\z"), item))
+        return strcasestr(list, "test") != NULL;
+    return pattern_in(pattern_constant(&code, "(?i)\\.(?:cc|cpp|cxx|cu|mm)\\z"), item) &&
+           (strcasestr(item, "test") || strcasestr(list, "test") || strcasestr(source->path, "test"));
 }
 
 /* What follows the last variable, or parent directory, of a path. */
@@ -82,13 +84,10 @@ static void add_subject(Matching *matching, const Rule *rule, const GArray *comm
     const Span span = g_array_index(command->arguments, Span, argument);
     const char *word = cmake_word(source, command, argument);
     const gboolean is_source = rule->matcher == MATCHER_REMOVED_SOURCE;
-
-    if (is_source && !is_test_source(cmake_word(source, command, 1), word) && !strcasestr(source->path, "test"))
-        return;
-
-    Finding *finding = is_source && !is_test_source("test", word)
+    Finding *finding = is_source && !names_a_test(source, cmake_word(source, command, 1), word)
                            ? NULL
                            : site_add(matching, rule, SHAPE_EXCLUSION, span, (Range){NONE, NONE});
+
     if (!finding)
         return;
     finding->site->list = command->span;

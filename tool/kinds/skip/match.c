@@ -163,7 +163,9 @@ static void add_directive_comments(const Matching *matching, Site *site, int fun
     for (int i = site->branch; i != NONE && branch_at(source, i)->first > function; i = branch_at(source, i)->parent) {
         const Directive *open = directive_at(source, branch_at(source, i)->open);
 
-        if (branch_at(source, i)->first != own.first)
+        /* An `if ... else` that the #if cuts in two is there for the skip too. */
+        if (branch_at(source, i)->first != own.first &&
+            !(token_is(source, branch_at(source, i)->first, "if") && branch_at(source, i)->end <= own.last + 3))
             return;
         site_add_comment(site, branch_at(source, i)->end == own.last + 1 && branch_at(source, i)->head == i
                                    ? comment_over(matching, open->span.start, BOND_NEARBY)
