@@ -6,7 +6,8 @@
 
 #define RUNTIME "tool/kinds/probe.inc"
 
-/* Projects turn all kinds of warnings into errors, and none of them is about their own code here. */
+/* Projects turn all kinds of warnings into errors, and none of them is about their own code here. MSVC's 4702 stays
+ * off, since a probe at the end of a body may follow a `return`. */
 #define QUIET_START                                                                                                    \
     "#ifdef __cplusplus\n#if defined(__clang__)\n#pragma clang diagnostic push\n"                                      \
     "#pragma clang diagnostic ignored \"-Weverything\"\n#elif defined(__GNUC__)\n#pragma GCC diagnostic push\n"        \
@@ -16,7 +17,7 @@
     "#elif defined(_MSC_VER)\n#pragma warning(push, 1)\n#pragma warning(disable : 4996)\n#endif\n"
 #define QUIET_END                                                                                                      \
     "#if defined(__clang__)\n#pragma clang diagnostic pop\n#elif defined(__GNUC__)\n#pragma GCC diagnostic pop\n"      \
-    "#elif defined(_MSC_VER)\n#pragma warning(pop)\n#endif\n#endif\n"
+    "#elif defined(_MSC_VER)\n#pragma warning(pop)\n#pragma warning(disable : 4702)\n#endif\n#endif\n"
 
 typedef struct {
     Span span;
