@@ -201,6 +201,7 @@ static char *describe(const HwDevice *device, const HwSuite *suite, const HwComm
 
 static void take_results(const HwDevice *device, HwJob *job, const HwCommand *command)
 {
+    job->reached = job->suite != NULL;
     if (command->missing) {
         job->failure = g_strdup_printf("there is no program %s; does the build make it?", command->program);
         return;

@@ -56,6 +56,9 @@ gboolean hw_suite_runs_on(const HwSuite *suite, const HwTarget *target);
 /* Whether the suite's program lists its tests, runs them all when none is chosen, and names them in hits. */
 gboolean hw_suite_lists(const HwSuite *suite);
 
+/* Whether its tests draw their inputs from a seed that is new in each run, unless a job has `same_inputs`. */
+gboolean hw_suite_draws_inputs(const HwSuite *suite);
+
 /* The filter by which the suite's own command bounds a whole run, or NULL. */
 const char *hw_suite_filter(const HwSuite *suite, const HwTarget *target);
 
@@ -109,6 +112,7 @@ typedef struct {
     GPtrArray *tests;       /* names without instance parts, such as Suite.Name */
     GPtrArray *env;         /* NAME=value */
     gboolean with_disabled; /* run tests whose name disables them */
+    gboolean same_inputs;   /* as in every other job that has this set */
     double timeout;         /* seconds for one test */
     int device;             /* the only device to run on, or -1 */
     GHashTable *listing;    /* made by a list job, and used by others if given */
@@ -116,6 +120,7 @@ typedef struct {
     gpointer data;
 
     char *failure;
+    gboolean reached; /* the device answered, so a failure is the suite's */
     gboolean timed_out;
     int status;        /* 128 plus the number for a signal */
     char *output;      /* its beginning and end */

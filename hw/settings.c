@@ -139,6 +139,18 @@ gboolean hw_suite_lists(const HwSuite *suite)
     return hw_runner(suite)->read_listing != NULL;
 }
 
+gboolean hw_suite_draws_inputs(const HwSuite *suite)
+{
+    const char *flag = hw_runner(suite)->seed_flag;
+    char *const *const lists[] = {suite->command, suite->args};
+
+    for (gsize i = 0; flag && i < G_N_ELEMENTS(lists); i++)
+        for (char *const *word = lists[i]; *word; word++)
+            if (g_str_has_prefix(*word, flag))
+                return FALSE;
+    return flag != NULL;
+}
+
 const char *hw_suite_filter(const HwSuite *suite, const HwTarget *target)
 {
     char *const *const lists[] = {suite->command + 1, suite->args};

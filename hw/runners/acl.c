@@ -6,6 +6,8 @@
 #include "hw/runners/runner.h"
 #include <string.h>
 
+#define SEED_FLAG "--seed="
+
 static void add_arguments(const HwJob *job, const char *report, GPtrArray *words)
 {
     GString *filter = g_string_new("--filter=^");
@@ -17,22 +19,19 @@ static void add_arguments(const HwJob *job, const char *report, GPtrArray *words
         has_mode |= g_str_has_prefix(word, "--mode=");
     if (!has_mode)
         hw_add_words(words, "--mode=all", NULL);
+    if (job->same_inputs)
+        hw_add_words(words, SEED_FLAG "1", NULL);
     g_ptr_array_add(words, g_string_free(g_string_append(filter, "(@|$)"), FALSE));
     g_ptr_array_add(words, g_strconcat("--json-file=", report, NULL));
 }
 
-static guint count_named(const char *report, const char *test)
+/* The report is no valid JSON once a case's data holds a quote or a backslash. */
+static gboolean is_named(const char *report, const char *test)
 {
-    g_autoptr(json_t) root = hw_parse_json(report);
-    json_t *tests = json_object_get(root, "tests");
-    guint count = 0;
+    g_autofree char *with_data = g_strconcat("\"", test, "@", NULL);
+    g_autofree char *plain = g_strconcat("\"", test, "\" : {", NULL);
 
-    for (void *item = json_object_iter(tests); item; item = json_object_iter_next(tests, item)) {
-        const char *name = json_object_iter_key(item);
-
-        count += g_str_has_prefix(name, test) && strchr("@", name[strlen(test)]);
-    }
-    return count;
+    return strstr(report, with_data) || strstr(report, plain);
 }
 
 static void read_results(HwJob *job, const char *report)
@@ -40,6 +39,7 @@ static void read_results(HwJob *job, const char *report)
     const char *test = job->tests->pdata[0];
     const char *summary = g_strrstr(job->output, "Executed ");
     g_autofree char *cause = hw_find("\"(?:expected_)?errors\" : \\[\"([^\\n]{1,300}?)(?:; |\"\\])", report);
+    g_autofree char *seed = job->same_inputs ? NULL : hw_find("\"Seed\" : \"(\\d+)", report);
     const guint executed = summary ? hw_find_count("Executed (\\d+) test", summary) : 0;
     const guint passed = summary ? hw_find_count("\\((\\d+) passed", summary) : 0;
     const guint failed = summary ? hw_find_count("(\\d+) failed", summary) + hw_find_count("(\\d+) crashed", summary) +
@@ -48,7 +48,8 @@ static void read_results(HwJob *job, const char *report)
 
     ((HwResult *)g_hash_table_lookup(job->results, test))->cases = executed;
     if (failed)
-        hw_job_conclude(job, test, HW_FAILED, "%s", cause ? cause : "failed");
+        hw_job_conclude(job, test, HW_FAILED, "%s%s%s", cause ? cause : "failed", seed ? ", with " SEED_FLAG : "",
+                        seed ? seed : "");
     else if (!summary)
         return;
     else if (!executed)
@@ -56,10 +57,11 @@ static void read_results(HwJob *job, const char *report)
     else if (passed != executed)
         hw_job_conclude(job, test, HW_SKIPPED, "%u of its %u cases are disabled or lack their assets",
                         executed - passed, executed);
-    else if (!count_named(report, test))
+    else if (!is_named(report, test))
         hw_job_conclude(job, test, HW_VANISHED, "the JSON report does not name %s", test);
     else
         hw_job_conclude(job, test, HW_PASSED, "passed");
 }
 
-const HwRunner hw_runner_acl = {.name = "acl", .add_arguments = add_arguments, .read_results = read_results};
+const HwRunner hw_runner_acl = {
+    .name = "acl", .seed_flag = SEED_FLAG, .add_arguments = add_arguments, .read_results = read_results};

@@ -10,6 +10,7 @@ typedef struct {
     const char *const *landmarks; /* output that is kept for read_results, however much is dropped */
     const char *rank_script;      /* sh starts each rank of MPI through this, with the command as its arguments */
     const char *flag_file;        /* the flag that names a file of flags, one on each line */
+    const char *seed_flag;        /* fixes inputs that the program would draw anew */
     gboolean lists_on_output;     /* so all lines of a listing are landmarks */
     /* Adds to `words`, which hold the program and the user's arguments. */
     void (*add_arguments)(const HwJob *job, const char *report, GPtrArray *words);

@@ -99,6 +99,7 @@ def test_a_main_that_takes_no_orders(project):
     ]:
         [finding] = project.findings("verify", env={"TARGET": manner}, status=status)
         assert finding["verdict"] == "unproven" and cause in finding["reason"], manner
+        assert "is down" not in finding["reason"], manner
     assert outcomes(project.findings("verify")) == {"S.Mended": "stale"}
 
 

@@ -1,4 +1,5 @@
 """The onnx and acl runners against small programs that answer as the real ones' sources say, and Bazel's lists."""
+import pytest
 from project import GTEST_PREAMBLE
 
 ONNX_RUNNER = r"""
@@ -50,13 +51,14 @@ int main(int argc, char** argv) {
 
 ACL_FRAMEWORK = r"""
 #include <cstdio>
+#include <random>
 #include <regex>
 #include <string>
 #include <vector>
 template <typename T> struct AbsoluteTolerance { explicit constexpr AbsoluteTolerance(T v) : value{v} {} T value; };
 struct Case { std::string name; void (*run)(); bool disabled; };
 std::vector<Case> cases;
-std::string suite, error;
+std::string suite, error, seed;
 bool missing_asset;
 template <typename T> void validate(double difference, AbsoluteTolerance<T> tolerance) {
   if (difference > tolerance.value) error = "target != \"reference\"";
@@ -66,18 +68,19 @@ template <typename T> void validate(double difference, AbsoluteTolerance<T> tole
 #define TEST_SUITE(name) bool AT(open, __LINE__) = (suite += #name "/", true);
 #define TEST_SUITE_END() bool AT(close, __LINE__) = (suite.erase(suite.rfind('/', suite.size() - 2) + 1), true);
 #define CASE(name, off) void name(); \
-  bool JOIN(add, name) = (cases.push_back({suite + #name "@Shape=1", name, off}), true); void name()
+  bool JOIN(add, name) = (cases.push_back({suite + #name "@Text=a\"b", name, off}), true); void name()
 #define DATA_TEST_CASE(name, ...) CASE(name, false)
 #define DISABLED_DATA_TEST_CASE(name, ...) CASE(name, true)
 int main(int argc, char** argv) {
   std::string filter, file, mode;
+  seed = std::to_string(std::random_device()());
   for (int i = 1; i < argc; i++) {
     const std::string word = argv[i], key = word.substr(0, word.find('='));
-    (key == "--filter" ? filter : key == "--json-file" ? file : mode) = word.substr(key.size() + 1);
+    (key == "--filter" ? filter : key == "--json-file" ? file : key == "--seed" ? seed : mode) = word.substr(key.size() + 1);
   }
   FILE* json = fopen(file.c_str(), "w");
   int executed = 0, passed = 0, failed = 0, disabled = 0;
-  fputs("{\"tests\" : {", json);
+  fprintf(json, "{\"Seed\" : \"%s\",\"tests\" : {", seed.c_str());
   for (const Case& one : cases) {
     if (mode != "all" || !std::regex_search(one.name, std::regex(filter))) continue;
     executed++;
@@ -157,6 +160,39 @@ def test_acl(project):
         ("NEON/Add/Broken", "needed", None),
         ("NEON/NoAsset", "unproven", None),
     ]
+
+
+def test_acl_searches_with_one_seed_and_repeats_with_others(project):
+    project.write("framework.h", ACL_FRAMEWORK)
+    project.write(
+        "add.cpp",
+        """
+        #include "framework.h"
+        #include <fstream>
+        constexpr AbsoluteTolerance<float> steady(0.5f);
+        constexpr AbsoluteTolerance<float> lucky(0.5f);
+        DATA_TEST_CASE(Steady, Mode::ALL) {
+          std::ofstream(getenv("SEEDS"), std::ios::app) << seed << std::endl;
+          validate(seed == "1" ? 0.01 : 0.0102, steady);
+        }
+        DATA_TEST_CASE(Lucky, Mode::ALL) { validate(seed == "1" ? 0.01 : 0.4, lucky); }
+        """,
+    )
+    log = project.outside / "seeds"
+    project.configure(
+        'g++ add.cpp -o "$UNSKIP_BUILD_DIR/validation"',
+        [{"name": "s", "runner": "acl", "command": ["validation"], "env": [f"SEEDS={log}"]}],
+        policy={"repeats": 5},
+    )
+    steady, lucky = project.findings("verify")
+    assert (steady["verdict"], steady["proposed"]) == ("loose", pytest.approx(0.0105, rel=0.011))
+    assert lucky["verdict"] == "flaky" and "with --seed=" in lucky["reason"]
+    assert log.read_text().split().count("1") >= 8 and len(set(log.read_text().split())) >= 5
+
+    log.unlink()
+    project.reconfigure(suites=[{**project.config["suites"][0], "args": ["--seed=7"]}])
+    assert [f["verdict"] for f in project.findings("verify")] == ["loose", "loose"]
+    assert set(log.read_text().split()) == {"7"}
 
 
 def test_an_exclusion_goes_stale_when_the_backend_gains_the_operator(project):

@@ -61,11 +61,12 @@ json_t *job_to_json(const Job *job)
         json_array_append_new(members, json_pack("[ossoo]", json_text(member->finding), action_names[member->action],
                                                  fallback_names[member->fallback], json_text(member->text),
                                                  json_text(member->detail)));
-    return json_pack("{s:s, s:o, s:o, s:b, s:b, s:b, s:b, s:i, s:o, s:o, s:o, s:o, s:o}", "purpose",
+    return json_pack("{s:s, s:o, s:o, s:b, s:b, s:b, s:b, s:b, s:i, s:o, s:o, s:o, s:o, s:o}", "purpose",
                      purpose_names[job->purpose], "cell", json_text(job->cell), "key", json_text(job->key), "cleaned",
                      job->cleaned, "narrows", job->narrows, "whole", job->whole, "with_disabled", job->with_disabled,
-                     "times", (int)job->times, "tests", json_texts(job->tests), "settings", json_texts(job->settings),
-                     "trials", trials, "members", members, "plain", json_texts(job->plain));
+                     "same_inputs", job->same_inputs, "times", (int)job->times, "tests", json_texts(job->tests),
+                     "settings", json_texts(job->settings), "trials", trials, "members", members, "plain",
+                     json_texts(job->plain));
 }
 
 const char *job_digest(const Job *job)
@@ -73,6 +74,8 @@ const char *job_digest(const Job *job)
     g_autoptr(json_t) json = job_to_json(job);
 
     json_object_del(json, "times");
+    if (!job->same_inputs) /* as in the digests that ledgers hold */
+        json_object_del(json, "same_inputs");
 
     g_autofree char *text = json_dumps(json, JSON_COMPACT);
     return text_digest(text);
@@ -90,6 +93,7 @@ Job *job_from_json(const json_t *json)
     job->narrows = json_is_true(json_object_get(json, "narrows"));
     job->whole = json_is_true(json_object_get(json, "whole"));
     job->with_disabled = json_is_true(json_object_get(json, "with_disabled"));
+    job->same_inputs = json_is_true(json_object_get(json, "same_inputs"));
     job->times = (guint)json_integer_value(json_object_get(json, "times"));
     json_add_interned(json_object_get(json, "tests"), job->tests);
     json_add_interned(json_object_get(json, "settings"), job->settings);

@@ -51,12 +51,13 @@ typedef struct {
     gboolean narrows; /* it serves to find the member that spoiled an earlier job */
     gboolean whole;   /* the program runs all of its tests, less `tests` */
     gboolean with_disabled;
-    guint times;         /* it runs this often, but ends with the first run that does not pass */
-    GPtrArray *tests;    /* by the names under which they run */
-    GPtrArray *settings; /* tool/model/labels.h */
-    GArray *trials;      /* Trial */
-    GArray *members;     /* Member */
-    GPtrArray *plain;    /* files that a build leaves as they are */
+    gboolean same_inputs; /* a step of a search, in tests that would draw new inputs for each run */
+    guint times;          /* it runs this often, but ends with the first run that does not pass */
+    GPtrArray *tests;     /* by the names under which they run */
+    GPtrArray *settings;  /* tool/model/labels.h */
+    GArray *trials;       /* Trial */
+    GArray *members;      /* Member */
+    GPtrArray *plain;     /* files that a build leaves as they are */
 } Job;
 
 Job *job_new(Purpose purpose, const char *cell);

@@ -73,12 +73,12 @@ json_t *observation_to_json(const Observation *observation)
     EACH_IN (const Remark, remark, observation->remarks)
         json_array_append_new(remarks, json_pack("[soio]", remark_names[remark->kind], json_text(remark->subject),
                                                  (int)remark->line, json_text(remark->text)));
-    return json_pack("{s:o, s:o, s:o, s:b, s:b, s:b, s:f, s:o, s:o, s:o, s:o, s:o, s:o}", "job",
-                     job_to_json(observation->job), "failure", json_text(observation->failure), "ending",
-                     json_text(observation->ending), "abrupt", observation->abrupt, "hung", observation->hung,
-                     "labels_cut", observation->labels_cut, "seconds", observation->seconds, "stamp",
-                     json_text(observation->stamp), "sdk", json_text(observation->sdk), "results", results, "labels",
-                     json_texts(observation->labels), "listed", listed, "remarks", remarks);
+    return json_pack("{s:o, s:o, s:b, s:o, s:b, s:b, s:b, s:f, s:o, s:o, s:o, s:o, s:o, s:o}", "job",
+                     job_to_json(observation->job), "failure", json_text(observation->failure), "reached",
+                     observation->reached, "ending", json_text(observation->ending), "abrupt", observation->abrupt,
+                     "hung", observation->hung, "labels_cut", observation->labels_cut, "seconds", observation->seconds,
+                     "stamp", json_text(observation->stamp), "sdk", json_text(observation->sdk), "results", results,
+                     "labels", json_texts(observation->labels), "listed", listed, "remarks", remarks);
 }
 
 static TestResult result_from_json(const json_t *row)
@@ -106,6 +106,7 @@ Observation *observation_from_json(const json_t *json)
     Observation *observation = observation_new(job);
 
     observation->failure = json_interned(json_object_get(json, "failure"));
+    observation->reached = json_is_true(json_object_get(json, "reached"));
     observation->ending = json_interned(json_object_get(json, "ending"));
     observation->abrupt = json_is_true(json_object_get(json, "abrupt"));
     observation->hung = json_is_true(json_object_get(json, "hung"));

@@ -48,7 +48,8 @@ typedef struct {
 typedef struct {
     Job *job;
     gboolean earlier;    /* it comes from another sweep, and only its failures count */
-    const char *failure; /* why the build failed, or the target is down */
+    const char *failure; /* why the build failed, or nothing could be run */
+    gboolean reached;    /* that failure is the suite's: the target is not down */
     const char *ending;  /* how the process ended, unless it ended well */
     gboolean abrupt;     /* failed tests do not explain that ending */
     gboolean hung;

@@ -113,7 +113,10 @@ static void weigh_outages(Assessment *assessment)
             assessment->first_doubt = NULL;
             assessment->proof[OBLIGATION_COVERED].reason = NULL;
             doubt_on(assessment, standing, OBLIGATION_COVERED,
-                     interned("the target is down: %s", standing->record->failure), "`unskip doctor` tries the target");
+                     standing->record->reached ? standing->record->failure
+                                               : interned("the target is down: %s", standing->record->failure),
+                     standing->record->reached ? "`unskip doctor` tries the suite"
+                                               : "`unskip doctor` tries the target");
         }
     }
     for (guint i = assessment->requests->len; i-- > 0;)

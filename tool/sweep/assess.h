@@ -34,6 +34,7 @@ typedef struct {
     const char *value;
     GPtrArray *tests;
     guint times;
+    gboolean same_inputs;               /* as in a Job */
     guint largest_batch, largest_crowd; /* as in a Tally */
 } Request;
 

@@ -41,6 +41,7 @@ HwJob *observe_begin(const Executor *executor, Job *job, HwJobKind kind)
     EACH (const char, test, job->tests)
         g_ptr_array_add(process->tests, g_strdup(test));
     process->with_disabled = job->with_disabled;
+    process->same_inputs = job->same_inputs;
     process->listing = kind != HW_JOB_LIST && hw_suite_lists(cell->suite)
                            ? listing_for(record_cell(executor->record, job->cell), job)
                            : NULL;
@@ -227,6 +228,7 @@ Observation *observe_end(const HwJob *process, const char *stamp)
     Observation *observation = observation_new(process->data);
 
     observation->failure = intern(process->failure);
+    observation->reached = process->failure && process->reached;
     if (observation->failure)
         return observation;
     observation->stamp = stamp;

@@ -88,9 +88,9 @@ static void join(Lane *lane, const Request *request)
 
 static Lane *lane_for(GPtrArray *lanes, GHashTable *by_kind, const Request *request)
 {
-    const char *kind = interned("%s %d %d %d %u %u", request->standing->cell->name, request->purpose,
+    const char *kind = interned("%s %d %d %d %d %u %u", request->standing->cell->name, request->purpose,
                                 is_control(request) ? AIM_OBSERVE : request->aim, request->standing->with_disabled,
-                                request->times, request->largest_batch);
+                                request->same_inputs, request->times, request->largest_batch);
 
     EACH (Lane, lane, lists_get(by_kind, kind))
         if (fits(lane, request))
@@ -113,6 +113,7 @@ static Job *job_of(const Lane *lane, guint first, guint end)
     g_autoptr(GPtrArray) renames = g_ptr_array_new();
 
     job->times = model->times;
+    job->same_inputs = model->same_inputs;
     job->with_disabled = model->standing->with_disabled && !is_control(model);
     if (is_control(model))
         interned_append(job->settings, intern(SETTING_OBSERVE));

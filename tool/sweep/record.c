@@ -197,6 +197,7 @@ static void add_to_cell(Record *record, CellRecord *cell, const Observation *obs
     const Job *job = observation->job;
 
     if (observation->failure) {
+        cell->reached = cell->failure ? cell->reached : observation->reached;
         cell->failure = cell->failure ? cell->failure : observation->failure;
         return;
     }

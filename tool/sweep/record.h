@@ -45,7 +45,8 @@ typedef struct {
 
 /* What is known of one cell. All keys are interned. */
 typedef struct {
-    const char *failure; /* why the target is down, or NULL */
+    const char *failure; /* why nothing can be run, or NULL */
+    gboolean reached;    /* as in an Observation */
     const char *sdk;
     gboolean surveyed;
 

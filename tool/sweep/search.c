@@ -37,6 +37,7 @@ static Summary summary_at(const Assessment *assessment, const Standing *standing
     return summarise(attempt_of(assessment, standing, PURPOSE_TRIAL, value), standing->tests);
 }
 
+/* Steps can be compared only if they have the same inputs. The repeats then try others. */
 static void try_once(Assessment *assessment, const Standing *standing, Aim aim, double value, guint largest_crowd)
 {
     request_runs(assessment,
@@ -44,6 +45,7 @@ static void try_once(Assessment *assessment, const Standing *standing, Aim aim, 
                            .purpose = PURPOSE_TRIAL,
                            .aim = aim,
                            .value = value_text(assessment->candidate, value),
+                           .same_inputs = hw_suite_draws_inputs(standing->cell->suite),
                            .largest_crowd = largest_crowd},
                  0);
 }

@@ -86,6 +86,7 @@ void survey_cells(Executor *executor, const GPtrArray *jobs)
 
         observation->sdk = identity->sdk;
         observation->failure = identity->failure ? identity->failure : observation->failure;
+        observation->reached &= !identity->failure;
         executor_add(executor, observation);
         if (!observation->failure && !job->cleaned)
             recall(executor, cell, identity->sdk);
