@@ -39,7 +39,6 @@ static void read_results(HwJob *job, const char *report)
     const char *test = job->tests->pdata[0];
     const char *summary = g_strrstr(job->output, "Executed ");
     g_autofree char *cause = hw_find("\"(?:expected_)?errors\" : \\[\"([^\\n]{1,300}?)(?:; |\"\\])", report);
-    g_autofree char *seed = job->same_inputs ? NULL : hw_find("\"Seed\" : \"(\\d+)", report);
     const guint executed = summary ? hw_find_count("Executed (\\d+) test", summary) : 0;
     const guint passed = summary ? hw_find_count("\\((\\d+) passed", summary) : 0;
     const guint failed = summary ? hw_find_count("(\\d+) failed", summary) + hw_find_count("(\\d+) crashed", summary) +
@@ -48,8 +47,7 @@ static void read_results(HwJob *job, const char *report)
 
     ((HwResult *)g_hash_table_lookup(job->results, test))->cases = executed;
     if (failed)
-        hw_job_conclude(job, test, HW_FAILED, "%s%s%s", cause ? cause : "failed", seed ? ", with " SEED_FLAG : "",
-                        seed ? seed : "");
+        hw_job_conclude(job, test, HW_FAILED, "%s", cause ? cause : "failed");
     else if (!summary)
         return;
     else if (!executed)

@@ -1,4 +1,6 @@
 """The onnx and acl runners against small programs that answer as the real ones' sources say, and Bazel's lists."""
+import re
+
 import pytest
 from project import GTEST_PREAMBLE
 
@@ -76,11 +78,13 @@ int main(int argc, char** argv) {
   seed = std::to_string(std::random_device()());
   for (int i = 1; i < argc; i++) {
     const std::string word = argv[i], key = word.substr(0, word.find('='));
-    (key == "--filter" ? filter : key == "--json-file" ? file : key == "--seed" ? seed : mode) = word.substr(key.size() + 1);
+    (key == "--filter" ? filter : key == "--json-file" ? file : key == "--seed" ? seed : mode) =
+        word.substr(key.size() + 1);
   }
   FILE* json = fopen(file.c_str(), "w");
   int executed = 0, passed = 0, failed = 0, disabled = 0;
-  fprintf(json, "{\"Seed\" : \"%s\",\"tests\" : {", seed.c_str());
+  printf("Seed = %s\n", seed.c_str());
+  fputs("{\"tests\" : {", json);
   for (const Case& one : cases) {
     if (mode != "all" || !std::regex_search(one.name, std::regex(filter))) continue;
     executed++;
@@ -171,11 +175,13 @@ def test_acl_searches_with_one_seed_and_repeats_with_others(project):
         #include <fstream>
         constexpr AbsoluteTolerance<float> steady(0.5f);
         constexpr AbsoluteTolerance<float> lucky(0.5f);
+        TEST_SUITE(NEON)
         DATA_TEST_CASE(Steady, Mode::ALL) {
           std::ofstream(getenv("SEEDS"), std::ios::app) << seed << std::endl;
           validate(seed == "1" ? 0.01 : 0.0102, steady);
         }
         DATA_TEST_CASE(Lucky, Mode::ALL) { validate(seed == "1" ? 0.01 : 0.4, lucky); }
+        TEST_SUITE_END()
         """,
     )
     log = project.outside / "seeds"
@@ -186,7 +192,8 @@ def test_acl_searches_with_one_seed_and_repeats_with_others(project):
     )
     steady, lucky = project.findings("verify")
     assert (steady["verdict"], steady["proposed"]) == ("loose", pytest.approx(0.0105, rel=0.011))
-    assert lucky["verdict"] == "flaky" and "with --seed=" in lucky["reason"]
+    assert lucky["verdict"] == "flaky"
+    assert re.search(r"Seed = \d\d+", project.unskip("explain", lucky["id"]).stdout)
     assert log.read_text().split().count("1") >= 8 and len(set(log.read_text().split())) >= 5
 
     log.unlink()
