@@ -227,6 +227,8 @@ static void take_results(const HwDevice *device, HwJob *job, const HwCommand *co
 
 static gboolean run_command(const HwDevice *device, HwCommand *command, GError **error)
 {
+    if (device->transport->run)
+        return device->transport->run(device, command, error);
     return (device->transport->add_words ? hw_remote_run : hw_local_run)(device, command, error);
 }
 

@@ -56,11 +56,13 @@ struct HwTransport {
     gboolean needs_devices;
     /* Adds the words that run `command` through the device's shell. NULL for this machine. */
     void (*add_words)(const HwDevice *device, const char *command, GPtrArray *argv);
+    /* Runs a command, where neither this machine nor a shell does. */
+    gboolean (*run)(const HwDevice *device, HwCommand *command, GError **error);
     void (*connect)(HwDevice *device);
     void (*disconnect)(HwDevice *device);
 };
 
-extern const HwTransport hw_transport_local, hw_transport_ssh, hw_transport_adb, hw_transport_slurm;
+extern const HwTransport hw_transport_local, hw_transport_ssh, hw_transport_adb, hw_transport_slurm, hw_transport_batch;
 const HwTransport *hw_transport(const HwTarget *target);
 gboolean hw_target_is_windows(const HwTarget *target);
 double hw_start_timeout(const HwTarget *target);

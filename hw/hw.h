@@ -18,6 +18,8 @@ typedef struct {
     char **deploy, **options;
     char *partition, *constraint, *gres;
     guint start_timeout;
+    char *submit;
+    double max_minutes;
 } HwTarget;
 
 /* A command that sets up or cleans up a fixture. It runs on the device, as the tests do. */

@@ -3,7 +3,7 @@
 #include <string.h>
 
 static const HwTransport *const transports[] = {&hw_transport_local, &hw_transport_ssh, &hw_transport_adb,
-                                                &hw_transport_slurm};
+                                                &hw_transport_slurm, &hw_transport_batch};
 static const HwRunner *const runners[] = {&hw_runner_gtest,  &hw_runner_command, &hw_runner_onnx, &hw_runner_acl,
                                           &hw_runner_catch2, &hw_runner_doctest, &hw_runner_boost};
 
@@ -95,12 +95,20 @@ char *hw_target_check(const HwTarget *target, const char **key)
         return mistake(key, "env", g_steal_pointer(&bad_env));
     if (target->os && !g_str_equal(target->os, "posix") && !hw_target_is_windows(target))
         return mistake(key, "os", g_strdup("expected posix or windows"));
-    if (hw_target_is_windows(target) && transport != &hw_transport_ssh)
-        return mistake(key, "os", g_strdup("Windows is reached by `transport: ssh` only"));
+    if (hw_target_is_windows(target) && transport != &hw_transport_ssh && transport != &hw_transport_batch)
+        return mistake(key, "os", g_strdup("Windows is reached by `transport: ssh` or `batch` only"));
     if (hw_target_is_windows(target) && target->dir && strpbrk(target->dir, "\"%$`"))
         return mistake(key, "dir", g_strdup("on Windows it cannot hold any of \" % $ `"));
     if (target->dir && (!transport->add_words || *target->dir == '~'))
         return mistake(key, "dir", g_strdup("expected a path on a remote device, absolute or from the home directory"));
+    if (transport != &hw_transport_batch && (target->submit || target->max_minutes > 0))
+        return mistake(key, target->submit ? "submit" : "max_minutes", g_strdup("this goes with `transport: batch`"));
+    if (transport == &hw_transport_batch && (*target->devices || target->dir || target->reset))
+        return mistake(key,
+                       *target->devices ? "devices"
+                       : target->dir    ? "dir"
+                                        : "reset",
+                       g_strdup("with `transport: batch`, that is up to whoever runs the bundle"));
     if (target->slots > MOST_SLOTS)
         return mistake(key, "slots", g_strdup_printf("at most %d", MOST_SLOTS));
     return NULL;

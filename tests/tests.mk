@@ -56,8 +56,8 @@ fuzz:
 
 C_CODE = $(SOURCES) $(wildcard tests/*/*.c)
 CXX_CODE = $(wildcard fixtures/*/*.cc fixtures/*/*/*.cc)
-FORMATTED = $(C_CODE) $(CXX_CODE) $(wildcard tool/*/*.h tool/kinds/*/*.h hw/*.h hw/*/*.h tests/*/*.h fixtures/*/*.h fixtures/*/*/*.h)
-SCRIPTS = .ci/run $(wildcard tool/packaging/*.sh tool/packaging/*.bash fixtures/*.sh tests/*.sh tests/*/*.sh)
+FORMATTED = $(C_CODE) $(CXX_CODE) $(wildcard tool/*/*.h tool/*/*/*.h hw/*.h hw/*/*.h tests/*/*.h fixtures/*/*.h fixtures/*/*/*.h)
+SCRIPTS = .ci/run $(wildcard tool/packaging/*.sh tool/packaging/*.bash tool/sweep/batch/*.sh fixtures/*.sh tests/*.sh tests/*/*.sh)
 BIOME = cd tool/report && $(LIVE_TOOLS)/biome/bin/biome
 
 lint:

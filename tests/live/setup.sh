@@ -27,6 +27,7 @@ environment() {
 }
 mkdir -p "$tools/pkgconfig"
 environment gitea gitea
+environment actionlint actionlint
 environment powershell powershell
 for release in 1.15.1 1.16.0 1.16.3 1.20.1 1.24.2; do
     environment "ort-$release" "onnxruntime-cpp=$release=*cpu"

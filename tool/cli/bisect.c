@@ -154,7 +154,7 @@ static gboolean search(Cli *cli, Workspace *workspace, const Scan *scan, const G
 /* Later sweeps quote the answers. A search that could not tell leaves what is known as it is. */
 static gboolean remember(const Cli *cli, const GPtrArray *bisections, GError **error)
 {
-    g_autoptr(Ledger) ledger = ledger_open(cli->repo->state, error);
+    g_autoptr(Ledger) ledger = ledger_open(cli->repo->records, error);
 
     if (!ledger)
         return FALSE;

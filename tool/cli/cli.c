@@ -59,6 +59,10 @@ gboolean cli_require_repo(Cli *cli, GError **error)
         g_propagate_error(error, g_steal_pointer(&cli->repo_error));
         return FALSE;
     }
+    if (cli->repo && cli->state) {
+        g_free(cli->repo->records);
+        cli->repo->records = g_canonicalize_filename(cli->state, NULL);
+    }
     return cli->repo ||
            fail(error, STATUS_BAD_INPUT, "%s is not in a git repository, and this command needs one", cli->root);
 }

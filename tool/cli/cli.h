@@ -4,6 +4,7 @@
 #include "tool/model/config.h"
 #include "tool/report/report.h"
 #include "tool/scan/scan.h"
+#include "tool/sweep/batch/exchange.h"
 
 typedef struct {
     /* Flags. */
@@ -12,6 +13,7 @@ typedef struct {
     char **kinds, **verdicts, **sdk_versions;
     int jobs;
     gboolean dry_run, annotate, narrow, fresh, history, install, no_build, verbose, plan;
+    char *state;
     char **arguments;
 
     const Format *format;
@@ -19,6 +21,7 @@ typedef struct {
     Repo *repo;         /* NULL outside a repository */
     GError *repo_error; /* why the one that is there did not open */
     Config *config;
+    Exchange exchange;
     git_oid swept; /* zero until a sweep has run */
     Status status; /* of a command that returns TRUE */
 } Cli;
@@ -47,7 +50,7 @@ typedef struct {
 } Command;
 
 extern const Command command_scan, command_verify, command_fix, command_edit, command_explain, command_restore,
-    command_init, command_doctor, command_hook, command_bot, command_bisect;
+    command_init, command_doctor, command_hook, command_bot, command_export, command_import, command_bisect;
 
 #define DEFAULT_BRANCH "unskip/cleanup"
 

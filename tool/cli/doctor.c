@@ -2,6 +2,7 @@
 #include "tool/cli/sweeping.h"
 #include "tool/project/discover.h"
 #include "tool/project/vendored.h"
+#include "tool/sweep/batch/checkup.h"
 
 static void tell(Cli *cli, const char *what, const char *problem, const char *detail)
 {
@@ -41,6 +42,12 @@ static void check_devices(Cli *cli, const Workspace *workspace)
     EACH (const HwTarget, target, cli->config->targets) {
         g_autofree char *wrapper = *target->wrapper ? g_find_program_in_path(*target->wrapper) : NULL;
 
+        if (hw_target_is_batch(target)) {
+            cli_say(cli, "-     target %s: %s", target->name,
+                    target->submit ? "only a bundle reaches it, so it is tried with its suites"
+                                   : "it has no `submit`, so only `unskip export` reaches it");
+            continue;
+        }
         if (*target->wrapper && !wrapper && **target->wrapper != '{' &&
             g_strcmp0(target->transport ? target->transport : "local", "local") == 0)
             tell(cli, *target->wrapper, "there is no such program", "install it, or mend the target's `wrapper`");
@@ -72,7 +79,7 @@ static void check_suites(Cli *cli, const Workspace *workspace)
 
     EACH (const HwSuite, suite, cli->config->suites) {
         EACH (const HwTarget, target, cli->config->targets) {
-            if (!hw_suite_runs_on(suite, target))
+            if (!hw_suite_runs_on(suite, target) || hw_target_is_batch(target))
                 continue;
 
             HwJob *job =
@@ -109,6 +116,28 @@ static void check_suites(Cli *cli, const Workspace *workspace)
     hw_lab_free(lab);
 }
 
+static void tell_batch_cell(const Cell *cell, const CellRecord *record, const char *failure, gpointer cli)
+{
+    const char *what = interned("suite %s on %s", cell->suite->name, cell->target->name);
+    const guint tests = g_hash_table_size(record->instances);
+
+    if (failure || (hw_suite_lists(cell->suite) && !tests))
+        tell(cli, what, failure ? failure : "the program lists no test",
+             "check the target's `submit` and `env`, and the suite's `command` and `deploy`");
+    else
+        tell(cli, what, NULL,
+             interned("%s%s%s", tests ? interned("%u tests", tests) : "its bundle came back", record->sdk ? "; " : "",
+                      record->sdk ? record->sdk : ""));
+}
+
+static void check_batch_targets(Cli *cli, Workspace *workspace)
+{
+    g_autoptr(GError) error = NULL;
+
+    if (!checkup_run(cli->config, workspace, tell_batch_cell, cli, &error))
+        tell(cli, "bundle", error->message, "check `deploy` and `data`");
+}
+
 static void check_builds(Cli *cli, Workspace *workspace)
 {
     gboolean built = TRUE;
@@ -121,12 +150,18 @@ static void check_builds(Cli *cli, Workspace *workspace)
             cli_say(cli, "-     %s: there is no workaround to examine, so there is nothing to build", what);
             continue;
         }
+        if (build->exported) {
+            cli_say(cli, "-     %s: it is exported, so its bundles make it", what);
+            continue;
+        }
         built &= workspace_build(workspace, build, "as it stands", &error);
         tell(cli, what, error ? error->message : NULL,
              error ? "it runs in a copy of HEAD, so all it needs has to be committed" : "");
     }
-    if (built)
-        check_suites(cli, workspace);
+    if (!built)
+        return;
+    check_batch_targets(cli, workspace);
+    check_suites(cli, workspace);
 }
 
 static void check_forge(Cli *cli, GHashTable *secrets)

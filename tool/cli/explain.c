@@ -15,7 +15,7 @@ static void add_run(const RunGroup *run, gpointer runs)
 static gboolean run(Cli *cli, GError **error)
 {
     const char *id = cli->arguments[0];
-    g_autoptr(Ledger) ledger = cli_require_repo(cli, error) ? ledger_open(cli->repo->state, error) : NULL;
+    g_autoptr(Ledger) ledger = cli_require_repo(cli, error) ? ledger_open(cli->repo->records, error) : NULL;
 
     if (!ledger)
         return FALSE;

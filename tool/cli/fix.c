@@ -63,8 +63,8 @@ static gboolean run(Cli *cli, GError **error)
         return FALSE;
 
     g_autoptr(Sweep) sweep = sweeping_run(cli, workspace, paths, NULL, TRUE, error);
-    if (!sweep)
-        return FALSE;
+    if (!sweep || !sweep->decisions)
+        return sweep != NULL;
 
     g_autoptr(GString) diff = sweeping_diff(sweep);
     guint commits = 0;

@@ -15,9 +15,9 @@ enum { LEAKS_ARE_CHECKED = TRUE };
 enum { LEAKS_ARE_CHECKED = FALSE };
 #endif
 
-static const Command *const commands[] = {&command_scan,    &command_verify,  &command_fix,   &command_edit,
-                                          &command_explain, &command_restore, &command_init,  &command_doctor,
-                                          &command_hook,    &command_bot,     &command_bisect};
+static const Command *const commands[] = {
+    &command_scan,   &command_verify, &command_fix, &command_edit,   &command_explain, &command_restore, &command_init,
+    &command_doctor, &command_hook,   &command_bot, &command_export, &command_import,  &command_bisect};
 
 static void print_overview(FILE *stream)
 {
@@ -42,6 +42,7 @@ static void add_options(GOptionContext *context, Cli *cli, unsigned flags)
         {0, {"config", 0, 0, G_OPTION_ARG_FILENAME, &cli->config_file, "Read FILE instead of " CONFIG_NAME, "FILE"}},
         {0,
          {"format", 0, 0, G_OPTION_ARG_FILENAME, &cli->format_name, "text, json, sarif, markdown or html", "FORMAT"}},
+        {0, {"state", 0, 0, G_OPTION_ARG_FILENAME, &cli->state, "Keep the ledger in DIR", "DIR"}},
         {0, {"jobs", 'j', 0, G_OPTION_ARG_INT, &cli->jobs, "Use N threads; builds get it as UNSKIP_JOBS", "N"}},
         {FLAG_FILTERS, {"kind", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->kinds, "Show only these kinds", "KIND,..."}},
         {FLAG_FILTERS,
@@ -112,6 +113,8 @@ static gboolean check_flags(Cli *cli, const Command *command, GError **error)
         if (!cli->format->name)
             return fail(error, STATUS_BAD_INPUT, "--format: '%s' is not one of text, json, sarif, markdown, html",
                         cli->format_name);
+    if (cli->state && !*cli->state)
+        return fail(error, STATUS_BAD_INPUT, "--state: expected the name of a directory");
     if (cli->jobs < 1)
         return fail(error, STATUS_BAD_INPUT, "-j: expected a number from 1");
     cli->jobs = MIN(cli->jobs, MOST_JOBS);
@@ -125,8 +128,8 @@ static gboolean check_flags(Cli *cli, const Command *command, GError **error)
 /* Takes the command's name out of the words, wherever among the common flags it stands, and opens up `-j4`. */
 static const char *split_words(char **argv, GPtrArray *words)
 {
-    static const char *const with_value[] = {"-C",       "-j",       "--directory", "--jobs", "--config",
-                                             "--format", "--option", "--preset",    NULL};
+    static const char *const with_value[] = {"-C",       "-j",       "--directory", "--jobs",  "--config",
+                                             "--format", "--option", "--preset",    "--state", NULL};
     const char *name = NULL;
 
     g_ptr_array_add(words, g_strdup("unskip"));
@@ -162,8 +165,8 @@ static gboolean run(Cli *cli, const Command *command, GPtrArray *words, GError *
 
 static void cli_clear(Cli *cli)
 {
-    char *const texts[] = {cli->directory, cli->config_file, cli->format_name, cli->branch,
-                           cli->since,     cli->root,        cli->preset,      cli->test};
+    char *const texts[] = {cli->directory, cli->config_file, cli->format_name, cli->branch, cli->since,
+                           cli->root,      cli->state,       cli->preset,      cli->test};
     char **const lists[] = {cli->kinds, cli->verdicts, cli->sdk_versions, cli->arguments, cli->options};
 
     for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)

@@ -21,10 +21,14 @@ Workspace *sweeping_open(Cli *cli, GHashTable **secrets, GError **error)
 Sweep *sweeping_run(Cli *cli, Workspace *workspace, const GPtrArray *paths, GHashTable *declined, gboolean confirm,
                     GError **error)
 {
-    const SweepOptions options = {paths, cli->fresh, cli->annotate, confirm, declined};
+    const SweepOptions options = {paths, cli->fresh, cli->annotate, confirm, declined, cli->exchange};
     g_autoptr(Sweep) sweep = sweep_new(cli->config, workspace, &options, error);
 
-    if (!sweep || !sweep_run(sweep, error) || !sweep_record(sweep, report_finding_json, error))
+    if (!sweep || !sweep_run(sweep, error))
+        return NULL;
+    if (!sweep->decisions)
+        return g_steal_pointer(&sweep);
+    if (!sweep_record(sweep, report_finding_json, error))
         return NULL;
     cli->swept = workspace->commit;
     if (sweep->degraded)

@@ -86,6 +86,7 @@ Repo *repo_open(const char *directory, GError **error)
     Repo *repo = g_new0(Repo, 1);
     repo->root = g_canonicalize_filename(git_repository_workdir(git), NULL);
     repo->state = g_canonicalize_filename("unskip", git_repository_commondir(git));
+    repo->records = g_strdup(repo->state);
     repo->git = g_steal_pointer(&git);
     return repo;
 }
@@ -96,6 +97,7 @@ void repo_free(Repo *repo)
     git_repository_free(repo->git);
     g_free(repo->root);
     g_free(repo->state);
+    g_free(repo->records);
     g_free(repo);
 }
 

@@ -16,8 +16,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(git_buf, git_buf_dispose)
 
 typedef struct {
     git_repository *git;
-    char *root;  /* the working tree, without a final slash */
-    char *state; /* unskip's own directory, shared by linked worktrees */
+    char *root;    /* the working tree, without a final slash */
+    char *state;   /* unskip's own directory, shared by linked worktrees */
+    char *records; /* where the ledger is: `state`, unless the user names a directory */
     git_index *index;
     gboolean index_tried;
 } Repo;

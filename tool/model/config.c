@@ -1,5 +1,6 @@
 #include "tool/model/config.h"
 
+#include "hw/batch.h"
 #include "tool/base/embedded.h"
 #include "tool/base/error.h"
 #include "tool/model/guard.h"
@@ -47,6 +48,7 @@ static const Field build_fields[] = {
     {FIELD("also", FIELD_TEXTS, Build, also)},
     {FIELD("preset", FIELD_TEXT, Build, preset)},
     {FIELD("directory", FIELD_TEXT, Build, directory)},
+    {FIELD("export", FIELD_FLAG, Build, exported)},
     {0},
 };
 
@@ -72,6 +74,8 @@ static const Field target_fields[] = {
     {FIELD("constraint", FIELD_TEXT, HwTarget, constraint)},
     {FIELD("gres", FIELD_TEXT, HwTarget, gres)},
     {FIELD("start_timeout", FIELD_COUNT, HwTarget, start_timeout)},
+    {FIELD("submit", FIELD_TEXT, HwTarget, submit)},
+    {FIELD("max_minutes", FIELD_REAL, HwTarget, max_minutes)},
     {0},
 };
 
@@ -220,6 +224,8 @@ static gboolean check_build(const Document *document, const Build *build, GError
     for (gsize i = 0; build->command && i < G_N_ELEMENTS(keys); i++)
         if (values[i])
             return document_fail(document, build, keys[i], error, "this goes with `system`, not with `command`");
+    if (build->exported && build->system)
+        return document_fail(document, build, "export", error, "this goes with `command`, not with `system`");
     if (build->directory && pattern_in(pattern_constant(&leaving, "\\A/|(?:\\A|/)\\.\\.(?:/|\\z)"), build->directory))
         return document_fail(document, build, "directory", error, "expected a directory in the repository");
     return TRUE;
@@ -246,6 +252,10 @@ static gboolean check_lab(const Config *config, GError **error)
         g_autofree char *mistake = hw_target_check(target, &key);
         if (mistake)
             return document_fail(config->document, target, key, error, "%s", mistake);
+        if (target->build && config_build(config, target->build)->exported && !hw_target_is_batch(target))
+            return document_fail(config->document, target, "transport", error,
+                                 "the build %s has `export: true`, so its targets need `transport: batch`",
+                                 target->build);
         if (!config_check_guard(config, target, target->guard, error))
             return FALSE;
         if (target->skip_with && !guard_is_statement(g_strstrip(target->skip_with)))

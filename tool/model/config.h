@@ -16,6 +16,7 @@ typedef struct {
     char *command, *system; /* one of them is NULL */
     char *directory, *preset;
     char **options, **also;
+    gboolean exported;      /* whoever runs its bundles makes it */
     const Release *release; /* that it is built with, or NULL for whatever the environment gives */
 } Build;
 

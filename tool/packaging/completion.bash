@@ -2,7 +2,7 @@
 # Bash completion for unskip.
 _unskip() {
     local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} word command='' words
-    local commands='scan verify fix edit explain restore init doctor hook bot bisect'
+    local commands='scan verify fix edit explain restore init doctor hook bot export import bisect'
     local filters='--kind --verdict --sdk-version' configuring='--option --preset'
 
     for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
@@ -15,6 +15,8 @@ _unskip() {
     fix) words="$filters $configuring --verbose --branch --dry-run --annotate --narrow --fresh" ;;
     bot) words="$configuring --verbose --branch --dry-run --annotate --narrow --fresh" ;;
     bisect) words="$configuring --verbose --test --fresh" ;;
+    export) words="$configuring --verbose --branch --annotate --fresh" ;;
+    import) words="$filters $configuring --verbose --branch --dry-run" ;;
     restore) words='--branch --dry-run' ;;
     edit) words=--dry-run ;;
     init) words="$configuring --dry-run" ;;
@@ -25,10 +27,10 @@ _unskip() {
     --format) words='text json sarif markdown html' ;;
     --kind) words='disabled-test tolerance broken-test skip' ;;
     --verdict) words='stale loose needed flaky unproven held' ;;
-    -C | --directory | --config | -j | --jobs | --branch | --since | --sdk-version | --option | --preset | --test) return ;;
+    -C | --directory | --config | --state | -j | --jobs | --branch | --since | --sdk-version | --option | --preset | --test) return ;;
     *)
         if [[ -n $command && $current != -* ]]; then return; fi
-        words+=' --directory --config --format --jobs --help'
+        words+=' --directory --config --state --format --jobs --help'
         ;;
     esac
     mapfile -t COMPREPLY < <(compgen -W "$words" -- "$current")

@@ -5,6 +5,7 @@ local -a common filters configuring verbose own
 common=(
     '(-C --directory)'{-C,--directory}'[run as if started there]:directory:_directories'
     '--config[read another configuration]:file:_files'
+    '--state[keep the ledger there]:directory:_directories'
     '--format[output format]:format:(text json sarif markdown html)'
     '(-j --jobs)'{-j,--jobs}'[number of threads]:number:'
     '--help[show options and examples]'
@@ -22,7 +23,7 @@ local fresh='--fresh[reuse no run]' annotate='--annotate[note the SDK version on
 local narrow='--narrow[limit workarounds to the targets that need them]'
 
 _arguments -C $common '--version[show the version]' \
-    '1:command:(scan verify fix edit explain restore init doctor hook bot bisect)' '*::word:->words' && return
+    '1:command:(scan verify fix edit explain restore init doctor hook bot export import bisect)' '*::word:->words' && return
 [[ $state == words ]] || return
 case $line[1] in
 scan) own=($filters '--since[check what came after it]:revision:' '--history[read git history]') ;;
@@ -30,6 +31,8 @@ verify) own=($filters $configuring $verbose $fresh '--plan[print the builds, pro
 fix) own=($filters $configuring $verbose $branch $dry $annotate $narrow $fresh) ;;
 bot) own=($configuring $verbose $branch $dry $annotate $narrow $fresh) ;;
 bisect) own=($configuring $verbose $fresh '--test[find the release that broke this test]:name:' '*:id:') ;;
+export) own=($configuring $verbose $branch $annotate $fresh '1:directory:_directories' '*:path:_files') ;;
+import) own=($filters $configuring $verbose $branch $dry '1:directory:_directories') ;;
 restore) own=($branch $dry '1:id:') ;;
 explain) own=('1:id:') ;;
 edit) own=($dry '*:place or id:_files') ;;

@@ -195,8 +195,10 @@ static gboolean run_own_command(Workspace *workspace, const Build *build, GError
 
 gboolean workspace_build(Workspace *workspace, const Build *build, const char *purpose, GError **error)
 {
-    diagnose("building %s %s", build->name, purpose);
     g_string_truncate(workspace->log, 0);
+    if (build->exported)
+        return TRUE;
+    diagnose("building %s %s", build->name, purpose);
     EACH (Project, project, workspace->projects)
         if (project->build == build)
             return project_build(project, error);

@@ -26,7 +26,7 @@ GHashTable *overlay_new(void);
 /* With a NULL overlay, the C++ sources that the last one replaced stay, unless the commit has changed them. */
 gboolean workspace_sync(const Workspace *workspace, GHashTable *overlay, GError **error);
 
-/* Runs one build. If it fails, the error shows the end of its log. */
+/* Runs one build, unless it is exported. If it fails, the error shows the end of its log. */
 gboolean workspace_build(Workspace *workspace, const Build *build, const char *purpose, GError **error);
 
 /* For build systems. */

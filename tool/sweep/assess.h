@@ -117,6 +117,10 @@ gboolean coverage_is_on(const Assessment *assessment, const Standing *standing, 
 /* Whether the cell's whole program has yet to run as it stands. */
 gboolean scope_needs_whole_run(const CellRecord *record);
 
+/* A tolerance's value as a trial's setting, and the one that shows whether its check is negated. */
+const char *search_value_text(const Candidate *candidate, double value);
+double search_huge_value(const Candidate *candidate);
+
 Aim switch_aim(const Candidate *candidate);
 
 /* Why passes with these labels checked nothing, or NULL. Helpers are asked about only with `with_helpers`. */

@@ -70,6 +70,19 @@ static const char *first_complaint(const GString *log)
     return intern(shown);
 }
 
+/* Tells whether the build worked. */
+static gboolean read_log(const GString *log, const char *failure, GHashTable *overlay, const GPtrArray *edits,
+                         Observation *observation)
+{
+    read_errors(log, overlay, edits, observation);
+    /* A build may swallow its error. */
+    if (!failure && !observation->remarks->len)
+        return TRUE;
+    observation->ending = observation->ending ? observation->ending : first_complaint(log);
+    observation->failure = failure ? intern(failure) : observation->ending;
+    return FALSE;
+}
+
 static gboolean run_builds(const Executor *executor, GHashTable *overlay, const GPtrArray *edits,
                            Observation *observation, GError **error)
 {
@@ -82,24 +95,44 @@ static gboolean run_builds(const Executor *executor, GHashTable *overlay, const 
         workspace_build(workspace, build, purpose_text(observation->job), &failure);
         if (hw_interrupted() || (failure && failure->domain == G_FILE_ERROR))
             return fail(error, STATUS_OUTSIDE_FAILED, "%s", failure ? failure->message : "interrupted");
-        read_errors(workspace->log, overlay, edits, observation);
-        /* A build may swallow its error. */
-        if (failure || observation->remarks->len) {
-            observation->ending = observation->ending ? observation->ending : first_complaint(workspace->log);
-            observation->failure = failure ? intern(failure->message) : observation->ending;
+        if (!read_log(workspace->log, failure ? failure->message : NULL, overlay, edits, observation))
             break;
-        }
     }
     return TRUE;
+}
+
+/* NULL for a probe build. */
+static GPtrArray *edits_of(Executor *executor, const Job *job)
+{
+    g_autoptr(Observation) unused = observation_new((Job *)job);
+
+    if (!job->cleaned)
+        return NULL;
+    return job->narrows ? render_cleanup(executor, job->members, unused) : g_ptr_array_ref(executor->edits);
+}
+
+GHashTable *build_overlay(Executor *executor, const Job *job)
+{
+    g_autoptr(GPtrArray) edits = edits_of(executor, job);
+
+    return render_tree(executor, job, edits);
+}
+
+Observation *build_reported(Executor *executor, Job *job, const GString *log, const char *failure)
+{
+    g_autoptr(GPtrArray) edits = edits_of(executor, job);
+    g_autoptr(GHashTable) overlay = render_tree(executor, job, edits);
+    Observation *observation = observation_new(job);
+
+    observation->stamp = executor->stamp;
+    read_log(log, failure, overlay, edits, observation);
+    return observation;
 }
 
 Observation *build_tree(Executor *executor, Job *job, GError **error)
 {
     g_autoptr(Observation) observation = observation_new(job);
-    g_autoptr(Observation) unused = observation_new(job);
-    g_autoptr(GPtrArray) edits = !job->cleaned  ? NULL
-                                 : job->narrows ? render_cleanup(executor, job->members, unused)
-                                                : g_ptr_array_ref(executor->edits);
+    g_autoptr(GPtrArray) edits = edits_of(executor, job);
 
     /* An annotation may be there already. */
     if (edits && !edits->len && !job->narrows)
@@ -116,5 +149,15 @@ Observation *build_tree(Executor *executor, Job *job, GError **error)
         return NULL;
     hw_lab_refresh(executor->lab);
     executor->phase = NULL;
+    executor->lacks_build = FALSE;
     return g_steal_pointer(&observation);
+}
+
+gboolean build_again(Executor *executor, GError **error)
+{
+    if (!executor->lacks_build)
+        return TRUE;
+
+    g_autoptr(Observation) observation = build_tree(executor, executor->record->built->job, error);
+    return observation && (!observation->failure || fail(error, STATUS_OUTSIDE_FAILED, "%s", observation->failure));
 }

@@ -1,5 +1,6 @@
 /* The cleanup as a whole: who is in it, and the jobs that it has to pass. It is rewritten, for `fix` built, and then
  * each program runs all of its tests with all of it in force. */
+#include "hw/batch.h"
 #include "tool/frameworks/framework.h"
 #include "tool/model/labels.h"
 #include "tool/sweep/limiting.h"
@@ -219,9 +220,13 @@ static void ask_for_runs(Review *review, const Cell *cell, const char *key)
     g_autoptr(GPtrArray) jobs = record->surveyed && !record->failure ? whole_runs(review, cell, key) : jobs_new();
 
     EACH (Job, job, jobs) {
-        if (record->whole && !record_find(review->record, job->key))
+        const gboolean lacks_whole = record->whole && !record_find(review->record, job->key);
+        /* To wait and see which tests the suite's own filter leaves out would cost a round trip. */
+        const gboolean hurries = hw_target_is_batch(cell->target) && hw_suite_filter(cell->suite, cell->target);
+
+        if (lacks_whole)
             ask(review, job);
-        else if (job->cleaned)
+        if (job->cleaned && (!lacks_whole || hurries))
             ask_for_the_rest(review, job, cell);
     }
 }

@@ -1,6 +1,7 @@
 #include "tool/sweep/execute.h"
 
 #include "tool/project/leftovers.h"
+#include "tool/sweep/batch/batch.h"
 
 Executor *executor_new(const Inquiry *inquiry, const Probes *probes, Workspace *workspace, Ledger *ledger,
                        Record *record)
@@ -16,6 +17,7 @@ Executor *executor_new(const Inquiry *inquiry, const Probes *probes, Workspace *
                    .record = record,
                    .edits = g_ptr_array_new(),
                    .lab = hw_lab_new(inquiry->config->targets, inquiry->config->suites, &workspace->directories),
+                   .batch = batch_new(),
                    .tree = intern(git_oid_tostr_s(git_tree_id(tree))),
                    .keys = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     return executor;
@@ -24,6 +26,7 @@ Executor *executor_new(const Inquiry *inquiry, const Probes *probes, Workspace *
 void executor_free(Executor *executor)
 {
     hw_lab_free(executor->lab);
+    batch_free(executor->batch);
     g_ptr_array_unref(executor->edits);
     g_hash_table_unref(executor->keys);
     g_clear_pointer(&executor->spellers, g_array_unref);
@@ -90,10 +93,17 @@ gboolean execute(Executor *executor, const GPtrArray *jobs, GError **error)
         if (!observation)
             return FALSE;
         executor_add(executor, observation);
+        if (observation->stamp && !observation->failure)
+            batch_expect_builds(executor, first);
     } else if (first->purpose == PURPOSE_REWRITE) {
         rewrite(executor, first);
     } else {
-        run(executor, jobs);
+        g_autoptr(GPtrArray) live = batch_divert(executor, jobs);
+
+        if (live->len && !build_again(executor, error))
+            return FALSE;
+        if (live->len)
+            run(executor, live);
     }
     return ledger_check(executor->ledger, error) &&
            (!hw_interrupted() || fail(error, STATUS_INTERRUPTED, "interrupted"));

@@ -20,6 +20,8 @@ typedef struct {
     const char *exact; /* and the program itself */
 } CellKeys;
 
+typedef struct Batch Batch;
+
 typedef struct {
     const Inquiry *inquiry;
     const Probes *probes;
@@ -32,6 +34,8 @@ typedef struct {
 
     /* Private. */
     HwLab *lab;
+    Batch *batch;
+    gboolean lacks_build; /* the latest was made by another process, and the workspace may not have it */
     const char *tree, *stamp;
     const char *phase;     /* that the user was last told of */
     GHashTable *keys;      /* cell -> CellKeys */
@@ -58,8 +62,14 @@ GHashTable *render_tree(const Executor *executor, const Job *job, const GPtrArra
 
 /* build.c */
 Observation *build_tree(Executor *executor, Job *job, GError **error);
+/* Makes the latest build once more, if `lacks_build`. */
+gboolean build_again(Executor *executor, GError **error);
+/* The files that a job's build replaces, and what that build showed when it was made elsewhere. */
+GHashTable *build_overlay(Executor *executor, const Job *job);
+Observation *build_reported(Executor *executor, Job *job, const GString *log, const char *failure);
 
 /* survey.c */
+void survey_recall(Executor *executor, const Cell *cell, const char *sdk);
 void survey_cells(Executor *executor, const GPtrArray *jobs);
 
 /* launch.c: runs tests. With `one_by_one`, each job starts without what the last one left. */

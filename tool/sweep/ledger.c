@@ -37,6 +37,7 @@ struct Ledger {
     GHashTable *statements; /* by the address of their text */
     GHashTable *replayed;   /* key -> the last launch that was replayed */
     gint64 sweep;
+    gboolean continued;
     gint64 resumable, reusable; /* the first sweep whose runs count, without and with an SDK identity */
 };
 
@@ -178,6 +179,18 @@ void ledger_begin_sweep(Ledger *ledger, const char *commit, gboolean fresh)
     ledger->resumable = MAX(ledger->resumable, ledger->reusable);
 }
 
+gint64 ledger_sweep(const Ledger *ledger)
+{
+    return ledger->sweep;
+}
+
+void ledger_continue_sweep(Ledger *ledger, gint64 sweep)
+{
+    ledger->sweep = sweep;
+    ledger->continued = TRUE;
+    ledger->reusable = execute(ledger, query(ledger, "SELECT max(id) FROM sweeps WHERE fresh", ""));
+}
+
 void ledger_end_sweep(Ledger *ledger)
 {
     execute(ledger, query(ledger, "UPDATE sweeps SET finished = 1 WHERE id = ?", "i", ledger->sweep));
@@ -228,6 +241,9 @@ static Observation *observation_at(sqlite3_stmt *row, int column)
 
 Observation *ledger_replay(Ledger *ledger, const char *key, gboolean identified)
 {
+    if (ledger->continued)
+        return NULL;
+
     const gint64 last = (gint64)GPOINTER_TO_SIZE(g_hash_table_lookup(ledger->replayed, key));
     sqlite3_stmt *rows = query(ledger,
                                "SELECT id, observation FROM launches WHERE key = ? AND id > ? AND sweep >= ? AND sweep "

@@ -17,6 +17,10 @@ gboolean ledger_check(const Ledger *ledger, GError **error);
 void ledger_begin_sweep(Ledger *ledger, const char *commit, gboolean fresh);
 void ledger_end_sweep(Ledger *ledger);
 
+/* The number of the sweep, by which another process can go on with it. No earlier run is replayed there. */
+gint64 ledger_sweep(const Ledger *ledger);
+void ledger_continue_sweep(Ledger *ledger, gint64 sweep);
+
 /* Writes between these two are stored together or not at all. */
 void ledger_begin(Ledger *ledger);
 void ledger_commit(Ledger *ledger);

@@ -218,6 +218,11 @@ static void add_build(Record *record, const Observation *observation)
     const Job *job = observation->job;
 
     record->built = observation;
+    /* An exported build tells of its failure after it was taken to have worked. */
+    if (observation->failure && record->probed && record->probed->job->key == job->key) {
+        record->probed = NULL;
+        g_hash_table_remove_all(record->probed_findings);
+    }
     if (job->cleaned || job->narrows || observation->failure)
         return;
     record->probed = observation;

@@ -2,6 +2,7 @@
  * what each target needs, and the value that would be written is repeated.
  *
  * Every step follows from the bounds so far, so the search keeps no state of its own. */
+#include "hw/batch.h"
 #include "tool/model/labels.h"
 #include "tool/sweep/assess.h"
 #include <math.h>
@@ -22,7 +23,7 @@ typedef struct {
 } Bounds;
 
 /* Digits and an exponent, with no decimal point for the test's locale to misread. */
-static const char *value_text(const Candidate *candidate, double value)
+const char *search_value_text(const Candidate *candidate, double value)
 {
     int exponent = value > 0 && !candidate->integer ? (int)floor(log10(value)) - 8 : 0;
     gint64 digits = llround(value / pow(10, exponent));
@@ -44,7 +45,7 @@ static void try_once(Assessment *assessment, const Standing *standing, Aim aim, 
                  (Request){.standing = standing,
                            .purpose = PURPOSE_TRIAL,
                            .aim = aim,
-                           .value = value_text(assessment->candidate, value),
+                           .value = search_value_text(assessment->candidate, value),
                            .same_inputs = hw_suite_draws_inputs(standing->cell->suite),
                            .largest_crowd = largest_crowd},
                  0);
@@ -133,10 +134,12 @@ static void step_under_default(Assessment *assessment, const Bounds *bounds)
     const gboolean integer = assessment->candidate->integer;
     const double low = MAX(bounds->fails, integer ? -1 : 0);
 
+    if (bounds->holds - low <= (integer ? 1 : bounds->lowest / HEADROOM_PARTS * (1 + SLACK)))
+        return;
     if (is_crowded(bounds->standing))
         try_once(assessment, bounds->standing, AIM_VALUE,
                  integer ? floor(bounds->lowest * NOT_THIN) : bounds->lowest * NOT_THIN, 0);
-    else if (bounds->holds - low > (integer ? 1 : bounds->lowest / HEADROOM_PARTS * (1 + SLACK)))
+    else
         try_once(assessment, bounds->standing, AIM_VALUE,
                  integer ? floor((low + bounds->holds) / 2) : (low + bounds->holds) / 2, 1);
 }
@@ -227,6 +230,30 @@ static void call_needed(Assessment *assessment, const GArray *all, double need)
                                   "mark it `// unskip: keep <reason>`"});
 }
 
+/* A batch target cannot wait for what the others need, so it repeats the value that it would choose alone. Where that
+ * is no looser than `final`, it is the harder trial, and stands for it. */
+static const char *value_to_prove(const Assessment *assessment, const Standing *standing, double final)
+{
+    const char *best = search_value_text(assessment->candidate, final);
+    guint most = 0;
+
+    if (!hw_target_is_batch(standing->cell->target))
+        return best;
+    EACH (const Attempt, attempt, lists_get(standing->record->attempts, assessment->candidate->finding->id)) {
+        const double value = attempt->purpose == PURPOSE_TRIAL ? g_ascii_strtod(attempt->value, NULL) : NAN;
+        const Summary summary = summarise(attempt, standing->tests);
+        const guint runs =
+            summary.tally->passes + (attempt_of(assessment, standing, PURPOSE_ALONE, attempt->value) != NULL);
+
+        if (value >= 0 && value <= final * (1 + SLACK / 100) && summary.sum == SUM_PASSED &&
+            summary.tally->passes >= assessment->inquiry->config->repeats && runs > most) {
+            best = attempt->value;
+            most = runs;
+        }
+    }
+    return best;
+}
+
 /* Sets the value that the cleanup would leave. */
 static void choose_value(Assessment *assessment, const GArray *all)
 {
@@ -251,7 +278,7 @@ static void choose_value(Assessment *assessment, const GArray *all)
                              : removable          ? bounds->lowest
                                                   : candidate->finding->number;
 
-        bounds->standing->value = value_text(candidate, final);
+        bounds->standing->value = value_to_prove(assessment, bounds->standing, final);
         bounds->standing->evidence.need = bounds->holds;
         bounds->standing->evidence.headroom = final > 0 ? MAX(0, 1 - bounds->holds / final) : 0;
     }
@@ -285,7 +312,7 @@ static gboolean fails_at_some_value(const Candidate *candidate, const Standing *
 static void check_compared(Assessment *assessment, Standing *standing)
 {
     const Candidate *candidate = assessment->candidate;
-    const char *impossible = value_text(candidate, IMPOSSIBLE);
+    const char *impossible = search_value_text(candidate, IMPOSSIBLE);
     const Attempt *attempt = attempt_of(assessment, standing, PURPOSE_TRIAL, impossible);
     g_autoptr(GPtrArray) untried = g_ptr_array_new();
 
@@ -315,11 +342,16 @@ static void check_compared(Assessment *assessment, Standing *standing)
                      0);
 }
 
+double search_huge_value(const Candidate *candidate)
+{
+    return MAX(candidate->finding->number, 1) * HUGE_FACTOR;
+}
+
 /* In a check that two things differ, a smaller tolerance is the looser one. */
 static void check_not_negated(Assessment *assessment, Standing *standing)
 {
-    const double huge = MAX(assessment->candidate->finding->number, 1) * HUGE_FACTOR;
-    const Summary summary = summary_at(assessment, standing, value_text(assessment->candidate, huge));
+    const double huge = search_huge_value(assessment->candidate);
+    const Summary summary = summary_at(assessment, standing, search_value_text(assessment->candidate, huge));
 
     if (summary.sum > SUM_UNTRIED)
         doubt_on(assessment, standing, OBLIGATION_SAME_EDIT,
@@ -365,7 +397,7 @@ void search_assess(Assessment *assessment)
 
         if (!standing->open)
             continue;
-        standing->value = value_text(candidate, bounds.lowest);
+        standing->value = search_value_text(candidate, bounds.lowest);
         bounds.lowest = g_ascii_strtod(standing->value, NULL);
         read_bounds(assessment, &bounds);
         g_array_append_val(all, bounds);

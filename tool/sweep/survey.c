@@ -42,7 +42,7 @@ static void add_earlier(Observation *observation, gpointer executor)
     record_add(((Executor *)executor)->record, observation);
 }
 
-static void recall(Executor *executor, const Cell *cell, const char *sdk)
+void survey_recall(Executor *executor, const Cell *cell, const char *sdk)
 {
     const Config *config = executor->inquiry->config;
     const char *command = config_build(config, cell->target->build)->command;
@@ -89,6 +89,6 @@ void survey_cells(Executor *executor, const GPtrArray *jobs)
         observation->reached &= !identity->failure;
         executor_add(executor, observation);
         if (!observation->failure && !job->cleaned)
-            recall(executor, cell, identity->sdk);
+            survey_recall(executor, cell, identity->sdk);
     }
 }

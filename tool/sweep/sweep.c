@@ -62,8 +62,13 @@ Sweep *sweep_new(Config *config, Workspace *workspace, const SweepOptions *optio
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
     const Repo *repo = workspace->repo;
 
-    *sweep = (Sweep){.workspace = workspace, .fresh = options->fresh, .probes = probes_new(), .record = record_new()};
-    if (!check_paths(workspace, options->paths, error) || !(sweep->ledger = ledger_open(repo->state, error)) ||
+    *sweep = (Sweep){.workspace = workspace,
+                     .fresh = options->fresh,
+                     .exchange = options->exchange,
+                     .paths = options->paths,
+                     .probes = probes_new(),
+                     .record = record_new()};
+    if (!check_paths(workspace, options->paths, error) || !(sweep->ledger = ledger_open(repo->records, error)) ||
         !(sweep->scan = sweep_scan_commit(config, repo, &workspace->commit, error)))
         return NULL;
     scan_report_warnings(sweep->scan);
@@ -88,13 +93,34 @@ Sweep *sweep_new(Config *config, Workspace *workspace, const SweepOptions *optio
     return g_steal_pointer(&sweep);
 }
 
-gboolean sweep_run(Sweep *sweep, GError **error)
+static gboolean begin(Sweep *sweep, GError **error)
 {
+    gboolean resumed = FALSE;
+
+    sweep->executor->batch->exports = sweep->exchange.directory != NULL;
+    if (!batch_check(sweep->executor, error) ||
+        (sweep->exchange.directory && !sweep->fresh &&
+         !exchange_resume(&sweep->exchange, sweep->executor, sweep->paths, &resumed, error)))
+        return FALSE;
+    if (resumed)
+        return TRUE;
     ledger_begin_sweep(sweep->ledger, git_oid_tostr_s(&sweep->workspace->commit), sweep->fresh);
     EACH (const Candidate, candidate, sweep->inquiry->candidates)
         if (sweep->fresh)
             ledger_forget_failures(sweep->ledger, candidate->finding->id);
+    return TRUE;
+}
+
+gboolean sweep_run(Sweep *sweep, GError **error)
+{
+    if (!begin(sweep, error))
+        return FALSE;
     for (;;) {
+        if (!batch_send(sweep->executor, error))
+            return FALSE;
+        if (sweep->executor->batch->out->len)
+            return exchange_suspend(&sweep->exchange, sweep->executor, sweep->paths, error);
+
         g_autoptr(Review) review = review_new(sweep->inquiry, sweep->record);
         g_autoptr(GPtrArray) jobs = plan(review);
 
@@ -102,6 +128,8 @@ gboolean sweep_run(Sweep *sweep, GError **error)
             return fail(error, STATUS_OUTSIDE_FAILED, "%s", review->fatal);
         if (!limiting_check_guards(sweep->inquiry, sweep->record, error))
             return FALSE;
+        if (batch_hold_up(sweep->executor, jobs))
+            continue;
         if (!jobs->len) {
             sweep->decisions = judge(review);
             sweep->edits = review->cleanup->len ? g_ptr_array_ref(sweep->executor->edits) : g_ptr_array_new();

@@ -4,24 +4,27 @@
  * findings become unproven, and `degraded` is set. */
 #pragma once
 #include "tool/scan/scan.h"
-#include "tool/sweep/execute.h"
+#include "tool/sweep/batch/exchange.h"
 
 typedef struct {
     const GPtrArray *paths; /* relative to the root */
     gboolean fresh, annotate;
     gboolean confirm;     /* build and run the cleanup itself */
     GHashTable *declined; /* id -> why it is not to be proposed again, or NULL */
+    Exchange exchange;
 } SweepOptions;
 
 typedef struct {
     Workspace *workspace;
     Inquiry *inquiry;
-    GPtrArray *decisions; /* one for each finding under the paths, sorted */
+    GPtrArray *decisions; /* one for each finding under the paths, sorted; NULL while an exported sweep waits */
     GPtrArray *edits;     /* FileEdit */
     gboolean degraded;
 
     /* Private. */
     gboolean fresh;
+    Exchange exchange;
+    const GPtrArray *paths;
     Ledger *ledger;
     Scan *scan;
     Probes *probes;

@@ -1,0 +1,133 @@
+#include "tool/sweep/batch/errand.h"
+
+#include "tool/model/labels.h"
+#include "tool/sweep/plan.h"
+#include <string.h>
+
+static void errand_free(gpointer data)
+{
+    Errand *errand = data;
+
+    g_clear_pointer(&errand->job, job_unref);
+    g_free(errand);
+}
+
+GPtrArray *errands_new(void)
+{
+    return g_ptr_array_new_with_free_func(errand_free);
+}
+
+void errands_add(GPtrArray *errands, Errand errand)
+{
+    if (errand.job)
+        job_ref(errand.job);
+    g_ptr_array_add(errands, g_memdup2(&errand, sizeof errand));
+}
+
+static void bundle_free(gpointer bundle)
+{
+    g_ptr_array_unref(((Bundle *)bundle)->errands);
+    g_free(bundle);
+}
+
+GPtrArray *bundles_new(void)
+{
+    return g_ptr_array_new_with_free_func(bundle_free);
+}
+
+Bundle *bundles_add(GPtrArray *bundles, const char *name, const char *stamp, const HwTarget *target)
+{
+    Bundle *bundle = g_new0(Bundle, 1);
+
+    *bundle = (Bundle){name, stamp, target, errands_new()};
+    g_ptr_array_add(bundles, bundle);
+    return bundle;
+}
+
+GPtrArray *errand_tests(const Errand *errand)
+{
+    const Candidate *candidate = errand->candidate;
+    const gboolean found_there = candidate->reach->len || candidate->pattern || candidate->case_name;
+    GPtrArray *tests = g_ptr_array_new();
+
+    EACH (const char, name, candidate->names)
+        if (!found_there || !hw_suite_lists(errand->cell->suite))
+            interned_add(tests, name);
+    EACH_IN (const User, user, candidate->users)
+        EACH (const char, name, user->names)
+            if (candidate->reach->len)
+                interned_add(tests, name);
+    return tests;
+}
+
+Job *errand_trial(const Errand *errand, Purpose purpose, const char *test, const char *value, gboolean same_inputs)
+{
+    g_autoptr(GPtrArray) tests = g_ptr_array_new();
+    g_autoptr(GPtrArray) requests = g_ptr_array_new();
+    g_autoptr(GPtrArray) jobs = jobs_new();
+    const Standing standing = {.cell = errand->cell, .tests = tests, .with_disabled = errand->with_disabled};
+    Request request = {.candidate = errand->candidate,
+                       .standing = &standing,
+                       .purpose = purpose,
+                       .value = intern(candidate_has_value(errand->candidate) ? value : errand->candidate->setting),
+                       .tests = tests,
+                       .times = 1,
+                       .same_inputs = same_inputs};
+
+    interned_append(tests, intern(test));
+    g_ptr_array_add(requests, &request);
+    pack(requests, jobs);
+    return job_ref(jobs->pdata[0]);
+}
+
+Job *errand_survey(const Cell *cell)
+{
+    Job *job = job_new(PURPOSE_SURVEY, cell->name);
+
+    interned_append(job->settings, intern(SETTING_TABLE));
+    return job;
+}
+
+Job *errand_whole(const Cell *cell, const char *const *left_out)
+{
+    Job *job = job_new(PURPOSE_CONTROL, cell->name);
+
+    job->whole = TRUE;
+    interned_append(job->settings, intern(SETTING_TABLE));
+    interned_append(job->settings, intern(SETTING_OBSERVE));
+    for (; left_out && *left_out; left_out++)
+        interned_append(job->tests, intern(*left_out));
+    return job;
+}
+
+HwWords errand_words(const Executor *executor, Job *job, gboolean exact)
+{
+    g_autoptr(HwJob) process = observe_begin(executor, job, job->whole ? HW_JOB_WHOLE : HW_JOB_TESTS);
+
+    if (exact && process->listing) {
+        g_hash_table_remove_all(process->listing);
+        EACH (const char, test, job->tests)
+            if (!strchr(test, '/')) /* such a name is an instance's anyway */
+                hw_listing_add(process->listing, test, test);
+    }
+    return hw_batch_words(process);
+}
+
+const char *errand_title(const Errand *errand)
+{
+    const Job *job = errand->job;
+
+    if (errand->candidate)
+        return interned("%s:%u", errand->candidate->finding->file, errand->candidate->finding->line);
+    if (job)
+        return interned("%s run of %s", purpose_names[job->purpose],
+                        job->whole || !job->tests->len ? "the whole program" : (const char *)job->tests->pdata[0]);
+    return errand->kind == ERRAND_LOOK ? "the code as it stands" : "the build";
+}
+
+const Build *exported_build_of(const Executor *executor, const HwTarget *target)
+{
+    const Build *build = config_build(executor->inquiry->config, target->build);
+
+    return build->exported ? build : NULL;
+}

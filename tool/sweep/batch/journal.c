@@ -1,0 +1,213 @@
+#include "tool/sweep/batch/journal.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#define JOURNAL_FILE "exported.json"
+
+static const char *const errand_names[] = {"build", "look", "finding", "job", NULL};
+
+static const char *text_at(const json_t *object, const char *key)
+{
+    return json_interned(json_object_get(object, key));
+}
+
+static guint count_at(const json_t *object, const char *key)
+{
+    return (guint)json_integer_value(json_object_get(object, key));
+}
+
+static gboolean flag_at(const json_t *object, const char *key)
+{
+    return json_is_true(json_object_get(object, key));
+}
+
+static const char *key_of(const Executor *executor)
+{
+    const Inquiry *inquiry = executor->inquiry;
+    g_autoptr(GString) all = g_string_new(NULL);
+    g_autofree char *settings = NULL;
+
+    if (inquiry->config->file)
+        g_file_get_contents(inquiry->config->file, &settings, NULL, NULL);
+    g_string_printf(all, UNSKIP_VERSION " %s %s %d\n%s\n", probes_version(),
+                    git_oid_tostr_s(&executor->workspace->commit), inquiry->annotates, settings ? settings : "");
+    EACH (const Cell, cell, inquiry->cells)
+        g_string_append_printf(all, "%s\n", cell->name);
+    EACH (const Candidate, candidate, inquiry->candidates)
+        g_string_append_printf(all, "%s %d\n", candidate->finding->id, candidate_is_tried(candidate));
+    return text_digest(all->str);
+}
+
+static const char *sum_of(const json_t *sweep)
+{
+    g_autofree char *text = json_dumps(sweep, JSON_COMPACT);
+
+    return text_digest(text ? text : "");
+}
+
+Journal *journal_load(const char *directory, GError **error)
+{
+    g_autofree char *path = g_build_filename(directory, JOURNAL_FILE, NULL);
+
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return NULL;
+
+    g_autoptr(json_t) file = json_load_file(path, 0, NULL);
+    json_t *json = json_object_get(file, "sweep");
+    if (!json || text_at(file, "sum") != sum_of(json)) {
+        fail(error, STATUS_BAD_INPUT, "%s is damaged\n  help: `unskip export --fresh` begins the sweep anew", path);
+        return NULL;
+    }
+
+    Journal *journal = g_new0(Journal, 1);
+    *journal = (Journal){text_at(json, "commit"), g_ptr_array_new(), flag_at(json, "annotate"), json_incref(json)};
+    json_add_interned(json_object_get(json, "paths"), journal->paths);
+    return journal;
+}
+
+void journal_free(Journal *journal)
+{
+    g_ptr_array_unref(journal->paths);
+    json_decref(journal->json);
+    g_free(journal);
+}
+
+gboolean journal_fits(const Journal *journal, const Executor *executor)
+{
+    return text_at(journal->json, "key") == key_of(executor);
+}
+
+static json_t *errands_to_json(const GPtrArray *errands)
+{
+    json_t *all = json_array();
+
+    EACH (const Errand, errand, errands)
+        json_array_append_new(all,
+                              json_pack("{s:s, s:o, s:o, s:o*, s:b, s:b, s:b, s:i, s:i}", "kind",
+                                        errand_names[errand->kind], "cell", json_text(errand->cell->name), "finding",
+                                        json_text(errand->candidate ? errand->candidate->finding->id : NULL), "job",
+                                        errand->job ? job_to_json(errand->job) : NULL, "with_disabled",
+                                        errand->with_disabled, "whole", errand->whole, "can_wait", errand->can_wait,
+                                        "starts", (int)errand->starts, "setbacks", (int)errand->setbacks));
+    return all;
+}
+
+static void errands_from_json(const json_t *all, const Inquiry *inquiry, GPtrArray *errands)
+{
+    for (gsize i = 0; i < json_array_size(all); i++) {
+        const json_t *json = json_array_get(all, i);
+        g_autoptr(Job) job = json_object_get(json, "job") ? job_from_json(json_object_get(json, "job")) : NULL;
+
+        errands_add(errands, (Errand){.kind = json_choice(json_object_get(json, "kind"), errand_names),
+                                      .cell = inquiry_cell(inquiry, text_at(json, "cell")),
+                                      .candidate = inquiry_candidate(inquiry, text_at(json, "finding")),
+                                      .with_disabled = flag_at(json, "with_disabled"),
+                                      .job = job,
+                                      .whole = flag_at(json, "whole"),
+                                      .can_wait = flag_at(json, "can_wait"),
+                                      .starts = count_at(json, "starts"),
+                                      .setbacks = count_at(json, "setbacks")});
+    }
+}
+
+static void restore_observations(const json_t *all, Executor *executor)
+{
+    for (gsize i = 0; i < json_array_size(all); i++) {
+        Observation *observation = observation_from_json(json_array_get(all, i));
+
+        observation->earlier = flag_at(json_array_get(all, i), "earlier");
+        executor->degraded |= observation->failure && observation->job->cell;
+        record_add(executor->record, observation);
+    }
+}
+
+static void restore_batch(const json_t *json, const Executor *executor)
+{
+    const json_t *out = json_object_get(json, "out");
+    Batch *batch = executor->batch;
+
+    batch->trips = count_at(json, "trips");
+    errands_from_json(json_object_get(json, "queue"), executor->inquiry, batch->queue);
+    for (gsize i = 0; i < json_array_size(out); i++) {
+        const json_t *item = json_array_get(out, i);
+        Bundle *bundle = bundles_add(batch->out, text_at(item, "name"), text_at(item, "stamp"), NULL);
+
+        errands_from_json(json_object_get(item, "errands"), executor->inquiry, bundle->errands);
+        bundle->target = ((const Errand *)bundle->errands->pdata[0])->cell->target;
+    }
+}
+
+gboolean journal_restore(const Journal *journal, Executor *executor, GError **error)
+{
+    const json_t *json = journal->json;
+
+    ledger_continue_sweep(executor->ledger, json_integer_value(json_object_get(json, "number")));
+    restore_observations(json_object_get(json, "observations"), executor);
+    restore_batch(json, executor);
+    EACH (const Cell, cell, executor->inquiry->cells) {
+        const json_t *keys = json_object_get(json_object_get(json, "keys"), cell->name);
+
+        if (keys)
+            g_hash_table_insert(
+                executor->keys, (gpointer)cell->name,
+                g_memdup2(&(CellKeys){text_at(keys, "setup"), text_at(keys, "exact")}, sizeof(CellKeys)));
+    }
+    executor->stamp = text_at(json, "stamp");
+    executor->lacks_build = TRUE;
+    if (!executor->record->rewritten)
+        return TRUE;
+
+    /* The formatter reads its settings from the workspace. */
+    g_autoptr(Observation) unused = observation_new(executor->record->rewritten->job);
+    if (!workspace_sync(executor->workspace, NULL, error))
+        return FALSE;
+    g_ptr_array_unref(executor->edits);
+    executor->edits = render_cleanup(executor, unused->job->members, unused);
+    return TRUE;
+}
+
+static json_t *sweep_to_json(const Executor *executor, const GPtrArray *paths)
+{
+    json_t *observations = json_array();
+    json_t *keys = json_object();
+    json_t *out = json_array();
+
+    EACH (const Observation, observation, executor->record->observations) {
+        json_t *json = observation_to_json(observation);
+
+        json_object_set_new(json, "earlier", json_boolean(observation->earlier));
+        json_array_append_new(observations, json);
+    }
+    EACH (const Cell, cell, executor->inquiry->cells) {
+        const CellKeys *own = executor_keys(executor, cell->name);
+
+        if (own)
+            json_object_set_new(keys, cell->name, json_pack("{s:s, s:s}", "setup", own->setup, "exact", own->exact));
+    }
+    EACH (const Bundle, bundle, executor->batch->out)
+        json_array_append_new(out, json_pack("{s:s, s:s, s:o}", "name", bundle->name, "stamp", bundle->stamp, "errands",
+                                             errands_to_json(bundle->errands)));
+    return json_pack("{s:s, s:s, s:o, s:b, s:I, s:o, s:i, s:o, s:o, s:o, s:o}", "key", key_of(executor), "commit",
+                     intern(git_oid_tostr_s(&executor->workspace->commit)), "paths", json_texts(paths), "annotate",
+                     executor->inquiry->annotates, "number", (json_int_t)ledger_sweep(executor->ledger), "stamp",
+                     json_text(executor->stamp), "trips", (int)executor->batch->trips, "keys", keys, "queue",
+                     errands_to_json(executor->batch->queue), "out", out, "observations", observations);
+}
+
+gboolean journal_save(const char *directory, const Executor *executor, const GPtrArray *paths, GError **error)
+{
+    g_autofree char *path = g_build_filename(directory, JOURNAL_FILE, NULL);
+    g_autoptr(json_t) sweep = sweep_to_json(executor, paths);
+    g_autoptr(json_t) file = json_pack("{s:s, s:O}", "sum", sum_of(sweep), "sweep", sweep);
+    g_autofree char *text = json_dumps(file, JSON_COMPACT);
+
+    return g_file_set_contents(path, text, -1, error);
+}
+
+void journal_remove(const char *directory)
+{
+    g_autofree char *path = g_build_filename(directory, JOURNAL_FILE, NULL);
+
+    unlink(path);
+}
