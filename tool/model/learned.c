@@ -49,7 +49,7 @@ gboolean lessons_add_macro(Lessons *lessons, const Rules *rules, const char *mac
 {
     const char *key = interned("%s %u %u %u %u %s", macro, model.suite, model.name, model.instance, model.title,
                                or_empty(model.fixed_suite));
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
     Learned *learned = g_hash_table_lookup(rules->learned, key);
 
     if (!learned) {
@@ -65,7 +65,7 @@ gboolean lessons_add_rule(Lessons *lessons, const Rules *rules, Rule model)
     const char *key = interned("%s\n%s %d %d %d %s\n%s\n%s", model.id, model.learned, model.matcher, model.position,
                                model.conditional + 2 * model.states_fault, or_empty(model.default_value),
                                or_empty(model.defined_in), model.plain_macro ? model.plain_macro : "-");
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
     Learned *learned = g_hash_table_lookup(rules->learned, key);
 
     if (!learned) {

@@ -280,6 +280,7 @@ static void fill_excluded(Project *project, HwSuite *suite, const Launch *launch
 
     g_autoptr(Way) way = way_new(launch);
     g_autofree char *installed = launch->program ? NULL : g_find_program_in_path(launch->words->pdata[0]);
+    g_assert(way);
     fill_suite(project, suite, launch->program, way);
     /* A suite takes a bare name for a file of the build. */
     if (installed && !strchr(launch->words->pdata[0], '/'))

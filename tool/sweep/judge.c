@@ -161,7 +161,7 @@ static void weigh_limit(Decision *decision, const Review *review, const Assessme
         return;
     }
     decision->narrow_to = spelling;
-    if (!limiting_is_ready(assessment) || !review->inquiry->confirms || review->closing->len ||
+    if (!assessment->narrowed || !limiting_is_ready(assessment) || !review->inquiry->confirms || review->closing->len ||
         review->narrowing->len) {
         decision->help =
             interned("it passes on the other targets, so `unskip fix%s` could limit it to %s with `%s%s`",
