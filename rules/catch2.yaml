@@ -17,7 +17,7 @@ rules:
     description: A test is hidden, or may or should fail, by a tag.
     match: test-tag
     entry: '\[(?:\.(?<kept>\w[^]"]*)?|!?hide|!mayfail|!shouldfail)\]'
-    trigger: '\[(?:\.[]\w]|!(?:hide|mayfail|shouldfail)|hide\])'
+    trigger: '\]"\s*[,)]'
     examples:
       match:
         - 'TEST_CASE("refines", "[mesh][.]") { CHECK(Refine()); }'

@@ -103,8 +103,8 @@ words:
     (?xi) \b(?: fixme\w* | todo | xxx | bugs? | buggy | fail(?:s|ed|ing|ures?)? | crash\w* | seg\ ?fault\w*
     | segmentation\ fault | hang(?:s|ing)? | deadlock\w* | tim(?:es?|ed|ing)[-\ ]?outs? | broken | breaks | flak[yei]\w*
     | wrong\w* | incorrect\w* | inaccura\w+ | mismatch(?:es)? | regress\w+ | (?:known|accuracy|precision)\ (?:issue|problem)s?
-    | (?:issue|ticket)\ \#?\d+ | (?:to|of|an?|has|have)\ (?:\w+\ ){0,2}issues? | temporar(?:y|ily) | for\ now | re-?enable\w* | work-?around
-    | until\ (?:\w+\ ){1,6}(?:fixed|resolved) | miscompil\w+ | ICE | internal\ compiler\ error | (?:compil\w+|link\w*|runtime|fatal)\ errors?
+    | (?:issue|ticket)\ \#?\d+ | (?:to|of|an?|has|have)\ (?:\w+\ ){0,2}issues? | temporar(?:y|ily) | for\ now | at\ (?:this\ time|the\ moment) | re-?enable\w* | work-?around
+    | until\ (?:\w+\ ){1,6}(?:fixed|resolved) | miscompil\w+ | ICE | internal\ compiler\ error | (?:compil\w+|link\w*|runtime|fatal|memory)\ errors?
     | (?:not|\w+n't|cannot|never)\ (?:(?:yet\ |currently\ )?(?:work(?:s|ing)?|pass(?:ing)?|compile|link|match) | (?:\w+\ ){1,4}correctly)
     | unstable | unreliable | sporadic\w*
     | intermittent\w* | races? | leaks? )\b | /issues/\d+ | \bb/\d{6} | (?-i:\b[A-Z]{3,}-\d{3,}\b) | (?-i:[a-z]Flaky)
@@ -263,7 +263,8 @@ rules:
   - id: gtest/left-out
     description: A whole test is compiled out, always or for a fault.
     match: left-out
-    trigger: '#[ \t]*if(?:ndef\b|[ \t]+(?:0\b|false\b|[^!\r\n]*!))[^\r\n]*+'
+    trigger: >-
+      #[ \t]*if(?:[ \t]+(?:0|false)\b|(?:ndef[ \t]+|[ \t][^!\r\n]*![ (]*(?:defined[ (]*)?)(?:_|WIN32|ANDROID|TARGET_)(?!\w*_H_*\b))[^\r\n]*+
     examples:
       match:
         - "#if 0\nTEST(Gemm, Bias) { Run(); }\n#endif"

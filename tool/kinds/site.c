@@ -292,10 +292,9 @@ int site_function_name(const Source *source, int body)
 
 gboolean site_names_a_test_macro(const Rules *rules, const char *text, gsize length)
 {
-    EACH (const TestMacros, group, rules->tests)
-        for (char *const *macro = group->macros; *macro; macro++)
-            if (memmem(text, length, *macro, strlen(*macro)))
-                return TRUE;
+    EACH (const char, word, rules->test_words)
+        if (memmem(text, length, word, strlen(word)))
+            return TRUE;
     return FALSE;
 }
 

@@ -271,6 +271,25 @@ static void add_test_macro(const Rules *rules, char *macro, TestMacros *macros)
     g_ptr_array_insert(g_hash_table_lookup(rules->test_macros, macro), 0, macros);
 }
 
+static int by_length(gconstpointer a, gconstpointer b)
+{
+    return (int)strlen(a) - (int)strlen(b);
+}
+
+static void find_test_words(const Rules *rules)
+{
+    g_autoptr(GList) macros = g_list_sort(g_hash_table_get_keys(rules->test_macros), by_length);
+
+    for (const GList *macro = macros; macro; macro = macro->next) {
+        gboolean holds_another = FALSE;
+
+        EACH (const char, word, rules->test_words)
+            holds_another |= strstr(macro->data, word) != NULL;
+        if (!holds_another)
+            g_ptr_array_add(rules->test_words, macro->data);
+    }
+}
+
 static gboolean compile(Rules *rules, const GPtrArray *packs, char *const *sdk_names, GError **error)
 {
     static Pattern *mark;
@@ -287,6 +306,7 @@ static gboolean compile(Rules *rules, const GPtrArray *packs, char *const *sdk_n
             add_test_macro(rules, macros->closes, macros);
         }
     }
+    find_test_words(rules);
     for (char *const *name = sdk_names; *name; name++)
         strings_add(rules->sdk_names, *name);
     EACH (const Pack, pack, packs)
@@ -310,6 +330,7 @@ Rules *rules_load(char *const *chosen, const char *directory, char *const *sdk_n
     rules->document = document_new();
     rules->rules = g_ptr_array_new();
     rules->tests = g_ptr_array_new();
+    rules->test_words = g_ptr_array_new();
     rules->platforms = g_ptr_array_new();
     rules->sdk_names = strings_new();
     rules->test_macros = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
@@ -338,6 +359,7 @@ void rules_free(Rules *rules)
     g_ptr_array_unref(rules->sdk_names);
     g_ptr_array_unref(rules->platforms);
     g_ptr_array_unref(rules->tests);
+    g_ptr_array_unref(rules->test_words);
     g_ptr_array_unref(rules->rules);
     document_free(rules->document);
     g_free(rules);

@@ -36,6 +36,13 @@ Subjects exclusion_subjects(const Source *source, const Rule *rule, const CmakeC
     return (Subjects){0};
 }
 
+/* Whether a command removes from a list too, and no empty line follows it. */
+static gboolean is_like(const Source *source, const CmakeCommand *before, const CmakeCommand *command)
+{
+    return cmake_is(source, before, "list") && cmake_word(source, before, 0) == cmake_word(source, command, 0) &&
+           source_line(source, before[1].span.start) == source_line(source, before->span.end) + 1;
+}
+
 /* The conditions of CMake say what a place is in the same words as comments do. */
 static void add_surroundings(Finding *finding, const GArray *commands, int index)
 {
@@ -46,6 +53,14 @@ static void add_surroundings(Finding *finding, const GArray *commands, int index
     cmake_add_guards(source, commands, index, finding->guards);
     site_add_comment(site, comment_above(source, command->span.start, BOND_NEARBY));
     site_add_comment(site, comment_trailing(source, command->span.end, BOND_NEARBY));
+    /* The comment over the first of a row of such commands speaks for all of them. */
+    for (const CmakeCommand *first = command;
+         !site->comments->len && first > command - index && is_like(source, first - 1, command);) {
+        Comment shared = comment_above(source, (--first)->span.start, BOND_NEARBY);
+
+        shared.inherited = TRUE;
+        site_add_comment(site, shared);
+    }
     if (command->opener == index - 1 && index && (guint)index + 1 < commands->len &&
         cmake_is(source, &command[1], "endif else elseif")) {
         site_add_comment(site, comment_above(source, command[-1].span.start, BOND_NEARBY));
