@@ -95,6 +95,11 @@ USERS = """
     TEST(Constant, Plain) { Check(0, kAllCompiled); }
     #endif
 
+    static const QDQTolerance kUsedOnOneSide(0.043f);
+    #if defined(__QNX__) || defined(__linux__)
+    TEST(Constant, Either) { Check(0, kUsedOnOneSide); }
+    #endif
+
     struct Plan { int threads; QDQTolerance bound; };
     static const Plan& LateNeed() { static const Plan plan{2, QDQTolerance(0.051f)}; return plan; }
     static const Plan& NoNeed() { static const Plan plan{2, QDQTolerance(0.052f)}; return plan; }
@@ -179,6 +184,7 @@ def test_guards_users_and_comments(project):
         "Behind.Off": "needed",
         "kHalfCompiled": "covered open",
         "kAllCompiled": "loose",
+        "kUsedOnOneSide": "covered open",
         "LateNeed": "needed",
         "NoNeed": "stale",
         "Value.Overwritten": "checked open, needed",

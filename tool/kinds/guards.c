@@ -68,22 +68,35 @@ void guards_add_absence(const Study *study, int head)
                             interned("the case `%s` of its #if", disjunct->shown));
 }
 
+/* The alternatives of a branch that holds something else than the finding, at `where`. */
+static void add_parts(const Study *study, Source *source, int branch, const char *where)
+{
+    g_autoptr(GArray) disjuncts = g_array_new(FALSE, FALSE, sizeof(Disjunct));
+    g_autoptr(GArray) names = g_array_new(FALSE, FALSE, sizeof(ConditionName));
+
+    conditions_split(source, branch, disjuncts, names);
+    EACH_IN (const Disjunct, disjunct, disjuncts)
+        candidate_add_place(study->candidate,
+                            probes_compiled(study->probes, study->candidate, source, branch, disjunct->test),
+                            interned("the part `%s` of the #if around %s", disjunct->shown, where));
+}
+
 void guards_add_definition(const Study *study, Source *source, const Directive *definition)
 {
     const char *where = interned("%s:%u", source->path, source_line(source, definition->span.start));
 
     for (int branch = definition->branch; branch != NONE; branch = branch_at(source, branch)->parent) {
-        g_autoptr(GArray) disjuncts = g_array_new(FALSE, FALSE, sizeof(Disjunct));
-        g_autoptr(GArray) names = g_array_new(FALSE, FALSE, sizeof(ConditionName));
-
-        conditions_split(source, branch, disjuncts, names);
         candidate_add_place(study->candidate, probes_compiled(study->probes, study->candidate, source, branch, NULL),
                             interned("its macro's definition at %s", where));
-        EACH_IN (const Disjunct, disjunct, disjuncts)
-            candidate_add_place(study->candidate,
-                                probes_compiled(study->probes, study->candidate, source, branch, disjunct->test),
-                                interned("the part `%s` of the #if around %s", disjunct->shown, where));
+        add_parts(study, source, branch, where);
     }
+}
+
+static gboolean is_within_own_branch(const Study *study, const Source *source, int branch)
+{
+    while (branch != NONE && branch != study->site->branch)
+        branch = branch_at(source, branch)->parent;
+    return source == study->site->source && branch == study->site->branch;
 }
 
 void guards_add_branch(const Study *study, Source *source, int token, const char *what)
@@ -92,9 +105,16 @@ void guards_add_branch(const Study *study, Source *source, int token, const char
 
     if (branch == NONE || (source == study->site->source && branches_exclusive(source, branch, study->site->branch)))
         return;
-    candidate_add_place(
-        study->candidate, probes_compiled(study->probes, study->candidate, source, branch, NULL),
-        interned("%s at %s:%u", what, source->path, source_line(source, token_at(source, token)->span.start)));
+
+    const char *where =
+        interned("%s at %s:%u", what, source->path, source_line(source, token_at(source, token)->span.start));
+    candidate_add_place(study->candidate, probes_compiled(study->probes, study->candidate, source, branch, NULL),
+                        where);
+    /* A finding that a guard elsewhere keeps to some platforms does not bear on the others. */
+    if (study->candidate->guarded && !is_within_own_branch(study, source, branch))
+        return;
+    for (int outer = branch; outer != NONE; outer = branch_at(source, outer)->parent)
+        add_parts(study, source, outer, where);
 }
 
 static void add_operand(const Study *study, Range operand)

@@ -121,6 +121,7 @@ static void add_reads(const Study *study, const GArray *reads)
                                "another constant is made from it, so no probe can tell which tests use it",
                                "try it by hand, and then `unskip edit` it");
         candidate->in_assertion |= stands_in_assertion(study, source, read->token);
+        guards_add_branch(study, source, read->token, "its use");
         users_add(study, source, read->token, FALSE);
     }
 }
