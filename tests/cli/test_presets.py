@@ -63,6 +63,15 @@ def test_unit_tests_find_their_data_and_libraries_on_a_device(project, phone):
     ]
 
 
+def test_the_preset_of_a_phone_serves_in_a_device_cloud(project, phone):
+    del phone["dir"]
+    phone.update(transport="batch", submit='sh "$UNSKIP_BUNDLE/run.sh" "$UNSKIP_RESULTS"')
+    project.configure(BUILD, [{"name": "s", "preset": "qnn-ep-unit"}], [phone])
+    assert "suite s on a: 1 test" in project.unskip("doctor").stdout
+    project.reconfigure(targets=[{**phone, "reset": "true"}])
+    assert "reset: with `transport: batch`" in project.unskip("doctor", status=2).stderr
+
+
 def test_a_pattern_of_a_preset_is_dropped(project, phone):
     project.configure(BUILD, [{"name": "s", "preset": "ort-models-cpu", "deploy": ["!*", "Release/libonnx*"]}], [phone])
     project.unskip("doctor")

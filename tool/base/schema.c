@@ -87,6 +87,13 @@ static const char *place_of(const Document *document, gconstpointer object, cons
     return g_hash_table_lookup(document->places, name);
 }
 
+gboolean document_came_from(const Document *document, gconstpointer object, const char *key, const char *beginning)
+{
+    const char *place = place_of(document, object, key);
+
+    return place && g_str_has_prefix(place, beginning);
+}
+
 gboolean document_fail(const Document *document, gconstpointer object, const char *key, GError **error,
                        const char *format, ...)
 {

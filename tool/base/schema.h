@@ -51,6 +51,9 @@ char **document_texts(Document *document, const GPtrArray *texts);
 gpointer document_new_item(Document *document, const Field *fields, gsize size);
 
 /* Fills `object` from YAML text. Members whose key is absent keep their value. */
+/* Whether the key's value was read from a file whose path begins so, such as a preset. */
+gboolean document_came_from(const Document *document, gconstpointer object, const char *key, const char *beginning);
+
 gboolean document_load(Document *document, const char *file, const char *text, gsize length, const Field *fields,
                        gpointer object, GError **error);
 gboolean document_load_file(Document *document, const char *file, const Field *fields, gpointer object, GError **error);

@@ -7,6 +7,8 @@
 #include "tool/model/releases.h"
 #include <string.h>
 
+#define TARGET_PRESETS "hw/presets/targets"
+
 static const Field pin_fields[] = {
     {FIELD("file", FIELD_TEXT, Config, pin_file)},
     {FIELD("pattern", FIELD_PATTERN, Config, pin_pattern)},
@@ -54,7 +56,7 @@ static const Field build_fields[] = {
 
 static const Field target_fields[] = {
     {FIELD("name", FIELD_TEXT, HwTarget, name), .required = TRUE},
-    {.key = "preset", .type = FIELD_PRESET, .directory = "hw/presets/targets"},
+    {.key = "preset", .type = FIELD_PRESET, .directory = TARGET_PRESETS},
     {FIELD("build", FIELD_TEXT, HwTarget, build)},
     {FIELD("transport", FIELD_TEXT, HwTarget, transport)},
     {FIELD("tags", FIELD_MORE_TEXTS, HwTarget, tags)},
@@ -248,6 +250,9 @@ static gboolean check_lab(const Config *config, GError **error)
             return document_fail(config->document, target, "build", error, "name one of `builds`");
         if (target->build && !config_build(config, target->build))
             return document_fail(config->document, target, "build", error, "no build is named '%s'", target->build);
+        /* A preset may be written for a live connection, and still serve in a device cloud. */
+        if (hw_target_is_batch(target) && document_came_from(config->document, target, "reset", TARGET_PRESETS))
+            target->reset = NULL;
 
         g_autofree char *mistake = hw_target_check(target, &key);
         if (mistake)
