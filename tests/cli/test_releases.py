@@ -77,6 +77,30 @@ def test_it_names_the_release_that_broke_a_test(project):
     assert "listed: no answer on 2.37" in project.unskip("bisect", "--test", "listed").stdout
 
 
+@pytest.mark.slow
+def test_a_build_system_is_configured_for_each_release(project):
+    project.write("CMakeLists.txt", """
+        cmake_minimum_required(VERSION 3.20)
+        project(demo CXX)
+        enable_testing()
+        add_executable(unit t.cc)
+        target_compile_definitions(unit PRIVATE MINOR=$ENV{MINOR})
+        target_link_libraries(unit gtest gtest_main)
+        add_test(NAME unit COMMAND unit)
+        """)
+    project.write("t.cc", """
+        #include <gtest/gtest.h>
+        TEST(S, Sound) { EXPECT_GT(MINOR, 0); }
+        TEST(S, Breaks) { EXPECT_LT(MINOR, 2); }
+        TEST(S, DISABLED_Mended) { EXPECT_GE(MINOR, 2); }
+        """)
+    releases = [{"version": f"1.{minor}", "env": [f"MINOR={minor}"]} for minor in (1, 2)]
+    project.write(".unskip.yaml", json.dumps({"sdk": {"releases": releases}}))
+    project.commit()
+    assert "S.Breaks: broken in 1.2\n" in project.unskip("bisect", "--test", "S.Breaks").stdout
+    assert project.findings("bisect")[0]["mended_in"] == "1.2"
+
+
 def test_where_no_release_builds_there_is_no_answer(project):
     models(project, {"one": "--------"}, missing=VERSIONS)
     assert "no answer: no release builds" in project.unskip("bisect", status=3).stdout

@@ -215,10 +215,9 @@ static GPtrArray *files_of(const GPtrArray *findings, GPtrArray *exclusions)
     return files;
 }
 
-gboolean project_discover(Workspace *workspace, Config *config, const GPtrArray *findings, GError **error)
+static gboolean discover(Workspace *workspace, Config *config, const GPtrArray *files, GPtrArray *exclusions,
+                         GError **error)
 {
-    g_autoptr(GPtrArray) exclusions = g_ptr_array_new();
-    g_autoptr(GPtrArray) files = files_of(findings, exclusions);
     const guint given_suites = config->suites->len;
     const gboolean given_targets = config->targets->len > 0;
     gboolean asks = !config->builds->len;
@@ -246,4 +245,19 @@ gboolean project_discover(Workspace *workspace, Config *config, const GPtrArray 
     if (workspace->projects->len)
         announce_orphans(config, files);
     return TRUE;
+}
+
+gboolean project_discover(Workspace *workspace, Config *config, const GPtrArray *findings, GError **error)
+{
+    g_autoptr(GPtrArray) exclusions = g_ptr_array_new();
+    g_autoptr(GPtrArray) files = files_of(findings, exclusions);
+
+    return discover(workspace, config, files, exclusions, error);
+}
+
+gboolean project_discover_files(Workspace *workspace, Config *config, const GPtrArray *files, GError **error)
+{
+    g_autoptr(GPtrArray) no_exclusions = g_ptr_array_new();
+
+    return discover(workspace, config, files, no_exclusions, error);
 }

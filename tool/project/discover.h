@@ -10,3 +10,6 @@
  * no targets. Each build with a `system` is configured, and gets suites for the programs that bear on any of them.
  * workspace_build fills in how those are started, so `config` has to last as long as the workspace builds. */
 gboolean project_discover(Workspace *workspace, Config *config, const GPtrArray *findings, GError **error);
+
+/* The same, for the programs that hold any of these source files. */
+gboolean project_discover_files(Workspace *workspace, Config *config, const GPtrArray *files, GError **error);

@@ -44,7 +44,7 @@ static gboolean build_as_it_stands(Config *config, Workspace *workspace, const c
     leftovers_remove(workspace);
     leftovers_forget(workspace);
     if (!repo_each_file(workspace->repo, &workspace->commit, add_if_named, &naming, error) ||
-        !workspace_sync(workspace, unchanged, error) || !project_discover(workspace, config, files, error))
+        !workspace_sync(workspace, unchanged, error) || !project_discover_files(workspace, config, files, error))
         return FALSE;
     EACH (const Build, build, config->builds)
         if (!workspace_build(workspace, build, "as it stands", error))
