@@ -95,6 +95,7 @@ class Project:
         self.env.update(
             HOME=str(self.outside),
             XDG_CONFIG_HOME=str(self.outside),
+            XDG_CACHE_HOME=str(self.outside / "cache"),
             GIT_CONFIG_NOSYSTEM="1",
             G_SLICE="always-malloc",
             G_DEBUG="fatal-criticals",

@@ -1,12 +1,16 @@
 /* Small pure functions, at edges that are awkward to reach through the command line. */
 #include "hw/runners/runner.h"
 #include "hw/transports/shell.h"
+#include "tool/base/json.h"
 #include "tool/cleanup/cleanup.h"
 #include "tool/git/diff.h"
 #include "tool/kinds/probes.h"
 #include "tool/model/decision.h"
+#include "tool/scan/stamp.h"
+#include <fcntl.h>
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 static void assert_takes(char *actual, const char *expected)
 {
@@ -127,9 +131,12 @@ static void test_the_sieve_loses_nothing(void)
         Sieve *sieve = sieve_new(patterns);
         for (int at = 0; at <= 400; at++) {
             g_autofree char *text = g_strdup_printf("%*s%s%*s", at, "", cases[i][1], 400 - at, "");
+            g_autofree Sifting *sifting = sieve_sift(sieve, text, strlen(text));
 
-            g_assert_true(sieve_matches(sieve, text, strlen(text)));
-            g_assert_false(sieve_matches(sieve, text, (gsize)at));
+            g_assert_nonnull(sifting);
+            g_assert_true(
+                pattern_find(patterns->pdata[2], text, strlen(text), sifting_start(sifting, patterns->pdata[2]), NULL));
+            g_assert_null(sieve_sift(sieve, text, (gsize)at));
         }
         sieve_free(sieve);
     }
@@ -150,17 +157,65 @@ static void test_the_sieve_agrees_with_its_patterns(void)
     Sieve *sieve = sieve_new(patterns);
     for (int round = 0; round < 2000; round++) {
         g_autoptr(GString) text = g_string_new(NULL);
+        const gsize length = (gsize)g_rand_int_range(random, 0, 600);
         gboolean expected = FALSE;
+        Match match;
 
-        while (text->len < 300)
+        while (text->len < length)
             g_string_append(text, pieces[g_rand_int_range(random, 0, G_N_ELEMENTS(pieces))]);
-        EACH (const Pattern, pattern, patterns)
-            expected |= pattern_in(pattern, text->str);
-        g_assert_cmpint(sieve_matches(sieve, text->str, text->len), ==, expected);
+
+        g_autofree char *exact = g_memdup2(text->str, text->len);
+        g_autofree Sifting *sifting = sieve_sift(sieve, exact, text->len);
+        EACH (const Pattern, pattern, patterns) {
+            if (pattern_find(pattern, text->str, text->len, 0, &match)) {
+                expected = TRUE;
+                g_assert_cmpuint(sifting_start(sifting, pattern), <=, match.groups[0].start);
+            } else if (sifting) {
+                g_assert_cmpuint(sifting_start(sifting, pattern), >, text->len);
+            }
+        }
+        g_assert_cmpint(sifting != NULL, ==, expected);
         outcomes[expected]++;
     }
     g_assert_cmpuint(MIN(outcomes[FALSE], outcomes[TRUE]), >, 200);
     sieve_free(sieve);
+}
+
+static void test_json_is_written_as_jansson_does(void)
+{
+    g_autoptr(GString) every_byte = g_string_new("\xC3\xA9 ");
+    g_autoptr(GString) written = g_string_new(NULL);
+
+    for (int byte = 1; byte < 128; byte++)
+        g_string_append_c(every_byte, (char)byte);
+
+    g_autoptr(json_t) value =
+        json_pack("{s:[], s:{}, s:[n, b, b, I, f, f, f, {s:[s]}]}", "a", "", every_byte->str, TRUE, FALSE,
+                  (json_int_t)G_MININT64, 2.0, 1e-5, -1.23456789012e300, "b", every_byte->str);
+    json_write(written, value);
+    assert_takes(json_dumps(value, JSON_INDENT(2) | JSON_REAL_PRECISION(9)), written->str);
+}
+
+/* No test can time two writes into one tick of the clock, so the later times are put into the earlier stamp. */
+static void test_a_stamp_sees_a_write_within_one_tick(void)
+{
+    g_autofree char *path = NULL;
+    const int file = g_file_open_tmp(NULL, &path, NULL);
+    const gint64 now = g_get_real_time();
+
+    g_assert_cmpint(pwrite(file, "a", 1, 0), ==, 1);
+    const Stamp first = stamp_of(AT_FDCWD, path, now);
+    g_assert_cmpint(pwrite(file, "b", 1, 0), ==, 1);
+
+    Stamp stamp = stamp_of(AT_FDCWD, path, now);
+    stamp.hash = first.hash;
+    g_assert_false(stamp_renew(&stamp, AT_FDCWD, path, now));
+    g_assert_true(stamp_renew(&stamp, AT_FDCWD, path, now + G_TIME_SPAN_MINUTE));
+    g_assert_cmpuint(stamp.hash, ==, 0);
+    stamp.hash = first.hash;
+    g_assert_false(stamp_renew(&stamp, AT_FDCWD, path, now + G_TIME_SPAN_MINUTE));
+    close(file);
+    unlink(path);
 }
 
 static char *merge(const char *base, const char *ours, const char *theirs)
@@ -228,6 +283,8 @@ int main(int argc, char **argv)
     g_test_add_func("/probes/unquote", test_a_failure_quotes_no_probe);
     g_test_add_func("/core/versions", test_versions);
     g_test_add_func("/core/confidence", test_what_passes_prove);
+    g_test_add_func("/core/json", test_json_is_written_as_jansson_does);
+    g_test_add_func("/core/stamp", test_a_stamp_sees_a_write_within_one_tick);
     g_test_add_func("/core/sieve", test_the_sieve_loses_nothing);
     g_test_add_func("/core/sieve-among-near-misses", test_the_sieve_agrees_with_its_patterns);
     g_test_add_func("/hw/placeholders", test_placeholders_expand_once);

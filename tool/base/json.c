@@ -1,6 +1,7 @@
 #include "tool/base/json.h"
 
 #include "tool/base/text.h"
+#include <string.h>
 
 json_t *json_text(const char *bytes)
 {
@@ -17,6 +18,77 @@ json_t *json_texts(const GPtrArray *strings)
     EACH (const char, text, strings)
         json_array_append_new(array, json_text(text));
     return array;
+}
+
+static void write_string(GString *out, const char *text)
+{
+    static const char escaped[] = "\"\\\b\f\n\r\t";
+
+    for (g_string_append_c(out, '"');; text++) {
+        const char *plain = text;
+
+        while ((guchar)*text >= ' ' && *text != '"' && *text != '\\')
+            text++;
+        g_string_append_len(out, plain, text - plain);
+        if (!*text)
+            break;
+        if (strchr(escaped, *text))
+            g_string_append_c(g_string_append_c(out, '\\'), "\"\\bfnrt"[strchr(escaped, *text) - escaped]);
+        else
+            g_string_append_printf(out, "\\u%04X", (guint)*text);
+    }
+    g_string_append_c(out, '"');
+}
+
+static void break_line(GString *out, guint depth)
+{
+    g_string_append_c(out, '\n');
+    for (guint i = 0; i < 2 * depth; i++)
+        g_string_append_c(out, ' ');
+}
+
+static void write_value(GString *out, const json_t *value, guint depth);
+
+static void write_members(GString *out, json_t *container, guint depth)
+{
+    const gboolean is_array = json_is_array(container);
+    const gsize count = is_array ? json_array_size(container) : json_object_size(container);
+    void *member = json_object_iter(container);
+
+    g_string_append_c(out, is_array ? '[' : '{');
+    for (gsize i = 0; i < count; i++, member = json_object_iter_next(container, member)) {
+        if (i)
+            g_string_append_c(out, ',');
+        break_line(out, depth + 1);
+        if (!is_array) {
+            write_string(out, json_object_iter_key(member));
+            g_string_append_c(g_string_append_c(out, ':'), ' ');
+        }
+        write_value(out, is_array ? json_array_get(container, i) : json_object_iter_value(member), depth + 1);
+    }
+    if (count)
+        break_line(out, depth);
+    g_string_append_c(out, is_array ? ']' : '}');
+}
+
+static void write_value(GString *out, const json_t *value, guint depth)
+{
+    char scalar[G_ASCII_DTOSTR_BUF_SIZE];
+
+    if (json_is_string(value))
+        write_string(out, json_string_value(value));
+    else if (json_is_array(value) || json_is_object(value))
+        write_members(out, (json_t *)value, depth);
+    else if (json_is_null(value))
+        g_string_append(out, "null");
+    else
+        g_string_append_len(out, scalar,
+                            (gssize)json_dumpb(value, scalar, sizeof scalar, JSON_ENCODE_ANY | JSON_REAL_PRECISION(9)));
+}
+
+void json_write(GString *out, const json_t *value)
+{
+    write_value(out, value, 0);
 }
 
 const char *json_interned(const json_t *value)

@@ -3,6 +3,7 @@
 #include "tool/base/embedded.h"
 #include "tool/base/error.h"
 #include "tool/base/limits.h"
+#include "tool/base/packing.h"
 #include "tool/base/text.h"
 #include <errno.h>
 #include <math.h>
@@ -17,6 +18,7 @@ struct Document {
     GPtrArray *memory, *patterns, *lists;
     GHashTable *places; /* "object key" -> "file:line" */
     guint values;
+    guint64 hash;
 };
 
 typedef struct {
@@ -475,9 +477,15 @@ gboolean document_load(Document *document, const char *file, const char *text, g
     Reader reader = {.document = document, .file = file, .error = error};
     const yaml_node_t top = {0};
 
+    document->hash = bytes_hash(document->hash, text, length);
     start_lists(document, fields, object);
     remember_place(&reader, object, "", &top);
     return read_text(&reader, text, length, fields, object) && check_required(&reader, fields, object);
+}
+
+guint64 document_hash(const Document *document)
+{
+    return document->hash;
 }
 
 gboolean document_load_file(Document *document, const char *file, const Field *fields, gpointer object, GError **error)

@@ -58,6 +58,9 @@ gboolean document_load(Document *document, const char *file, const char *text, g
                        gpointer object, GError **error);
 gboolean document_load_file(Document *document, const char *file, const Field *fields, gpointer object, GError **error);
 
+/* Of all the text that was loaded. */
+guint64 document_hash(const Document *document);
+
 /* Reports a mistake at `key` of a loaded object (`sdk.pin` for a section's key), and returns FALSE. */
 gboolean document_fail(const Document *document, gconstpointer object, const char *key, GError **error,
                        const char *format, ...) G_GNUC_PRINTF(5, 6);

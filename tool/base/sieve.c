@@ -1,37 +1,57 @@
+/* Each literal beginning is known by a window of four bytes, and belongs to one of eight buckets. For each place in the
+ * window, two tables give the buckets that allow a byte's low and its high half. A vector instruction looks up many
+ * bytes in such a table at once, so the cost does not grow with the number of patterns. */
 #include "tool/base/sieve.h"
 
 #include "tool/base/text.h"
 #include <string.h>
 
-/* An x86-64 without AVX2 leaves the whole search to PCRE2. */
-#ifdef __x86_64__
+enum { WINDOW = 4, BUCKETS = 8, HALVES = 16, BLOCK = 128, LONGEST_BEGINNING = 16, PREFETCH = 4096 };
+#define NOWHERE G_MAXUINT
+
+/* An x86-64 without AVX2, and any processor but those two, leaves the whole search to PCRE2. */
+#if defined(__x86_64__)
+#include <immintrin.h>
 enum { WIDTH = 32 };
 #define VECTORISED __attribute__((target("avx2")))
 #define HAS_VECTORS __builtin_cpu_supports("avx2")
-#else
+#define LOOK_UP(table, halves) ((Vector)_mm256_shuffle_epi8((__m256i)(table), (__m256i)(halves)))
+#elif defined(__aarch64__)
+#include <arm_neon.h>
 enum { WIDTH = 16 };
 #define VECTORISED
 #define HAS_VECTORS TRUE
+#define LOOK_UP(table, halves) ((Vector)vqtbl1q_u8((uint8x16_t)(table), (uint8x16_t)(halves)))
+#else
+enum { WIDTH = 16 };
+#define VECTORISED
+#define HAS_VECTORS FALSE
+#define LOOK_UP(table, halves) ((table) | (halves))
 #endif
 
-enum { BLOCK = 128, VECTORS = BLOCK / WIDTH, LONGEST_REACH = 16, PREFETCH = 4096 };
-
-enum { CAPITAL_MASK = 0xE0, CAPITAL_BITS = 0x40 }; /* @, A to Z, and [\]^_ */
+enum { VECTORS = BLOCK / WIDTH };
 
 typedef guchar Vector __attribute__((vector_size(WIDTH), aligned(1), may_alias));
 
-/* A pattern's literal beginning, with its first and last byte in every lane. */
 typedef struct {
-    Vector first, last;
-    gsize distance;
-    char text[LONGEST_REACH];
-    GPtrArray *anchored; /* the patterns that begin so */
-} Beginning;
+    const Pattern *pattern;
+    Pattern *anchored; /* NULL if it is left to PCRE2 alone */
+    char beginning[LONGEST_BEGINNING];
+    guint length;
+    guint window; /* where that starts in the beginning */
+    guint index;
+} Entry;
 
 struct Sieve {
-    GPtrArray *sifted, *unsifted; /* borrowed patterns that have a beginning, and those left to PCRE2 alone */
-    GArray *beginnings;
-    guint other_than_capitals; /* so many beginnings, which come first */
+    Vector low[WINDOW], high[WINDOW]; /* each repeats its 16 bytes to the vector's end */
+    GPtrArray *entries;
+    GPtrArray *buckets[BUCKETS]; /* borrowed entries */
+    GHashTable *by_pattern;
+};
+
+struct Sifting {
+    const Sieve *sieve;
+    guint starts[]; /* by Entry.index */
 };
 
 /* The literal text that every match begins with. It errs on the short side. */
@@ -49,7 +69,7 @@ static GString *literal_beginning(const char *expression)
         return literal;
     if (g_str_has_prefix(at, "\\b(?:") && !strchr(at, '|') && g_strcmp0(strchr(at, ')'), ")\\b") == 0)
         at += strlen("\\b(?:");
-    for (; *at && literal->len < LONGEST_REACH; at++) {
+    for (; *at && literal->len < LONGEST_BEGINNING; at++) {
         if (*at == '\\' && g_ascii_ispunct(at[1]))
             at++;
         else if (strchr("\\^$.[|()?*+{", *at))
@@ -61,183 +81,196 @@ static GString *literal_beginning(const char *expression)
     return literal;
 }
 
-static void beginning_clear(gpointer beginning)
+/* The window with the most capitals and rare letters, since most code has few of those. */
+static guint rarest_window(const GString *literal)
 {
-    g_ptr_array_unref(((Beginning *)beginning)->anchored);
+    guint best = 0;
+    guint best_score = 0;
+
+    for (guint start = 0; start + WINDOW <= literal->len; start++) {
+        guint score = 0;
+
+        for (const char *at = literal->str + start; at < literal->str + start + WINDOW; at++)
+            score += g_ascii_isupper(*at) + (strchr("jkqxzJKQXZ", *at) != NULL);
+        if (score > best_score) {
+            best = start;
+            best_score = score;
+        }
+    }
+    return best;
 }
 
-/* The sieve's entry for a literal text, which is added if it is new. */
-static const Beginning *beginning_of(Sieve *sieve, const GString *literal)
+/* A beginning that is shorter than the window allows any byte after it, which would blunt the others in its bucket. */
+static guint bucket_for(const Sieve *sieve, const Entry *entry)
 {
-    for (guint i = 0; i < sieve->beginnings->len; i++) {
-        const Beginning *known = &g_array_index(sieve->beginnings, Beginning, i);
+    guint emptiest = 2;
 
-        if (known->distance + 1 == literal->len && memcmp(known->text, literal->str, literal->len) == 0)
-            return known;
+    if (entry->length < WINDOW)
+        return entry->length > 1;
+    for (guint bucket = emptiest; bucket < BUCKETS; bucket++)
+        if (sieve->buckets[bucket]->len < sieve->buckets[emptiest]->len)
+            emptiest = bucket;
+    return emptiest;
+}
+
+static void add_to_bucket(Sieve *sieve, Entry *entry)
+{
+    const guint bucket = bucket_for(sieve, entry);
+
+    g_ptr_array_add(sieve->buckets[bucket], entry);
+    for (guint place = 0; place < WINDOW; place++) {
+        const gboolean any = place >= entry->length;
+        const guchar byte = (guchar)entry->beginning[entry->window + place];
+
+        for (guint lane = 0; lane < WIDTH; lane++) {
+            sieve->low[place][lane] |= (any || lane % HALVES == byte % HALVES) << bucket;
+            sieve->high[place][lane] |= (any || lane % HALVES == byte / HALVES) << bucket;
+        }
     }
+}
 
-    const guint index = sieve->other_than_capitals;
-    Beginning beginning = {.first = (Vector){0} + (guchar)literal->str[0],
-                           .last = (Vector){0} + (guchar)literal->str[literal->len - 1],
-                           .distance = literal->len - 1,
-                           .anchored = g_ptr_array_new_with_free_func((GDestroyNotify)pattern_free)};
-    memcpy(beginning.text, literal->str, literal->len);
-    g_array_insert_val(sieve->beginnings, index, beginning);
-    sieve->other_than_capitals += (literal->str[0] & CAPITAL_MASK) != CAPITAL_BITS;
-    return &g_array_index(sieve->beginnings, Beginning, index);
+static void entry_free(gpointer entry)
+{
+    pattern_free(((Entry *)entry)->anchored);
+    g_free(entry);
+}
+
+/* Patterns with the same text share an entry. */
+static Entry *entry_for(Sieve *sieve, const Pattern *pattern)
+{
+    EACH (Entry, known, sieve->entries)
+        if (g_str_equal(pattern_text(known->pattern), pattern_text(pattern)))
+            return known;
+
+    g_autoptr(GString) literal = literal_beginning(pattern_text(pattern));
+    Entry *entry = g_new0(Entry, 1);
+    *entry = (Entry){pattern, NULL, "", (guint)literal->len, rarest_window(literal), sieve->entries->len};
+    memcpy(entry->beginning, literal->str, literal->len);
+    g_ptr_array_add(sieve->entries, entry);
+    if (literal->len && HAS_VECTORS) {
+        entry->anchored = pattern_new_anchored(pattern_text(pattern), NULL);
+        add_to_bucket(sieve, entry);
+    }
+    return entry;
 }
 
 Sieve *sieve_new(const GPtrArray *patterns)
 {
-    g_autoptr(GPtrArray) seen = strings_new();
     Sieve *sieve = g_new0(Sieve, 1);
 
-    sieve->sifted = g_ptr_array_new();
-    sieve->unsifted = g_ptr_array_new();
-    sieve->beginnings = g_array_new(FALSE, FALSE, sizeof(Beginning));
-    g_array_set_clear_func(sieve->beginnings, beginning_clear);
-    EACH (Pattern, pattern, patterns) {
-        if (strings_contain(seen, pattern_text(pattern)))
-            continue;
-        strings_add(seen, pattern_text(pattern));
-
-        g_autoptr(GString) literal = literal_beginning(pattern_text(pattern));
-        if (literal->len && HAS_VECTORS) {
-            g_ptr_array_add(sieve->sifted, pattern);
-            g_ptr_array_add(beginning_of(sieve, literal)->anchored, pattern_new_anchored(pattern_text(pattern), NULL));
-        } else {
-            g_ptr_array_add(sieve->unsifted, pattern);
-        }
-    }
+    sieve->entries = g_ptr_array_new_with_free_func(entry_free);
+    sieve->by_pattern = g_hash_table_new(NULL, NULL);
+    for (guint bucket = 0; bucket < BUCKETS; bucket++)
+        sieve->buckets[bucket] = g_ptr_array_new();
+    EACH (Pattern, pattern, patterns)
+        g_hash_table_insert(sieve->by_pattern, pattern, entry_for(sieve, pattern));
     return sieve;
 }
 
 void sieve_free(Sieve *sieve)
 {
-    g_ptr_array_unref(sieve->sifted);
-    g_ptr_array_unref(sieve->unsifted);
-    g_array_unref(sieve->beginnings);
+    for (guint bucket = 0; bucket < BUCKETS; bucket++)
+        g_ptr_array_unref(sieve->buckets[bucket]);
+    g_hash_table_unref(sieve->by_pattern);
+    g_ptr_array_unref(sieve->entries);
     g_free(sieve);
 }
 
-VECTORISED static inline gboolean is_any_set(const Vector *found)
+/* Leaves in `marks` the buckets that allow two places of a window at each byte, and tells whether any are left. */
+VECTORISED static inline gboolean narrow_marks(const Sieve *sieve, const char *block, guint first,
+                                               Vector marks[VECTORS])
 {
     guint64 words[WIDTH / sizeof(guint64)];
     guint64 any = 0;
+    Vector all = {0};
 
-    memcpy(words, found, sizeof words);
+#pragma GCC unroll 8
+    for (guint n = 0; n < VECTORS; n++) {
+#pragma GCC unroll 2
+        for (guint place = first; place < first + 2; place++) {
+            const Vector bytes = ((const Vector *)(block + place))[n];
+
+            marks[n] &= LOOK_UP(sieve->low[place], bytes % HALVES) & LOOK_UP(sieve->high[place], bytes / HALVES);
+        }
+        all |= marks[n];
+    }
+    memcpy(words, &all, sizeof words);
 #pragma GCC unroll 4
     for (gsize i = 0; i < G_N_ELEMENTS(words); i++)
         any |= words[i];
     return any != 0;
 }
 
-/* First bytes alone rule out generated tables, which are most of a large tree. One test serves for all capitals. */
-VECTORISED static inline gboolean has_first_byte(const Sieve *sieve, const Vector *block)
+/* Tries the patterns of a bucket whose window may stand at `at`. One that needs too much work counts as a match, so
+ * that whoever searches for it next is told so. */
+static void try_bucket(Sifting *sifting, const GPtrArray *bucket, const char *text, gsize length, guint at)
 {
-    const Beginning *all = (const Beginning *)(gconstpointer)sieve->beginnings->data;
-    Vector found = {0};
+    EACH (const Entry, entry, bucket) {
+        const guint start = at - entry->window;
 
-#pragma GCC unroll 8
-    for (guint n = 0; n < VECTORS; n++)
-        found |= (Vector)((block[n] & CAPITAL_MASK) == CAPITAL_BITS);
-    for (guint i = 0; i < sieve->other_than_capitals; i++) {
-#pragma GCC unroll 8
-        for (guint n = 0; n < VECTORS; n++)
-            found |= (Vector)(block[n] == all[i].first);
+        if (at >= entry->window && start + entry->length <= length && text[start] == *entry->beginning &&
+            sifting->starts[entry->index] == NOWHERE && memcmp(text + start, entry->beginning, entry->length) == 0 &&
+            pattern_search(entry->anchored, text, length, start) != SEARCH_NOT_FOUND)
+            sifting->starts[entry->index] = start;
     }
-    return is_any_set(&found);
 }
 
-/* Pairs of bytes rule out most other code. Marks in `found` where a match may start. */
-VECTORISED static inline gboolean find_pairs(const Sieve *sieve, const char *text, Vector found[VECTORS])
+static void try_marks(Sifting *sifting, const char *text, gsize length, guint at, const Vector marks[VECTORS])
 {
-    const Beginning *all = (const Beginning *)(gconstpointer)sieve->beginnings->data;
-    Vector any = {0};
-
-    for (guint i = 0, count = sieve->beginnings->len; i < count; i++) {
-#pragma GCC unroll 8
-        for (guint n = 0; n < VECTORS; n++)
-            found[n] |= (Vector)(((const Vector *)text)[n] == all[i].first) &
-                        (Vector)(((const Vector *)(text + all[i].distance))[n] == all[i].last);
-    }
-#pragma GCC unroll 8
-    for (guint n = 0; n < VECTORS; n++)
-        any |= found[n];
-    return is_any_set(&any);
-}
-
-/* Tries the patterns whose whole beginning stands at `start`. */
-static Search search_here(const Sieve *sieve, const char *text, gsize length, guint start)
-{
-    const Beginning *all = (const Beginning *)(gconstpointer)sieve->beginnings->data;
-
-    for (guint i = 0; i < sieve->beginnings->len; i++) {
-        if (text[start] != *all[i].text || memcmp(text + start, all[i].text, all[i].distance + 1) != 0)
-            continue;
-        EACH (const Pattern, pattern, all[i].anchored) {
-            const Search search = pattern_search(pattern, text, length, start);
-
-            if (search != SEARCH_NOT_FOUND)
-                return search;
-        }
-    }
-    return SEARCH_NOT_FOUND;
-}
-
-/* Tries the patterns where `marks` is set for the block at `at`. */
-static Search search_marks(const Sieve *sieve, const char *text, gsize length, guint at, const Vector marks[VECTORS])
-{
-    Search search = SEARCH_NOT_FOUND;
-
+#pragma GCC unroll 16
     for (guint group = 0; group < BLOCK; group += sizeof(guint64)) {
         guint64 word = 0;
 
         memcpy(&word, (const char *)marks + group, sizeof word);
-        word = GUINT64_FROM_LE(word) & G_GUINT64_CONSTANT(0x0101010101010101);
-        for (; word && search == SEARCH_NOT_FOUND; word &= word - 1)
-            search = search_here(sieve, text, length, at + group + (guint)__builtin_ctzll(word) / CHAR_BIT);
+        for (word = GUINT64_FROM_LE(word); word; word &= word - 1) {
+            const guint bit = (guint)__builtin_ctzll(word);
+
+            try_bucket(sifting, sifting->sieve->buckets[bit % BUCKETS], text, length, at + group + bit / BUCKETS);
+        }
     }
-    return search;
 }
 
-/* Searches whole blocks, and leaves in `*end` where they end. */
-VECTORISED static Search search_blocks(const Sieve *sieve, const char *text, gsize length, guint *end)
+VECTORISED static void sift_blocks(Sifting *sifting, const char *text, gsize length)
 {
-    Search search = SEARCH_NOT_FOUND;
-    guint at = 0;
+    char last[BLOCK + WINDOW] = {0};
 
-    for (; search == SEARCH_NOT_FOUND && at + BLOCK + LONGEST_REACH <= length; at += BLOCK) {
+    for (guint at = 0; at < length; at += BLOCK) {
+        const char *block = at + sizeof last <= length ? text + at : memcpy(last, text + at, length - at);
+        Vector marks[VECTORS];
+
         /* The processor's own prefetching stops at each page's end. */
         if (at + BLOCK + PREFETCH < length) {
             __builtin_prefetch(text + at + PREFETCH);
             __builtin_prefetch(text + at + PREFETCH + BLOCK / 2);
         }
-        if (!has_first_byte(sieve, (const Vector *)(text + at)))
-            continue;
-
-        Vector found[VECTORS] = {0};
-        if (find_pairs(sieve, text + at, found))
-            search = search_marks(sieve, text, length, at, found);
+#pragma GCC unroll 8
+        for (guint n = 0; n < VECTORS; n++)
+            marks[n] = ~(Vector){0};
+        /* Half a window rules out generated tables, which are most of a large tree. */
+        if (narrow_marks(sifting->sieve, block, 0, marks) && narrow_marks(sifting->sieve, block, 2, marks))
+            try_marks(sifting, text, length, at, marks);
     }
-    *end = at;
-    return search;
 }
 
-static gboolean any_matches(const GPtrArray *patterns, const char *text, gsize length, guint from)
+Sifting *sieve_sift(const Sieve *sieve, const char *text, gsize length)
 {
-    EACH (const Pattern, pattern, patterns)
-        if (pattern_find(pattern, text, length, from, NULL))
-            return TRUE;
-    return FALSE;
+    g_autofree Sifting *sifting = g_malloc(sizeof *sifting + sieve->entries->len * sizeof *sifting->starts);
+    gboolean any = FALSE;
+
+    sifting->sieve = sieve;
+    EACH (const Entry, entry, sieve->entries)
+        sifting->starts[entry->index] =
+            !entry->anchored && pattern_find(entry->pattern, text, length, 0, NULL) ? 0 : NOWHERE;
+    if (HAS_VECTORS)
+        sift_blocks(sifting, text, length);
+    for (guint i = 0; i < sieve->entries->len; i++)
+        any |= sifting->starts[i] != NOWHERE;
+    return any ? g_steal_pointer(&sifting) : NULL;
 }
 
-gboolean sieve_matches(const Sieve *sieve, const char *text, gsize length)
+guint sifting_start(const Sifting *sifting, const Pattern *pattern)
 {
-    guint at = 0;
-    const Search search = sieve->sifted->len ? search_blocks(sieve, text, length, &at) : SEARCH_NOT_FOUND;
+    const Entry *entry = sifting ? g_hash_table_lookup(sifting->sieve->by_pattern, pattern) : NULL;
 
-    if (search != SEARCH_NOT_FOUND)
-        return search == SEARCH_FOUND;
-    return any_matches(sieve->sifted, text, length, at) || any_matches(sieve->unsifted, text, length, 0);
+    return entry ? sifting->starts[entry->index] : 0;
 }

@@ -12,7 +12,7 @@ typedef struct {
     char *preset, **options;
     char **kinds, **verdicts, **sdk_versions;
     int jobs;
-    gboolean dry_run, annotate, narrow, fresh, history, install, no_build, verbose, plan;
+    gboolean dry_run, annotate, narrow, fresh, history, install, no_build, no_cache, verbose, plan;
     char *state;
     char **arguments;
 

@@ -284,7 +284,8 @@ static Scan *scan_around(const Cli *cli, const GPtrArray *choices, GError **erro
                        (guint)cli->jobs,
                        everywhere && cli->repo ? repo_ignores : NULL,
                        cli->repo,
-                       !everywhere};
+                       !everywhere,
+                       NULL};
     return walk_scan(cli->config->rules, &walk, error);
 }
 

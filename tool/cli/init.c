@@ -293,9 +293,14 @@ static gboolean run(Cli *cli, GError **error)
     cli->config->preset = cli->preset;
 
     g_autoptr(GPtrArray) paths = cli_paths(cli, error);
-    const Walk walk = {
-        cli->root, paths, (char *[]){"third_party/*", NULL}, (guint)cli->jobs, cli->repo ? repo_ignores : NULL,
-        cli->repo, FALSE};
+    const Walk walk = {cli->root,
+                       paths,
+                       (char *[]){"third_party/*", NULL},
+                       (guint)cli->jobs,
+                       cli->repo ? repo_ignores : NULL,
+                       cli->repo,
+                       FALSE,
+                       NULL};
     g_autoptr(Scan) scan = walk_scan(cli->config->rules, &walk, error);
     g_autoptr(GString) text = scan ? describe_repository(cli, scan->findings, paths, &ready, error) : NULL;
     if (!text)

@@ -55,6 +55,7 @@ static void add_options(GOptionContext *context, Cli *cli, unsigned flags)
           "REV"}},
         {FLAG_SCAN,
          {"history", 0, 0, G_OPTION_ARG_NONE, &cli->history, "Read git history; implied by `sdk.pin`", NULL}},
+        {FLAG_SCAN, {"no-cache", 0, 0, G_OPTION_ARG_NONE, &cli->no_cache, "Neither read nor write the cache", NULL}},
         {FLAG_BRANCH, {"branch", 0, 0, G_OPTION_ARG_FILENAME, &cli->branch, "Commit to this branch", "NAME"}},
         {FLAG_DRY_RUN,
          {"dry-run", 0, 0, G_OPTION_ARG_NONE, &cli->dry_run, "Print what would change, and change nothing", NULL}},
@@ -185,8 +186,9 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     const char *name = split_words(argv, words);
     Cli cli = {.jobs = (int)g_get_num_processors()};
 
-    g_setenv("CHARSET", "UTF-8", FALSE); /* GLib's help text has a character outside ASCII */
-    signal(SIGXFSZ, SIG_IGN);            /* a file size limit then fails a write like a full disk */
+    g_setenv("CHARSET", "UTF-8", FALSE);        /* GLib's help text has a character outside ASCII */
+    g_setenv("LIBCLANG_NOTHREADS", "1", FALSE); /* or it starts a thread for each batch, and waits for it */
+    signal(SIGXFSZ, SIG_IGN);                   /* a file size limit then fails a write like a full disk */
     /* Token arrays come and go by the megabyte; keeping that memory saves faulting it in again and again. */
     mallopt(M_MMAP_THRESHOLD, KEPT_MEMORY);
     mallopt(M_TRIM_THRESHOLD, KEPT_MEMORY);

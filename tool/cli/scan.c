@@ -1,3 +1,4 @@
+#include "tool/base/packing.h"
 #include "tool/cli/cli.h"
 #include "tool/git/age.h"
 #include "tool/project/vendored.h"
@@ -29,12 +30,22 @@ static gboolean check_since(Cli *cli, const Scan *after, GError **error)
     return before && cli_check(cli, before, after, old_texts, error);
 }
 
+static Cache *open_cache(const Cli *cli, gboolean needs_sites)
+{
+    const Config *config = cli->config;
+    const guint64 hashes[] = {document_hash(config->document), document_hash(config->rules->document)};
+
+    return cli->no_cache ? NULL
+                         : cache_new(cli->root, config->rules, bytes_hash(0, hashes, sizeof hashes), needs_sites);
+}
+
 static gboolean run(Cli *cli, GError **error)
 {
     git_oid head;
 
-    lexer_preload();
     cli_locate(cli, cli->arguments[0]);
+    if (cli->no_cache || !cache_exists(cli->root))
+        lexer_preload();
     if (cli->repo_error && !cli->since)
         diagnose("warning: scanning without git's ignore rules: %s", cli->repo_error->message);
 
@@ -42,8 +53,12 @@ static gboolean run(Cli *cli, GError **error)
     if (!paths)
         return FALSE;
 
-    const Walk walk = {cli->root, paths, cli->config->exclude, (guint)cli->jobs, cli->repo ? repo_ignores : NULL,
-                       cli->repo, FALSE};
+    const gboolean with_history =
+        (cli->history || cli->config->pin_file) && cli->repo && repo_resolve(cli->repo, "HEAD", &head, NULL);
+    g_autoptr(Cache) cache = open_cache(cli, with_history || cli->since || cli->format->shows_provenance);
+    const Walk walk = {
+        cli->root, paths, cli->config->exclude, (guint)cli->jobs, cli->repo ? repo_ignores : NULL, cli->repo,
+        FALSE,     cache};
     g_autoptr(Scan) scan = walk_scan(cli->config->rules, &walk, error);
     if (!scan)
         return FALSE;
@@ -51,8 +66,6 @@ static gboolean run(Cli *cli, GError **error)
     if (cli->since)
         return check_since(cli, scan, error);
 
-    const gboolean with_history =
-        (cli->history || cli->config->pin_file) && cli->repo && repo_resolve(cli->repo, "HEAD", &head, NULL);
     vendored_hold(&(VendoredScope){cli->config, cli->repo, NULL, cli->root, paths}, scan->findings);
     g_free(age_judge(cli->config, with_history ? cli->repo : NULL, &head, scan->findings, (guint)cli->jobs));
 

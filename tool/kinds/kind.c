@@ -31,12 +31,12 @@ char *kind_enabled_name(const Finding *finding)
     return g_string_free(name, FALSE);
 }
 
-gboolean kind_could_match(const Rules *rules, const Rule *rule, const char *text, gsize length)
+gboolean kind_could_match(const Rules *rules, const Rule *rule, const char *text, gsize length, guint from)
 {
     const KindModule *kind = kind_of_rule(rule);
     Match match;
 
-    return pattern_find(rule->trigger, text, length, 0, &match) &&
+    return pattern_find(rule->trigger, text, length, from, &match) &&
            (!kind->may_match || kind->may_match(rules, rule, text, length, match.groups[0].start));
 }
 

@@ -51,7 +51,7 @@ const KindModule *kind_of(const Finding *finding);
 char *kind_enabled_name(const Finding *finding);
 
 /* Whether the bytes alone allow the rule to match. */
-gboolean kind_could_match(const Rules *rules, const Rule *rule, const char *text, gsize length);
+gboolean kind_could_match(const Rules *rules, const Rule *rule, const char *text, gsize length, guint from);
 
 /* Whether the suite's runs bear on the finding. */
 gboolean kind_is_answered_by(const Finding *finding, const HwSuite *suite);

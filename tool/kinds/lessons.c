@@ -236,7 +236,7 @@ gboolean lessons_may_teach(const Rules *rules, const Lessons *taught, const char
         if (pattern_find(rule->trigger, text, length, 0, NULL))
             return TRUE;
     EACH (const Rule, rule, rules->rules)
-        if (rule->kind == KIND_TOLERANCE && kind_could_match(rules, rule, text, length))
+        if (rule->kind == KIND_TOLERANCE && kind_could_match(rules, rule, text, length, 0))
             return TRUE;
     return FALSE;
 }

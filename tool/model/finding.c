@@ -6,6 +6,14 @@
 
 const char *const kind_names[] = {"disabled-test", "tolerance", "broken-test", "skip", NULL};
 
+#define AT(member) offsetof(Finding, member)
+const gsize finding_texts[] = {
+    AT(fingerprint), AT(content),       AT(file),        AT(source_line), AT(name),   AT(test),
+    AT(value),       AT(comment),       AT(obstacle),    AT(masked_by),   AT(launch), AT(filter),
+    AT(source_file), AT(stated_reason), AT(sdk_version), AT(hold),        0,
+};
+const gsize finding_lists[] = {AT(guards), AT(providers), AT(platforms), 0};
+
 Finding *finding_new(void)
 {
     Finding *finding = g_new0(Finding, 1);
@@ -19,22 +27,10 @@ Finding *finding_new(void)
 
 void finding_free(Finding *finding)
 {
-    char *const texts[] = {
-        finding->fingerprint, finding->content,       finding->file,        finding->source_line,
-        finding->name,        finding->test,          finding->value,       finding->comment,
-        finding->obstacle,    finding->masked_by,     finding->launch,      finding->filter,
-        finding->source_file, finding->stated_reason, finding->sdk_version, finding->hold,
-    };
-    GPtrArray *const lists[] = {
-        finding->guards,
-        finding->providers,
-        finding->platforms,
-    };
-
-    for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
-        g_free(texts[i]);
-    for (gsize i = 0; i < G_N_ELEMENTS(lists); i++)
-        g_ptr_array_unref(lists[i]);
+    for (const gsize *member = finding_texts; *member; member++)
+        g_free(G_STRUCT_MEMBER(char *, finding, *member));
+    for (const gsize *member = finding_lists; *member; member++)
+        g_ptr_array_unref(G_STRUCT_MEMBER(GPtrArray *, finding, *member));
     if (finding->site)
         finding->site_free(finding->site);
     g_free(finding);

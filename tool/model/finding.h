@@ -40,9 +40,13 @@ typedef struct {
     char *filter;      /* a pattern of test names, with `*` and `?` */
     char *source_file; /* the end of a source's path */
 
-    Site *site; /* where it stands among the tokens: tool/kinds/site.h */
+    Site *site; /* where it stands among the tokens: tool/kinds/site.h. NULL if it comes from the cache. */
     GDestroyNotify site_free;
 } Finding;
+
+/* The offsets of the texts and of the lists that a finding owns, ended by 0. tool/scan/stored.c caches these, and names
+ * each other member that the scan sets. */
+extern const gsize finding_texts[], finding_lists[];
 
 Finding *finding_new(void);
 void finding_free(Finding *finding);

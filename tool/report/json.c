@@ -2,15 +2,9 @@
 #include "tool/report/report.h"
 #include <math.h>
 
-static int append(const char *bytes, size_t length, void *out)
-{
-    g_string_append_len(out, bytes, (gssize)length);
-    return 0;
-}
-
 void report_json_dump(GString *out, const json_t *value)
 {
-    json_dump_callback(value, append, out, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
+    json_write(out, value);
     g_string_append_c(out, '\n');
 }
 

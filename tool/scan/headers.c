@@ -10,9 +10,9 @@
 enum { HEAD_BYTES = 8192 };
 
 typedef struct {
+    const char *path; /* interned */
     gboolean exists;
-    Lessons *lessons;     /* its own and its includes' */
-    GPtrArray *consulted; /* itself too */
+    Lessons *lessons; /* its own and its includes' */
 } Header;
 
 struct Headers {
@@ -20,6 +20,7 @@ struct Headers {
     HeaderReader read;
     gpointer data;
     GHashTable *by_path;
+    GHashTable *consulted; /* a list of paths for each path, all interned */
     GMutex lock;
 };
 
@@ -28,7 +29,6 @@ static void header_free(gpointer data)
     Header *header = data;
 
     lessons_free(header->lessons);
-    g_ptr_array_unref(header->consulted);
     g_free(header);
 }
 
@@ -49,12 +49,14 @@ Headers *headers_new(const Rules *rules, HeaderReader read, gpointer data)
 
     *headers = (Headers){.rules = rules, .read = read, .data = data};
     headers->by_path = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, header_free);
+    headers->consulted = lists_new();
     return headers;
 }
 
 void headers_free(Headers *headers)
 {
     g_hash_table_unref(headers->by_path);
+    g_hash_table_unref(headers->consulted);
     g_free(headers);
 }
 
@@ -81,9 +83,8 @@ static const Header *header_at(Headers *headers, const char *path)
     g_autoptr(GBytes) bytes = headers->read(path, headers->data);
     gsize length = 0;
     const char *text = bytes ? g_bytes_get_data(bytes, &length) : NULL;
-    header = g_memdup2(&(Header){bytes != NULL, lessons_new(), g_ptr_array_new()}, sizeof *header);
-    interned_append(header->consulted, intern(path));
-    g_hash_table_insert(headers->by_path, header->consulted->pdata[0], header);
+    header = g_memdup2(&(Header){intern(path), bytes != NULL, lessons_new()}, sizeof *header);
+    g_hash_table_insert(headers->by_path, (gpointer)header->path, header);
     if (!length || length > LIMIT_SOURCE_BYTES || frameworks_own(path, text, length))
         return header;
     follow_includes(headers, path, text, length, header);
@@ -100,9 +101,8 @@ static gboolean take(Headers *headers, const char *path, Header *into)
     if (header == into)
         return TRUE;
     lessons_add_all(into->lessons, header->lessons);
-    EACH (const char, other, header->consulted)
-        if (into->consulted)
-            interned_add(into->consulted, other);
+    if (!interned_in(lists_get(headers->consulted, into->path), header->path))
+        lists_add(headers->consulted, into->path, header->path);
     return header->exists;
 }
 
@@ -147,23 +147,33 @@ static void follow_includes(Headers *headers, const char *path, const char *text
     }
 }
 
+/* PCRE2 finds each of these many times faster by itself than as one of several alternatives. */
 static gboolean is_test_source(const char *path, const char *text, gsize length)
 {
-    static Pattern *slot;
+    static Pattern *header, *catch_header, *word, *macro;
+    const gsize head = MIN(length, HEAD_BYTES / 4);
 
     return strcasestr(path, "test") ||
-           pattern_find(pattern_constant(&slot, "(?m)test[\\w/]*\\.h|catch[\\w/]*\\.hpp|^\\w*TEST\\w*\\("), text,
-                        MIN(length, HEAD_BYTES / 4), 0, NULL);
+           pattern_find(pattern_constant(&header, "test[\\w/]*\\.h"), text, head, 0, NULL) ||
+           pattern_find(pattern_constant(&catch_header, "catch[\\w/]*\\.hpp"), text, head, 0, NULL) ||
+           (pattern_find(pattern_constant(&word, "TEST"), text, head, 0, NULL) &&
+            pattern_find(pattern_constant(&macro, "(?m)^\\w*TEST\\w*\\("), text, head, 0, NULL));
 }
 
-Lessons *headers_teach(Headers *headers, const char *path, const char *text, gsize length, GPtrArray *consulted)
+Lessons *headers_teach(Headers *headers, const char *path, const char *text, gsize length)
 {
-    Header all = {TRUE, lessons_new(), consulted};
+    Header all = {NULL, TRUE, lessons_new()};
 
     if (headers && is_test_source(path, text, length)) {
+        all.path = intern(path);
         g_mutex_lock(&headers->lock);
         follow_includes(headers, path, text, length, &all);
         g_mutex_unlock(&headers->lock);
     }
     return all.lessons;
+}
+
+const GPtrArray *headers_consulted(const Headers *headers, const char *path)
+{
+    return g_hash_table_lookup(headers->consulted, intern(path));
 }

@@ -17,6 +17,9 @@ Headers *headers_new(const Rules *rules, HeaderReader read, gpointer data);
 void headers_free(Headers *headers);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Headers, headers_free)
 
-/* The lessons of all that a source includes. `headers` may be NULL. `consulted`, unless it is NULL, gets the interned
- * path of each file that they depend on, whether or not it exists. */
-Lessons *headers_teach(Headers *headers, const char *path, const char *text, gsize length, GPtrArray *consulted);
+/* The lessons of all that a source includes. `headers` may be NULL. */
+Lessons *headers_teach(Headers *headers, const char *path, const char *text, gsize length);
+
+/* The paths at which a source's or header's own includes were looked for, whether or not a file is there; NULL if they
+ * were not followed. Ask it once no thread scans any more. */
+const GPtrArray *headers_consulted(const Headers *headers, const char *path);

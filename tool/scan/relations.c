@@ -93,12 +93,13 @@ gboolean relations_masks(const Finding *other, const Finding *finding)
     if (other == finding || !providers_overlap(finding, other) || !g_str_equal(directory, other_directory))
         return FALSE;
     if (!g_str_equal(finding->file, other->file))
-        return finding->site->source->tokens->len > 0;
+        return !rule_reads_text(finding->rule);
     return finding->site->list.start == other->site->list.start &&
            !branches_exclusive(finding->site->source, finding->site->branch, other->site->branch);
 }
 
-void relations_find_masks(const GPtrArray *findings)
+/* The first to mask a finding is named, so one in its own file gives way only to one in an earlier file. */
+static void find_masks(const GPtrArray *findings, gboolean in_file)
 {
     g_autoptr(GHashTable) by_name =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
@@ -119,13 +120,28 @@ void relations_find_masks(const GPtrArray *findings)
         g_ptr_array_add(group, finding);
     }
     EACH (const GPtrArray, group, groups) {
+        if (group->len < 2)
+            continue;
         EACH (Finding, finding, group) {
             EACH (const Finding, other, group) {
-                if (relations_masks(other, finding)) {
+                const int order = strcmp(other->file, finding->file);
+
+                if ((in_file || order < 0 || (order > 0 && !finding->masked_by)) && relations_masks(other, finding)) {
+                    g_free(finding->masked_by);
                     finding->masked_by = g_strdup_printf("%s:%u", other->file, other->line);
                     break;
                 }
             }
         }
     }
+}
+
+void relations_mask_in_file(const GPtrArray *findings)
+{
+    find_masks(findings, TRUE);
+}
+
+void relations_mask_between_files(const GPtrArray *findings)
+{
+    find_masks(findings, FALSE);
 }

@@ -19,6 +19,9 @@ struct Scanner {
     Headers *headers;
     const Lessons *taught; /* in place of the headers' lessons, or NULL */
     Scan *result;
+    Scan *found; /* in the file at hand */
+    ScanListener listener;
+    gpointer listener_data;
     GPtrArray *batch;
     gsize batch_bytes;
     GError *error;
@@ -64,14 +67,17 @@ gboolean scan_wants(const Rules *rules, const char *path)
     return FALSE;
 }
 
-static gboolean any_could_match(const Rules *rules, const GPtrArray *some, const char *path, const char *text,
-                                gsize length)
+static gboolean any_could_match(const Rules *rules, const GPtrArray *some, const Sifting *sifting, const char *path,
+                                const char *text, gsize length)
 {
     const FileType type = type_of(path);
 
-    EACH (const Rule, rule, some)
-        if (applies(rule, path, type) && kind_could_match(rules, rule, text, length))
+    EACH (const Rule, rule, some) {
+        const guint from = sifting_start(sifting, rule->trigger);
+
+        if (from <= length && applies(rule, path, type) && kind_could_match(rules, rule, text, length, from))
             return TRUE;
+    }
     return FALSE;
 }
 
@@ -79,14 +85,16 @@ static gboolean any_could_match(const Rules *rules, const GPtrArray *some, const
 static gboolean is_candidate(const Rules *rules, const Lessons *taught, const char *path, const char *text,
                              gsize length)
 {
-    if (any_could_match(rules, taught->rules, path, text, length))
+    if (any_could_match(rules, taught->rules, NULL, path, text, length))
         return TRUE;
-    if (type_of(path) != FILE_TEXT && !sieve_matches(rules->prefilter, text, length))
+
+    g_autofree Sifting *sifting = type_of(path) != FILE_TEXT ? sieve_sift(rules->prefilter, text, length) : NULL;
+    if (type_of(path) != FILE_TEXT && !sifting)
         return FALSE;
     EACH (const TestMacros, macros, taught->tests)
         if (!strstr(*macros->macros, "TEST") && memmem(text, length, *macros->macros, strlen(*macros->macros)))
             return TRUE;
-    return any_could_match(rules, rules->rules, path, text, length) ||
+    return any_could_match(rules, rules->rules, sifting, path, text, length) ||
            (scan_is_cxx(path) && keep_may_occur(text, length));
 }
 
@@ -115,27 +123,55 @@ Scanner *scanner_new(const Rules *rules, Headers *headers)
     scanner->rules = rules;
     scanner->headers = headers;
     scanner->result = scan_new();
+    scanner->found = scan_new();
     scanner->batch = g_ptr_array_new_with_free_func((GDestroyNotify)source_unref);
     return scanner;
 }
 
-void scanner_warn(Scanner *scanner, const char *path, const char *format, ...)
+void scanner_listen(Scanner *scanner, ScanListener listener, gpointer data)
+{
+    scanner->listener = listener;
+    scanner->listener_data = data;
+}
+
+Scan *scanner_result(Scanner *scanner)
+{
+    return scanner->result;
+}
+
+void scan_warn(Scan *scan, const char *path, const char *format, ...)
 {
     va_list arguments;
 
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_ptr_array_add(scanner->result->warnings, g_strdup_printf("%s: warning: %s", path, message));
+    g_ptr_array_add(scan->warnings, g_strdup_printf("%s: warning: %s", path, message));
 }
 
-static void report_overrun(Scanner *scanner, const char *path)
+/* Frees `from`. */
+static void scan_take(Scan *scan, Scan *from)
+{
+    g_ptr_array_extend_and_steal(scan->findings, from->findings);
+    g_ptr_array_extend_and_steal(scan->warnings, from->warnings);
+    g_ptr_array_extend_and_steal(scan->hints, from->hints);
+    g_free(from);
+}
+
+static void finish_file(Scanner *scanner, const char *path)
 {
     const Pattern *overrun = pattern_take_overrun();
+    Scan *found = scanner->found;
 
     if (overrun)
-        scanner_warn(scanner, path, "not fully scanned: this pattern needs too much work on it: %.200s",
-                     pattern_text(overrun));
+        scan_warn(found, path, "not fully scanned: this pattern needs too much work on it: %.200s",
+                  pattern_text(overrun));
+    if (scanner->listener)
+        scanner->listener(path, found, scanner->listener_data);
+    if (found->findings->len || found->warnings->len || found->hints->len) {
+        scan_take(scanner->result, found);
+        scanner->found = scan_new();
+    }
 }
 
 static void run_rules(Matching *matching, const GPtrArray *rules)
@@ -189,17 +225,17 @@ static void place_in_patch(const Source *source, GPtrArray *findings)
 static void match_source(Scanner *scanner, Source *source)
 {
     g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
-    Matching matching = {scanner->rules, source, NULL, taken, scanner->result->hints};
+    Matching matching = {scanner->rules, source, NULL, taken, scanner->found->hints};
 
     if (source->too_deep) {
-        scanner_warn(scanner, source->path, "skipped: brackets or conditionals nest deeper than %d", LIMIT_NESTING);
+        scan_warn(scanner->found, source->path, "skipped: brackets or conditionals nest deeper than %d", LIMIT_NESTING);
         return;
     }
     if (source->flaw) {
         const char *what = strchr(source->flaw, ' ');
         g_autofree char *place = g_strdup_printf("%s:%.*s", source->path, (int)(what - source->flaw - 1), source->flaw);
 
-        scanner_warn(scanner, place, "unbalanced source:%s", what);
+        scan_warn(scanner->found, place, "unbalanced source:%s", what);
     }
     matching.findings = findings_new();
     run_all_rules(&matching);
@@ -217,49 +253,59 @@ static void match_source(Scanner *scanner, Source *source)
     }
     keep_apply(source, matching.findings, matching.hints);
     identity_assign(matching.findings);
-    report_overrun(scanner, source->path);
-    g_ptr_array_extend_and_steal(scanner->result->findings, matching.findings);
+    relations_mask_in_file(matching.findings);
+    g_ptr_array_extend_and_steal(scanner->found->findings, matching.findings);
 }
 
 void scanner_flush(Scanner *scanner)
 {
-    if (!scanner->error && lexer_read(scanner->batch, &scanner->error))
-        EACH (Source, source, scanner->batch)
+    if (!scanner->error && lexer_read(scanner->batch, &scanner->error)) {
+        EACH (Source, source, scanner->batch) {
             match_source(scanner, source);
+            finish_file(scanner, source->path);
+        }
+    }
     g_ptr_array_set_size(scanner->batch, 0);
     scanner->batch_bytes = 0;
 }
 
-void scanner_add(Scanner *scanner, const char *path, const char *text, gsize length)
+/* NULL if it cannot be read, or no rule could match. */
+static Source *candidate_source(const Scanner *scanner, const char *path, const char *text, gsize length)
 {
     if (length > LIMIT_SOURCE_BYTES) {
-        scanner_warn(scanner, path, "skipped: it is larger than %d MiB", LIMIT_SOURCE_BYTES / (1024 * 1024));
-        return;
+        scan_warn(scanner->found, path, "skipped: it is larger than %d MiB", LIMIT_SOURCE_BYTES / (1024 * 1024));
+        return NULL;
     }
     if (length >= 2 && type_of(path) != FILE_TEXT &&
         (memcmp(text, "\xFF\xFE", 2) == 0 || memcmp(text, "\xFE\xFF", 2) == 0)) {
-        scanner_warn(scanner, path, "skipped: it is UTF-16, which clang does not read; save it as UTF-8");
-        return;
+        scan_warn(scanner->found, path, "skipped: it is UTF-16, which clang does not read; save it as UTF-8");
+        return NULL;
     }
 
-    g_autoptr(Lessons) taught = headers_teach(scan_is_cxx(path) ? scanner->headers : NULL, path, text, length, NULL);
+    g_autoptr(Lessons) taught = headers_teach(scan_is_cxx(path) ? scanner->headers : NULL, path, text, length);
     if (scanner->taught)
         lessons_add_all(taught, scanner->taught);
-    if (!is_candidate(scanner->rules, taught, path, text, length)) {
-        report_overrun(scanner, path);
-        return;
-    }
+    if (!is_candidate(scanner->rules, taught, path, text, length))
+        return NULL;
 
     g_autoptr(GBytes) bytes = g_bytes_new(text, length);
-    g_autoptr(Source) source =
-        type_of(path) == FILE_PATCH ? patch_view(path, bytes, scanner->rules) : source_new(path, bytes);
-    if (!source)
-        return;
-    source->taught = g_steal_pointer(&taught);
-    if (type_of(path) == FILE_TEXT) {
-        match_source(scanner, source);
+    Source *source = type_of(path) == FILE_PATCH ? patch_view(path, bytes, scanner->rules) : source_new(path, bytes);
+    if (source)
+        source->taught = g_steal_pointer(&taught);
+    return source;
+}
+
+void scanner_add(Scanner *scanner, const char *path, const char *text, gsize length)
+{
+    g_autoptr(Source) source = candidate_source(scanner, path, text, length);
+
+    if (!source || type_of(path) == FILE_TEXT) {
+        if (source)
+            match_source(scanner, source);
+        finish_file(scanner, path);
         return;
     }
+    pattern_take_overrun(); /* matching will meet it again, when it is this file's turn */
     g_ptr_array_add(scanner->batch, g_steal_pointer(&source));
     scanner->batch_bytes += length;
     if (scanner->batch_bytes >= BATCH_BYTES)
@@ -280,17 +326,15 @@ Scan *scan_merge(Scanner **scanners, guint count, GError **error)
             ok = FALSE;
         }
         g_clear_error(&scanner->error);
-        g_ptr_array_extend_and_steal(scan->findings, scanner->result->findings);
-        g_ptr_array_extend_and_steal(scan->warnings, scanner->result->warnings);
-        g_ptr_array_extend_and_steal(scan->hints, scanner->result->hints);
+        scan_take(scan, scanner->result);
         g_ptr_array_unref(scanner->batch);
-        g_free(scanner->result);
+        scan_free(scanner->found);
         g_free(scanner);
     }
     findings_sort(scan->findings);
     g_ptr_array_sort(scan->warnings, strings_compare);
     g_ptr_array_sort(scan->hints, strings_compare);
-    relations_find_masks(scan->findings);
+    relations_mask_between_files(scan->findings);
     return ok ? g_steal_pointer(&scan) : NULL;
 }
 

@@ -21,9 +21,13 @@ gboolean scan_wants(const Rules *rules, const char *path);
 
 /* `headers` may be NULL, and may be shared by several scanners. */
 Scanner *scanner_new(const Rules *rules, Headers *headers);
+/* Is told of all that one file has, as soon as that is known, and before files are compared. */
+typedef void (*ScanListener)(const char *path, const Scan *found, gpointer data);
+void scanner_listen(Scanner *scanner, ScanListener listener, gpointer data);
+/* What it has found so far. A caller may add what it knows of other files. */
+Scan *scanner_result(Scanner *scanner);
 /* Copies the text if it has to keep it. For a source past the size limit, only `length` is looked at. */
 void scanner_add(Scanner *scanner, const char *path, const char *text, gsize length);
-void scanner_warn(Scanner *scanner, const char *path, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void scanner_flush(Scanner *scanner);
 
 /* Frees the scanners, and returns what they found or the first error. */
@@ -35,6 +39,7 @@ Scan *scan_bytes(const Rules *rules, Headers *headers, const char *path, GBytes 
 /* Scans another version of a source, with what its headers have taught that one. */
 Scan *scan_version(const Rules *rules, const Source *source, GBytes *bytes, GError **error);
 
+void scan_warn(Scan *scan, const char *path, const char *format, ...) G_GNUC_PRINTF(3, 4);
 /* Writes the warnings to standard error. */
 void scan_report_warnings(const Scan *scan);
 

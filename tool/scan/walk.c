@@ -76,7 +76,7 @@ static void read_file(Worker *worker, const char *path)
     struct stat status;
 
     if (file < 0 || fstat(file, &status) != 0 || !scan_open_file(worker, path, file, (gsize)status.st_size))
-        scanner_warn(worker->scanner, path, "skipped: %s", g_strerror(errno));
+        scan_warn(scanner_result(worker->scanner), path, "skipped: %s", g_strerror(errno));
     if (file >= 0)
         close(file);
 }
@@ -97,7 +97,7 @@ static void list_directory(Worker *worker, const char *path, GPtrArray *found)
     DIR *directory = handle < 0 ? NULL : fdopendir(handle);
 
     if (!directory) {
-        scanner_warn(worker->scanner, path, "skipped: %s", g_strerror(errno));
+        scan_warn(scanner_result(worker->scanner), path, "skipped: %s", g_strerror(errno));
         return;
     }
     for (const struct dirent *entry; (entry = readdir(directory));) {
@@ -146,7 +146,8 @@ static gpointer work(gpointer data)
     worker->buffer = g_malloc(LARGEST_READ);
     for (char *path; (path = take(shared)); g_free(path)) {
         if (!is_directory_path(path)) {
-            read_file(worker, path);
+            if (!shared->walk->cache || !cache_recall(shared->walk->cache, path, scanner_result(worker->scanner)))
+                read_file(worker, path);
             continue;
         }
 
@@ -187,11 +188,20 @@ static gboolean push_starts(Shared *shared, Scanner *scanner, GError **error)
         if (S_ISDIR(status.st_mode))
             g_ptr_array_add(shared->stack, g_strconcat(path, *path ? "/" : "", NULL));
         else if (!S_ISREG(status.st_mode) || !scan_wants(shared->rules, path))
-            scanner_warn(scanner, path, "skipped: no rule reads a file of this kind");
+            scan_warn(scanner_result(scanner), path, "skipped: no rule reads a file of this kind");
         else if (!text_matches_glob(shared->walk->exclude, path))
             g_ptr_array_add(shared->stack, g_strdup(path));
     }
     return TRUE;
+}
+
+static GBytes *read_header(const char *path, gpointer data)
+{
+    const Walk *walk = data;
+
+    if (walk->cache)
+        cache_note_header(walk->cache, path);
+    return headers_read_file(path, (gpointer)walk->root);
 }
 
 Scan *walk_scan(const Rules *rules, const Walk *walk, GError **error)
@@ -200,12 +210,14 @@ Scan *walk_scan(const Rules *rules, const Walk *walk, GError **error)
     g_autoptr(GPtrArray) scanners = g_ptr_array_new();
     g_autoptr(GPtrArray) threads = g_ptr_array_new();
     g_autoptr(GArray) workers = g_array_new(FALSE, FALSE, sizeof(Worker));
-    g_autoptr(Headers) headers = headers_new(rules, headers_read_file, (gpointer)walk->root);
+    g_autoptr(Headers) headers = headers_new(rules, read_header, (gpointer)walk);
     Shared shared = {.rules = rules, .walk = walk, .root = open(walk->root, O_RDONLY | O_CLOEXEC), .stack = stack};
 
     for (guint i = 0; i < MAX(walk->threads, 1); i++) {
         const Worker worker = {&shared, scanner_new(rules, headers), NULL};
 
+        if (walk->cache)
+            scanner_listen(worker.scanner, cache_keep, walk->cache);
         g_array_append_val(workers, worker);
         g_ptr_array_add(scanners, worker.scanner);
     }
@@ -219,6 +231,8 @@ Scan *walk_scan(const Rules *rules, const Walk *walk, GError **error)
 
         list_directory(&g_array_index(workers, Worker, 0), top, stack);
     }
+    if (walk->cache)
+        cache_await(walk->cache);
     for (guint i = 0; started && i < workers->len; i++)
         g_ptr_array_add(threads, g_thread_new("scan", work, &g_array_index(workers, Worker, i)));
     EACH (GThread, thread, threads)
@@ -226,6 +240,8 @@ Scan *walk_scan(const Rules *rules, const Walk *walk, GError **error)
     close(shared.root);
 
     g_autoptr(Scan) scan = scan_merge((Scanner **)scanners->pdata, scanners->len, started ? error : NULL);
+    if (scan && started && walk->cache)
+        cache_save(walk->cache, headers, walk->paths);
     if (scan)
         usual_drop(scan->findings);
     return started ? g_steal_pointer(&scan) : NULL;

@@ -1,6 +1,6 @@
 /* Scans the files under a directory with several threads. Symbolic links and nested repositories are not entered. */
 #pragma once
-#include "tool/scan/scan.h"
+#include "tool/scan/cache.h"
 
 typedef struct {
     const char *root;
@@ -11,6 +11,7 @@ typedef struct {
     gboolean (*is_ignored)(const char *path, gpointer data);
     gpointer data;
     gboolean shallow; /* do not enter subdirectories */
+    Cache *cache;     /* or NULL */
 } Walk;
 
 Scan *walk_scan(const Rules *rules, const Walk *walk, GError **error);

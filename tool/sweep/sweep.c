@@ -24,7 +24,7 @@ static void scan_blob(const char *path, const git_oid *blob, gpointer data)
 
     g_autoptr(GBytes) bytes = repo_blob(reader->repo, blob);
     if (!bytes)
-        scanner_warn(reader->scanner, path, "skipped: " PARTIAL_CLONE_HELP);
+        scan_warn(scanner_result(reader->scanner), path, "skipped: " PARTIAL_CLONE_HELP);
     else if (g_bytes_get_size(bytes))
         scanner_add(reader->scanner, path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
 }

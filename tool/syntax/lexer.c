@@ -58,7 +58,6 @@ static void await_load(void)
 
 void lexer_preload(void)
 {
-    g_setenv("LIBCLANG_NOTHREADS", "1", FALSE); /* or it starts a thread for each batch, and waits for it */
     g_thread_unref(g_thread_new("libclang", load_once, NULL));
     atexit(await_load); /* exit handlers must not run while a library is half loaded */
 }

@@ -76,13 +76,15 @@ static gboolean may_match(const Rules *rules, const Rule *rule, const char *text
     static Pattern *never;
     Match match;
 
+    if (!site_names_a_test_macro(rules, text, length))
+        return FALSE;
     pattern_constant(&never, "\\G#[ \\t]*if[ \\t]+(?:0|false)\\b");
     for (guint at = offset; pattern_find(rule->trigger, text, length, at, &match); at = match_next(&match)) {
         const Span line = match.groups[0];
 
         if (pattern_find(never, text, length, line.start, NULL) ||
             pattern_find(rules->words[WORDS_FAULT], text, line.end, line.start - MIN(line.start, REACH), NULL))
-            return site_names_a_test_macro(rules, text, length);
+            return TRUE;
     }
     return FALSE;
 }
