@@ -71,7 +71,8 @@ words:
     | make\ sure | (?:this\ is\ )?(?:an?\ )?(?:regression|negative)\ tests?\b(?!\ (?:is|fails|crashes|disabled)\b) )
   on_purpose: >-
     (?xi) \b(?: bench(?:mark)?s? | benchmarking | too\ slow | very\ slow | slow\ test | long[-\ ]running | speed
-    | (?:too|very|is|are|it's)\ (?:expensive|time[-\ ]consuming) | (?:expensive|time[-\ ]consuming)\ tests?
+    | (?:too|very|is|are|it's|somewhat|rather|quite)\ (?:expensive|time[-\ ]consuming) | (?<=\()expensive
+    | (?:expensive|time[-\ ]consuming)\ tests? | runs\ (?:for\ )?a\ long\ time
     | takes?\ (?:too\ long|a\ long\ time|too\ much\ time|(?:several|\d+)\ (?:minutes|hours)) | manual(?:ly)?
     | on\ purpose | intentionally | deliberately | by\ design | disabled\ by\ default | perf(?:ormance)?\ (?:tests?|measure\w*)
     | (?:used|run|it|this|enable|only)\ to\ (?:re-?)?generate | ^(?:re)?generates | regenerates?
@@ -115,6 +116,10 @@ words:
     | \b(?:load(?:ing)?|creation|initiali[sz]ation|init|allocation|setup|query|dlopen|mmap)\ (?:has\ )?failed\b
     | \b(?:expected|meant|supposed|designed|intended)\ to\ (?:fail|crash)\b | \b(?:should|must)\ fail\b | \bexpected\ failures?\b
     | \b(?:can|will)\ handle\b[^.]* | \bwork\ without\b | \b(?:rather\ than|instead\ of)\ fail\w*
+  # A skip's reason that names what the test needs. Only a fault in it, or a FIXME, TODO or bug beside it, overrules that.
+  requirement: >-
+    (?xi) \b(?: (?:needs?|requires?)(?!\ (?:to|a\ fix|fixing|investigation|more\ work|work)\b) | do(?:es)?(?:\ not|n't)\ have
+    | not\ available | unavailable | specific\ to | can(?:no|')t\ test )\b
   # A comment that speaks for the tests after it.
   heading: >-
     (?xi) \b(?: (?:tests?|cases|everything|all|those|ones|entries)\ (?:\w+\ ){0,2}(?:below|that\ follows?|from\ here)
@@ -206,7 +211,7 @@ rules:
   - id: gtest/skip
     description: A test skips itself always, on a platform, or for a fault.
     match: skip
-    name: GTEST_SKIP
+    name: 'GTEST_SKIP_?'
     trigger: '_SKIP(?:\b(?<=\bGTEST_SKIP)|_TEST_ON_)'
     examples:
       match:
@@ -221,6 +226,8 @@ rules:
         - 'TEST(Gemm, Bias) { if (!handle) { GTEST_SKIP(); } Run(); }'
         - "TEST(Gemm, Bias) {\n#ifndef USE_CUDA\n  GTEST_SKIP();\n#endif\n  Run();\n}"
         - 'void SkipTest() { GTEST_SKIP(); }'
+        - "TEST(Gemm, Bias) {\n#ifndef __ANDROID__\n  GTEST_SKIP() << \"requires Android\";\n#endif\n  Run();\n}"
+        - "TEST(Net, Waits) {\n  // It would fail at once.\n  if (!route) GTEST_SKIP() << \"needs a route\";\n}"
         - 'TEST(Gemm, Bias) { if (!Open()) GTEST_SKIP() << "Failed to open the device"; Run(); }'
 
   - id: gtest/skip-if

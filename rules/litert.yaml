@@ -18,6 +18,19 @@ rules:
         - 'TEST(Add, Small) { EXPECT_THAT(out, ElementsAreArray(ArrayFloatNear({1.5, 2.5}))); }'
         - 'Matcher<float> FloatNear(float bound);'
 
+  - id: litert/array-float-near
+    description: A test overrides ArrayFloatNear's default absolute error.
+    match: argument
+    name: ArrayFloatNear
+    trigger: FloatNear
+    position: 2
+    default: 1e-5
+    examples:
+      match:
+        - 'TEST(Add, Small) { EXPECT_THAT(out, ElementsAreArray(ArrayFloatNear({1.5, 2.5}, 0.05))); }'
+      ignore:
+        - 'TEST(Add, Small) { EXPECT_THAT(out, ElementsAreArray(ArrayFloatNear(expected, 1e-5))); }'
+
   - id: litert/dont-register
     description: A pattern keeps accelerator tests from running on one backend.
     match: text-list

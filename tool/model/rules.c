@@ -106,6 +106,7 @@ static const Field word_fields[] = {
     {FIELD("assertion", FIELD_PATTERN, Pack, words[WORDS_ASSERTION])},
     {FIELD("fault", FIELD_PATTERN, Pack, words[WORDS_FAULT])},
     {FIELD("capability", FIELD_PATTERN, Pack, words[WORDS_CAPABILITY])},
+    {FIELD("requirement", FIELD_PATTERN, Pack, words[WORDS_REQUIREMENT])},
     {FIELD("death_assertion", FIELD_PATTERN, Pack, words[WORDS_DEATH_ASSERTION])},
     {0},
 };

@@ -93,6 +93,7 @@ typedef enum {
     WORDS_DEATH_ASSERTION,
     WORDS_FAULT,
     WORDS_CAPABILITY,
+    WORDS_REQUIREMENT,
     WORDS_COUNT,
 } WordList;
 

@@ -150,14 +150,12 @@ static void follow_includes(Headers *headers, const char *path, const char *text
 /* PCRE2 finds each of these many times faster by itself than as one of several alternatives. */
 static gboolean is_test_source(const char *path, const char *text, gsize length)
 {
-    static Pattern *header, *catch_header, *word, *macro;
-    const gsize head = MIN(length, HEAD_BYTES / 4);
+    static const char *const signs[] = {"test", "TEST", "catch2"};
 
-    return strcasestr(path, "test") ||
-           pattern_find(pattern_constant(&header, "test[\\w/]*\\.h"), text, head, 0, NULL) ||
-           pattern_find(pattern_constant(&catch_header, "catch[\\w/]*\\.hpp"), text, head, 0, NULL) ||
-           (pattern_find(pattern_constant(&word, "TEST"), text, head, 0, NULL) &&
-            pattern_find(pattern_constant(&macro, "(?m)^\\w*TEST\\w*\\("), text, head, 0, NULL));
+    for (gsize i = 0; i < G_N_ELEMENTS(signs); i++)
+        if (memmem(text, MIN(length, HEAD_BYTES / 4), signs[i], strlen(signs[i])))
+            return TRUE;
+    return strcasestr(path, "test") != NULL;
 }
 
 Lessons *headers_teach(Headers *headers, const char *path, const char *text, gsize length)

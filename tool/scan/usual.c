@@ -3,7 +3,7 @@
 #include "tool/model/rules.h"
 #include <math.h>
 
-/* A value is usual if it is used this often, and at least half of the time. */
+/* A value is usual if it is used this often, and either half of the time or in as many files. */
 enum { FEWEST_USES = 5 };
 
 static const char *use_of(const Finding *finding)
@@ -24,8 +24,10 @@ static void mark_usual(const GPtrArray *findings, GHashTable *marked)
 {
     g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL); /* of each rule, and of each use */
     g_autoptr(GHashTable) usual = g_hash_table_new(NULL, NULL);  /* rule -> a Finding with its usual value */
+    g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);  /* of each use */
 
     EACH (const Finding, finding, findings) {
+        count(files, use_of(finding), count(counts, interned("%s\n%s", finding->file, use_of(finding)), 1) == 1);
         count(counts, finding->rule, 1);
         count(counts, use_of(finding), 1);
     }
@@ -35,7 +37,8 @@ static void mark_usual(const GPtrArray *findings, GHashTable *marked)
     EACH (Finding, finding, findings) {
         const Finding *model = g_hash_table_lookup(usual, finding->rule);
 
-        if (model && !finding->excused && (use_of(finding) == use_of(model) || finding->number < model->number))
+        if (!finding->excused && (count(files, use_of(finding), 0) >= FEWEST_USES ||
+                                  (model && (use_of(finding) == use_of(model) || finding->number < model->number))))
             g_hash_table_add(marked, finding);
     }
 }

@@ -185,6 +185,25 @@ static gboolean is_given_a_fault(const Matching *matching, Range words)
     return FALSE;
 }
 
+/* Whether it has a condition, its reason names what the test needs, and no note asks for that to be mended. */
+static gboolean checks_a_need(const Rules *rules, const Finding *finding)
+{
+    static Pattern *note;
+    const char *reason = finding->stated_reason;
+
+    if (!finding->guards->len || !reason || !rules_say(rules, WORDS_REQUIREMENT, reason) ||
+        wording_states_fault(rules, reason))
+        return FALSE;
+    pattern_constant(&note, "(?i)\\b(?:fixme|todo|bug)|\\bunskip\\b|still fails");
+    EACH_IN (const Comment, comment, finding->site->comments) {
+        g_autofree char *text = comment_text(finding->site->source, *comment);
+
+        if (pattern_in(note, text))
+            return FALSE;
+    }
+    return !narrowing_is_noted_above(finding->site->source, finding->site->span.start);
+}
+
 static Shape shape_of(const Source *source, const Rule *rule, Range statement, int function)
 {
     const int index = token_at(source, statement.first)->branch;
@@ -238,8 +257,9 @@ static void match_statement(Matching *matching, const Rule *rule, guint offset)
         add_directive_comments(matching, site, function);
     }
     site_add_branch_comments(site);
-    if ((!is_plain || rule->needs_fault) && !rule->states_fault && !site_states_fault(matching->rules, finding) &&
-        !is_given_a_fault(matching, (Range){MAX(name, own.last) + 1, statement.last}))
+    if (!rule->states_fault && (checks_a_need(matching->rules, finding) ||
+                                ((!is_plain || rule->needs_fault) && !site_states_fault(matching->rules, finding) &&
+                                 !is_given_a_fault(matching, (Range){MAX(name, own.last) + 1, statement.last}))))
         site_withdraw(matching);
     else if (test)
         site_add_comment(site, comment_above(source, token_at(source, test->macro)->span.start, BOND_NEARBY));
