@@ -1,5 +1,6 @@
 """Workarounds that only some targets need: narrowed, then stable, then gone."""
 import pytest
+from bot_checks import Bot
 from project import dedent
 from proofs import named
 
@@ -392,6 +393,17 @@ def test_without_the_flag_the_reports_say_that_it_could_be_narrowed(project):
     project.reconfigure(policy={"narrow": True})
     report = project.unskip("fix", "--format", "markdown").stdout
     assert "### Narrowed" in report and "`Narrow one to b`" in report and "What stays" not in report
+
+
+def test_the_bot_proposes_it(project, forge):
+    models_project(project, ONE)
+    project.reconfigure(bot=forge.settings)
+    bot = Bot(project, forge)
+    bot.publish()
+    assert "Nothing to do" in bot.run().stdout
+    bot.run("--narrow")
+    pull, = forge.pulls()
+    assert pull["title"] == "Narrow 1 workaround" and "`Narrow one to b`" in pull["body"]
 
 
 def test_a_narrowing_that_no_longer_holds_is_withdrawn(project):
