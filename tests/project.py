@@ -223,6 +223,11 @@ class Project:
             (self.sdk / name).write_text(f"#!/bin/sh\n{script}\necho ran 1 case\n" if script else "")
             (self.sdk / name).chmod(0o755 if script else 0o644)
 
+    def share_objects(self):
+        """Compiles through one cache for all the tests that build the same large sources."""
+        self.env.update(PATH=f"/usr/lib/ccache:{self.env['PATH']}", CCACHE_DIR=str(ROOT / "build/ccache"),
+                        CCACHE_NOHASHDIR="1")
+
     def program(self, name, text):
         """Puts a script first on the PATH."""
         path = self.outside / "bin" / name

@@ -1,5 +1,4 @@
 import json
-import shutil
 
 import pytest
 from project import GTEST_PREAMBLE, ROOT, UNSKIP, Project, dedent
@@ -151,6 +150,7 @@ def test_signed_commits(project):
 @pytest.mark.slow
 def test_the_demo(tmp_path):
     project = Project(tmp_path / "demo", git=False)
+    project.share_objects()
     shown = project.run("sh", ROOT / "fixtures/demo.sh", UNSKIP, project.path)
     assert "total                 8        1        5        1        2        2       19" in shown.stdout
     assert [shown.stderr.count(f"building {name} ") for name in ("x86", "arm")] == [2, 2]
@@ -166,10 +166,6 @@ def test_the_demo(tmp_path):
 
     # Each commit builds, and passes on both targets.
     builds = {"x86": ([], []), "arm": (["CXX=aarch64-linux-gnu-g++"], ["qemu-aarch64"])}
-    for name in builds:
-        (tmp_path / name).mkdir()
-        for library in (project.path / ".git/unskip/build" / name).glob("gtest*.o"):
-            shutil.copy(library, tmp_path / name)
     for commit in project.git("rev-list", "--reverse", "main..unskip/cleanup").split():
         project.git("checkout", "-q", commit)
         for name, (flags, wrapper) in builds.items():

@@ -79,6 +79,7 @@ class TestGitea(BotChecks):
 
 
 def test_the_fixture_gets_one_pull_request(project, forge):
+    project.share_objects()
     shutil.copytree(ROOT / "fixtures/tinyq", project.path, dirs_exist_ok=True)
     project.write(".unskip.yaml", project.read(".unskip.yaml") + "bot:\n  forge: gitea\n")
     project.commit()

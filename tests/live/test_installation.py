@@ -13,13 +13,6 @@ def published(tmp_path_factory):
     return copy
 
 
-@pytest.fixture
-def project(project, published):
-    """Its builds of the sources share their objects."""
-    project.env.update(CC="ccache cc", CCACHE_DIR=str(published.outside / "objects"), CCACHE_NOHASHDIR="1")
-    return project
-
-
 def sweeps(project, program):
     project.gtest(
         "TEST(S, DISABLED_A) { Check(0); }\n", targets=[{"name": "a", "preset": "qnn-simulator", "identify": "true"}]
@@ -34,7 +27,7 @@ def test_install_from_a_clone_and_from_the_package(project, published):
         project.outside / "st age",
         project.outside / "deb",
     )
-    clone.env = project.env
+    clone.share_objects()
     clone.run("make", "install", f"DESTDIR={stage}", "PREFIX=/opt/u")
     clone.run("make", "uninstall", f"DESTDIR={stage}", "PREFIX=/opt/u")
     assert not [path for path in stage.rglob("*") if path.is_file()]
@@ -67,6 +60,7 @@ def test_install_from_a_clone_and_from_the_package(project, published):
 
 
 def test_the_hook_through_pre_commit(project, published):
+    project.share_objects()
     project.write(
         ".pre-commit-config.yaml",
         f"""
