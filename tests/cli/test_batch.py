@@ -43,7 +43,7 @@ def phone(project, shell, box):
 @pytest.mark.parametrize("shell, box", [("busybox", "busybox"), ("mksh", "toybox")])
 def test_a_whole_fix_takes_two_round_trips(project, shell, box):
     cloud = phone(project, shell, box)
-    project.gtest(EVERY_KIND, targets=[cloud.target(identify="echo 'SDK 2.35'")], policy={"timeout": 2})
+    project.gtest(EVERY_KIND, targets=[cloud.target(identify="echo 'SDK 2.35'")], policy={"timeout": 3})
     found = project.findings("fix")
     assert_every_verdict(found)
     assert cloud.jobs() == ["1-a-1", "2-a-1"] and project.builds() == 2
@@ -83,6 +83,8 @@ def test_a_bundle_has_its_data_and_writes_junit(project, cloud):
     assert [case.find("failure") is not None for case in cases] == [False, False, True]
     assert project.verdicts("fix") == {name: "stale", "b": "needed"}
     assert "ok    suite models on a: its bundle came back" in project.unskip("doctor").stdout
+    project.reconfigure(suites=[{**project.config["suites"][0], "command": ["gone", "{name}"]}])
+    assert "FAIL  suite models on a: there is no program" in project.unskip("doctor", status=3).stdout
 
 
 @pytest.fixture(scope="module")
@@ -231,6 +233,21 @@ def test_import_waits_for_late_results_and_refuses_others(project, cloud):
     assert "it ran twice" in project.unskip("import", jobs, status=3).stderr
     shutil.rmtree(jobs / "results")
     assert "Made 1 commit" in project.unskip("import", jobs).stdout and (jobs / "notes").read_text() == "mine"
+
+
+def test_import_keeps_the_flags_of_export(project, cloud):
+    project.models("a", targets=[cloud.target("a", guard="defined(SOME_BOARD)"), cloud.target("b")])
+    project.config["builds"] = [
+        {"name": name, "command": f"{project.config['builds'][0]['command']} {flag}"}
+        for name, flag in (("a", "-DSOME_BOARD"), ("b", ""))
+    ]
+    project.reconfigure(targets=[{**target, "build": target["name"]} for target in project.config["targets"]])
+    project.mend("a", script='[ "$TARGET" = b ] || exit 1')
+    jobs = project.outside / "jobs"
+    project.unskip("export", "--narrow", jobs, "models.cc")
+    while cloud.run_exported(jobs):
+        project.unskip("import", jobs)
+    assert "#if defined(SOME_BOARD)" in project.cleaned("models.cc") and cloud.trips() == 2
 
 
 def test_a_damaged_journal_is_refused(project, cloud):

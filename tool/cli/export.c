@@ -44,6 +44,7 @@ static gboolean run_import(Cli *cli, GError **error)
     EACH (const char, path, journal->paths)
         paths[path_index] = g_build_filename(cli->root, path, NULL);
     cli->annotate = journal->annotate;
+    cli->narrow = journal->narrow;
     return run_stretch(cli, paths, TRUE, error);
 }
 
@@ -53,7 +54,7 @@ const Command command_export = {
     "Begin a fix, and write the bundles for its batch targets into DIR.",
     "  unskip export jobs\n"
     "  unskip export --state .cache/unskip --annotate jobs test/qnn",
-    FLAG_BRANCH | FLAG_ANNOTATE | FLAG_FRESH | FLAG_CONFIGURE | FLAG_VERBOSE,
+    FLAG_BRANCH | FLAG_ANNOTATE | FLAG_NARROW | FLAG_FRESH | FLAG_CONFIGURE | FLAG_VERBOSE,
     1,
     G_MAXUINT,
     run_export,

@@ -2,9 +2,33 @@
 
 #include "tool/sweep/batch/batch.h"
 
+#define NO_SUCH_TEST "unskip_no_such_test"
+
 static gboolean is_asked(const Cell *cell)
 {
     return hw_target_is_batch(cell->target) && cell->target->submit;
+}
+
+/* A program that lists no tests is run on a name that no test has. */
+static void queue_questions(GPtrArray *queue, const Cell *cell)
+{
+    g_autoptr(Job) job = job_new(PURPOSE_CONTROL, cell->name);
+
+    errands_add(queue, (Errand){.kind = ERRAND_LOOK, .cell = cell});
+    interned_append(job->tests, intern(NO_SUCH_TEST));
+    if (!hw_suite_lists(cell->suite))
+        errands_add(queue, (Errand){.kind = ERRAND_JOB, .cell = cell, .job = job});
+}
+
+static const char *fault_of(const Executor *executor, const CellRecord *record)
+{
+    const TestResult *result = g_hash_table_lookup(record->control, intern(NO_SUCH_TEST));
+
+    if (record->failure || !record->surveyed)
+        return record->failure ? record->failure : executor->record->built->failure;
+    if (result && result->outcome == OUTCOME_PASSED)
+        return "a test that does not exist passed";
+    return result && (result->died || result->outcome == OUTCOME_UNCLEAR) ? result->detail : NULL;
 }
 
 static gboolean ask_cells(Executor *executor, CheckupVisitor visit, gpointer data, GError **error)
@@ -15,15 +39,14 @@ static gboolean ask_cells(Executor *executor, CheckupVisitor visit, gpointer dat
     record_add(executor->record, observation_new(build));
     EACH (const Cell, cell, executor->inquiry->cells)
         if (is_asked(cell))
-            errands_add(executor->batch->queue, (Errand){.kind = ERRAND_LOOK, .cell = cell});
+            queue_questions(executor->batch->queue, cell);
     if (!batch_send(executor, error))
         return FALSE;
     EACH (const Cell, cell, executor->inquiry->cells) {
         const CellRecord *record = record_cell(executor->record, cell->name);
 
         if (is_asked(cell))
-            visit(cell, record,
-                  record->failure || record->surveyed ? record->failure : executor->record->built->failure, data);
+            visit(cell, record, fault_of(executor, record), data);
     }
     return TRUE;
 }

@@ -30,8 +30,9 @@ static const char *key_of(const Executor *executor)
 
     if (inquiry->config->file)
         g_file_get_contents(inquiry->config->file, &settings, NULL, NULL);
-    g_string_printf(all, UNSKIP_VERSION " %s %s %d\n%s\n", probes_version(),
-                    git_oid_tostr_s(&executor->workspace->commit), inquiry->annotates, settings ? settings : "");
+    g_string_printf(all, UNSKIP_VERSION " %s %s %d %d\n%s\n", probes_version(),
+                    git_oid_tostr_s(&executor->workspace->commit), inquiry->annotates, inquiry->narrows,
+                    settings ? settings : "");
     EACH (const Cell, cell, inquiry->cells)
         g_string_append_printf(all, "%s\n", cell->name);
     EACH (const Candidate, candidate, inquiry->candidates)
@@ -61,7 +62,8 @@ Journal *journal_load(const char *directory, GError **error)
     }
 
     Journal *journal = g_new0(Journal, 1);
-    *journal = (Journal){text_at(json, "commit"), g_ptr_array_new(), flag_at(json, "annotate"), json_incref(json)};
+    *journal = (Journal){text_at(json, "commit"), g_ptr_array_new(), flag_at(json, "annotate"), flag_at(json, "narrow"),
+                         json_incref(json)};
     json_add_interned(json_object_get(json, "paths"), journal->paths);
     return journal;
 }
@@ -188,11 +190,12 @@ static json_t *sweep_to_json(const Executor *executor, const GPtrArray *paths)
     EACH (const Bundle, bundle, executor->batch->out)
         json_array_append_new(out, json_pack("{s:s, s:s, s:o}", "name", bundle->name, "stamp", bundle->stamp, "errands",
                                              errands_to_json(bundle->errands)));
-    return json_pack("{s:s, s:s, s:o, s:b, s:I, s:o, s:i, s:o, s:o, s:o, s:o}", "key", key_of(executor), "commit",
+    return json_pack("{s:s, s:s, s:o, s:b, s:b, s:I, s:o, s:i, s:o, s:o, s:o, s:o}", "key", key_of(executor), "commit",
                      intern(git_oid_tostr_s(&executor->workspace->commit)), "paths", json_texts(paths), "annotate",
-                     executor->inquiry->annotates, "number", (json_int_t)ledger_sweep(executor->ledger), "stamp",
-                     json_text(executor->stamp), "trips", (int)executor->batch->trips, "keys", keys, "queue",
-                     errands_to_json(executor->batch->queue), "out", out, "observations", observations);
+                     executor->inquiry->annotates, "narrow", executor->inquiry->narrows, "number",
+                     (json_int_t)ledger_sweep(executor->ledger), "stamp", json_text(executor->stamp), "trips",
+                     (int)executor->batch->trips, "keys", keys, "queue", errands_to_json(executor->batch->queue), "out",
+                     out, "observations", observations);
 }
 
 gboolean journal_save(const char *directory, const Executor *executor, const GPtrArray *paths, GError **error)

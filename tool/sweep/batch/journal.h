@@ -6,7 +6,7 @@
 typedef struct {
     const char *commit;
     GPtrArray *paths; /* interned */
-    gboolean annotate;
+    gboolean annotate, narrow;
     json_t *json;
 } Journal;
 
