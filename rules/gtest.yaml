@@ -105,7 +105,8 @@ words:
     | segmentation\ fault | hang(?:s|ing)? | deadlock\w* | tim(?:es?|ed|ing)[-\ ]?outs? | broken | breaks | flak[yei]\w*
     | wrong\w* | incorrect\w* | inaccura\w+ | mismatch(?:es)? | regress\w+ | (?:known|accuracy|precision)\ (?:issue|problem)s?
     | (?:issue|ticket)\ \#?\d+ | (?:to|of|an?|has|have)\ (?:\w+\ ){0,2}issues? | temporar(?:y|ily) | for\ now | at\ (?:this\ time|the\ moment) | re-?enable\w* | work-?around
-    | until\ (?:\w+\ ){1,6}(?:fixed|resolved) | miscompil\w+ | ICE | internal\ compiler\ error | (?:compil\w+|link\w*|runtime|fatal|memory)\ errors?
+    | until\ (?:\w+\ ){1,6}(?:fixed|resolved) | miscompil\w+ | ICE | internal\ compiler\ error | not\ properly
+    | (?:compil\w+|link\w*|runtime|fatal|memory|following)\ errors?
     | (?:not|\w+n't|cannot|never)\ (?:(?:yet\ |currently\ )?(?:work(?:s|ing)?|pass(?:ing)?|compile|link|match) | (?:\w+\ ){1,4}correctly)
     | unstable | unreliable | sporadic\w*
     | intermittent\w* | races? | leaks? )\b | /issues/\d+ | \bb/\d{6} | (?-i:\b[A-Z]{3,}-\d{3,}\b) | (?-i:[a-z]Flaky)
@@ -115,7 +116,8 @@ words:
     (?xi) \bfail(?:s|ed|ure)?\ to\ (?:load|open|create|initiali[sz]e|init|allocate|get|find|locate|query|connect|read|set|setup|start|map)\b
     | \b(?:load(?:ing)?|creation|initiali[sz]ation|init|allocation|setup|query|dlopen|mmap)\ (?:has\ )?failed\b
     | \b(?:expected|meant|supposed|designed|intended)\ to\ (?:fail|crash)\b | \b(?:should|must)\ fail\b | \bexpected\ failures?\b
-    | \b(?:can|will)\ handle\b[^.]* | \bwork\ without\b | \b(?:rather\ than|instead\ of)\ fail\w*
+    | \b(?:can|will)\ handle\b[^.]* | \bfailed\ with\ errno\b | \btest(?:s|ing)?\ (?:the|for|a)\ (?:failure|crash)\b
+    | \bwon't\ (?:fix\b.*|work\ with\b) | \bwork\ without\b | \b(?:rather\ than|instead\ of)\ fail\w*
   # A skip's reason that names what the test needs. Only a fault in it, or a FIXME, TODO or bug beside it, overrules that.
   requirement: >-
     (?xi) \b(?: (?:needs?|requires?)(?!\ (?:to|a\ fix|fixing|investigation|more\ work|work)\b) | do(?:es)?(?:\ not|n't)\ have

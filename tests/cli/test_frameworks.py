@@ -63,7 +63,7 @@ def test_doctest(project):
 
 BOOST = """
 #define BOOST_TEST_MODULE demo
-#include <boost/test/unit_test.hpp>
+#include <boost/test/included/unit_test.hpp>
 namespace utf = boost::unit_test;
 BOOST_AUTO_TEST_CASE(on) { BOOST_TEST(1 == 1); }
 BOOST_AUTO_TEST_SUITE(mesh)
@@ -104,7 +104,8 @@ def test_boost(project):
             "BOOST_AUTO_TEST_CASE_EXPECTED_FAILURES(by_macro, 1)\n": "",
             "whole, *utf::disabled()": "whole",
         },
-        cmake="target_link_libraries(unit boost_unit_test_framework)\nadd_compile_definitions(BOOST_TEST_DYN_LINK)",
+        # It is compiled in, so that what it leaves uninitialised is not zero by luck.
+        cmake="target_compile_options(unit PRIVATE -ftrivial-auto-var-init=pattern)",
     )
 
 

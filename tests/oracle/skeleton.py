@@ -36,6 +36,7 @@ bool WarmUp(const char* operation);
 bool Poisoned(const char* operation);
 bool Init();
 bool HasNpu();
+bool On(const char* platform);
 // Ends the process, and says whether the error was small.
 void Finish(float error);
 struct Listener {
@@ -140,6 +141,7 @@ bool WarmUp(const char* name) { return Find(name)->warm = true; }
 bool Poisoned(const char* name) { return Find(name)->poisoned; }
 bool Init() { return true; }
 bool HasNpu() { return kPlatform == 4; }
+bool On(const char* platform) { return !strcmp(platform, kPlatform == 1 ? "android" : kPlatform == 2 ? "qnx" : "ios"); }
 
 void Finish(float error) {
   fputs(error <= 0.004f ? "accurate\n" : "far off\n", stderr);
@@ -168,6 +170,8 @@ struct Row {
   QDQTolerance tolerance;
   bool wanted;
 };
+
+#define SKIP_IF(condition, reason) do { if (condition) GTEST_SKIP() << reason; } while (0)
 
 using Types = testing::Types<int, char>;
 

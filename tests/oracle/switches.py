@@ -1,10 +1,12 @@
 """Plants code that is switched off: disabled tests, suites and instantiations, skips, and compiled-out statements."""
 from . import comments, guards, helpers
 from .model import (DEFAULT, EITHER, FIRST_FILE, LAST_FILE, MOCK_FILE, PLATFORMS, REMOVABLE, STAYS, TARGETS,
-                    TEST_FILES, UNTESTED, block, lines)
+                    TEST_FILES, UNTESTED, block, indent, lines)
 
 SWITCHES = {"name": 8, "header-twin": 2, "maybe": 3, "suite": 3, "double-prefix": 0.5, "instantiation": 1,
-            "skip": 4, "skip-in-setup": 2, "skip-macro": 2, "skip-or-body": 1, "compiled-out": 2}
+            "skip": 4, "skip-in-setup": 2, "skip-macro": 2, "skip-or-body": 1, "compiled-out": 2,
+            "skip-if": 3, "skip-if-block": 2, "skip-if-macro": 2, "skip-if-else": 1}
+AT_RUN_TIME = ("skip-if", "skip-if-block", "skip-if-macro", "skip-if-else")
 PREFIXED = ("name", "header-twin", "maybe", "suite", "double-prefix", "instantiation")
 # Templates are dear to compile, so they are rare.
 DECLARATIONS = {"TEST": 20, "TEST_F": 10, "TEST_P": 1, "TYPED_TEST": 1, "TYPED_TEST_P": 0.5}
@@ -28,7 +30,8 @@ class Switch:
         self.suite = f"Suite{plan.plant}"
         self.switch = plan.pick(SWITCHES)
         self.trap = plan.trap({**TRAPS, **EXTRA_TRAPS.get(self.switch, {})})
-        if self.trap == "comment" and self.switch in ("header-twin", "skip-macro", "skip-or-body", "compiled-out"):
+        if self.trap == "comment" and self.switch in ("header-twin", "skip-macro", "skip-or-body", "compiled-out",
+                                                      *AT_RUN_TIME):
             self.trap = "guard"
         self.guard = self.draw_guard()
         self.declaration = self.draw_declaration()
@@ -47,6 +50,8 @@ class Switch:
         plan, covered = self.plan, self.trap not in ("guard", "never-fires")
         if self.switch == "skip-macro":
             return guards.draw(plan, {"if": 1}, covered)
+        if self.switch in AT_RUN_TIME:
+            return guards.draw(plan, {"if": 1} if plan.narrows else {"if": 2, "or": 1}, covered)
         if self.trap in ("comment", "old-name", "unfinished"):
             return guards.NO_GUARD
         forms = dict(guards.TWO_WAY if self.switch == "compiled-out" else guards.ANY)
@@ -176,6 +181,21 @@ class Switch:
         name = "LEGACY_SKIP_TEST_ON_ANDROID" if self.trap == "never-fires" else "NPU_SKIP_TEST_ON_{}"
         return lines(self.comment, f"{self.mark(branch, reason)}{name.format(branch.platforms[0].upper())}({reason});")
 
+    def skipped_at_run_time(self):
+        """The guard's condition is asked of the SDK, and not of the preprocessor."""
+        branch, = self.guard.holders
+        condition = " || ".join(f'On("{platform}")' for platform in branch.platforms)
+        reason = f'"wrong sum {self.plan.plant}.{len(self.plan.workarounds)}"'
+        mark = self.mark(branch, reason)
+        skip = f"{mark}GTEST_SKIP() << {reason};"
+        if self.switch == "skip-if-else":
+            return lines(self.comment, block(f"if ({condition}) {{", skip, closing="} else {"),
+                         indent(self.statements), "}")
+        return lines(self.comment, {"skip-if": f"if ({condition}) {skip}",
+                                    "skip-if-block": block(f"if ({condition}) {{", skip),
+                                    "skip-if-macro": f"{mark}SKIP_IF({condition}, {reason});"}[self.switch],
+                     self.statements)
+
     def skipped(self):
         suite, guard = self.suite, self.guard
         if self.switch == "skip-in-setup":
@@ -185,6 +205,8 @@ class Switch:
             branch, = guard.holders
             statements = guard.render(lambda _: excuse, self.statements).replace(
                 branch.directive, self.mark(branch, excuse) + branch.directive)
+        elif self.switch in AT_RUN_TIME:
+            statements = self.skipped_at_run_time()
         elif self.switch == "skip-or-body":
             statements = guard.render(self.skip, self.statements)
         elif self.switch == "skip-macro":
@@ -212,7 +234,8 @@ def plant_unbuildable(plan):
     mark = plan.workaround(["name", "TEST", "trap=does-not-compile"], EITHER, PLATFORMS, [operation])
     plan.add(FIRST_FILE, lines(
         f'TEST(Suite{plan.plant}, {mark}DISABLED_Runs) {{ EXPECT_LE(Error("{operation.name}"), {DEFAULT}f); }}',
-        f'static_assert(sizeof(Suite{plan.plant}_DISABLED_Runs_Test) > 0, "");'))
+        "#define CLASS_OF(suite) suite##_DISABLED_Runs_Test",
+        f'static_assert(sizeof(CLASS_OF(Suite{plan.plant})) > 0, "");'))
 
 
 def plant_failing(plan):

@@ -11,6 +11,8 @@ inline bool &is_warning() {
 class BoostObserver : public ::boost::unit_test::test_observer {
  public:
   using ::boost::unit_test::test_observer::assertion_result;
+  // Boost 1.74 reads an uninitialised flag if any observer is called before its own of priority 0.
+  int priority() override { return 1; }
   void test_unit_start(const ::boost::unit_test::test_unit &unit) override {
     if (unit.p_type != ::boost::unit_test::TUT_CASE) return;
     name_ = unit.full_name();
