@@ -69,8 +69,18 @@ def medians(project, *commands, cwd=None):
 
 
 def peak_megabytes(project):
-    run = subprocess.Popen([UNSKIP, "scan"], cwd=project.path, env=project.env, stdout=subprocess.DEVNULL)
+    words = [UNSKIP, "scan", "--no-cache"]
+    run = subprocess.Popen(words, cwd=project.path, env=project.env, stdout=subprocess.DEVNULL)
     return os.wait4(run.pid, 0)[2].ru_maxrss / 1024
+
+
+def against_ripgrep(project, label, tree, note):
+    scan = [UNSKIP, "scan", "--format", "json"]
+    # Each first scan has a new cache directory to write to.
+    first = ["sh", "-c", 'XDG_CACHE_HOME="$XDG_CACHE_HOME/$$" exec "$@"', "sh", *scan]
+    cold, warm, theirs = medians(project, first, scan, RIPGREP, cwd=tree)
+    for name, ours, goal in (("first", cold, 2), ("second", warm, 0.7)):
+        yield f"{name} scan / ripgrep, {label}", ours / theirs, "<=", goal, f"{ours:.3f} s and {theirs:.3f} s{note}"
 
 
 def scan_and_hook(scratch, checkout):
@@ -84,11 +94,10 @@ def scan_and_hook(scratch, checkout):
     project.git("status")
     paths = project.git("ls-files").splitlines()
     size = f"{len(paths)} files, {sum((project.path / path).stat().st_size for path in paths) / 1e6:.0f} MB"
+    time.sleep(3)  # the cache hashes files that are younger
     if checkout:
-        ours, theirs = medians(project, [UNSKIP, "scan"], RIPGREP, cwd=checkout)
-        yield "scan / ripgrep, the checkout", ours / theirs, "<=", 2, f"{ours:.3f} s and {theirs:.3f} s"
-    ours, theirs = medians(project, [UNSKIP, "scan"], RIPGREP)
-    yield "scan / ripgrep, C and C++ sources alone", ours / theirs, "<=", 2, f"{ours:.3f} s and {theirs:.3f} s; {size}"
+        yield from against_ripgrep(project, "the checkout", checkout, "")
+    yield from against_ripgrep(project, "sources alone", project.path, f"; {size}")
     yield "scan's peak memory, MB", peak_megabytes(project), "<=", 200, ""
 
     candidates = sorted(
@@ -119,7 +128,7 @@ def growth(scratch, _):
         generate(Project(project.path / f"files{scale}", git=False), 2000 * scale, with_tables=False)
         project.write(f"one{scale}.cc", "".join(test_text(f"Case{n}", True) for n in range(2000 * scale)).encode())
     for label, name in (("files", "files{}"), ("findings in one file", "one{}.cc")):
-        small, large = medians(project, *([UNSKIP, "scan", name.format(scale)] for scale in (1, 10)))
+        small, large = medians(project, *([UNSKIP, "scan", "--no-cache", name.format(scale)] for scale in (1, 10)))
         yield f"ten times the {label}", large / small, "<=", 12, f"{large:.3f} s and {small:.3f} s"
 
 

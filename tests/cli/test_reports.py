@@ -144,3 +144,37 @@ def test_links_go_to_the_lines_that_were_scanned(project, remote, files):
     assert re.findall(r"\]\((\S+)#L1\)", markdown) == list(filter(None, urls))
     assert data["provenance"]["commit"] == commit and data["provenance"]["changed_files"] == 1
     assert "cret@" not in page + markdown
+
+
+def test_the_page_shows_the_lines_of_a_patch(project):
+    project.write("models.cc", "int x;\n" * 20 + "void f() {\n}\n")
+    project.commit()
+    entries = "".join(f'  broken_tests.insert({{"{name}", "differs"}});\n' for name in "abc")
+    project.write("models.cc", "int x;\n" * 20 + "void f() {\n" + entries + "}\n")
+    project.write("fixes.patch", project.run("git", "diff").raw)
+    project.git("checkout", "models.cc")
+    project.commit()
+    line = project.by_name("scan")["b"]["line"]
+    data = page_data(project.unskip("edit", "--format", "html", f"fixes.patch:{line}").stdout)
+    text = '+  broken_tests.insert({"b", "differs"});'
+    assert data["sources"][0]["lines"][str(line)] == text
+    assert data["provenance"]["changed_files"] == 0
+    assert ["-", line, text, [data["findings"][0]["id"]]] in data["diff"][0]["lines"]
+
+
+def test_history_gives_the_commit_that_added_a_finding(project):
+    commits = []
+    for text, day in [("TEST(S, DISABLED_A) {}\n", "2021-03-04"), ("TEST(S, DISABLED_B) {}\n", "2023-11-30")]:
+        project.env["GIT_COMMITTER_DATE"] = f"{day}T12:00:00Z"
+        project.write("t.cc", text + (project.read("t.cc") if commits else ""))
+        commits.append({"commit": project.commit(), "date": day})
+    project.write("t.cc", project.read("t.cc") + "TEST(S, DISABLED_C) {}\n")
+    assert [finding["added"] for finding in project.findings("scan", "--history")] == [commits[1], commits[0], None]
+    for tree, words in [(project, []), (project.clone("shallow", "--depth", "1"), ["--history"])]:
+        assert not any(finding["added"] for finding in tree.findings("scan", *words))
+
+
+def test_sarif_names_a_rule_once_however_many_were_learned_from_it(project):
+    project.write("t.cc", "#define OFF(name) DISABLED_##name\nTEST(S, OFF(A)) {}\nTEST(S, DISABLED_B) {}\n")
+    [run] = json.loads(project.unskip("scan", "--format", "sarif").stdout)["runs"]
+    assert len(run["results"]) == 2 and len(run["tool"]["driver"]["rules"]) == 1

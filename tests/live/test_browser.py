@@ -101,10 +101,12 @@ def scanned(browser, home):
         (f"test/{MARKUP.replace('/', '')}&q=#.cc", "Odd", "2.35"),
     ]:
         project.write(path, f"// Fails with QNN SDK {version}.\nTEST(S, DISABLED_{name}) {{}}\n")
+        project.env["GIT_COMMITTER_DATE"] = f"{2024 if name == 'Gemm' else 2025}-05-01T12:00:00Z"
+        project.commit()
     entries = "".join(f'    broken_tests.insert({{"m{i}", "differs by {i} ulp"}});\n' for i in range(150))
     project.write("models.cc", f'void f() {{\n  if (provider_name == "qnn") {{\n{entries}  }}\n}}\n')
     project.commit()
-    return save(browser, project, "scan")
+    return save(browser, project, "scan", "--history")
 
 
 def test_it_says_what_it_shows(swept, swept_project):
@@ -118,6 +120,7 @@ def test_it_says_what_it_shows(swept, swept_project):
     page.click(".finding > summary", "stale")
     assert [link.get_attribute("href") for link in page.all("a[href^=http]")] == [
         "https://github.com/lab/tests",
+        f"https://github.com/lab/tests/commit/{commit}",
         f"https://github.com/lab/tests/commit/{commit}",
         f"https://github.com/lab/tests/blob/{commit}/t.cc#L4",
     ]
@@ -178,7 +181,7 @@ def test_search_shows_an_entry_with_its_provider_and_reason(scanned):
     page.click("#more")
     assert len(page.all(".finding")) == 154 and not page.texts("#more")
     page.all("[name=q]")[0].send_keys("ULP 149 models.cc:15")
-    assert page.names()[0] == "m149" and page.texts(".tags") == ["qnn"]
+    assert page.names()[0] == "m149" and page.texts(".tags > *") == ["qnn", "since 2025-05"]
     assert page.texts(".why") == ["differs by 149 ulp"]
 
 
@@ -195,7 +198,7 @@ def test_a_directory_has_its_subdirectories(scanned):
 
 
 def test_a_range_of_versions_with_counts_can_be_linked_to(scanned):
-    page = scanned.open()
+    page = scanned.open("#age=sdk")
     assert page.texts(".column .label") == ["2.9", "2.17", "2.28", "2.35"]
     assert page.options("kind") == ["any (154)", "broken-test (150)", "disabled-test (4)"]
     page.choose("from", "2.17")
@@ -206,6 +209,13 @@ def test_a_range_of_versions_with_counts_can_be_linked_to(scanned):
     wait_for(lambda: len(page.names()) == 3)
     assert page.open("#" + link).names() == ["Conv", "Pool"]
     assert page.options("kind") == ["any (2)", "broken-test (0)", "disabled-test (2)"]
+
+
+def test_history_shows_how_old_they_are(scanned):
+    page = scanned.open()
+    assert page.texts(".column") == ["1 2024 Q2", "153 2025 Q2"]
+    page.click(".column")
+    assert page.names()[0] == "Gemm" and page.fact("Added").startswith("2024-05-01 in ")
 
 
 def test_nothing_is_wider_than_a_phone(browser, swept, scanned):

@@ -4,16 +4,18 @@
 #include "tool/kinds/site.h"
 
 /* Git may have turned the line ends into CRLF on the way to the working tree. */
-static gboolean has_same_lines(GBytes *committed, const Source *source)
+static gboolean has_same_lines(GBytes *committed, GBytes *scanned)
 {
     gsize size = 0;
+    gsize length = 0;
+    const char *bytes = g_bytes_get_data(scanned, &length);
     const char *text = committed ? g_bytes_get_data(committed, &size) : NULL;
     gsize at = 0;
 
-    for (guint i = 0; i < source->length; i++) {
-        if (at < size && text[at] == source->text[i])
+    for (gsize i = 0; i < length; i++) {
+        if (at < size && text[at] == bytes[i])
             at++;
-        else if (source->text[i] != '\r')
+        else if (bytes[i] != '\r')
             return FALSE;
     }
     return at == size;
@@ -28,7 +30,7 @@ static void add_changed_files(Provenance *provenance, const Repo *repo, const gi
         const Source *source = decision->finding->site->source;
         g_autoptr(GBytes) committed = source != last ? repo_file(repo, commit, source->path) : NULL;
 
-        if (source != last && !has_same_lines(committed, source))
+        if (source != last && !has_same_lines(committed, source->bytes))
             interned_append(provenance->changed, intern(source->path));
         last = source;
     }

@@ -186,6 +186,19 @@ static void hold_returned(const Past *past, const Trace *trace)
                              past->pins->len ? "a later SDK is pinned, or " : ""));
 }
 
+static void note_arrival(const Repo *repo, Finding *finding, const git_oid *arrival)
+{
+    g_autoptr(git_commit) commit = NULL;
+
+    if (git_commit_lookup(&commit, repo->git, arrival) != 0)
+        return;
+
+    g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(git_commit_time(commit));
+    g_autofree char *day = time ? g_date_time_format(time, "%F") : NULL;
+    finding->added_in = intern(git_oid_tostr_s(arrival));
+    finding->added_on = intern(day);
+}
+
 static void date(const Past *past, const Trace *trace, gboolean whole)
 {
     const Config *config = past->config;
@@ -193,6 +206,8 @@ static void date(const Past *past, const Trace *trace, gboolean whole)
     const gboolean dated = !trace->arrival || trace->stay_ended || whole;
     const guint depth = trace->arrival ? trace->arrival->depth : 0; /* without an arrival it is not committed yet */
 
+    if (dated && trace->arrival)
+        note_arrival(past->repo, finding, &trace->arrival->commit);
     EACH (const Pin, pin, past->pins)
         if (dated && !finding->sdk_version && pin->depth >= depth)
             finding->sdk_version = g_strdup(pin->version);

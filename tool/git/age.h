@@ -3,7 +3,8 @@
 #include "tool/git/repo.h"
 #include "tool/model/config.h"
 
-/* Fills in missing SDK versions from `sdk.pin`, and holds what came back, is too recent, or is of unknown age.
- * With no `repo`, only the versions in comments are judged. Returns the version that `commit` pins, or NULL. */
+/* Dates findings, fills in missing SDK versions from `sdk.pin`, and holds what came back, is too recent, or is of
+ * unknown age. With no `repo`, only the versions in comments are judged. Returns the version that `commit` pins, or
+ * NULL. */
 char *age_judge(const Config *config, const Repo *repo, const git_oid *commit, const GPtrArray *findings,
                 guint threads);

@@ -30,6 +30,7 @@ typedef struct {
     gboolean kept;       /* its hold is an `unskip: keep` */
     gboolean excused;    /* the comment or reason string says why it is there */
     char *sdk_version;
+    const char *added_in, *added_on; /* the commit and its day, if history was read and tells; interned */
     gboolean says_flaky;
     char *hold;      /* why it is not to be examined, or NULL */
     char *obstacle;  /* why it can be neither proven nor rewritten, or NULL */

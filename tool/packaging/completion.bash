@@ -10,7 +10,7 @@ _unskip() {
     done
     case $command in
     '') words="$commands --version" ;;
-    scan) words="$filters --since --history" ;;
+    scan) words="$filters --since --history --no-cache" ;;
     verify) words="$filters $configuring --verbose --plan --fresh" ;;
     fix) words="$filters $configuring --verbose --branch --dry-run --annotate --narrow --fresh" ;;
     bot) words="$configuring --verbose --branch --dry-run --annotate --narrow --fresh" ;;

@@ -26,7 +26,7 @@ _arguments -C $common '--version[show the version]' \
     '1:command:(scan verify fix edit explain restore init doctor hook bot export import bisect)' '*::word:->words' && return
 [[ $state == words ]] || return
 case $line[1] in
-scan) own=($filters '--since[check what came after it]:revision:' '--history[read git history]') ;;
+scan) own=($filters '--since[check what came after it]:revision:' '--history[read git history]' '--no-cache[use no cache]') ;;
 verify) own=($filters $configuring $verbose $fresh '--plan[print the builds, programs and runs; make none]') ;;
 fix) own=($filters $configuring $verbose $branch $dry $annotate $narrow $fresh) ;;
 bot) own=($configuring $verbose $branch $dry $annotate $narrow $fresh) ;;

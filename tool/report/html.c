@@ -13,10 +13,8 @@ typedef struct {
 } Slot;
 
 /* Adds the lines around a finding to those of its file, which neighbours share. */
-static void add_excerpt(json_t *lines, const Finding *finding)
+static void add_excerpt(json_t *lines, const Source *source, const Finding *finding)
 {
-    const Source *source = finding->site->source;
-
     for (guint line = MAX(finding->line, EXCERPT_BEFORE + 1) - EXCERPT_BEFORE;
          line <= MIN(finding->line + EXCERPT_AFTER, source->lines->len); line++) {
         const guint start = g_array_index(source->lines, guint, line - 1);
@@ -80,20 +78,21 @@ static void add_findings(json_t *data, const Report *report)
     json_t *findings = json_array();
     json_t *proofs = json_array();
     json_t *files = json_array();
-    const Source *source = NULL;
+    g_autoptr(Source) source = NULL; /* the file's own lines: a patch's findings stand in a view of it */
     json_t *lines = NULL;
 
     EACH (const Decision, decision, report->decisions) {
         json_t *item = finding_data(decision);
 
-        if (!lines || decision->finding->site->source != source) {
+        if (!source || !g_str_equal(decision->finding->file, source->path)) {
             g_autofree char *url = describe_file_url(report->provenance, decision->finding->file);
 
-            source = decision->finding->site->source;
+            g_clear_pointer(&source, source_unref);
+            source = source_new(decision->finding->file, decision->finding->site->source->bytes);
             lines = json_object();
             json_array_append_new(files, json_pack("{s:o, s:o}", "url", json_text(url), "lines", lines));
         }
-        add_excerpt(lines, decision->finding);
+        add_excerpt(lines, source, decision->finding);
         json_object_set_new(item, "source", json_integer((json_int_t)json_array_size(files) - 1));
         share_proof(item, proofs, indexes);
         json_array_append_new(findings, item);

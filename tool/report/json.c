@@ -73,6 +73,10 @@ json_t *report_finding(const Decision *decision)
     json_object_set_new(item, "platforms", json_texts(finding->platforms));
     json_object_set_new(item, "hold", json_text(finding->hold));
     json_object_set_new(item, "masked_by", json_text(finding->masked_by));
+    json_object_set_new(item, "added",
+                        finding->added_on
+                            ? json_pack("{s:s, s:s}", "commit", finding->added_in, "date", finding->added_on)
+                            : json_null());
     if (decision->reason) {
         json_object_set_new(item, "reason", json_text(decision->reason));
         json_object_set_new(item, "help", json_text(decision->help));

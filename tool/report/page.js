@@ -434,7 +434,7 @@ function drawAges(state) {
             `${numeral(unknown.length)} of unknown ${byDate ? "date" : "version"}`,
             address(state, only(UNKNOWN)),
           ),
-          ...prose(dated ? "" : ". `sdk.pin` or `scan --history` dates them from git."),
+          ...prose(dated ? "" : ". `scan --history` dates them from git."),
         ]
       : []),
   );

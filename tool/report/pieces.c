@@ -29,6 +29,10 @@ static guint distance_to_finding(const Finding *finding, guint line)
     const Site *site = finding->site;
     const Source *source = site->source;
     const Test *test = site->test;
+
+    if (source->view)
+        return MAX(line, finding->line) - MIN(line, finding->line);
+
     guint distance = MIN(distance_to_span(source, site->extent, line), distance_to_span(source, site->span, line));
 
     EACH_IN (const Comment, comment, site->comments)

@@ -53,10 +53,11 @@ void report_sarif(GString *out, const Report *report)
     json_t *results = json_array();
 
     EACH (const Decision, decision, report->decisions) {
+        const char *id = intern(decision->finding->rule->id); /* which the rules learned from it share */
         guint index = seen->len;
 
-        if (!g_ptr_array_find(seen, decision->finding->rule, &index)) {
-            g_ptr_array_add(seen, (gpointer)decision->finding->rule);
+        if (!g_ptr_array_find(seen, id, &index)) {
+            interned_append(seen, id);
             json_array_append_new(rules, rule_json(decision->finding->rule));
         }
         json_array_append_new(results, result_json(report, decision, index));
