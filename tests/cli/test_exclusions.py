@@ -1,4 +1,6 @@
 """Tests that the build leaves out, and list entries in patch files. What stays has a twin that goes."""
+import json
+
 import pytest
 from project import MODEL_RUNNER
 from proofs import named, outcomes, replaced
@@ -67,9 +69,12 @@ def test_exclusions_in_cmake(project):
             "# FIXME: wrong result.\nset_tests_properties(mended PROPERTIES WILL_FAIL ON)\n": "",
         },
     )
-    assert outcomes(project.findings("verify")) == outcomes(findings)
     restored = project.unskip("restore", "--dry-run", named(findings, "good")["id"]).stdout
     assert "+set_tests_properties(good bad" in restored
+    again = json.loads(project.unskip("fix", "--annotate", "--dry-run", "--format", "json").stdout)
+    assert outcomes(again["findings"]) == outcomes(findings)
+    annotated = again["diff"]
+    assert "+# Still fails on the target this-machine: exited with status 1\n set_property(TEST plain_bad" in annotated
 
 
 @pytest.mark.parametrize(

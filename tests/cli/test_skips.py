@@ -240,6 +240,24 @@ def test_what_a_projects_macros_and_helpers_hide_and_renames_across_files(projec
 
 
 @pytest.mark.parametrize(
+    "before, after",
+    [
+        ("if (a) { if (b) SKIP; } else { Other(); } Run();", "if (a) { } else { Other(); } Run();"),
+        ("if (a) { if (b) { SKIP; return; } } Run();", "Run();"),
+        ("if (a) First(); else if (b) SKIP; Run();", "if (a) First(); Run();"),
+        ("if (b) SKIP; else Other(); Run();", "Other(); Run();"),
+        ("for (int n : all) if (b) SKIP; Run();", "for (int n : all) {} Run();"),
+        ("const bool npu = OnNpu(); if (npu) SKIP; Run();", "Run();"),
+        ("if (Status s = Open(); !s) { SKIP; } Run();", "if (Status s = Open(); !s) { } Run();"),
+    ],
+)
+def test_a_skip_takes_only_the_conditions_that_are_there_for_it(project, before, after):
+    project.write("t.cc", "TEST(S, A) { %s }\n" % before.replace("SKIP", 'GTEST_SKIP() << "FIXME"'))
+    project.unskip("edit", "t.cc:1")
+    assert project.read("t.cc") == "TEST(S, A) { %s }\n" % after
+
+
+@pytest.mark.parametrize(
     "code, advice",
     [
         ("CASE_OF(Queue, DISABLED_Drains) {}", "`tests: [{macros: [CASE_OF], suite: 1, name: 2, by_line: true}]`"),

@@ -33,9 +33,25 @@ static void probe_all(const GPtrArray *findings)
     probes_render(probes, candidates, NULL, "stamp", overlay);
 }
 
+static const char *path_for(uint8_t first)
+{
+    switch (first) {
+    case 'a':
+        return "BUILD";
+    case 'd':
+        return "t.patch";
+    case 'l':
+        return "CMakeLists.txt";
+    case '.':
+        return "run.sh";
+    default:
+        return "t.cc";
+    }
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    const char *path = size && data[0] == 'a' ? "BUILD" : "t.cc";
+    const char *path = path_for(size ? data[0] : 0);
     g_autoptr(GBytes) bytes = g_bytes_new(data, size);
     g_autoptr(Scan) scan = scan_bytes(fuzz_rules(), NULL, path, bytes, NULL);
     g_autoptr(GPtrArray) changes = changes_new();

@@ -84,7 +84,8 @@ static void launch_places(const Study *study)
     Candidate *candidate = study->candidate;
 
     candidate->whole = TRUE;
-    candidate->trusts_runner = !hw_suite_lists(((const Cell *)candidate->cells->pdata[0])->suite);
+    candidate->trusts_runner =
+        candidate->cells->len && !hw_suite_lists(((const Cell *)candidate->cells->pdata[0])->suite);
     interned_append(candidate->names, intern(study->finding->name));
     EACH (const Finding, other, study->findings)
         if (other != study->finding && g_strcmp0(other->launch, study->finding->launch) == 0)
@@ -132,6 +133,20 @@ static void probe(const Study *study)
         witness_test(study, source, test);
 }
 
+/* In a script, a comment could end a command that goes on over several lines, so none is written there. */
+static guint annotated_at(const Site *site)
+{
+    g_autoptr(GArray) commands = cmake_is_named(site->source->path) ? cmake_commands(site->source) : NULL;
+    const int index = commands ? cmake_command_at(commands, site->span.start) : NONE;
+
+    if (index == NONE)
+        return site->span.end;
+
+    const Span command = g_array_index(commands, CmakeCommand, index).span;
+    return command.start == site->list.start && source_starts_line(site->source, site->span.start) ? site->span.start
+                                                                                                   : command.start;
+}
+
 const KindModule kind_exclusion = {
     .removal = "Stop excluding",
     .reads_whole_source = TRUE,
@@ -140,4 +155,5 @@ const KindModule kind_exclusion = {
     .places = places,
     .probe = probe,
     .rewrite = exclusion_rewrite,
+    .annotated_at = annotated_at,
 };

@@ -39,7 +39,8 @@ Guard skip_guard(const Source *source, Range skip)
     while (guard.statement.first != NONE && !guard.has_else) {
         const Guard outer = guard_around(source, guard.statement, FALSE);
 
-        if (outer.statement.first == NONE)
+        /* Its `else` does not run where only the inner condition is false, and would without the two. */
+        if (outer.statement.first == NONE || outer.has_else)
             break;
         guard = outer;
     }
