@@ -176,6 +176,16 @@ void site_add_comment(Site *site, Comment comment)
         g_array_append_val(site->comments, comment);
 }
 
+Comment site_comment_over(const Matching *matching, guint offset, Bond otherwise)
+{
+    Comment comment = comment_above(matching->source, offset, otherwise);
+    g_autofree char *text = comment_text(matching->source, comment);
+
+    if (wording_states_fault(matching->rules, text))
+        comment.bond = BOND_WHOLE;
+    return comment;
+}
+
 void site_add_branch_comments(Site *site)
 {
     const Source *source = site->source;

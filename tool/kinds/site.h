@@ -65,6 +65,9 @@ gboolean site_states_fault(const Rules *rules, const Finding *finding);
 /* Ties a comment to a finding, unless it is empty or tied already. */
 void site_add_comment(Site *site, Comment comment);
 
+/* The comment above code that is there for a workaround alone. If it names a fault, it speaks of nothing else. */
+Comment site_comment_over(const Matching *matching, guint offset, Bond otherwise);
+
 /* Ties the comments above and on the #if line of the branch that the site opens. */
 void site_add_branch_comments(Site *site);
 

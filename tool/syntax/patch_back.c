@@ -43,8 +43,12 @@ static int write_line(G_GNUC_UNUSED const git_diff_delta *delta, G_GNUC_UNUSED c
                       const git_diff_line *line, void *data)
 {
     const Writer *writer = data;
+    const Span body = writer->hunk->body;
+    /* Editors strip the space of an empty line of context, and both programs take it either way. */
+    const gboolean is_bare = line->origin == ' ' && line->content_len == 1 &&
+                             memmem(writer->text + body.start - 1, body.end - body.start + 1, "\n\n", 2);
 
-    if (strchr(" +-", line->origin))
+    if (strchr(" +-", line->origin) && !is_bare)
         g_string_append_c(writer->out, line->origin);
     g_string_append_len(writer->out, line->content, (gssize)line->content_len);
     return 0;

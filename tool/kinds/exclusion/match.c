@@ -44,26 +44,28 @@ static gboolean is_like(const Source *source, const CmakeCommand *before, const 
 }
 
 /* The conditions of CMake say what a place is in the same words as comments do. */
-static void add_surroundings(Finding *finding, const GArray *commands, int index)
+static void add_surroundings(const Matching *matching, Finding *finding, const GArray *commands, int index)
 {
     Site *site = finding->site;
     const Source *source = site->source;
     const CmakeCommand *command = &g_array_index(commands, CmakeCommand, index);
 
     cmake_add_guards(source, commands, index, finding->guards);
-    site_add_comment(site, comment_above(source, command->span.start, BOND_NEARBY));
+    site_add_comment(site, finding->filter ? comment_above(source, command->span.start, BOND_NEARBY)
+                                           : site_comment_over(matching, command->span.start, BOND_NEARBY));
     site_add_comment(site, comment_trailing(source, command->span.end, BOND_NEARBY));
     /* The comment over the first of a row of such commands speaks for all of them. */
     for (const CmakeCommand *first = command;
          !site->comments->len && first > command - index && is_like(source, first - 1, command);) {
-        Comment shared = comment_above(source, (--first)->span.start, BOND_NEARBY);
+        Comment shared = site_comment_over(matching, (--first)->span.start, BOND_NEARBY);
 
         shared.inherited = TRUE;
         site_add_comment(site, shared);
     }
     if (command->opener == index - 1 && index && (guint)index + 1 < commands->len &&
         cmake_is(source, &command[1], "endif else elseif")) {
-        site_add_comment(site, comment_above(source, command[-1].span.start, BOND_NEARBY));
+        site_add_comment(site, finding->filter ? comment_above(source, command[-1].span.start, BOND_NEARBY)
+                                               : site_comment_over(matching, command[-1].span.start, BOND_NEARBY));
         site_add_comment(site, comment_trailing(source, command[-1].span.end, BOND_NEARBY));
     }
 }
@@ -115,7 +117,7 @@ static void add_subject(Matching *matching, const Rule *rule, const GArray *comm
     if (source_starts_line(source, span.start))
         site_add_comment(finding->site, comment_trailing(source, span.end, BOND_WHOLE));
     site_add_comment(finding->site, comment_within(source, is_source ? (Span){0, 0} : command->span, BOND_NEARBY));
-    add_surroundings(finding, commands, index);
+    add_surroundings(matching, finding, commands, index);
     if (rule->needs_fault && !site_states_fault(matching->rules, finding))
         site_withdraw(matching);
 }
@@ -203,7 +205,7 @@ static void add_pattern(Matching *matching, const Rule *rule, const GArray *comm
     if (command == NONE)
         add_script_surroundings(matching, finding);
     else
-        add_surroundings(finding, commands, command);
+        add_surroundings(matching, finding, commands, command);
     /* A whole class of tests, such as *Gpu*, is usually left out for want of a capability. */
     if (!pattern_in(pattern_constant(&one_test, "\\w[^.]*\\.\\w"), pattern) &&
         !site_states_fault(matching->rules, finding))

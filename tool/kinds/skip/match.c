@@ -127,17 +127,6 @@ static gboolean has_own_condition(const Source *source, const Rule *rule, Range 
     return rule->conditional && (condition.first != condition.last || !token_in(source, condition.first, "true 1"));
 }
 
-/* A comment that names the fault, over code that is there for the skip alone, speaks of nothing else. */
-static Comment comment_over(const Matching *matching, guint offset, Bond otherwise)
-{
-    Comment comment = comment_above(matching->source, offset, otherwise);
-    g_autofree char *text = comment_text(matching->source, comment);
-
-    if (wording_states_fault(matching->rules, text))
-        comment.bond = BOND_WHOLE;
-    return comment;
-}
-
 /* Those above the `if` that goes with the skip, on its line, and anywhere in it. */
 static void add_guard_comments(const Matching *matching, Site *site)
 {
@@ -148,7 +137,7 @@ static void add_guard_comments(const Matching *matching, Site *site)
         return;
 
     const Span span = tokens_span(source, guard.statement.first, guard.statement.last);
-    site_add_comment(site, comment_over(matching, span.start, BOND_LABEL));
+    site_add_comment(site, site_comment_over(matching, span.start, BOND_LABEL));
     site_add_comment(site, comment_within(source, (Span){span.start, site->extent.start}, BOND_WHOLE));
     site_add_comment(site, comment_trailing(source, span.end, BOND_LABEL));
 }
@@ -168,7 +157,7 @@ static void add_directive_comments(const Matching *matching, Site *site, int fun
             !(token_is(source, branch_at(source, i)->first, "if") && branch_at(source, i)->end <= own.last + 3))
             return;
         site_add_comment(site, branch_at(source, i)->end == own.last + 1 && branch_at(source, i)->head == i
-                                   ? comment_over(matching, open->span.start, BOND_NEARBY)
+                                   ? site_comment_over(matching, open->span.start, BOND_NEARBY)
                                    : comment_above(source, open->span.start, BOND_NEARBY));
         site_add_comment(site, comment_within(source, (Span){open->span.start, open->end}, BOND_NEARBY));
     }
@@ -250,7 +239,7 @@ static void match_statement(Matching *matching, const Rule *rule, guint offset)
         g_ptr_array_add(finding->guards, tokens_text(source, own.first, own.last));
     add_macro_platform(matching, finding, &match);
     site_add_comment(site, is_plain ? comment_above(source, site->extent.start, BOND_LABEL)
-                                    : comment_over(matching, site->extent.start, BOND_LABEL));
+                                    : site_comment_over(matching, site->extent.start, BOND_LABEL));
     site_add_comment(site, comment_trailing(source, site->extent.end, BOND_LABEL));
     if (!is_plain) {
         add_guard_comments(matching, site);
