@@ -1,5 +1,6 @@
 /* Reads the command line and hands over to one command. */
 #include "tool/cli/cli.h"
+#include "tool/syntax/lexer.h"
 #include <errno.h>
 #include <malloc.h>
 #include <signal.h>
@@ -209,6 +210,7 @@ int main(G_GNUC_UNUSED int argc, char **argv)
         }
         if (!LEAKS_ARE_CHECKED && fflush(NULL) == 0)
             _exit((int)cli.status); /* LLVM's exit handlers take a tenth of the time of a whole scan */
+        lexer_await_preload();
         cli_clear(&cli);
         return (int)cli.status;
     }

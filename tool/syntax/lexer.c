@@ -51,15 +51,18 @@ static gpointer load_once(G_GNUC_UNUSED gpointer unused)
     return g_once(&once, load, NULL);
 }
 
-static void await_load(void)
-{
-    load_once(NULL);
-}
+static GThread *preloading;
 
 void lexer_preload(void)
 {
-    g_thread_unref(g_thread_new("libclang", load_once, NULL));
-    atexit(await_load); /* exit handlers must not run while a library is half loaded */
+    if (!preloading)
+        preloading = g_thread_new("libclang", load_once, NULL);
+}
+
+void lexer_await_preload(void)
+{
+    if (preloading)
+        g_thread_join(g_steal_pointer(&preloading));
 }
 
 static void index_free(gpointer index)
@@ -168,7 +171,7 @@ gboolean lexer_read(const GPtrArray *sources, GError **error)
 
     if (!sources->len)
         return TRUE;
-    await_load();
+    load_once(NULL);
     if (clang.failure)
         return fail(error, STATUS_OUTSIDE_FAILED,
                     "cannot load libclang: %s\n  help: install it, or set UNSKIP_LIBCLANG to its path", clang.failure);
