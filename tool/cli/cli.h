@@ -3,7 +3,7 @@
 #include "tool/git/repo.h"
 #include "tool/model/config.h"
 #include "tool/report/report.h"
-#include "tool/scan/scan.h"
+#include "tool/scan/cache.h"
 #include "tool/sweep/batch/exchange.h"
 
 typedef struct {
@@ -21,6 +21,9 @@ typedef struct {
     Repo *repo;         /* NULL outside a repository */
     GError *repo_error; /* why the one that is there did not open */
     Config *config;
+    /* Of `scan`. They are here so that the exit need not wait for them to be freed. */
+    Scan *scan;
+    Cache *cache;
     Exchange exchange;
     git_oid swept; /* zero until a sweep has run */
     Status status; /* of a command that returns TRUE */

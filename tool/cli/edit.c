@@ -285,7 +285,8 @@ static Scan *scan_around(const Cli *cli, const GPtrArray *choices, GError **erro
                        everywhere && cli->repo ? repo_ignores : NULL,
                        cli->repo,
                        !everywhere,
-                       NULL};
+                       NULL,
+                       FALSE};
     return walk_scan(cli->config->rules, &walk, error);
 }
 

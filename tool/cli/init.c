@@ -300,7 +300,8 @@ static gboolean run(Cli *cli, GError **error)
                        cli->repo ? repo_ignores : NULL,
                        cli->repo,
                        FALSE,
-                       NULL};
+                       NULL,
+                       FALSE};
     g_autoptr(Scan) scan = walk_scan(cli->config->rules, &walk, error);
     g_autoptr(GString) text = scan ? describe_repository(cli, scan->findings, paths, &ready, error) : NULL;
     if (!text)

@@ -175,6 +175,8 @@ static void cli_clear(Cli *cli)
         g_free(texts[i]);
     for (gsize i = 0; i < G_N_ELEMENTS(lists); i++)
         g_strfreev(lists[i]);
+    g_clear_pointer(&cli->scan, scan_free);
+    g_clear_pointer(&cli->cache, cache_free);
     g_clear_pointer(&cli->config, config_free);
     g_clear_pointer(&cli->repo, repo_free);
     g_clear_error(&cli->repo_error);

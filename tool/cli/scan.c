@@ -30,13 +30,12 @@ static gboolean check_since(Cli *cli, const Scan *after, GError **error)
     return before && cli_check(cli, before, after, old_texts, error);
 }
 
-static Cache *open_cache(const Cli *cli, gboolean needs_sites)
+static Cache *open_cache(const Cli *cli)
 {
     const Config *config = cli->config;
     const guint64 hashes[] = {document_hash(config->document), document_hash(config->rules->document)};
 
-    return cli->no_cache ? NULL
-                         : cache_new(cli->root, config->rules, bytes_hash(0, hashes, sizeof hashes), needs_sites);
+    return cli->no_cache ? NULL : cache_new(cli->root, config->rules, bytes_hash(0, hashes, sizeof hashes));
 }
 
 static gboolean run(Cli *cli, GError **error)
@@ -55,11 +54,11 @@ static gboolean run(Cli *cli, GError **error)
 
     const gboolean with_history =
         (cli->history || cli->config->pin_file) && cli->repo && repo_resolve(cli->repo, "HEAD", &head, NULL);
-    g_autoptr(Cache) cache = open_cache(cli, with_history || cli->since || cli->format->shows_provenance);
-    const Walk walk = {
-        cli->root, paths, cli->config->exclude, (guint)cli->jobs, cli->repo ? repo_ignores : NULL, cli->repo,
-        FALSE,     cache};
-    g_autoptr(Scan) scan = walk_scan(cli->config->rules, &walk, error);
+    const gboolean needs_sites = with_history || cli->since || cli->format->shows_provenance;
+    cli->cache = open_cache(cli);
+    const Walk walk = {cli->root, paths, cli->config->exclude, (guint)cli->jobs, cli->repo ? repo_ignores : NULL,
+                       cli->repo, FALSE, cli->cache,           !needs_sites};
+    const Scan *scan = cli->scan = walk_scan(cli->config->rules, &walk, error);
     if (!scan)
         return FALSE;
     scan_report_warnings(scan);

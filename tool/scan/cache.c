@@ -25,7 +25,6 @@ typedef struct {
 
 struct Cache {
     const Rules *rules;
-    gboolean needs_sites;
     char *file;
     int root;
     gint64 began;
@@ -157,7 +156,7 @@ static gpointer load(gpointer data)
     return NULL;
 }
 
-Cache *cache_new(const char *root, const Rules *rules, guint64 settings, gboolean needs_sites)
+Cache *cache_new(const char *root, const Rules *rules, guint64 settings)
 {
     enum { CHUNK_BYTES = 256 * 1024 };
     /* A program that runs cannot be written to, so its times suffice. */
@@ -168,7 +167,6 @@ Cache *cache_new(const char *root, const Rules *rules, guint64 settings, gboolea
 
     Cache *cache = g_new0(Cache, 1);
     *cache = (Cache){.rules = rules,
-                     .needs_sites = needs_sites,
                      .file = file_for(root),
                      .root = open(root, O_RDONLY | O_CLOEXEC),
                      .began = g_get_real_time(),
@@ -197,7 +195,7 @@ void cache_free(Cache *cache)
     g_free(cache);
 }
 
-gboolean cache_recall(Cache *cache, const char *path, Scan *into)
+gboolean cache_recall(Cache *cache, const char *path, gboolean with_findings, Scan *into)
 {
     g_mutex_lock(&cache->lock);
     Record *record = stamped_record(cache, path);
@@ -205,7 +203,7 @@ gboolean cache_recall(Cache *cache, const char *path, Scan *into)
     record->walked = TRUE;
     g_mutex_unlock(&cache->lock);
 
-    if (!found.at || (cache->needs_sites && stored_has_findings(found)))
+    if (!found.at || (!with_findings && stored_has_findings(found)))
         return FALSE;
     stored_unpack(found, cache->rules, into);
     return TRUE;
@@ -218,9 +216,8 @@ void cache_note_header(Cache *cache, const char *path)
     g_mutex_unlock(&cache->lock);
 }
 
-void cache_keep(const char *path, const Scan *found, gpointer data)
+void cache_keep(Cache *cache, const char *path, const Scan *found)
 {
-    Cache *cache = data;
     g_autoptr(GString) bytes = g_string_new(NULL);
 
     stored_pack(bytes, cache->rules, found);

@@ -11,22 +11,19 @@ typedef struct Cache Cache;
 /* Whether a scan of the tree has left a cache, however good. */
 gboolean cache_exists(const char *root);
 
-/* `settings` is a hash of the configuration and the rule packs. With `needs_sites`, no finding is recalled, which
- * still spares all the files that have none. */
-Cache *cache_new(const char *root, const Rules *rules, guint64 settings, gboolean needs_sites);
+/* `settings` is a hash of the configuration and the rule packs. */
+Cache *cache_new(const char *root, const Rules *rules, guint64 settings);
 void cache_free(Cache *cache);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cache, cache_free)
 
 /* The cache is read in the background, until this returns. */
 void cache_await(Cache *cache);
 
-/* Adds what was found in the file to `into`, if that still holds. */
-gboolean cache_recall(Cache *cache, const char *path, Scan *into);
+/* Adds what was found in the file to `into`, if that still holds. Findings come without their sites, so a caller
+ * may ask for only the files that have none. */
+gboolean cache_recall(Cache *cache, const char *path, gboolean with_findings, Scan *into);
 
 void cache_note_header(Cache *cache, const char *path);
-
-/* A ScanListener. */
-void cache_keep(const char *path, const Scan *found, gpointer cache);
+void cache_keep(Cache *cache, const char *path, const Scan *found);
 
 /* Forgets the files under `walked` that were not asked for, and writes the cache if it has changed. */
 void cache_save(Cache *cache, const Headers *headers, const GPtrArray *walked);

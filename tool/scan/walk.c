@@ -36,14 +36,23 @@ static gboolean is_directory_path(const char *path)
     return !*path || g_str_has_suffix(path, "/");
 }
 
-static gboolean is_ignored(Shared *shared, const char *path)
+static void drop_ignored(Shared *shared, GPtrArray *paths)
 {
-    if (!shared->walk->is_ignored || strings_contain(shared->walk->paths, path))
-        return FALSE;
+    const Walk *walk = shared->walk;
+
     g_mutex_lock(&shared->ignore_lock);
-    const gboolean ignored = shared->walk->is_ignored(path, shared->walk->data);
+    for (guint i = walk->is_ignored ? paths->len : 0; i-- > 0;)
+        if (!strings_contain(walk->paths, paths->pdata[i]) && walk->is_ignored(paths->pdata[i], walk->data))
+            g_ptr_array_remove_index_fast(paths, i);
     g_mutex_unlock(&shared->ignore_lock);
-    return ignored;
+}
+
+static gboolean is_recalled(Worker *worker, const char *path)
+{
+    Cache *cache = worker->shared->walk->cache;
+
+    return cache && !is_directory_path(path) &&
+           cache_recall(cache, path, worker->shared->walk->without_sites, scanner_result(worker->scanner));
 }
 
 /* A large file is mapped, which saves copying it. FALSE with errno set if the file cannot be read. */
@@ -113,13 +122,13 @@ static void list_directory(Worker *worker, const char *path, GPtrArray *found)
             continue;
 
         char *child = g_strconcat(path, name, type == DT_DIR ? "/" : "", NULL);
-        if ((type == DT_DIR || scan_wants(shared->rules, child)) && !text_matches_glob(shared->walk->exclude, child) &&
-            !is_ignored(shared, child))
+        if ((type == DT_DIR || scan_wants(shared->rules, child)) && !text_matches_glob(shared->walk->exclude, child))
             g_ptr_array_add(found, child);
         else
             g_free(child);
     }
     closedir(directory);
+    drop_ignored(shared, found);
 }
 
 /* The next path, or NULL when no thread can find more. */
@@ -146,13 +155,17 @@ static gpointer work(gpointer data)
     worker->buffer = g_malloc(LARGEST_READ);
     for (char *path; (path = take(shared)); g_free(path)) {
         if (!is_directory_path(path)) {
-            if (!shared->walk->cache || !cache_recall(shared->walk->cache, path, scanner_result(worker->scanner)))
+            if (!is_recalled(worker, path))
                 read_file(worker, path);
             continue;
         }
 
         GPtrArray *found = strings_new();
         list_directory(worker, path, found);
+        /* What the cache knows is not worth a turn on the stack. */
+        for (guint i = found->len; i-- > 0;)
+            if (is_recalled(worker, found->pdata[i]))
+                g_ptr_array_remove_index_fast(found, i);
         g_mutex_lock(&shared->lock);
         g_ptr_array_extend_and_steal(shared->stack, found);
         shared->listing--;
@@ -204,6 +217,17 @@ static GBytes *read_header(const char *path, gpointer data)
     return headers_read_file(path, (gpointer)walk->root);
 }
 
+static void file_scanned(const char *path, const Scan *found, gpointer data)
+{
+    const Walk *walk = data;
+
+    if (walk->cache)
+        cache_keep(walk->cache, path, found);
+    EACH (Finding, finding, found->findings)
+        if (walk->without_sites)
+            g_clear_pointer(&finding->site, finding->site_free);
+}
+
 Scan *walk_scan(const Rules *rules, const Walk *walk, GError **error)
 {
     g_autoptr(GPtrArray) stack = strings_new();
@@ -216,8 +240,7 @@ Scan *walk_scan(const Rules *rules, const Walk *walk, GError **error)
     for (guint i = 0; i < MAX(walk->threads, 1); i++) {
         const Worker worker = {&shared, scanner_new(rules, headers), NULL};
 
-        if (walk->cache)
-            scanner_listen(worker.scanner, cache_keep, walk->cache);
+        scanner_listen(worker.scanner, file_scanned, (gpointer)walk);
         g_array_append_val(workers, worker);
         g_ptr_array_add(scanners, worker.scanner);
     }

@@ -10,8 +10,9 @@ typedef struct {
     /* Whether git ignores a path (a directory's ends in `/`), or NULL. Never called by two threads at once. */
     gboolean (*is_ignored)(const char *path, gpointer data);
     gpointer data;
-    gboolean shallow; /* do not enter subdirectories */
-    Cache *cache;     /* or NULL */
+    gboolean shallow;       /* do not enter subdirectories */
+    Cache *cache;           /* or NULL */
+    gboolean without_sites; /* the findings need none, so the cache can give them, and no tokens are kept */
 } Walk;
 
 Scan *walk_scan(const Rules *rules, const Walk *walk, GError **error);
