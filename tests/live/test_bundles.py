@@ -70,6 +70,8 @@ def test_the_demo_has_the_same_verdicts_every_way(tmp_path):
     project = Project(shutil.copytree(ROOT / "fixtures/tinyq", tmp_path / "demo"))
     project.write("sdk.version", "2.35\n")
     live = project.read(".unskip.yaml").replace("policy:\n", "policy:\n  repeats: 3\n")
+    # The emulated target would double the time.
+    live = re.sub(r"  - name: (arm|aarch64)\n(    .*\n)+", "", live)
     project.write(".unskip.yaml", live)
     project.commit()
     cloud = Cloud(project)
