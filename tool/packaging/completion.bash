@@ -15,7 +15,7 @@ _unskip() {
     fix) words="$filters $configuring --verbose --branch --dry-run --annotate --narrow --fresh" ;;
     bot) words="$configuring --verbose --branch --dry-run --annotate --narrow --fresh" ;;
     bisect) words="$configuring --verbose --test --fresh" ;;
-    export) words="$configuring --verbose --branch --annotate --fresh" ;;
+    export) words="$configuring --verbose --branch --annotate --narrow --fresh" ;;
     import) words="$filters $configuring --verbose --branch --dry-run" ;;
     restore) words='--branch --dry-run' ;;
     edit) words=--dry-run ;;
