@@ -39,6 +39,7 @@ rules:
     examples:
       match:
         - "# Crashes with the new driver.\nlist(REMOVE_ITEM test_sources mesh_test.cc)"
+        - "# Non-compiling tests.\nif(NPU)\n  list(REMOVE_ITEM test_sources mesh_test.cc)\n  set(FEW ON)\nendif()"
       ignore:
         - "# It needs an NPU.\nlist(REMOVE_ITEM test_sources npu_test.cc)"
         - "# Crashes with the new driver.\nlist(REMOVE_ITEM library_sources mesh.cc)"

@@ -108,8 +108,8 @@ words:
     | until\ (?:\w+\ ){1,6}(?:fixed|resolved) | miscompil\w+ | ICE | internal\ compiler\ error | not\ properly
     | (?:compil\w+|link\w*|runtime|fatal|memory|following)\ errors?
     | (?:not|\w+n't|cannot|never)\ (?:(?:yet\ |currently\ )?(?:work(?:s|ing)?|pass(?:ing)?|compile|link|match) | (?:\w+\ ){1,4}correctly)
-    | unstable | unreliable | sporadic\w*
-    | intermittent\w* | races? | leaks? )\b | /issues/\d+ | \bb/\d{6} | (?-i:\b[A-Z]{3,}-\d{3,}\b) | (?-i:[a-z]Flaky)
+    | non-(?:compiling|working) | unstable | unreliable | sporadic\w*
+    | intermittent\w* | races? | leaks? )\b | /issues/\d+ | \bb/\d{6} | (?-i:\b[A-Z]{3,}-\d{3,}\b) | (?-i:[a-z](?:Flaky|Bug(?![a-z])))
     | \bunskip:\ keep\b
   # Words that only sound like a fault: something that the test needs is missing, or the failure is what it tests.
   capability: >-
@@ -221,6 +221,7 @@ rules:
         - "TEST(Gemm, Bias) {\n#ifdef _WIN32\n  GTEST_SKIP();\n#endif\n  Run();\n}"
         - 'class Gemm : public Test { void SetUp() override { GTEST_SKIP(); } };'
         - 'TEST(Gemm, Bias) { if (OnNpu()) GTEST_SKIP() << "FIXME: wrong result"; Run(); }'
+        - 'TEST(Gemm, Bias) { if (OnNpu()) GTEST_SKIP() << kRoundingBugMessage; Run(); }'
         - "void Check() {\n#ifdef NPU  // FIXME\n  if (npu) {\n    GTEST_SKIP();\n  } else\n#endif\n    Run();\n}"
         - "void Check() {\n#ifdef USE_NPU  // Crashes.\n  GTEST_SKIP();\n#endif\n  Run();\n}"
       ignore:

@@ -28,7 +28,10 @@ rules:
     examples:
       match:
         - 'TEST(Add, Small) { EXPECT_THAT(out, ElementsAreArray(ArrayFloatNear({1.5, 2.5}, 0.05))); }'
+        - 'TEST(Add, Small) { EXPECT_THAT(out, ElementsAreArray(ArrayFloatNear(expected, /*max_abs_err=*/1))); }'
+        - 'TEST(Add, Small) { EXPECT_THAT(out, ElementsAreArray(ArrayFloatNear(expected, 10 * FLT_EPSILON))); }'
       ignore:
+        - 'TEST(Add, Small) { EXPECT_THAT(out, ElementsAreArray(ArrayFloatNear(expected, /*count=*/4))); }'
         - 'TEST(Add, Small) { EXPECT_THAT(out, ElementsAreArray(ArrayFloatNear(expected, 1e-5))); }'
 
   - id: litert/dont-register

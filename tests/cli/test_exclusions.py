@@ -86,6 +86,11 @@ def test_exclusions_in_cmake(project):
         ("run.sh", "export GTEST_FILTER=-A.B\n", "export GTEST_FILTER=*\n"),
         ("BUILD", 'cc_test(args = ["--gtest_filter=-A.B"])\n', "cc_test(args = [])\n"),
         ("a.cmake", "# FIXME_NPU\nif(A)\n  set_property(TEST A.B PROPERTY DISABLED ON)\nendif()\nf()\n", "f()\n"),
+        (
+            "a.cmake",
+            "# Crashes.\nif(A)\n  set_property(TEST A.B PROPERTY DISABLED ON)\n  f()\nendif()\n",
+            "if(A)\n  f()\nendif()\n",
+        ),
     ],
 )
 def test_the_last_exclusion_takes_what_held_it(project, name, before, after):

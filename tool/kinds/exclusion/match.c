@@ -62,11 +62,18 @@ static void add_surroundings(const Matching *matching, Finding *finding, const G
         shared.inherited = TRUE;
         site_add_comment(site, shared);
     }
-    if (command->opener == index - 1 && index && (guint)index + 1 < commands->len &&
-        cmake_is(source, &command[1], "endif else elseif")) {
-        site_add_comment(site, finding->filter ? comment_above(source, command[-1].span.start, BOND_NEARBY)
-                                               : site_comment_over(matching, command[-1].span.start, BOND_NEARBY));
+    if (command->opener != index - 1 || !index || (guint)index + 1 == commands->len)
+        return;
+
+    Comment over_if = finding->filter ? comment_above(source, command[-1].span.start, BOND_NEARBY)
+                                      : site_comment_over(matching, command[-1].span.start, BOND_NEARBY);
+    if (cmake_is(source, &command[1], "endif else elseif")) {
+        site_add_comment(site, over_if);
         site_add_comment(site, comment_trailing(source, command[-1].span.end, BOND_NEARBY));
+    } else if (!site->comments->len) {
+        /* It heads a longer block, so it is the excuse of the first command only for want of a nearer one. */
+        over_if.inherited = TRUE;
+        site_add_comment(site, over_if);
     }
 }
 

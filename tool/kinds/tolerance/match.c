@@ -92,11 +92,23 @@ static gboolean is_fractional(const char *literal)
     return pattern_in(pattern_constant(&slot, "\\A(?!0[xX])[\\d']*[.eE]"), literal);
 }
 
+/* Whether an argument's label or its words say that it bounds an error, as `10 * epsilon()` does. */
+static gboolean speaks_of_error(const Source *source, Range value)
+{
+    static Pattern *slot;
+    g_autofree char *text =
+        span_text(source, (Span){token_at(source, value.first - 1)->span.end, token_at(source, value.last)->span.end});
+
+    return pattern_in(
+        pattern_constant(&slot, "(?i)/\\*\\s*\\w*(?:err(?:or)?|tolerance)\\s*=|epsilon|\\b(?:float|double)\\b"), text);
+}
+
 /* Whether an argument is made of whole numbers, where the rule is for fractions. Another overload takes it, then. */
 static gboolean is_count(const Source *source, const Rule *rule, const Tolerance *tolerance)
 {
     if (rule->matcher != MATCHER_ARGUMENT || token_in(source, tolerance->variable - 1, "float double") ||
-        !(rule->default_value ? is_fractional(rule->default_value) : rule->except_usual))
+        !(rule->default_value ? is_fractional(rule->default_value) : rule->except_usual) ||
+        speaks_of_error(source, tolerance->value))
         return FALSE;
     for (int i = tolerance->value.first; i <= tolerance->value.last; i++) {
         g_autofree char *text = token_text(source, i);
