@@ -60,12 +60,16 @@ static const char *empty_label(const char *id)
 static Config *config_for(Conditions conditions)
 {
     static char *tags[MOST_TARGETS][2] = {{"first"}, {"second"}};
+    static char *command[] = {"unit", NULL};
     Config *config = config_load(NULL, NULL);
 
     g_assert_nonnull(config);
     for (guint i = 0; i < (conditions.two_targets ? 2 : 1); i++)
         config_add_target(config, tags[i][0])->tags = tags[i];
-    config_add_suite(config, "unit")->runner = "gtest";
+
+    HwSuite *suite = config_add_suite(config, "unit");
+    suite->runner = "gtest";
+    suite->command = command;
     return config;
 }
 
