@@ -177,6 +177,7 @@ gsize hw_batch_bytes(const HwTarget *target, const HwSuite *suite)
 {
     if (!hw_suite_lists(suite))
         return 0;
-    return hw_target_is_windows(target) || g_str_has_suffix(*suite->command, ".exe") ? WINDOWS_BATCH_BYTES
-                                                                                     : POSIX_BATCH_BYTES;
+
+    const gboolean is_exe = *suite->command && g_str_has_suffix(*suite->command, ".exe");
+    return hw_target_is_windows(target) || is_exe ? WINDOWS_BATCH_BYTES : POSIX_BATCH_BYTES;
 }
