@@ -92,6 +92,13 @@ def test_headers_that_change_come_and_go(project):
     assert names(project, "test/unit") == []
 
 
+def test_headers_that_include_each_other_teach_alike(project):
+    for own, other in ("ab", "ba"):
+        project.write(f"test/{own}.h", f'#include "{other}.h"\n' + PASTER.replace("OFF", f"OFF_{own}"))
+        project.write(f"test/{own}.cc", f'#include "{own}.h"\nTEST(S, OFF_{other}({own})) {{}}\n')
+    assert names(project) == ["S.DISABLED_a", "S.DISABLED_b"]
+
+
 def test_only_what_changed_is_read_again(project):
     for name in "ab":
         project.write(f"{name}/macros.h", PASTER if name == "a" else "\n")

@@ -12,6 +12,7 @@ enum { HEAD_BYTES = 8192 };
 typedef struct {
     const char *path; /* interned */
     gboolean exists;
+    gboolean being_read;
     Lessons *lessons; /* its own and its includes' */
 } Header;
 
@@ -21,6 +22,7 @@ struct Headers {
     gpointer data;
     GHashTable *by_path;
     GHashTable *consulted; /* a list of paths for each path, all interned */
+    gboolean has_cycle;
     GMutex lock;
 };
 
@@ -83,11 +85,13 @@ static const Header *header_at(Headers *headers, const char *path)
     g_autoptr(GBytes) bytes = headers->read(path, headers->data);
     gsize length = 0;
     const char *text = bytes ? g_bytes_get_data(bytes, &length) : NULL;
-    header = g_memdup2(&(Header){intern(path), bytes != NULL, lessons_new()}, sizeof *header);
+    header = g_memdup2(&(Header){intern(path), bytes != NULL, FALSE, lessons_new()}, sizeof *header);
     g_hash_table_insert(headers->by_path, (gpointer)header->path, header);
     if (!length || length > LIMIT_SOURCE_BYTES || frameworks_own(path, text, length))
         return header;
+    header->being_read = TRUE;
     follow_includes(headers, path, text, length, header);
+    header->being_read = FALSE;
     if (lessons_may_teach(headers->rules, header->lessons, text, length))
         learn(headers, path, bytes, header->lessons);
     return header;
@@ -100,6 +104,7 @@ static gboolean take(Headers *headers, const char *path, Header *into)
 
     if (header == into)
         return TRUE;
+    headers->has_cycle |= header->being_read;
     lessons_add_all(into->lessons, header->lessons);
     if (!interned_in(lists_get(headers->consulted, into->path), header->path))
         lists_add(headers->consulted, into->path, header->path);
@@ -158,14 +163,36 @@ static gboolean is_test_source(const char *path, const char *text, gsize length)
     return strcasestr(path, "test") != NULL;
 }
 
+/* Of headers that include each other, the one that was met second lacks the lessons of the first. */
+static void take_all_reached(const Headers *headers, Header *into)
+{
+    g_autoptr(GPtrArray) reached = g_ptr_array_new();
+
+    interned_append(reached, into->path);
+    EACH (const char, path, reached) {
+        const GPtrArray *includes = g_hash_table_lookup(headers->consulted, path);
+
+        for (guint i = 0; includes && i < includes->len; i++) {
+            const Header *header = g_hash_table_lookup(headers->by_path, includes->pdata[i]);
+
+            if (header->exists && !interned_in(reached, header->path)) {
+                interned_append(reached, header->path);
+                lessons_add_all(into->lessons, header->lessons);
+            }
+        }
+    }
+}
+
 Lessons *headers_teach(Headers *headers, const char *path, const char *text, gsize length)
 {
-    Header all = {NULL, TRUE, lessons_new()};
+    Header all = {NULL, TRUE, FALSE, lessons_new()};
 
     if (headers && is_test_source(path, text, length)) {
         all.path = intern(path);
         g_mutex_lock(&headers->lock);
         follow_includes(headers, path, text, length, &all);
+        if (headers->has_cycle)
+            take_all_reached(headers, &all);
         g_mutex_unlock(&headers->lock);
     }
     return all.lessons;

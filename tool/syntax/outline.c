@@ -19,7 +19,8 @@ static int word_of(const Source *source, Range argument)
         return NONE;
     if (argument.first == argument.last)
         return argument.first;
-    if (!flow_is_macro_name(source, argument.first) || token_at(source, argument.first + 1)->match != argument.last)
+    if (token_at(source, argument.first)->kind != TOKEN_NAME || !token_is(source, argument.first + 1, "(") ||
+        token_at(source, argument.first + 1)->match != argument.last)
         return NONE;
     return argument.last == argument.first + 3 ? argument.first + 2 : argument.first;
 }
