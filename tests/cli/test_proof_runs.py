@@ -75,6 +75,18 @@ def test_neighbours_order_names_and_noise(project):
     assert project.builds() == 1
 
 
+def test_tolerances_in_tests_beyond_the_suites_filter(project):
+    project.gtest(
+        """
+        TEST(Quick, A) { Check(0); }
+        TEST(Long, Mended) { Check(0.001, QDQTolerance(0.03f)); }
+        TEST(Long, Needed) { Check(0.029, QDQTolerance(0.03f)); }
+        """
+    )
+    project.reconfigure(suites=[{"name": "unit", "runner": "gtest", "command": ["unit", "--gtest_filter=Quick.*"]}])
+    assert outcomes(project.findings("verify")) == {"Long.Mended": "stale", "Long.Needed": "needed"}
+
+
 def test_a_main_that_takes_no_orders(project):
     project.gtest(
         """

@@ -211,7 +211,7 @@ template <typename Number>
 inline double number_in(...) { return 0; }
 template <typename Number, typename T>
 inline int report_default_of(const char *label, const T &object) {
-  return state().tabling ? report_default(label, number_in<Number>(object)) : 0;
+  return state().tabling || state().observing ? report_default(label, number_in<Number>(object)) : 0;
 }
 template <typename Number, typename T>
 inline void report_empty(const char *label, std::true_type) {
