@@ -12,6 +12,8 @@ TEST_CASE("may and passes", "[!mayfail]") { CHECK(1 == 1); }
 TEST_CASE("may and fails", "[!mayfail][mesh]") { CHECK(1 == 2); }
 TEST_CASE("should and fails", "[!shouldfail]") { CHECK(1 == 2); }
 TEST_CASE("checks nothing", "[.]") { if (sizeof(int) > 1) return; CHECK(1 == 1); }
+TEST_CASE("operator*", "[.]") { CHECK(1 == 1); }
+TEST_CASE("operator*=") { CHECK(1 == 1); }
 TEST_CASE("on purpose", "[.][benchmark]") { CHECK(1 == 1); }
 """
 CATCH2_OUTCOMES = {
@@ -22,6 +24,7 @@ CATCH2_OUTCOMES = {
     "may and fails": "needed",
     "should and fails": "needed",
     "checks nothing": "checked open",
+    "operator*": "alone open",
     "on purpose": "held",
 }
 CATCH2_EDITS = {

@@ -125,7 +125,7 @@ static gboolean lists_otherwise(const HwJob *job)
 static void read_line(HwStream *stream, const char *line)
 {
     if (g_str_has_prefix(line, TEST_LINE)) {
-        g_autofree char *name = hw_xml_attribute(line, "name");
+        g_autofree char *name = g_strstrip(hw_xml_attribute(line, "name"));
 
         hw_stream_begin(stream, name);
     } else if (g_str_has_prefix(line, RESULT_LINE)) {

@@ -9,6 +9,21 @@ static HwResult *running(const HwStream *stream)
     return stream->name ? g_hash_table_lookup(stream->job->results, stream->name) : NULL;
 }
 
+/* Filters cannot escape a `*`, and Catch2's ignore case. So a name can bring another test along, which harms only a run
+ * that was to be of one test. */
+static gboolean comes_along(const HwJob *job, const char *test)
+{
+    g_autofree char *name = g_ascii_strdown(test, -1);
+
+    EACH (const char, wanted, job->tests) {
+        g_autofree char *glob = g_ascii_strdown(wanted, -1);
+
+        if (job->tests->len > 1 && g_pattern_match_simple(glob, name))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 void hw_stream_begin(HwStream *stream, const char *test)
 {
     HwJob *job = stream->job;
@@ -16,7 +31,7 @@ void hw_stream_begin(HwStream *stream, const char *test)
 
     if (job->kind == HW_JOB_WHOLE && !g_hash_table_contains(job->results, test))
         hw_job_expect(job, test)->test = g_strdup(test);
-    job->strays += !g_hash_table_lookup_extended(job->results, test, &name, NULL);
+    job->strays += !g_hash_table_lookup_extended(job->results, test, &name, NULL) && !comes_along(job, test);
     stream->name = name;
     stream->in_test = TRUE;
 }
@@ -112,14 +127,14 @@ static char *without_entities(const char *text)
 
     for (gsize i = 0; i < G_N_ELEMENTS(entities); i += 2)
         g_string_replace(plain, entities[i], entities[i + 1], 0);
-    return g_strstrip(g_string_free(plain, FALSE));
+    return g_string_free(plain, FALSE);
 }
 
 char *hw_xml_find(const char *pattern, const char *line)
 {
     g_autofree char *text = hw_find(pattern, line);
 
-    return text ? without_entities(text) : NULL;
+    return text ? g_strstrip(without_entities(text)) : NULL;
 }
 
 char *hw_xml_attribute(const char *line, const char *name)
@@ -146,7 +161,7 @@ char *hw_xml_detail(const HwJob *job, const char *line)
     g_autoptr(GRegex) tags = g_regex_new("(?:\\s|<[^>]*>)+", G_REGEX_RAW, 0, NULL);
     g_autofree char *joined = g_regex_replace_literal(between, inside, -1, 0, ", which is ", 0, NULL);
     g_autofree char *words = g_regex_replace_literal(tags, joined, -1, 0, " ", 0, NULL);
-    g_autofree char *text = without_entities(words);
+    g_autofree char *text = g_strstrip(without_entities(words));
     return g_strndup(*text ? text : "failed", LONGEST_DETAIL);
 }
 

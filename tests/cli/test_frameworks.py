@@ -25,6 +25,8 @@ TEST_CASE("only warns" * doctest::skip()) { WARN(1 == 2); }
 TEST_CASE("in force" * doctest::skip(Here())) { CHECK(1 == 1); }
 // FIXME: wrong sign.
 TEST_CASE("not in force" * doctest::skip(!Here())) { CHECK(1 == 1); }
+SCENARIO("story" * doctest::skip()) { GIVEN("a") { CHECK(1 == 1); } }
+SCENARIO("sad story" * doctest::skip()) { GIVEN("a") { CHECK(1 == 1); } GIVEN("b") { CHECK(1 == 2); } }
 TEST_SUITE("suite" * doctest::skip()) {
   TEST_CASE("first") { CHECK(1 == 1); }
   TEST_CASE_TEMPLATE("second", T, int, long) { CHECK(T(1) == 1); }
@@ -46,6 +48,8 @@ def test_doctest(project):
             "only warns": "checked open",
             "in force": "stale",
             "not in force": "covered open",
+            "story": "stale",
+            "sad story": "needed",
             "suite": "stale",
         },
         {
@@ -53,6 +57,7 @@ def test_doctest(project):
             "(60) * doctest::may_fail()": "(60)",
             "// FIXME: wrong result.\n": "",
             " * doctest::skip(Here())": "",
+            '("story" * doctest::skip()': '("story"',
             '"suite" * doctest::skip()': '"suite"',
         },
         main="#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN\n#include <doctest/doctest.h>\n",

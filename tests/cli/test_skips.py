@@ -90,6 +90,11 @@ SKIPS = """
     TEST(Out, Elsewhere) { Check(0); }
     #endif
     #if 0
+    struct Rows : testing::TestWithParam<int> {};
+    TEST_P(Rows, Out) { Check(0); }
+    INSTANTIATE_TEST_SUITE_P(All, Rows, testing::Values(1, 2));
+    #endif
+    #if 0
     TEST(Out, Rotten) { Gone(); }
     #endif
 """
@@ -116,6 +121,7 @@ def test_skips_under_conditions_and_tests_compiled_out(project):
         "Out.Bad": "needed",
         "Out.Here": "stale",
         "Out.Elsewhere": "covered open",
+        "Rows.Out": "stale",
         "Out.Rotten": "covered open",
     }
     assert 'On("c")' in named(findings, "Skip.HalfTrue")["reason"]
@@ -134,6 +140,8 @@ def test_skips_under_conditions_and_tests_compiled_out(project):
             "  NOT_ON_A();\n": "",
             '  if (On("b")) GTEST_SKIP() << "FIXME: helper";\n': "",
             "#if 0\nTEST(Out, Good) { Check(0); }\n": "TEST(Out, Good) { Check(0); }\n#if 0\n",
+            "#if 0\nstruct Rows": "struct Rows",
+            "Values(1, 2));\n#endif\n": "Values(1, 2));\n",
             "// Crashes on Linux.\n#ifndef __linux__\nTEST(Out, Here) { Check(0); }\n#endif\n": (
                 "TEST(Out, Here) { Check(0); }\n"
             ),

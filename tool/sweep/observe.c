@@ -125,7 +125,8 @@ static void add_result(Observation *observation, const HwJob *process, const cha
 
     if (process->strays && result.outcome != OUTCOME_FAILED) {
         result.outcome = OUTCOME_UNCLEAR;
-        result.detail = "the program ran other tests than it was asked for: its main() sets a filter of its own";
+        result.detail = "the program ran other tests than it was asked for: its main() sets a filter of its own, or "
+                        "its filters cannot tell two names apart";
     }
     g_array_append_val(observation->results, result);
 }

@@ -178,7 +178,7 @@ static gboolean rewrite_tests(Rewrite *rewrite, Change *change)
     gboolean all_go = TRUE;
 
     EACH_IN (const Test, test, source->tests)
-        if (test->macro >= branch->first && test->macro < branch->end)
+        if (test->macro >= branch->first && test->macro < branch->end && !test->macros->instance)
             all_go &= goes(rewrite, test) || (!tests->len && site_test_is_disabled(source, test, rewrite->rules));
     if (!all_go && !tests->len)
         return rewrite_refuse(change, "its #if also holds tests that stay, and other code that they may share");
