@@ -287,14 +287,15 @@ rules:
     description: A negative filter keeps tests from running.
     match: filter
     files: ['*CMakeLists.txt', '*.cmake', '*.sh', '*.bat', '*.ps1', '*.yml', '*.yaml', '*meson.build', '*BUILD', '*.bazel']
-    trigger: '(?:gtest_filter|GTEST_FILTER)'
+    trigger: '(?:gtest_filter|TEST_FILTER)'
     list: >-
-      (?x) (?:--gtest_filter=|\bGTEST_FILTER(?:=|:\ +)) ["']? (?<positive>[\w.*?/:]*+) -
+      (?x) (?:--gtest_filter=|\bGTEST_FILTER(?:=|:\ +)|\bTEST_FILTER\s+) ["']? (?<positive>[\w.*?/:]*+) -
       (?<body> (?:[\w.*?/:${}]|(?<=:)\\\r?\n|\\\r?\n(?=:))++ )
     examples:
       match:
         - 'add_test(NAME unit COMMAND unit --gtest_filter=-Gemm.Bias)'
         - './unit --gtest_filter="Gemm.*-Gemm.Bias"'
+        - 'gtest_discover_tests(unit TEST_FILTER "-Gemm.Bias")'
       ignore:
         - './unit --gtest_filter=Gemm.Bias'
         - './unit --gtest_filter=-*Gpu*'

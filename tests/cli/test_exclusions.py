@@ -84,6 +84,7 @@ def test_exclusions_in_cmake(project):
         ("run.sh", './unit "--gtest_filter=A.*:-A.B"\n', './unit "--gtest_filter=A.*"\n'),
         ("run.sh", "./unit --gtest_filter='-A.B:A.C'\r\n", "./unit --gtest_filter='-A.C'\r\n"),
         ("run.sh", "export GTEST_FILTER=-A.B\n", "export GTEST_FILTER=*\n"),
+        ("a.cmake", 'gtest_discover_tests(t TEST_FILTER "-A.B")\n', 'gtest_discover_tests(t TEST_FILTER "*")\n'),
         ("BUILD", 'cc_test(args = ["--gtest_filter=-A.B"])\n', "cc_test(args = [])\n"),
         ("a.cmake", "# FIXME_NPU\nif(A)\n  set_property(TEST A.B PROPERTY DISABLED ON)\nendif()\nf()\n", "f()\n"),
         (
