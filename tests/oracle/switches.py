@@ -224,8 +224,14 @@ def plant(plan):
     if switch.trap == "needs-earlier":
         plan.add(switch.file, f'TEST({switch.suite}Earlier, WarmsUp) {{ EXPECT_TRUE(WarmUp("{name}")); }}')
     plan.add(switch.file, switch.prefixed() if switch.switch in PREFIXED else switch.skipped())
-    if switch.trap == "breaks-later":
-        plan.add(LAST_FILE, f'TEST({switch.suite}Later, IsClean) {{ EXPECT_FALSE(Poisoned("{name}")); }}')
+    later, check = f"{switch.suite}Later", f'{{ EXPECT_FALSE(Poisoned("{name}")); }}'
+    if switch.trap == "breaks-later" and switch.switch == "instantiation":
+        # Parameterised tests run after all others, so only another of them can come later.
+        plan.add(LAST_FILE, lines(f"struct {later} : testing::TestWithParam<int> {{}};",
+                                  f"TEST_P({later}, IsClean) {check}",
+                                  f"INSTANTIATE_TEST_SUITE_P(All, {later}, testing::Values(1));"))
+    elif switch.trap == "breaks-later":
+        plan.add(LAST_FILE, f"TEST({later}, IsClean) {check}")
 
 
 def plant_unbuildable(plan):
