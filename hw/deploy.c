@@ -1,6 +1,7 @@
 /* Brings a device's copy of the files up to date. The device keeps a manifest of what it has. The manifest is deleted
  * before anything changes and is the last member of the archive, so a broken transfer is never taken for whole. */
 #include "hw/files.h"
+#include "hw/launch.h"
 #include "hw/transports/shell.h"
 #include <errno.h>
 #include <string.h>
@@ -10,7 +11,8 @@ static const double TRANSFER_SECONDS = 3600;
 
 static gboolean is_ours(const char *name)
 {
-    return !strstr(name, "/../") && (g_str_has_prefix(name, "build/") || g_str_has_prefix(name, "source/"));
+    return !strstr(name, "/../") && !g_str_has_suffix(name, "/..") &&
+           (g_str_has_prefix(name, "build/") || g_str_has_prefix(name, "source/"));
 }
 
 /* Adds the names on those lines of `manifest` that `other` does not have. */
@@ -32,16 +34,26 @@ static void add_differing(const char *manifest, const char *other, GPtrArray *na
     }
 }
 
-/* Adds the files that the device has and its manifest does not name: tests left them. */
-static void add_strays(const HwSurvey *survey, GPtrArray *names)
+static void add_with_parents(GHashTable *paths, const char *path)
 {
-    g_auto(GStrv) files = g_strsplit_set(survey->files->str, "\r\n", -1);
-    g_autoptr(GPtrArray) sent = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+    for (const char *end = path + strlen(path); end; end = memrchr(path, '/', (gsize)(end - path)))
+        g_hash_table_add(paths, g_strndup(path, (gsize)(end - path)));
+}
 
-    add_differing(survey->manifest->str, "", sent);
-    EACH (char, name, sent)
-        g_hash_table_add(known, name);
+/* Adds the files and directories that the device has, and that were neither sent nor made to run in: tests left them.
+ */
+static void add_strays(const HwDevice *device, const HwSurvey *survey, GPtrArray *names)
+{
+    static const char *const values[] = {"build", "build", "source", "source", NULL};
+    g_auto(GStrv) files = g_strsplit_set(survey->files->str, "\r\n", -1);
+    g_autoptr(GPtrArray) ours = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+    add_differing(survey->manifest->str, "", ours);
+    EACH (const HwSuite, suite, device->suites)
+        g_ptr_array_add(ours, hw_launch_directory(suite->workdir, values));
+    EACH (const char, name, ours)
+        add_with_parents(known, name);
     for (char **file = files; *file; file++)
         if (is_ours(*file) && !g_hash_table_contains(known, *file))
             g_ptr_array_add(names, g_strdup(*file));
@@ -141,7 +153,7 @@ static gboolean deploy(HwDevice *device, const char *base, GError **error)
                     g_strconcat(root, "/scratch", NULL));
     add_differing(present->str, manifest, outdated);
     if (!device->prepared_before)
-        add_strays(&survey, outdated);
+        add_strays(device, &survey, outdated);
     device->prepared_before = TRUE;
     add_differing(manifest, present->str, lacking);
     if (!outdated->len && !lacking->len)
@@ -161,17 +173,23 @@ static gboolean deploy(HwDevice *device, const char *base, GError **error)
     return !lacking->len || hw_fail(error, "the files did not arrive in %s; is there room, and a tar program?", root);
 }
 
-gboolean hw_device_clean(const HwDevice *device)
+gboolean hw_device_clean(HwDevice *device)
 {
     g_autofree char *root = g_path_get_dirname(device->remote_build);
     g_autoptr(GPtrArray) strays = g_ptr_array_new_with_free_func(g_free);
     g_auto(HwSurvey) survey = hw_survey_new();
 
-    if ((!device->target->dir && !device->transport->default_dir) ||
-        !hw_remote_survey(device, root, strays, &survey, NULL))
+    if (!device->target->dir && !device->transport->default_dir)
         return FALSE;
-    add_strays(&survey, strays);
-    return strays->len && hw_remote_survey(device, root, strays, &survey, NULL);
+    if (hw_remote_survey(device, root, strays, &survey, NULL)) {
+        add_strays(device, &survey, strays);
+        if (!strays->len || hw_remote_survey(device, root, strays, &survey, NULL))
+            return strays->len > 0;
+    }
+    /* Its next job has to clean it, or to fail. */
+    device->prepared = 0;
+    device->prepared_before = FALSE;
+    return TRUE;
 }
 
 gboolean hw_device_prepare(HwDevice *device, GError **error)

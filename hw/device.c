@@ -295,6 +295,7 @@ static gboolean run_job(const HwDevice *device, HwJob *job, const char *scratch,
     const gboolean ran = run_command(device, &command, error);
     job->seconds = (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC;
     job->timed_out = command.timed_out;
+    job->cut_off += (guint)command.cut_off;
     if (ran)
         take_results(device, job, &command);
     if (job->suite)

@@ -39,6 +39,7 @@ typedef struct {
     GString *output, *report, *hits;
     HwLandmarks *landmarks; /* may be NULL */
     gboolean missing, timed_out;
+    gboolean cut_off; /* the device was lost after the command had started */
     int status;
     guint heartbeat_seen; /* bytes of it that the output ends with */
 } HwCommand;
@@ -77,8 +78,8 @@ gboolean hw_remote_run(const HwDevice *device, HwCommand *command, GError **erro
 /* Connects, and sends whatever files the device lacks. */
 gboolean hw_device_prepare(HwDevice *device, GError **error);
 
-/* Deletes the files beside those that were sent, and tells whether there were any. */
-gboolean hw_device_clean(const HwDevice *device);
+/* Deletes what lies beside the files that were sent. FALSE if there was nothing. */
+gboolean hw_device_clean(HwDevice *device);
 
 /* Runs a job in one of the device's slots and fills in its results. FALSE if the transport failed. */
 gboolean hw_device_run(const HwDevice *device, guint slot, HwJob *job, GError **error);

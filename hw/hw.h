@@ -137,6 +137,7 @@ typedef struct {
     GHashTable *origins;    /* from a list job: test -> "file:line" */
     GPtrArray *hits;        /* HwHit */
     gboolean hits_cut;      /* there were too many to read */
+    guint cut_off;          /* earlier tries in which the device was lost while it ran */
     guint devices_lost;
 } HwJob;
 

@@ -258,7 +258,7 @@ gboolean hw_lab_clean(HwLab *lab)
 {
     gboolean any = FALSE;
 
-    EACH (const Member, member, lab->members)
+    EACH (Member, member, lab->members)
         if (!member->lost && member->device.prepared)
             any |= hw_device_clean(&member->device);
     return any;

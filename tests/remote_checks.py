@@ -55,6 +55,19 @@ class RemoteChecks:
         assert [f["verdict"] for f in found] == ["stale", "needed", "needed", "needed", "loose"]
         assert found[0]["evidence"][0]["sdk"] == "SDK 2.35"
 
+    def test_a_directory_that_another_test_made_is_gone_for_the_runs_alone(self, project, target):
+        project.gtest(
+            """
+            #include <sys/stat.h>
+            TEST(S, Prepares) { mkdir("out", 0777); EXPECT_EQ(1, 1); }
+            TEST(S, DISABLED_Depends) { EXPECT_EQ(access("out", F_OK), 0); }
+            TEST(S, DISABLED_Free) { EXPECT_EQ(1, 1); }
+            """,
+            targets=[{"name": "a", **target}],
+            policy={"repeats": 1},
+        )
+        assert project.verdicts("verify") == {"S.Depends": "unproven", "S.Free": "stale"}
+
     def test_words_arrive_intact(self, project, target):
         name = "it's $(a) model"
         project.models(name, **remote(project, target), policy={"repeats": 1})

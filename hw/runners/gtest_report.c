@@ -3,6 +3,8 @@
 #include "hw/runners/gtest.h"
 #include <string.h>
 
+#define OUTSIDE "(outside its tests)"
+
 static gboolean is_disabled(const char *instance)
 {
     return g_str_has_prefix(instance, "DISABLED_") || strstr(instance, "/DISABLED_") || strstr(instance, ".DISABLED_");
@@ -44,10 +46,11 @@ static gboolean each_case(HwJob *job, const char *report, void (*visit)(HwJob *,
 
         for (gsize n = 0; n < json_array_size(cases); n++) {
             const json_t *item = json_array_get(cases, n);
-            g_autofree char *instance = g_strconcat(text_of(suite, "name"), ".", text_of(item, "name"), NULL);
+            const char *name = text_of(item, "name");
+            g_autofree char *instance = g_strconcat(text_of(suite, "name"), ".", *name ? name : OUTSIDE, NULL);
 
-            /* A case without a name carries failures from outside the tests. */
-            if (*text_of(item, "name"))
+            /* A case without a name carries failures from outside the tests, which a whole run has to show. */
+            if (*name || (job->kind == HW_JOB_WHOLE && json_object_get(item, "failures")))
                 visit(job, instance, item);
         }
     }
@@ -169,6 +172,15 @@ static void read_rank_failure(HwJob *job, const char *rank)
         hw_job_conclude(job, name, HW_FAILED, "it failed on rank %.*s", (int)(space - rank), rank);
 }
 
+/* Older releases leave the failures of a suite's own set-up and tear-down out of the report. */
+static void read_suite_failure(HwJob *job, const char *line)
+{
+    g_autofree char *instance = g_strdup_printf("%.*s." OUTSIDE, (int)strcspn(line, ":"), line);
+
+    if (job->kind == HW_JOB_WHOLE)
+        hw_job_conclude(job, result_name(job, instance), HW_FAILED, "its suite's set-up or tear-down failed");
+}
+
 /* Follows the output from test to test. A failure that a later crash kept out of the report still counts. */
 static void read_landmarks(HwJob *job, gboolean reported)
 {
@@ -184,6 +196,9 @@ static void read_landmarks(HwJob *job, gboolean reported)
             name = result_name(job, instance);
         } else if (g_str_has_prefix(*line, GTEST_RANK_LINE)) {
             read_rank_failure(job, *line + strlen(GTEST_RANK_LINE));
+        } else if (g_str_has_prefix(*line, GTEST_FAILED_LINE) &&
+                   strstr(*line, ": SetUpTestSuite or TearDownTestSuite")) {
+            read_suite_failure(job, *line + strlen(GTEST_FAILED_LINE));
         } else if (g_str_has_prefix(*line, HW_SANITIZER_MARK) && name) {
             hw_job_conclude(job, name, HW_FAILED, "%s", *line + strlen(HW_SANITIZER_MARK));
         } else if (g_str_has_prefix(*line, HW_SANITIZER_MARK)) {

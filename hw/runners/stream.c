@@ -69,6 +69,16 @@ static void read_sanitizer_report(const HwStream *stream, const char *report)
         stream->job->sanitizer_report = g_strdup(report);
 }
 
+/* Nothing tells what else the process would have run. */
+static void expect_the_rest(HwJob *job)
+{
+    g_autoptr(GList) tests = job->listing ? g_hash_table_get_keys(job->listing) : NULL;
+
+    for (const GList *test = tests; test; test = test->next)
+        if (!g_hash_table_contains(job->results, test->data))
+            hw_job_expect(job, test->data)->test = g_strdup(test->data);
+}
+
 void hw_stream_read(HwJob *job, void (*read_line)(HwStream *stream, const char *line))
 {
     g_auto(GStrv) lines = g_strsplit_set(job->landmarks, "\n", -1);
@@ -88,6 +98,8 @@ void hw_stream_read(HwJob *job, void (*read_line)(HwStream *stream, const char *
             hw_job_conclude_failure(job, stream.name, "");
         job->ended_in = stream.name;
     }
+    if (job->kind == HW_JOB_WHOLE && !stream.finished && !job->ended_in)
+        expect_the_rest(job);
     EACH (const char, test, job->tests)
         if (stream.finished && job->kind == HW_JOB_TESTS &&
             ((const HwResult *)g_hash_table_lookup(job->results, test))->outcome == HW_UNKNOWN)

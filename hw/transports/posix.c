@@ -78,9 +78,9 @@ static GBytes *survey(const char *directory, const GPtrArray *names, const char 
     add_quoted(script, "unskip_dir=", directory, "\n");
     g_string_append(script, "{ mkdir -p \"$unskip_dir/build\" \"$unskip_dir/source\" && cd \"$unskip_dir\"");
     EACH (const char, name, names)
-        add_quoted(script, " &&\nrm -f ", name, "");
+        add_quoted(script, " &&\nrm -rf ", name, "");
     g_string_append_printf(script,
-                           " &&\n{ find build source ! -type d 2>/dev/null || :; }; } 2>&1\necho %s status "
+                           " &&\n{ find build source 2>/dev/null || :; }; } 2>&1\necho %s status "
                            "$?\npwd\necho %s next\ncat " HW_MANIFEST_FILE " 2>/dev/null\n"
                            "echo %s end\nexit 0\n}\n",
                            word, word, word);

@@ -21,7 +21,7 @@ static void deliver(HwProcess *process, HwAnswer *answer, gsize length)
     g_string_erase(answer->pending, 0, (gssize)length);
 }
 
-static void obey(HwProcess *process, HwAnswer *answer, const char *marker)
+static void take_marker(HwProcess *process, HwAnswer *answer, const char *marker)
 {
     if (answer->part == HW_BEFORE_START && g_str_equal(marker, "start")) {
         process->deadline = hw_deadline(answer->command->timeout);
@@ -59,7 +59,7 @@ void hw_answer_hear(HwProcess *process, const char *bytes, gsize length)
         const gsize line_length = end ? (gsize)(end - pending->str) + 1 : word_length;
         g_autofree char *marker = g_strndup(pending->str + word_length, line_length - word_length);
         g_string_erase(pending, 0, (gssize)line_length);
-        obey(process, answer, g_strstrip(marker));
+        take_marker(process, answer, g_strstrip(marker));
     }
 
     /* Hold back only what could be the beginning of a marker. */
@@ -93,6 +93,8 @@ static gboolean converse(const HwDevice *device, HwCommand *command, const char 
     command->timed_out = process.timed_out && !never_started;
     if (answer.part == HW_AT_END && !never_started)
         return TRUE;
+
+    command->cut_off = answer.part != HW_BEFORE_START && !never_started;
 
     g_autofree char *line = hw_last_line(errors->str);
     const char *what = answer.part == HW_BEFORE_START ? "did not reach the device" : "lost the device in mid-run";

@@ -15,7 +15,7 @@
 typedef struct {
     const char *reader; /* the remote command that reads a script from its input */
     GBytes *(*run)(const HwCommand *command, const char *word);
-    /* Makes `directory`, deletes `names` in it, and answers with the files that it holds, its absolute path and its
+    /* Makes `directory`, deletes `names` in it, and answers with all that it holds, its absolute path and its
      * manifest. */
     GBytes *(*survey)(const char *directory, const GPtrArray *names, const char *word);
     /* The remote command that unpacks a tar archive from its input. */

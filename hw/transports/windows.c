@@ -78,7 +78,9 @@ static GBytes *run(const HwCommand *command, const char *word)
     for (const char *const *name = command->unset; name && *name; name++)
         g_string_append_printf(script, "$info.EnvironmentVariables.Remove('%s')\n", *name);
     EACH (const char, pair, command->env) {
-        g_string_append_printf(script, "$info.EnvironmentVariables['%.*s'] = ", (int)strcspn(pair, "="), pair);
+        g_autofree char *name = g_strndup(pair, strcspn(pair, "="));
+
+        add_text(script, "$info.EnvironmentVariables[", name, "] = ");
         add_text(script, "", pair + strcspn(pair, "=") + 1, "\n");
     }
     add_text(script, "Mark 'start'\n$program = ", command->program ? command->program : "", "\n");
@@ -102,14 +104,22 @@ static GBytes *survey(const char *directory, const GPtrArray *names, const char 
 {
     GString *script = begin(word);
 
+    /* Neither goes through a junction or link, which may lead to somebody's data. */
+    g_string_append(
+        script, "function Remove($path) { if ([IO.Directory]::Exists($path)) { [IO.Directory]::Delete($path, $true) }\n"
+                "  elseif ([IO.File]::Exists($path)) { [IO.File]::Delete($path) } }\n"
+                "function List($path, $prefix) {\n"
+                "  foreach ($item in ([IO.DirectoryInfo]$path).GetFileSystemInfos()) {\n"
+                "    Say \"$prefix$($item.Name)`n\"\n"
+                "    if ($item -is [IO.DirectoryInfo] -and -not "
+                "$item.Attributes.HasFlag([IO.FileAttributes]::ReparsePoint)) {\n"
+                "      List $item.FullName \"$prefix$($item.Name)/\" } } }\n");
     add_text(script, "$dir = [IO.Path]::GetFullPath(", directory, ").Replace('\\', '/')\n");
     g_string_append(script, "[void][IO.Directory]::CreateDirectory(\"$dir/build\")\n"
                             "[void][IO.Directory]::CreateDirectory(\"$dir/source\")\n");
     EACH (const char, name, names)
-        add_text(script, "$old = \"$dir/\" + ", name, "\nif ([IO.File]::Exists($old)) { [IO.File]::Delete($old) }\n");
-    g_string_append(script, "Mark 'start'\n"
-                            "foreach ($file in [IO.Directory]::GetFiles($dir, '*', 'AllDirectories')) {\n"
-                            "  Say ($file.Substring($dir.Length + 1).Replace('\\', '/') + \"`n\") }\n"
+        add_text(script, "Remove (\"$dir/\" + ", name, ")\n");
+    g_string_append(script, "Mark 'start'\nList $dir ''\n"
                             "Mark 'status 0'\nSay $dir\nMark 'next'\nSend \"$dir/" HW_MANIFEST_FILE "\"\n");
     return end(script);
 }

@@ -136,7 +136,19 @@ def test_the_jobs_of_a_lost_device_move(project, target):
     )
     with_data(project)
     done = project.unskip("verify")
-    assert "goes on without two" in done.stderr and done.stdout.count("passed 3 of 3") == 4
+    assert "goes on without two" in done.stderr and done.stdout.count(": stale") == 4
+
+
+def test_a_test_that_takes_its_device_down_is_not_tried_until_it_passes(project, target):
+    project.models("often", "once", **remote(project, target))
+    for name, condition in (("often", "$((run % 2)) = 1"), ("once", "$run = 1")):
+        runs = project.outside / f"{name}.runs"
+        project.mend(name, script=f"printf x >>{runs}; run=$(wc -c <{runs}); [ ! {condition} ] || kill -9 -$ADB_GROUP")
+    with_data(project)
+    found = project.by_name("verify")
+    assert found["often"]["verdict"] == "unproven" and "the device was lost more than once" in found["often"]["reason"]
+    assert found["once"]["verdict"] == "stale"
+    assert found["once"]["evidence"][0]["passes"] == project.config["policy"]["flaky_repeats"]
 
 
 @pytest.mark.parametrize(

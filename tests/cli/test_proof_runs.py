@@ -3,7 +3,8 @@
 import re
 import signal
 
-from project import GTEST_PREAMBLE, wait_for
+import pytest
+from project import GTEST_PREAMBLE, dedent, wait_for
 from proofs import named, outcomes, replaced
 
 
@@ -294,3 +295,107 @@ def test_explain_prints_the_checklist(project):
             (boxes[claim["state"]], claim["name"], claim["state"], claim["reason"], claim["next"] or "")
             for claim in finding["proof"]
         ]
+
+
+# One of two disabled tests leaves a mark that LATER may mind.
+SPOILER = """
+static bool dirty;
+TEST(A, DISABLED_Spoils) { dirty = true; EXPECT_EQ(1, 1); }
+TEST(A, DISABLED_Harmless) { EXPECT_EQ(1, 1); }
+TEST(A, On) { EXPECT_EQ(1, 1); }
+"""
+HIDDEN_HARM = {
+    "outside a test, beside one that fails anyway": """
+        struct B : testing::Test { static void TearDownTestSuite() { EXPECT_FALSE(dirty); } };
+        TEST_F(B, Later) { EXPECT_EQ(1, 1); }
+        TEST(C, FailsAnyway) { EXPECT_EQ(1, 2); }
+        """,
+    "a crash, where the program ends badly anyway": """
+        struct B : testing::Test { static void SetUpTestSuite() { if (dirty) abort(); } };
+        TEST_F(B, Later) { EXPECT_EQ(1, 1); }
+        TEST(C, EndsBadly) { atexit([] { _exit(23); }); EXPECT_EQ(1, 1); }
+        """,
+    "an early exit with the status that the program has anyway": """
+        struct B : testing::Test { static void SetUpTestSuite() { if (dirty) _exit(23); } };
+        TEST_F(B, Later) { EXPECT_EQ(1, 1); }
+        TEST(C, EndsBadly) { atexit([] { _exit(23); }); EXPECT_EQ(1, 1); }
+        """,
+    "a skip, beside tests that the probe build brings in": """
+        TEST(B, Later) { if (dirty) GTEST_SKIP() << "no device"; EXPECT_EQ(1, 1); }
+        #if 0
+        TEST(C, LeftOut) { EXPECT_EQ(1, 1); FAIL(); }
+        #endif
+        #if 0
+        TEST(C, Hollow) {}
+        #endif
+        """,
+}
+
+
+@pytest.mark.parametrize("later", HIDDEN_HARM.values(), ids=HIDDEN_HARM)
+def test_harm_to_a_later_test_that_other_trouble_could_hide(project, later):
+    project.gtest(SPOILER + dedent(later))
+    found = outcomes(project.findings("fix"))
+    assert (found["A.Spoils"], found["A.Harmless"]) == ("alone failed", "stale")
+
+
+def test_a_control_that_dies_between_tests_shows_no_users(project):
+    project.gtest(
+        """
+        static void (*hook)(double);
+        static void Helper(double error) { Check(error, QDQTolerance(0.05f)); }
+        TEST(A, Small) { hook = Helper; Helper(0.001); }
+        struct B : testing::Test { static void TearDownTestSuite() { if (getenv("DIES")) abort(); } };
+        TEST_F(B, Between) { EXPECT_EQ(1, 1); }
+        TEST(C, Large) { if (hook) hook(0.02); EXPECT_EQ(1, 1); }
+        """
+    )
+    compile_once(project)
+    assert outcomes(project.findings("verify", env={"DIES": "1"})) == {"Helper": "control open"}
+    assert outcomes(project.findings("verify")) == {"Helper": "loose"}
+
+
+@pytest.mark.parametrize("ending", ["return -1", "return puts(NO_CASE) < 0"], ids=["fails", "runs nothing"])
+def test_a_runner_that_ends_before_its_list_says_nothing_of_the_entries(project, ending):
+    project.write(
+        "models.cc",
+        r"""
+        #include <stdio.h>
+        #include <stdlib.h>
+        #include <string.h>
+        #define NO_CASE "result: \n\tTotal test cases: 0"
+        struct Entry { const char *name, *reason; };
+        struct List { Entry entries[9]; int count = 0; void insert(Entry entry) { entries[count++] = entry; } };
+        int main(int, char** argv) {
+          if (!strcmp(getenv("TARGET"), "b") && !strcmp(argv[4], "resnet")) ENDING;
+          static List broken_tests;
+          broken_tests.insert({"resnet", "differs"});
+          broken_tests.insert({"yolo", "differs"});
+          for (int i = 0; i < broken_tests.count; i++)
+            if (!strcmp(broken_tests.entries[i].name, argv[4])) return puts(NO_CASE) < 0;
+          printf("Load Test Case: %s in x\nresult: \n\tTotal test cases: 1\n\t\tSucceeded: 1\n", argv[4]);
+        }
+        """.replace("ENDING", ending),
+    )
+    project.configure(
+        'g++ models.cc -o "$UNSKIP_BUILD_DIR/run"',
+        [{"name": "models", "runner": "onnx", "command": ["run"]}],
+        targets=[{"name": name, "env": [f"TARGET={name}"]} for name in "ab"],
+    )
+    assert outcomes(project.findings("verify")) == {"resnet": "checked open", "yolo": "stale"}
+
+
+def test_a_failure_on_an_identified_target_outlives_the_choice_of_paths(project):
+    project.write("u.cc", GTEST_PREAMBLE + "TEST(U, DISABLED_Elsewhere) { EXPECT_EQ(1, 1); }\n")
+    project.gtest(
+        """
+        TEST(S, DISABLED_Moody) { EXPECT_EQ(getenv("BAD_DAY"), nullptr); }
+        TEST(S, DISABLED_Steady) { EXPECT_EQ(1, 1); }
+        TEST(S, Drifts) { Check(getenv("BAD_DAY") ? 0.03 : 0, QDQTolerance(0.1f)); }
+        """,
+        targets=[{"name": "a", "identify": "echo SDK 2.30"}],
+    )
+    first = {"S.Moody": "needed", "S.Steady": "stale", "S.Drifts": "loose", "U.Elsewhere": "stale"}
+    assert project.verdicts("verify", env={"BAD_DAY": "1"}) == first
+    assert project.verdicts("verify") == first
+    assert project.verdicts("verify", "t.cc") == {"S.Moody": "flaky", "S.Steady": "stale", "S.Drifts": "flaky"}

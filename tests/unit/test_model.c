@@ -20,7 +20,7 @@ static void assert_same_job(const Job *a, const Job *b)
     ASSERT_SAME(a, b, cell);
     ASSERT_SAME(a, b, key);
     ASSERT_SAME(a, b, cleaned);
-    ASSERT_SAME(a, b, narrows);
+    ASSERT_SAME(a, b, isolates);
     ASSERT_SAME(a, b, whole);
     ASSERT_SAME(a, b, with_disabled);
     ASSERT_SAME(a, b, times);
@@ -104,7 +104,7 @@ static Job *full_job(Purpose purpose, guint flags)
 
     job->key = WORD("key/1");
     job->cleaned = (flags & 1) != 0;
-    job->narrows = (flags & 2) != 0;
+    job->isolates = (flags & 2) != 0;
     job->whole = (flags & 4) != 0;
     job->with_disabled = (flags & 8) != 0;
     job->times = 3000;

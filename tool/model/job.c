@@ -63,7 +63,7 @@ json_t *job_to_json(const Job *job)
                                                  json_text(member->detail)));
     return json_pack("{s:s, s:o, s:o, s:b, s:b, s:b, s:b, s:b, s:i, s:o, s:o, s:o, s:o, s:o}", "purpose",
                      purpose_names[job->purpose], "cell", json_text(job->cell), "key", json_text(job->key), "cleaned",
-                     job->cleaned, "narrows", job->narrows, "whole", job->whole, "with_disabled", job->with_disabled,
+                     job->cleaned, "narrows", job->isolates, "whole", job->whole, "with_disabled", job->with_disabled,
                      "same_inputs", job->same_inputs, "times", (int)job->times, "tests", json_texts(job->tests),
                      "settings", json_texts(job->settings), "trials", trials, "members", members, "plain",
                      json_texts(job->plain));
@@ -90,7 +90,7 @@ Job *job_from_json(const json_t *json)
 
     job->key = json_interned(json_object_get(json, "key"));
     job->cleaned = json_is_true(json_object_get(json, "cleaned"));
-    job->narrows = json_is_true(json_object_get(json, "narrows"));
+    job->isolates = json_is_true(json_object_get(json, "narrows"));
     job->whole = json_is_true(json_object_get(json, "whole"));
     job->with_disabled = json_is_true(json_object_get(json, "with_disabled"));
     job->same_inputs = json_is_true(json_object_get(json, "same_inputs"));

@@ -46,10 +46,10 @@ typedef struct {
 typedef struct {
     Purpose purpose;
     const char *cell;
-    const char *key;  /* by which a build, a rewrite or a run of members together is found again */
-    gboolean cleaned; /* it concerns the confirming build, not the probe build */
-    gboolean narrows; /* it serves to find the member that spoiled an earlier job */
-    gboolean whole;   /* the program runs all of its tests, less `tests` */
+    const char *key;   /* by which a build, a rewrite or a run of members together is found again */
+    gboolean cleaned;  /* it concerns the confirming build, not the probe build */
+    gboolean isolates; /* it serves to find the member that spoiled an earlier job */
+    gboolean whole;    /* the program runs all of its tests, less `tests` */
     gboolean with_disabled;
     gboolean same_inputs; /* a step of a search, in tests that would draw new inputs for each run */
     guint times;          /* it runs this often, but ends with the first run that does not pass */

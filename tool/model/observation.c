@@ -52,7 +52,7 @@ gboolean observation_passed(const Observation *observation)
     EACH_IN (const TestResult, result, observation->results)
         if (result->outcome != OUTCOME_PASSED)
             return FALSE;
-    return !observation->failure && !observation->ending;
+    return !observation->failure && !observation->ending && !observation->cut_off;
 }
 
 json_t *observation_to_json(const Observation *observation)
@@ -73,12 +73,13 @@ json_t *observation_to_json(const Observation *observation)
     EACH_IN (const Remark, remark, observation->remarks)
         json_array_append_new(remarks, json_pack("[soio]", remark_names[remark->kind], json_text(remark->subject),
                                                  (int)remark->line, json_text(remark->text)));
-    return json_pack("{s:o, s:o, s:b, s:o, s:b, s:b, s:b, s:f, s:o, s:o, s:o, s:o, s:o, s:o}", "job",
+    return json_pack("{s:o, s:o, s:b, s:o, s:b, s:b, s:b, s:i, s:f, s:o, s:o, s:o, s:o, s:o, s:o}", "job",
                      job_to_json(observation->job), "failure", json_text(observation->failure), "reached",
                      observation->reached, "ending", json_text(observation->ending), "abrupt", observation->abrupt,
-                     "hung", observation->hung, "labels_cut", observation->labels_cut, "seconds", observation->seconds,
-                     "stamp", json_text(observation->stamp), "sdk", json_text(observation->sdk), "results", results,
-                     "labels", json_texts(observation->labels), "listed", listed, "remarks", remarks);
+                     "hung", observation->hung, "labels_cut", observation->labels_cut, "cut_off",
+                     (int)observation->cut_off, "seconds", observation->seconds, "stamp", json_text(observation->stamp),
+                     "sdk", json_text(observation->sdk), "results", results, "labels", json_texts(observation->labels),
+                     "listed", listed, "remarks", remarks);
 }
 
 static TestResult result_from_json(const json_t *row)
@@ -111,6 +112,7 @@ Observation *observation_from_json(const json_t *json)
     observation->abrupt = json_is_true(json_object_get(json, "abrupt"));
     observation->hung = json_is_true(json_object_get(json, "hung"));
     observation->labels_cut = json_is_true(json_object_get(json, "labels_cut"));
+    observation->cut_off = (guint)json_integer_value(json_object_get(json, "cut_off"));
     observation->seconds = json_number_value(json_object_get(json, "seconds"));
     observation->stamp = json_interned(json_object_get(json, "stamp"));
     observation->sdk = json_interned(json_object_get(json, "sdk"));

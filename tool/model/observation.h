@@ -48,12 +48,14 @@ typedef struct {
 typedef struct {
     Job *job;
     gboolean earlier;    /* it comes from another sweep, and only its failures count */
+    gboolean settled;    /* that sweep finished, so it has explained what it could */
     const char *failure; /* why the build failed, or nothing could be run */
     gboolean reached;    /* that failure is the suite's: the target is not down */
     const char *ending;  /* how the process ended, unless it ended well */
     gboolean abrupt;     /* failed tests do not explain that ending */
     gboolean hung;
     gboolean labels_cut;
+    guint cut_off; /* earlier tries in which the device was lost while they ran */
     double seconds;
     const char *stamp; /* of the tree that was built */
     const char *sdk;

@@ -79,6 +79,19 @@ static const Mishap *unexplained_in(const Attempt *attempt)
     return NULL;
 }
 
+/* A failure at the value that now passes, or at a looser one. */
+static const char *settled_failure_in(const Assessment *assessment, const Standing *standing, const Attempt *attempt)
+{
+    const gboolean bears =
+        attempt->value == standing->value ||
+        (candidate_has_value(assessment->candidate) && literal_value(attempt->value) >= literal_value(standing->value));
+
+    EACH (const char, test, standing->tests)
+        if (bears && attempt->with_disabled == standing->with_disabled && attempt_tally(attempt, test)->settled_failure)
+            return attempt_tally(attempt, test)->settled_failure;
+    return NULL;
+}
+
 /* Failures that are on record without being a trial's own result: in a shared process, and in earlier sweeps. */
 static void weigh_other_failures(Assessment *assessment, Standing *standing)
 {
@@ -95,8 +108,11 @@ static void weigh_other_failures(Assessment *assessment, Standing *standing)
     standing->evidence.lasting = FALSE;
     EACH (const Attempt, attempt, lists_get(standing->record->attempts, id)) {
         const Mishap *mishap = attempt->value && *attempt->value == '-' ? NULL : unexplained_in(attempt);
+        const char *settled = settled_failure_in(assessment, standing, attempt);
 
-        if (mishap && !recalled) {
+        if (settled && standing->evidence.result == RESULT_PASSED) {
+            call_flaky(assessment, standing, interned("in an earlier sweep of this tree: %s", settled));
+        } else if (mishap && !recalled) {
             doubt_on(assessment, standing, OBLIGATION_REPEATED, mishap->detail, HELP_ON_RECORD);
             standing->evidence.lasting = TRUE;
         }

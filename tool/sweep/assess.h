@@ -88,7 +88,8 @@ typedef struct {
     const char *test;   /* that test; of those that passed, the one that did so least often */
     const Tally *tally; /* its tally */
     const char *detail;
-    double seconds; /* of all tests' passes */
+    double seconds;   /* of all tests' passes */
+    gboolean cut_off; /* a device was lost while one of them ran */
 } Summary;
 
 const Attempt *attempt_of(const Assessment *assessment, const Standing *standing, Purpose purpose, const char *value);

@@ -11,7 +11,7 @@ typedef struct {
     guint index;
     const Remark *error; /* in the file of the suspects, or NULL if all members are suspects */
     GArray *others, *suspects;
-} Narrowing;
+} Isolation;
 
 static void blame_member(Review *review, const Job *job, const char *finding, const char *error)
 {
@@ -89,16 +89,16 @@ static const Remark *first_error(const Observation *observation, const char *fil
 /* Whether the build fails with the first `count` suspects. */
 static int fails_with(guint count, gpointer data)
 {
-    const Narrowing *narrowing = data;
-    const Job *root = narrowing->failed->job;
-    g_autoptr(GArray) members = g_array_copy(narrowing->others);
-    Job *job = review_job(PURPOSE_BUILD, root->cleaned, g_array_append_vals(members, narrowing->suspects->data, count),
+    const Isolation *isolation = data;
+    const Job *root = isolation->failed->job;
+    g_autoptr(GArray) members = g_array_copy(isolation->others);
+    Job *job = review_job(PURPOSE_BUILD, root->cleaned, g_array_append_vals(members, isolation->suspects->data, count),
                           root->plain);
 
-    job->key = interned("%s/%u/%u", root->key, narrowing->index, count);
+    job->key = interned("%s/%u/%u", root->key, isolation->index, count);
 
-    const Observation *step = review_narrow(narrowing->review, job);
-    return step ? step->failure && (!narrowing->error || first_error(step, narrowing->error->subject)) : -1;
+    const Observation *step = review_isolate(isolation->review, job);
+    return step ? step->failure && (!isolation->error || first_error(step, isolation->error->subject)) : -1;
 }
 
 static gboolean builds_as_it_stands(Review *review)
@@ -107,7 +107,7 @@ static gboolean builds_as_it_stands(Review *review)
 
     job->key = intern(KEY_UNCHANGED);
 
-    const Observation *unchanged = review_narrow(review, job);
+    const Observation *unchanged = review_isolate(review, job);
     review->fatal = unchanged ? unchanged->failure : NULL;
     return unchanged && !review->fatal;
 }
@@ -116,21 +116,21 @@ static void search_members(Review *review, const Observation *failed, guint inde
 {
     g_autoptr(GArray) others = g_array_new(FALSE, FALSE, sizeof(Member));
     g_autoptr(GArray) suspects = g_array_new(FALSE, FALSE, sizeof(Member));
-    Narrowing narrowing = {review, failed, index, first_error(failed, NULL), others, suspects};
-    const char *error = narrowing.error ? narrowing.error->text : failed->ending;
+    Isolation isolation = {review, failed, index, first_error(failed, NULL), others, suspects};
+    const char *error = isolation.error ? isolation.error->text : failed->ending;
 
     EACH_IN (const Member, member, failed->job->members)
-        g_array_append_vals(!narrowing.error || stands_in(review, member, narrowing.error->subject) ? suspects : others,
+        g_array_append_vals(!isolation.error || stands_in(review, member, isolation.error->subject) ? suspects : others,
                             member, 1);
-    if (!narrowing.error && !failed->job->cleaned && !builds_as_it_stands(review))
+    if (!isolation.error && !failed->job->cleaned && !builds_as_it_stands(review))
         return;
 
-    const int count = give_up ? 0 : review_bisect(suspects->len, fails_with, &narrowing);
+    const int count = give_up ? 0 : review_bisect(suspects->len, fails_with, &isolation);
     /* A failure that names no file may have been chance. */
-    if (count < 0 || (count > 0 && !narrowing.error && fails_with((guint)count, &narrowing) <= 0))
+    if (count < 0 || (count > 0 && !isolation.error && fails_with((guint)count, &isolation) <= 0))
         return;
-    if (!count && narrowing.error)
-        interned_add(review->plain, narrowing.error->subject);
+    if (!count && isolation.error)
+        interned_add(review->plain, isolation.error->subject);
     EACH_IN (const Member, member, suspects)
         if (!count || member_index + 1 == (guint)count)
             blame_member(review, failed->job, member->finding, error);

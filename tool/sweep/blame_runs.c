@@ -20,39 +20,75 @@ typedef struct {
     guint index;
     const CellRecord *cell;
     GPtrArray *switched, *valued; /* the findings that have tests here, by how they are tried */
+    GPtrArray *widening;
     const Trouble *trouble;
-} Narrowing;
+} Isolation;
 
 static void add_trouble(GArray *troubles, const char *name, const char *test, const char *detail, gboolean known)
 {
     g_array_append_vals(troubles, &(Trouble){name, test, name ? interned("%s: %s", name, detail) : detail, known}, 1);
 }
 
-static void add_vanished(GArray *troubles, const CellRecord *cell, const Observation *run)
+/* The candidates that make the control run more than the code as it stands does: it goes without the entries of text
+ * lists, and has tests brought in. */
+static GPtrArray *widening_candidates(const Inquiry *inquiry, const char *cell)
 {
-    g_autoptr(GHashTable) results = observation_results(run);
+    GPtrArray *widening = g_ptr_array_new();
 
-    EACH_IN (const TestResult, before, cell->whole->results)
-        if (before->instance_of && before->outcome == OUTCOME_PASSED && !g_hash_table_contains(results, before->name) &&
-            !interned_in(run->job->tests, before->name) && !interned_in(run->job->tests, before->instance_of))
-            add_trouble(troubles, before->name, before->instance_of, "it no longer runs", FALSE);
-}
-
-/* Whether the control ran without the entries of a text list, or with tests brought in, and so ran more than the code
- * as it stands does. */
-static gboolean lacked_entries(const Inquiry *inquiry, const char *cell)
-{
-    EACH (const Candidate, candidate, inquiry->candidates)
+    EACH (Candidate, candidate, inquiry->candidates)
         if (candidate_is_tried(candidate) && (!candidate->compiled || candidate->brought_in) &&
             g_ptr_array_find(candidate->cells, inquiry_cell(inquiry, cell), NULL))
-            return TRUE;
+            g_ptr_array_add(widening, candidate);
+    return widening;
+}
+
+static gboolean brings_in(const Candidate *candidate, const CellRecord *cell, const TestResult *result)
+{
+    g_autoptr(Pattern) pattern = candidate->pattern ? pattern_new(candidate->pattern, NULL) : NULL;
+
+    if (pattern_in(pattern, result->name) || interned_in(candidate->names, result->instance_of))
+        return TRUE;
+    EACH (const Listed, listed, lists_get(cell->instances, result->instance_of))
+        EACH_IN (const Lines, lines, candidate->lines)
+            if (candidate->brought_in && lines_hold(lines, listed->file, listed->line))
+                return TRUE;
     return FALSE;
 }
 
-static GArray *troubles_of(const Narrowing *narrowing, const Observation *run)
+/* Whether a result of the control shows that the test passes with the code as it stands. */
+static gboolean passed_before(const Isolation *isolation, const TestResult *before)
 {
-    const CellRecord *cell = narrowing->cell;
-    const gboolean exact = !lacked_entries(narrowing->review->inquiry, run->job->cell);
+    if (!before || !before->instance_of || before->outcome != OUTCOME_PASSED)
+        return FALSE;
+    EACH (const Candidate, candidate, isolation->widening)
+        if (brings_in(candidate, isolation->cell, before))
+            return FALSE;
+    return TRUE;
+}
+
+static void add_vanished(GArray *troubles, const Isolation *isolation, const Observation *run)
+{
+    g_autoptr(GHashTable) results = observation_results(run);
+
+    EACH_IN (const TestResult, before, isolation->cell->whole->results) {
+        const TestResult *now = g_hash_table_lookup(results, before->name);
+
+        if ((!now || now->outcome == OUTCOME_UNKNOWN) && !interned_in(run->job->tests, before->name) &&
+            !interned_in(run->job->tests, before->instance_of) && passed_before(isolation, before))
+            add_trouble(troubles, before->name, before->instance_of, "it no longer runs", FALSE);
+    }
+}
+
+/* A sanitizer's own words, after the colon, vary from run to run. */
+static gboolean ends_as_control_did(const CellRecord *cell, const Observation *run)
+{
+    return cell->whole && cell->whole->abrupt &&
+           strncmp(run->ending, cell->whole->ending, strcspn(run->ending, ":") + 1) == 0;
+}
+
+static GArray *troubles_of(const Isolation *isolation, const Observation *run)
+{
+    const CellRecord *cell = isolation->cell;
     GArray *troubles = g_array_new(FALSE, FALSE, sizeof(Trouble));
     gboolean died = FALSE;
 
@@ -60,35 +96,34 @@ static GArray *troubles_of(const Narrowing *narrowing, const Observation *run)
         const TestResult *before = g_hash_table_lookup(cell->control, result->name);
         const gboolean fails_anew =
             result->outcome >= OUTCOME_UNCLEAR && (!before || before->outcome < OUTCOME_UNCLEAR);
-        const gboolean skips_anew =
-            exact && result->outcome == OUTCOME_SKIPPED && before && before->outcome == OUTCOME_PASSED;
+        const gboolean skips_anew = result->outcome == OUTCOME_SKIPPED && passed_before(isolation, before);
         const gboolean anew = fails_anew || skips_anew || result->died;
 
-        if (result->instance_of && (anew || (!exact && result->outcome >= OUTCOME_UNCLEAR)))
+        if (result->instance_of && (anew || (isolation->widening->len && result->outcome >= OUTCOME_UNCLEAR)))
             add_trouble(troubles, result->name, result->instance_of, result->detail, !anew);
         died |= result->died;
     }
-    if (run->abrupt && !died && (!cell->whole || !cell->whole->abrupt))
+    if (run->abrupt && !died && !ends_as_control_did(cell, run))
         add_trouble(troubles, NULL, NULL, interned("the process %s", run->ending), FALSE);
-    else if (exact && !run->abrupt && cell->whole && !run->earlier)
-        add_vanished(troubles, cell, run);
+    else if (!died && cell->whole && !run->earlier)
+        add_vanished(troubles, isolation, run);
     return troubles;
 }
 
-static void blame_finding(const Narrowing *narrowing, const char *finding, const char *detail, gboolean flaky)
+static void blame_finding(const Isolation *isolation, const char *finding, const char *detail, gboolean flaky)
 {
-    const Job *job = narrowing->run->job;
-    const char *target = inquiry_cell(narrowing->review->inquiry, job->cell)->target->name;
+    const Job *job = isolation->run->job;
+    const char *target = inquiry_cell(isolation->review->inquiry, job->cell)->target->name;
     g_autofree char *shown = text_line(detail, LONGEST_DETAIL);
     const char *reason =
-        narrowing->run->earlier ? interned("a failure of this tree is on record: on %s, %s", target, shown)
+        isolation->run->earlier ? interned("a failure of this tree is on record: on %s, %s", target, shown)
         : job->cleaned
             ? interned("dropped from the cleanup: it passed its trials, but the confirming run failed on %s: %s",
                        target, shown)
             : interned("it passed its trials, but the whole program then failed on %s: %s", target, shown);
 
-    review_blame(narrowing->review, finding,
-                 (Blame){{flaky || narrowing->run->earlier ? OBLIGATION_REPEATED : OBLIGATION_ALONE, STATE_FAILED,
+    review_blame(isolation->review, finding,
+                 (Blame){{flaky || isolation->run->earlier ? OBLIGATION_REPEATED : OBLIGATION_ALONE, STATE_FAILED,
                           reason, HELP_ON_RECORD},
                          job->cell,
                          detail,
@@ -96,22 +131,22 @@ static void blame_finding(const Narrowing *narrowing, const char *finding, const
                          TRUE});
 }
 
-static void blame_all(const Narrowing *narrowing, const GPtrArray *findings, const char *detail)
+static void blame_all(const Isolation *isolation, const GPtrArray *findings, const char *detail)
 {
     EACH (const char, finding, findings)
-        blame_finding(narrowing, finding, detail, FALSE);
+        blame_finding(isolation, finding, detail, FALSE);
 }
 
 /* Blames those among `findings` whose own test it is, and tells whether there were any. */
-static gboolean blame_owners(const Narrowing *narrowing, const GPtrArray *findings, const Trouble *trouble,
+static gboolean blame_owners(const Isolation *isolation, const GPtrArray *findings, const Trouble *trouble,
                              gboolean flaky)
 {
     gboolean blamed = FALSE;
 
-    EACH_IN (const Trial, trial, narrowing->run->job->trials) {
+    EACH_IN (const Trial, trial, isolation->run->job->trials) {
         if (trouble->name && (trial->name == trouble->name || trial->name == trouble->test) &&
             interned_in(findings, trial->finding)) {
-            blame_finding(narrowing, trial->finding, trouble->detail, flaky);
+            blame_finding(isolation, trial->finding, trouble->detail, flaky);
             blamed = TRUE;
         }
     }
@@ -121,18 +156,18 @@ static gboolean blame_owners(const Narrowing *narrowing, const GPtrArray *findin
 /* Whether the trouble comes again with the tests of the first `count` switched findings. */
 static int recurs_with(guint count, gpointer data)
 {
-    const Narrowing *narrowing = data;
-    const Job *root = narrowing->run->job;
+    const Isolation *isolation = data;
+    const Job *root = isolation->run->job;
     g_autoptr(GHashTable) left_out = g_hash_table_new(NULL, NULL);
     Job *job = job_new(PURPOSE_TOGETHER, root->cell);
 
-    job->key = interned("%s/%u/%u", root->key, narrowing->index, count);
+    job->key = interned("%s/%u/%u", root->key, isolation->index, count);
     job->cleaned = root->cleaned;
     job->whole = TRUE;
     g_ptr_array_extend(job->settings, root->settings, NULL, NULL);
     g_ptr_array_extend(job->tests, root->tests, NULL, NULL);
-    for (guint i = count; i < narrowing->switched->len; i++)
-        g_hash_table_add(left_out, narrowing->switched->pdata[i]);
+    for (guint i = count; i < isolation->switched->len; i++)
+        g_hash_table_add(left_out, isolation->switched->pdata[i]);
     EACH_IN (const Trial, trial, root->trials) {
         if (g_hash_table_contains(left_out, trial->finding))
             interned_append(job->tests, trial->name);
@@ -140,53 +175,53 @@ static int recurs_with(guint count, gpointer data)
             g_array_append_vals(job->trials, trial, 1);
     }
 
-    const Observation *step = review_narrow(narrowing->review, job);
+    const Observation *step = review_isolate(isolation->review, job);
     if (!step || step->failure)
         return -1;
 
-    g_autoptr(GArray) troubles = troubles_of(narrowing, step);
+    g_autoptr(GArray) troubles = troubles_of(isolation, step);
     EACH_IN (const Trouble, trouble, troubles)
-        if (trouble->name == narrowing->trouble->name)
+        if (trouble->name == isolation->trouble->name)
             return 1;
     return 0;
 }
 
-static void follow(Narrowing *narrowing, const Trouble *trouble)
+static void follow(Isolation *isolation, const Trouble *trouble)
 {
-    narrowing->trouble = trouble;
-    if (trouble->known && recurs_with(0, narrowing) != 0)
+    isolation->trouble = trouble;
+    if (trouble->known && recurs_with(0, isolation) != 0)
         return;
-    if (narrowing->run->hung && blame_owners(narrowing, narrowing->switched, trouble, FALSE))
+    if (isolation->run->hung && blame_owners(isolation, isolation->switched, trouble, FALSE))
         return;
 
-    const int again = recurs_with(narrowing->switched->len, narrowing);
+    const int again = recurs_with(isolation->switched->len, isolation);
     if (again == 0 && !trouble->known &&
-        blame_owners(narrowing, narrowing->switched, trouble, TRUE) +
-                blame_owners(narrowing, narrowing->valued, trouble, TRUE) ==
+        blame_owners(isolation, isolation->switched, trouble, TRUE) +
+                blame_owners(isolation, isolation->valued, trouble, TRUE) ==
             0) {
         const char *detail = interned("%s; it did not do so again, so anybody may be to blame", trouble->detail);
 
-        blame_all(narrowing, narrowing->switched, detail);
-        blame_all(narrowing, narrowing->valued, detail);
+        blame_all(isolation, isolation->switched, detail);
+        blame_all(isolation, isolation->valued, detail);
     }
-    if (again <= 0 || blame_owners(narrowing, narrowing->switched, trouble, FALSE))
+    if (again <= 0 || blame_owners(isolation, isolation->switched, trouble, FALSE))
         return;
 
-    const int count = review_bisect(narrowing->switched->len, recurs_with, narrowing);
+    const int count = review_bisect(isolation->switched->len, recurs_with, isolation);
     if (count > 0)
-        blame_finding(narrowing, narrowing->switched->pdata[count - 1], trouble->detail, FALSE);
-    if (count != 0 || blame_owners(narrowing, narrowing->valued, trouble, FALSE))
+        blame_finding(isolation, isolation->switched->pdata[count - 1], trouble->detail, FALSE);
+    if (count != 0 || blame_owners(isolation, isolation->valued, trouble, FALSE))
         return;
-    blame_all(narrowing, narrowing->valued->len ? narrowing->valued : narrowing->switched, trouble->detail);
-    EACH_IN (const Member, member, narrowing->run->job->members)
-        if (!narrowing->run->job->trials->len)
-            blame_finding(narrowing, member->finding, trouble->detail, FALSE);
+    blame_all(isolation, isolation->valued->len ? isolation->valued : isolation->switched, trouble->detail);
+    EACH_IN (const Member, member, isolation->run->job->members)
+        if (!isolation->run->job->trials->len)
+            blame_finding(isolation, member->finding, trouble->detail, FALSE);
 }
 
 /* A run of chosen tests stands in for what the whole program does not run. */
-static void weigh_chosen(const Narrowing *narrowing)
+static void weigh_chosen(const Isolation *isolation)
 {
-    const Observation *run = narrowing->run;
+    const Observation *run = isolation->run;
     g_autoptr(GHashTable) results = observation_results(run);
     gboolean explained = FALSE;
 
@@ -196,18 +231,18 @@ static void weigh_chosen(const Narrowing *narrowing)
                                    (result->outcome == OUTCOME_ABSENT || result->outcome == OUTCOME_SKIPPED);
 
         if (result->outcome != OUTCOME_PASSED && result->outcome != OUTCOME_UNKNOWN && !stays_off)
-            blame_finding(narrowing, trial->finding, interned("%s: %s", result->name, result->detail), FALSE);
+            blame_finding(isolation, trial->finding, interned("%s: %s", result->name, result->detail), FALSE);
         explained |= result->died;
     }
     EACH_IN (const Trial, trial, run->job->trials)
         if (run->abrupt && !explained)
-            blame_finding(narrowing, trial->finding, interned("the process %s", run->ending), FALSE);
+            blame_finding(isolation, trial->finding, interned("the process %s", run->ending), FALSE);
 }
 
 /* TRUE if the confirming run came from the confirming build. */
-static gboolean check_stamp(const Narrowing *narrowing)
+static gboolean check_stamp(const Isolation *isolation)
 {
-    const Observation *run = narrowing->run;
+    const Observation *run = isolation->run;
     const char *own = interned(LABEL_STAMP "%s", run->stamp);
     gboolean foreign = FALSE;
     gboolean expected = FALSE;
@@ -215,7 +250,7 @@ static gboolean check_stamp(const Narrowing *narrowing)
     EACH (const char, label, run->labels)
         foreign |= label != own && g_str_has_prefix(label, LABEL_STAMP);
     EACH_IN (const Trial, trial, run->job->trials) {
-        const Candidate *candidate = inquiry_candidate(narrowing->review->inquiry, trial->finding);
+        const Candidate *candidate = inquiry_candidate(isolation->review->inquiry, trial->finding);
 
         /* An edit of a build file leaves no stamp. */
         expected |= candidate->compiled && !candidate->finding->source_file;
@@ -224,12 +259,12 @@ static gboolean check_stamp(const Narrowing *narrowing)
         return TRUE;
     EACH_IN (const Member, member, run->job->members)
         review_blame(
-            narrowing->review, member->finding,
+            isolation->review, member->finding,
             (Blame){
                 .claim = {
                     OBLIGATION_FRESH, STATE_OPEN,
                     interned("dropped from the cleanup: on %s, the confirming build left an earlier program in place",
-                             inquiry_cell(narrowing->review->inquiry, run->job->cell)->target->name),
+                             inquiry_cell(isolation->review->inquiry, run->job->cell)->target->name),
                     HELP_SWALLOWED}});
     return FALSE;
 }
@@ -239,7 +274,9 @@ void blame_run(Review *review, const Observation *observation, guint index)
     const Job *job = observation->job;
     g_autoptr(GPtrArray) switched = g_ptr_array_new();
     g_autoptr(GPtrArray) valued = g_ptr_array_new();
-    Narrowing narrowing = {review, observation, index, record_cell(review->record, job->cell), switched, valued, NULL};
+    g_autoptr(GPtrArray) widening = widening_candidates(review->inquiry, job->cell);
+    Isolation isolation = {review,   observation, index,    record_cell(review->record, job->cell),
+                           switched, valued,      widening, NULL};
     const char *previous = NULL;
     guint followed = 0;
 
@@ -250,20 +287,20 @@ void blame_run(Review *review, const Observation *observation, guint index)
             interned_append(candidate_has_value(candidate) ? valued : switched, trial->finding);
         previous = trial->finding;
     }
-    if (job->cleaned && !observation->earlier && !check_stamp(&narrowing))
+    if (job->cleaned && !observation->earlier && !check_stamp(&isolation))
         return;
     if (!job->whole) {
-        weigh_chosen(&narrowing);
+        weigh_chosen(&isolation);
         return;
     }
 
-    g_autoptr(GArray) troubles = troubles_of(&narrowing, observation);
+    g_autoptr(GArray) troubles = troubles_of(&isolation, observation);
     EACH_IN (const Trouble, trouble, troubles) {
         if (observation->earlier) {
-            blame_owners(&narrowing, switched, trouble, FALSE);
-            blame_owners(&narrowing, valued, trouble, FALSE);
+            blame_owners(&isolation, switched, trouble, FALSE);
+            blame_owners(&isolation, valued, trouble, FALSE);
         } else if (trouble->known || followed++ < MOST_TROUBLES_FOLLOWED) {
-            follow(&narrowing, trouble);
+            follow(&isolation, trouble);
         }
     }
 }

@@ -108,7 +108,7 @@ static GPtrArray *edits_of(Executor *executor, const Job *job)
 
     if (!job->cleaned)
         return NULL;
-    return job->narrows ? render_cleanup(executor, job->members, unused) : g_ptr_array_ref(executor->edits);
+    return job->isolates ? render_cleanup(executor, job->members, unused) : g_ptr_array_ref(executor->edits);
 }
 
 GHashTable *build_overlay(Executor *executor, const Job *job)
@@ -135,9 +135,9 @@ Observation *build_tree(Executor *executor, Job *job, GError **error)
     g_autoptr(GPtrArray) edits = edits_of(executor, job);
 
     /* An annotation may be there already. */
-    if (edits && !edits->len && !job->narrows)
+    if (edits && !edits->len && !job->isolates)
         return g_steal_pointer(&observation);
-    /* The builds that narrow a failure down keep its stamp, so that they compile only what differs. */
+    /* The builds that isolate a failure keep its stamp, so that they compile only what differs. */
     observation->stamp = executor->stamp =
         text_digest(interned("%s %.*s %s", executor->tree, (int)strcspn(job->key, "/"), job->key, probes_version()));
 

@@ -121,7 +121,7 @@ static void weigh(Decision *decision, const Review *review, const Assessment *as
     } else if (doubt) {
         conclude(decision, VERDICT_UNPROVEN, doubt);
     } else {
-        if (assessment_is_ready(assessment) && !review->closing->len && !review->narrowing->len)
+        if (assessment_is_ready(assessment) && !review->closing->len && !review->isolating->len)
             judge_ready(decision, review, assessment);
         if (!all_met(decision))
             conclude(decision, VERDICT_UNPROVEN, &unfinished);
@@ -162,7 +162,7 @@ static void weigh_limit(Decision *decision, const Review *review, const Assessme
     }
     decision->narrow_to = spelling;
     if (!assessment->narrowed || !limiting_is_ready(assessment) || !review->inquiry->confirms || review->closing->len ||
-        review->narrowing->len) {
+        review->isolating->len) {
         decision->help =
             interned("it passes on the other targets, so `unskip fix%s` could limit it to %s with `%s%s`",
                      assessment->narrowed ? "" : " --narrow", limit->targets, limit->condition ? "#if " : "", spelling);

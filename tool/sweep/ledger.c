@@ -281,18 +281,20 @@ void ledger_recall(Ledger *ledger, const char *setup, const char *cell, gboolean
                            text_at(rows, 2));
     failures->earlier = TRUE;
     take(failures, data);
-    rows = query(
-        ledger,
-        "SELECT observation FROM launches JOIN sweeps ON sweeps.id = sweep WHERE troubled_setup = ? AND NOT finished"
-        " AND sweep >= ? AND sweep < ? AND (? OR started >= datetime('now', '-3 days')) ORDER BY launches.id",
-        "tiii", setup, ledger->reusable, ledger->sweep, (gint64)identified);
+    rows = query(ledger,
+                 "SELECT observation, finished FROM launches JOIN sweeps ON sweeps.id = sweep WHERE troubled_setup = ?"
+                 " AND sweep >= ? AND sweep < ? AND (? OR (NOT finished AND started >= datetime('now', '-3 days')))"
+                 " ORDER BY launches.id",
+                 "tiii", setup, ledger->reusable, ledger->sweep, (gint64)identified);
     while (next_row(ledger, rows)) {
-        Observation *observation = observation_at(rows, 0);
+        g_autoptr(Observation) observation = observation_at(rows, 0);
 
-        if (observation) {
-            observation->earlier = TRUE;
-            take(observation, data);
-        }
+        if (!observation)
+            continue;
+        observation->earlier = TRUE;
+        observation->settled = sqlite3_column_int(rows, 1);
+        if (!observation->settled || observation->job->purpose == PURPOSE_TRIAL)
+            take(g_steal_pointer(&observation), data);
     }
 }
 

@@ -235,6 +235,7 @@ Observation *observe_end(const HwJob *process, const char *stamp)
     observation->stamp = stamp;
     observation->seconds = process->seconds;
     observation->labels_cut = process->hits_cut;
+    observation->cut_off = process->cut_off;
     if (process->kind == HW_JOB_LIST) {
         add_listing(observation, process);
     } else {

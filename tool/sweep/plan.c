@@ -82,8 +82,8 @@ GPtrArray *plan(const Review *review)
 {
     const Record *record = review->record;
 
-    if (review->fatal || review->narrowing->len)
-        return copy_of(review->narrowing);
+    if (review->fatal || review->isolating->len)
+        return copy_of(review->isolating);
 
     g_autoptr(Job) build = record->probed ? job_ref(record->probed->job) : probe_build(review);
     GPtrArray *jobs = jobs_new();

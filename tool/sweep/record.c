@@ -27,6 +27,7 @@ static CellRecord *cell_new(void)
                          .outside = set_new(),
                          .scores = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                          .attempts = lists_new(),
+                         .tried = set_new(),
                          .recalled = set_new()};
     return cell;
 }
@@ -35,9 +36,9 @@ static void cell_free(gpointer data)
 {
     CellRecord *cell = data;
     g_autoptr(GList) lists = g_hash_table_get_values(cell->attempts);
-    GHashTable *const tables[] = {cell->labels,    cell->defaults, cell->instances, cell->at_line,
-                                  cell->by_ending, cell->suites,   cell->control,   cell->hitters,
-                                  cell->outside,   cell->scores,   cell->attempts,  cell->recalled};
+    GHashTable *const tables[] = {cell->labels,   cell->defaults, cell->instances, cell->at_line, cell->by_ending,
+                                  cell->suites,   cell->control,  cell->hitters,   cell->outside, cell->scores,
+                                  cell->attempts, cell->recalled, cell->tried};
 
     for (const GList *list = lists; list; list = list->next)
         g_ptr_array_set_free_func(list->data, (GDestroyNotify)attempt_free);
@@ -223,7 +224,7 @@ static void add_build(Record *record, const Observation *observation)
         record->probed = NULL;
         g_hash_table_remove_all(record->probed_findings);
     }
-    if (job->cleaned || job->narrows || observation->failure)
+    if (job->cleaned || job->isolates || observation->failure)
         return;
     record->probed = observation;
     EACH_IN (const Member, member, job->members)
@@ -237,7 +238,7 @@ void record_add(Record *record, Observation *observation)
     g_ptr_array_add(record->observations, observation);
     if (job->key && !observation->earlier)
         g_hash_table_insert(record->by_key, (gpointer)job->key, observation);
-    if (!job->narrows &&
+    if (!job->isolates &&
         (job->purpose == PURPOSE_BUILD || job->purpose == PURPOSE_REWRITE || job->purpose == PURPOSE_TOGETHER))
         g_ptr_array_add(record->gatherings, observation);
     if (job->purpose == PURPOSE_BUILD) {

@@ -1,4 +1,5 @@
-/* The observations of a sweep, sorted for looking up. They are only ever added, and nothing here weighs them. */
+/* The observations of a sweep, sorted for looking up. They are only ever added. Runs are counted here for the findings
+ * that they speak of, and what the counts mean is left to assess.h. */
 #pragma once
 #include "tool/base/text.h"
 #include "tool/model/observation.h"
@@ -17,6 +18,8 @@ typedef struct {
     guint soft_passes;             /* in processes that other tests' failures spoiled */
     guint failures, lone_failures; /* that were its own; those in a process of its own */
     guint recalled_failures;       /* of an interrupted sweep, that this one has not come to yet */
+    guint cut_off;                 /* runs during which the device was lost */
+    const char *settled_failure;   /* its own, in a sweep that finished; counted nowhere else */
     gboolean died, hung;
     gboolean missed; /* some run did not reach the finding */
     const char *failure;
@@ -75,6 +78,7 @@ typedef struct {
     GHashTable *scores;       /* a suite, a file, or "" for the program -> Score */
 
     GHashTable *attempts; /* finding -> Attempt */
+    GHashTable *tried;    /* findings that have run in this sweep */
     GHashTable *recalled; /* finding -> Remark */
 } CellRecord;
 
@@ -82,7 +86,7 @@ typedef struct {
     GPtrArray *observations;
     GHashTable *cells;
     GHashTable *by_key;          /* a job's key -> its latest Observation */
-    GPtrArray *gatherings;       /* the Observations of builds, rewrites and runs together, less those that narrow */
+    GPtrArray *gatherings;       /* the Observations of builds, rewrites and runs together, less those that isolate */
     const Observation *built;    /* the latest build */
     const Observation *probed;   /* the latest probe build that worked */
     GHashTable *probed_findings; /* its members */

@@ -23,12 +23,12 @@ Job *review_job(Purpose purpose, gboolean cleaned, const GArray *members, const 
     return job;
 }
 
-const Observation *review_narrow(Review *review, Job *job)
+const Observation *review_isolate(Review *review, Job *job)
 {
     const Observation *observation = record_find(review->record, job->key);
 
-    job->narrows = TRUE;
-    EACH (const Job, asked, review->narrowing)
+    job->isolates = TRUE;
+    EACH (const Job, asked, review->isolating)
         if (!observation && (asked->key == job->key || job->purpose == PURPOSE_BUILD)) {
             job_unref(job);
             return NULL;
@@ -36,7 +36,7 @@ const Observation *review_narrow(Review *review, Job *job)
     if (observation)
         job_unref(job);
     else
-        g_ptr_array_add(review->narrowing, job);
+        g_ptr_array_add(review->isolating, job);
     return observation;
 }
 
@@ -92,7 +92,7 @@ Review *review_new(const Inquiry *inquiry, const Record *record)
                        .blames = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                        .unprobed = g_hash_table_new(NULL, NULL),
                        .plain = g_ptr_array_new(),
-                       .narrowing = jobs_new(),
+                       .isolating = jobs_new(),
                        .assessments = g_ptr_array_new_with_free_func((GDestroyNotify)assessment_free),
                        .cleanup = g_array_new(FALSE, FALSE, sizeof(Member)),
                        .closing = jobs_new()};
@@ -110,7 +110,7 @@ void review_free(Review *review)
     g_hash_table_unref(review->blames);
     g_hash_table_unref(review->unprobed);
     g_ptr_array_unref(review->plain);
-    g_ptr_array_unref(review->narrowing);
+    g_ptr_array_unref(review->isolating);
     g_ptr_array_unref(review->assessments);
     g_array_unref(review->cleanup);
     g_ptr_array_unref(review->closing);

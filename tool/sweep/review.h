@@ -19,7 +19,7 @@ typedef struct {
     GHashTable *blames;   /* finding -> its first Blame */
     GHashTable *unprobed; /* findings whose probes do not compile */
     GPtrArray *plain;     /* files that compile only as they are */
-    GPtrArray *narrowing; /* Jobs that have to be done before a failure can be blamed */
+    GPtrArray *isolating; /* Jobs that have to be done before a failure can be blamed */
     const char *fatal;    /* why the tree does not build as it stands, or NULL */
 
     GPtrArray *assessments; /* one for each candidate */
@@ -39,8 +39,8 @@ const Assessment *review_assessment(const Review *review, const char *finding);
 /* A build or rewrite of these members, with the key that tells it from all others. */
 Job *review_job(Purpose purpose, gboolean cleaned, const GArray *members, const GPtrArray *plain);
 
-/* The observation of a job that narrows down a failure. If there is none yet, it is asked for. Takes the job over. */
-const Observation *review_narrow(Review *review, Job *job);
+/* The observation of a job that isolates a failure. If there is none yet, it is asked for. Takes the job over. */
+const Observation *review_isolate(Review *review, Job *job);
 
 /* The least of 0 to `count` for which `is_bad` holds, given that it does for `count`; -1 if a job is lacking.
  * `is_bad` answers likewise with -1. */

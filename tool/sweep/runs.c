@@ -32,9 +32,10 @@ Summary summarise(const Attempt *attempt, const GPtrArray *tests)
         const Tally *tally = attempt_tally(attempt, test);
 
         summary.seconds += tally->seconds;
+        summary.cut_off |= tally->cut_off > 0;
         if (!summary.tally || sum_of(tally) > summary.sum ||
             (sum_of(tally) == summary.sum && tally->passes < summary.tally->passes))
-            summary = (Summary){sum_of(tally), test, tally, NULL, summary.seconds};
+            summary = (Summary){sum_of(tally), test, tally, NULL, summary.seconds, summary.cut_off};
     }
     summary.tally = summary.tally ? summary.tally : attempt_tally(NULL, NULL);
     summary.detail = summary.sum == SUM_OTHER ? summary.tally->other_detail : summary.tally->failure;
@@ -80,7 +81,7 @@ void request_runs(Assessment *assessment, Request request, guint passes)
 {
     const Attempt *attempt = attempt_of(assessment, request.standing, request.purpose, request.value);
     const GPtrArray *asked = request.tests ? request.tests : request.standing->tests;
-    gboolean narrowing = FALSE;
+    gboolean halving = FALSE;
 
     request.candidate = assessment->candidate;
     request.tests = g_ptr_array_new();
@@ -100,12 +101,12 @@ void request_runs(Assessment *assessment, Request request, guint passes)
         request.times = MAX(request.times, MAX(passes, 1) - tally->passes);
         request.largest_batch = tighter(request.largest_batch, tally->largest_batch);
         request.largest_crowd = tighter(request.largest_crowd, tally->largest_crowd);
-        narrowing |= tally->largest_batch || tally->largest_crowd;
+        halving |= tally->largest_batch || tally->largest_crowd;
     }
     /* Its setting would act on its other tests too, were they run for somebody else in the same process. */
     if (request.tests->len < request.standing->tests->len && request.largest_batch != 1)
         request.largest_crowd = 1;
-    if (narrowing)
+    if (halving)
         request.times = 1;
     if (request.tests->len)
         g_array_append_val(assessment->requests, request);
@@ -117,7 +118,8 @@ void request_runs(Assessment *assessment, Request request, guint passes)
 static guint wanted_passes(const Assessment *assessment, const Standing *standing, Summary summary)
 {
     const Config *config = assessment->inquiry->config;
-    const guint least = assessment->suspect ? MAX(config->repeats, config->flaky_repeats) : config->repeats;
+    const guint least =
+        assessment->suspect || summary.cut_off ? MAX(config->repeats, config->flaky_repeats) : config->repeats;
     const guint passes = summary.tally->passes;
 
     /* Where it cannot be removed anyway, one run still tells whether it is needed. */

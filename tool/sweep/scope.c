@@ -143,7 +143,7 @@ static gboolean was_heard(const Assessment *assessment, const Standing *standing
     if (hw_suite_lists(standing->cell->suite))
         return TRUE;
     return candidate->reach->len ? g_hash_table_size(standing->record->control) > 0
-                                 : lists_get(standing->record->attempts, candidate->finding->id)->len > 0;
+                                 : g_hash_table_contains(standing->record->tried, candidate->finding->id);
 }
 
 static void check_program(Assessment *assessment, Standing *standing)
@@ -167,6 +167,14 @@ static void check_program(Assessment *assessment, Standing *standing)
         does_not_apply(standing, "it is not compiled");
 }
 
+static gboolean is_cut_short(const Observation *whole)
+{
+    EACH_IN (const TestResult, result, whole->results)
+        if (result->outcome == OUTCOME_UNKNOWN)
+            return TRUE;
+    return FALSE;
+}
+
 static void check_whole_run(Assessment *assessment, Standing *standing)
 {
     const Observation *whole = standing->record->whole;
@@ -182,6 +190,11 @@ static void check_whole_run(Assessment *assessment, Standing *standing)
                  interned("with the code as it stands, the program %s before any test",
                           whole->ending ? whole->ending : "ended"),
                  "`unskip doctor` tries the suite");
+    else if (is_cut_short(whole))
+        doubt_on(assessment, standing, OBLIGATION_CONTROL,
+                 interned("with the code as it stands, the program %s outside any test, so not all of it ran",
+                          whole->ending),
+                 "mend the fixture or environment that ends it, or leave its tests out with the suite's own filter");
     else if (whole->labels_cut)
         doubt_on(assessment, standing, OBLIGATION_CONTROL, "the probes of the whole program said more than can be read",
                  "sweep fewer paths at a time, or bound the suite with its own filter");

@@ -288,11 +288,14 @@ static void choose_value(Assessment *assessment, const GArray *all)
 static gboolean asserted_inside(const Candidate *candidate, const Standing *standing, const char *test)
 {
     const TestResult *result = g_hash_table_lookup(standing->record->control, test);
+    gboolean asserted = FALSE;
 
-    EACH (const char, label, candidate->reach)
+    EACH (const char, label, candidate->reach) {
         if (interned_in(result->labels, interned("%s" LABEL_UNDONE, label)))
             return FALSE;
-    return TRUE;
+        asserted |= interned_in(result->labels, interned("%s" LABEL_DONE, label));
+    }
+    return asserted;
 }
 
 /* Whether the test failed an assertion at some value. A crash shows that only if the tolerance stands in one. */

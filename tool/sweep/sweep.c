@@ -111,6 +111,23 @@ static gboolean begin(Sweep *sweep, GError **error)
     return TRUE;
 }
 
+/* The cleanup was put together and confirmed before the judge spoke, so the two could only differ by a fault here. */
+static gboolean conclude(Sweep *sweep, const Review *review, GError **error)
+{
+    sweep->decisions = judge(review);
+    EACH_IN (const Member, member, review->cleanup) {
+        const Decision *decision = sweep->decisions->pdata[inquiry_index(sweep->inquiry, member->finding)];
+
+        if (member->action != ACTION_ANNOTATE && !decision_cleans(decision))
+            return fail(error, STATUS_OUTSIDE_FAILED,
+                        "%s:%u: a fault in unskip put this into the cleanup without proof; nothing is committed",
+                        decision->finding->file, decision->finding->line);
+    }
+    sweep->edits = review->cleanup->len ? g_ptr_array_ref(sweep->executor->edits) : g_ptr_array_new();
+    sweep->degraded = sweep->executor->degraded;
+    return TRUE;
+}
+
 gboolean sweep_run(Sweep *sweep, GError **error)
 {
     if (!begin(sweep, error))
@@ -130,12 +147,8 @@ gboolean sweep_run(Sweep *sweep, GError **error)
             return FALSE;
         if (batch_hold_up(sweep->executor, jobs))
             continue;
-        if (!jobs->len) {
-            sweep->decisions = judge(review);
-            sweep->edits = review->cleanup->len ? g_ptr_array_ref(sweep->executor->edits) : g_ptr_array_new();
-            sweep->degraded = sweep->executor->degraded;
-            return TRUE;
-        }
+        if (!jobs->len)
+            return conclude(sweep, review, error);
         if (!execute(sweep->executor, jobs, error))
             return FALSE;
     }

@@ -55,7 +55,7 @@ static void check_assertions(Assessment *assessment, Standing *standing, const A
     }
 }
 
-/* A result of its first test with the code as it stands. Asks for it, and returns NULL, if there is none yet. */
+/* A test's result with the code as it stands. Asks for it, and returns NULL, if there is none yet. */
 static const TestResult *control_result(Assessment *assessment, const Standing *standing, const char *test)
 {
     const TestResult *result = g_hash_table_lookup(standing->record->control, test);
@@ -87,8 +87,8 @@ static void check_versions(Assessment *assessment, Standing *standing, Summary s
 static gboolean neighbours_all_fail(const Standing *standing, const char *test)
 {
     const GPtrArray *instances = lists_get(standing->record->instances, test);
-    const Listed *listed =
-        instances->len ? instances->pdata[0] : lists_get(standing->record->by_ending, test)->pdata[0];
+    const GPtrArray *named = instances->len ? instances : lists_get(standing->record->by_ending, test);
+    const Listed *listed = named->len ? named->pdata[0] : &(Listed){.test = test};
     const char *const groups[] = {suite_of(listed->test), listed->file, intern("")};
     guint own_failures = 0;
 
@@ -163,6 +163,17 @@ static void weigh_other(Assessment *assessment, Standing *standing, Summary summ
                  "add a target on which its test runs to its end");
 }
 
+/* A run that misses the place shows that it is not in force only if it got far enough: to its test, or for a place
+ * under a condition, to its own end. */
+static gboolean was_passed_by(const Candidate *candidate, Summary summary)
+{
+    if (summary.sum == SUM_UNTRIED || !candidate->reached || candidate->reach->len || !summary.tally->missed)
+        return FALSE;
+    if (summary.tally->other == OUTCOME_ABSENT)
+        return !candidate->trusts_runner || candidate->finding->guards->len || candidate->finding->providers->len;
+    return summary.tally->other != OUTCOME_UNCLEAR;
+}
+
 static void weigh(Assessment *assessment, Standing *standing, Aim aim)
 {
     const Candidate *candidate = assessment->candidate;
@@ -179,7 +190,7 @@ static void weigh(Assessment *assessment, Standing *standing, Aim aim)
             summary.tally->lone_failures || summary.tally->soft_passes + summary.tally->passes > 1
                 ? summary.detail
                 : interned("it failed in a process with other tests, and passed another time: %s", summary.detail));
-    } else if (summary.sum != SUM_UNTRIED && candidate->reached && !candidate->reach->len && summary.tally->missed) {
+    } else if (was_passed_by(candidate, summary)) {
         standing->open = FALSE;
         standing->evidence.result = RESULT_NOT_APPLICABLE;
         standing->evidence.detail = "this place was not reached";

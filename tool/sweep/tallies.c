@@ -77,6 +77,29 @@ static void share_mishap(const Counting *counting, Tally *tally, const char *tes
     g_ptr_array_add(tally->mishaps, g_hash_table_lookup(counting->mishaps, test));
 }
 
+static void explain_mishaps(const Tally *tally, gboolean by_death)
+{
+    for (guint i = 0; tally->mishaps && i < tally->mishaps->len; i++) {
+        Mishap *mishap = tally->mishaps->pdata[i];
+
+        mishap->explained |= by_death || !mishap->needs_death;
+    }
+}
+
+/* Once may be the network. Twice may be the test, however well its other runs went. */
+static void count_cut_off(const Counting *counting, Tally *tally)
+{
+    const Observation *observation = counting->observation;
+
+    tally->cut_off += observation->cut_off;
+    if (tally->cut_off < 2)
+        return;
+    if (observation->job->tests->len == 1)
+        explain_mishaps(tally, TRUE);
+    share_mishap(counting, tally, NULL,
+                 (Mishap){.detail = "the device was lost more than once while it ran", .needs_death = TRUE});
+}
+
 static void count_failure(const Counting *counting, Tally *tally, const TestResult *result)
 {
     const Job *job = counting->observation->job;
@@ -106,11 +129,7 @@ static void count_failure(const Counting *counting, Tally *tally, const TestResu
     }
     tally->died |= result->died;
     tally->hung |= result->died && counting->observation->hung;
-    for (guint i = 0; tally->mishaps && i < tally->mishaps->len; i++) {
-        Mishap *mishap = tally->mishaps->pdata[i];
-
-        mishap->explained |= result->died || !mishap->needs_death;
-    }
+    explain_mishaps(tally, result->died);
 }
 
 static void count_pass(const Counting *counting, Tally *tally, const TestResult *result)
@@ -135,6 +154,11 @@ static void count_trial(const Counting *counting, const Trial *trial, const Test
     const gboolean went_wrong = result->outcome >= OUTCOME_UNCLEAR;
     Tally *tally = tally_of(counting, trial);
 
+    if (observation->settled) {
+        if (result->outcome == OUTCOME_FAILED && lists_get(counting->crowds, result->name)->len == 1)
+            tally->settled_failure = result->detail;
+        return;
+    }
     if (unblamed)
         share_mishap(counting, tally, NULL,
                      (Mishap){.detail = interned("a process that it shared %s, and no test did so again",
@@ -145,7 +169,11 @@ static void count_trial(const Counting *counting, const Trial *trial, const Test
     if (observation->earlier)
         return;
     tally->runs++;
-    if (!went_wrong && (observation->abrupt || result->outcome == OUTCOME_UNKNOWN)) {
+    g_hash_table_add(counting->cell->tried, (gpointer)trial->finding);
+    if (observation->cut_off)
+        count_cut_off(counting, tally);
+    if (!went_wrong && (observation->abrupt || result->outcome == OUTCOME_UNKNOWN ||
+                        (observation->cut_off && observation->job->tests->len > 1))) {
         tally->largest_batch = (observation->job->tests->len + 1) / 2;
         return;
     }

@@ -102,7 +102,7 @@ void batch_expect_builds(Executor *executor, const Job *build)
         if (exported && !record_cell(executor->record, cell->name)->failure &&
             g_ptr_array_remove(builds, (gpointer)exported))
             errands_add(executor->batch->queue,
-                        (Errand){.kind = ERRAND_BUILD, .cell = cell, .can_wait = !build->narrows});
+                        (Errand){.kind = ERRAND_BUILD, .cell = cell, .can_wait = !build->isolates});
     }
 }
 
