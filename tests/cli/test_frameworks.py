@@ -80,6 +80,9 @@ BOOST_AUTO_TEST_CASE(expected, *utf::expected_failures(1)) { BOOST_TEST(1 == 2);
 BOOST_AUTO_TEST_CASE_EXPECTED_FAILURES(by_macro, 1)
 BOOST_AUTO_TEST_CASE(by_macro) { BOOST_TEST(1 == 1); }
 BOOST_AUTO_TEST_CASE(only_warns, *utf::disabled()) { BOOST_WARN(1 == 2); }
+static void compare(int value) { BOOST_WARN_EQUAL(value, 2); BOOST_TEST_WARN(value > 0); }
+BOOST_AUTO_TEST_CASE(helper_warns, *utf::disabled()) { compare(1); compare(2); }
+BOOST_AUTO_TEST_CASE(warns_and_checks, *utf::disabled()) { compare(1); BOOST_TEST(1 == 1); }
 BOOST_AUTO_TEST_SUITE_END()
 BOOST_AUTO_TEST_SUITE(whole, *utf::disabled())
 BOOST_AUTO_TEST_CASE(inside) { BOOST_TEST(1 == 1); }
@@ -100,9 +103,12 @@ def test_boost(project):
             "mesh/expected": "needed",
             "mesh/by_macro": "stale",
             "mesh/only_warns": "checked open",
+            "mesh/helper_warns": "checked open",
+            "mesh/warns_and_checks": "stale",
             "whole": "stale",
         },
         {
+            "warns_and_checks, *utf::disabled()": "warns_and_checks",
             "good, *utf::disabled()": "good",
             "*utf::enable_if<false>() * utf": "* utf",
             "mended, *utf::expected_failures(1)": "mended",

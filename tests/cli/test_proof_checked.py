@@ -192,3 +192,16 @@ def test_the_last_check_of_an_if_branch_has_to_run(project):
         "Inside.Present": "stale",
         "Copied.Present": "stale",
     }
+
+
+def test_a_death_test_that_ndebug_turns_into_a_plain_call(project):
+    project.gtest(
+        """
+        TEST(S, DISABLED_OnlyInDebug) { EXPECT_DEBUG_DEATH(puts("alive"), "dead"); }
+        TEST(S, DISABLED_Always) { EXPECT_DEATH(abort(), ""); }
+        TEST(S, DISABLED_GoesOn) { EXPECT_DEBUG_DEATH(puts("alive"), "dead"); EXPECT_EQ(1, 1); }
+        """,
+        flags="-DNDEBUG",
+    )
+    found = outcomes(project.findings("verify"))
+    assert found == {"S.OnlyInDebug": "checked open", "S.Always": "stale", "S.GoesOn": "stale"}

@@ -4,10 +4,6 @@
 #include <boost/test/framework.hpp>
 #include <boost/test/tree/observer.hpp>
 namespace unskip_probe {
-inline bool &is_warning() {
-  static bool next = false;
-  return next;
-}
 class BoostObserver : public ::boost::unit_test::test_observer {
  public:
   using ::boost::unit_test::test_observer::assertion_result;
@@ -19,9 +15,10 @@ class BoostObserver : public ::boost::unit_test::test_observer {
     enter_test("", name_.c_str());
   }
   void test_unit_finish(const ::boost::unit_test::test_unit &, unsigned long) override { enter_test(nullptr, nullptr); }
-  void assertion_result(::boost::unit_test::assertion_result) override {
-    if (!is_warning()) count_assertion();
-    is_warning() = false;
+  // A warning is heard of as any assertion is, and can be told apart only if it fires.
+  void assertion_result(::boost::unit_test::assertion_result result) override {
+    if (result == ::boost::unit_test::AR_TRIGGERED) discount_next();
+    count_assertion();
   }
 
  private:
@@ -39,8 +36,8 @@ inline int listen_to_boost() {
 }
 static const int listening_to_boost = listen_to_boost();
 }
-// A warning cannot fail, and an observer hears of it as of any assertion.
+// Warnings are marked where they stand, which leaves those in a project's own macros.
 #undef BOOST_WARN
 #define BOOST_WARN(condition) \
-  BOOST_TEST_TOOL_IMPL(2, (::unskip_probe::is_warning() = true, (condition)), BOOST_TEST_STRINGIZE(condition), WARN, CHECK_PRED, _)
+  BOOST_TEST_TOOL_IMPL(2, (::unskip_probe::discount_next(), (condition)), BOOST_TEST_STRINGIZE(condition), WARN, CHECK_PRED, _)
 #endif

@@ -5,12 +5,17 @@ const Framework *const frameworks[] = {&framework_catch2, &framework_doctest, &f
 
 gboolean framework_finds(const char *pattern, const char *text, gsize length)
 {
-    static Pattern *slots[G_N_ELEMENTS(frameworks)][2];
+    enum { PATTERNS = 3 };
+    static Pattern *slots[G_N_ELEMENTS(frameworks)][PATTERNS];
 
-    for (gsize i = 0; pattern && frameworks[i]; i++)
-        if (pattern == frameworks[i]->assertions || pattern == frameworks[i]->declarations)
-            return pattern_find(pattern_constant(&slots[i][pattern == frameworks[i]->assertions], pattern), text,
-                                length, 0, NULL);
+    for (gsize i = 0; pattern && frameworks[i]; i++) {
+        const char *const own[PATTERNS] = {frameworks[i]->assertions, frameworks[i]->declarations,
+                                           frameworks[i]->warnings};
+
+        for (gsize n = 0; n < PATTERNS; n++)
+            if (pattern == own[n])
+                return pattern_find(pattern_constant(&slots[i][n], pattern), text, length, 0, NULL);
+    }
     return FALSE;
 }
 

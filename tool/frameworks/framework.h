@@ -20,6 +20,7 @@ typedef struct {
 
     /* All of these may be NULL. */
     const char *declarations;  /* a pattern for the text that makes a program with its header a test program */
+    const char *warnings;      /* a pattern for the checks that cannot fail, and that the counter hears all the same */
     const char *before_header; /* directives that the counter needs */
     gboolean (*is_own_source)(const char *path, const char *text, gsize length);
     const char *counter; /* an embedded file of C++, which follows the header and counts assertions */

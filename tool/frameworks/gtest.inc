@@ -18,32 +18,36 @@ inline int listen_to_tests() {
   if (!state().ask_for_test) ::testing::UnitTest::GetInstance()->listeners().Append(new Listener);
   return table(nullptr, "answer\t\n");
 }
-inline bool &is_wrapper() {
-  static thread_local bool next = false;
-  return next;
-}
-// ASSERT_NO_FATAL_FAILURE checks nothing of its own, and neither does GoogleMock when it checks its arguments.
+// GoogleMock checks nothing of the test's when it checks its own arguments.
 inline int count_in(const char *file) {
   const char *own = std::strstr(file, "gmock-");
-  const bool wrapper = is_wrapper();
-  is_wrapper() = false;
-  return wrapper || (own && !std::strpbrk(own, "/\\")) ? 0 : count_assertion();
-}
-inline int skip_next() {
-  is_wrapper() = true;
-  return 0;
+  return own && !std::strpbrk(own, "/\\") ? 0 : count_assertion();
 }
 static const int listening = listen_to_tests();
 }
 // Every assertion begins with this macro.
 #undef GTEST_AMBIGUOUS_ELSE_BLOCKER_
 #define GTEST_AMBIGUOUS_ELSE_BLOCKER_ switch (::unskip_probe::count_in(__FILE__)) case 0: default:
+// These begin with it too, and check nothing of their own.
+#define UNSKIP_IDLE switch (::unskip_probe::discount_next()) case 0: default:
+#if defined(NDEBUG) && defined(ASSERT_DEBUG_DEATH) && defined(GTEST_EXECUTE_STATEMENT_)
+#undef ASSERT_DEBUG_DEATH
+#undef EXPECT_DEBUG_DEATH
+#define ASSERT_DEBUG_DEATH(statement, matcher) UNSKIP_IDLE GTEST_EXECUTE_STATEMENT_(statement, matcher)
+#define EXPECT_DEBUG_DEATH(statement, matcher) UNSKIP_IDLE GTEST_EXECUTE_STATEMENT_(statement, matcher)
+#endif
+#if !defined(ASSERT_EXIT) && defined(GTEST_UNSUPPORTED_DEATH_TEST)
+#undef ASSERT_DEATH_IF_SUPPORTED
+#undef EXPECT_DEATH_IF_SUPPORTED
+#define ASSERT_DEATH_IF_SUPPORTED(statement, matcher) UNSKIP_IDLE GTEST_UNSUPPORTED_DEATH_TEST(statement, matcher, return)
+#define EXPECT_DEATH_IF_SUPPORTED(statement, matcher) UNSKIP_IDLE GTEST_UNSUPPORTED_DEATH_TEST(statement, matcher, )
+#endif
 #undef ASSERT_NO_FATAL_FAILURE
 #undef EXPECT_NO_FATAL_FAILURE
 #define ASSERT_NO_FATAL_FAILURE(statement) \
-  switch (::unskip_probe::skip_next()) case 0: default: GTEST_TEST_NO_FATAL_FAILURE_(statement, GTEST_FATAL_FAILURE_)
+  UNSKIP_IDLE GTEST_TEST_NO_FATAL_FAILURE_(statement, GTEST_FATAL_FAILURE_)
 #define EXPECT_NO_FATAL_FAILURE(statement) \
-  switch (::unskip_probe::skip_next()) case 0: default: GTEST_TEST_NO_FATAL_FAILURE_(statement, GTEST_NONFATAL_FAILURE_)
+  UNSKIP_IDLE GTEST_TEST_NO_FATAL_FAILURE_(statement, GTEST_NONFATAL_FAILURE_)
 #ifdef ASSERT_EXIT
 #undef ASSERT_EXIT
 #undef EXPECT_EXIT
