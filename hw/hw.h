@@ -42,6 +42,7 @@ typedef struct {
 
     /* Only a build system gives these. Each may be NULL, and the lists are ended by NULL. */
     char *launch;    /* the test that the build system leaves out or forgives, if the suite stands for that alone */
+    char *script;    /* a test that starts the program through a script, in a way that cannot be seen */
     char **emulator; /* runs the program on this machine, unless the target has a wrapper */
     HwStep **set_up, **clean_up;
 } HwSuite;

@@ -1,3 +1,4 @@
+/* A job's results and how its process ended, and the helpers with which runners read them. */
 #include "hw/runners/runner.h"
 #include <string.h>
 

@@ -1,13 +1,46 @@
+import base64
 import re
 import signal
+import threading
 import time
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from bot_checks import Bot, BotChecks
 from fake_forge import FakeForge
 
 
+class GitHost(BaseHTTPRequestHandler):
+    """Notes each password that it is sent, and asks for one, unless the repository has moved to another server."""
+
+    def do_GET(self):
+        self.server.passwords.append(base64.b64decode(self.headers.get("Authorization", "")[6:]).decode())
+        self.send_response(301 if self.server.moved_to else 401)
+        self.send_header("Location", self.server.moved_to + self.path)
+        self.send_header("WWW-Authenticate", "Basic")
+        self.end_headers()
+
+    def log_message(self, *_):
+        pass
+
+
 class TestBot(BotChecks):
+    @pytest.mark.parametrize("forge", ["github"], indirect=True)
+    def test_git_gives_the_token_to_the_remote_and_not_to_where_that_redirects(self, project, forge, bot):
+        ours, other = servers = [HTTPServer(("127.0.0.1", 0), GitHost) for _ in range(2)]
+        for server in servers:
+            server.passwords, server.moved_to = [], ""
+            threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        project.git("remote", "set-url", "origin", f"http://127.0.0.1:{ours.server_port}/team/app.git")
+        project.reconfigure(bot={**forge.settings, "api_url": f"http://127.0.0.1:{ours.server_port}/api"})
+        for ours.moved_to in ("", f"http://127.0.0.1:{other.server_port}"):
+            project.unskip("bot", env={"UNSKIP_TOKEN": forge.token}, status=3)
+        for server in servers:
+            server.shutdown()
+            server.server_close()
+        assert any(sent.endswith(forge.token) for sent in ours.passwords)
+        assert set(other.passwords) == {""}
+
     def test_labels_reviewers_and_draft(self, project, forge, bot):
         project.reconfigure(bot={**forge.settings, "labels": ["qnn", "tests"], "reviewers": ["lead"], "draft": True})
         bot.publish()

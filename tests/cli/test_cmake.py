@@ -295,3 +295,51 @@ def test_one_build_shows_every_error(project, generator):
     save(project)
     text = project.unskip("doctor", "-j1", "--option", f"-G{generator}", status=3).stdout
     assert "no_a.h: No such file" in text and "no_b.h: No such file" in text
+
+
+ON_NPU = """
+TEST(S, On) { EXPECT_EQ(1, 1); }
+TEST(Npu, DISABLED_Good) { EXPECT_EQ(1, 1); }
+TEST(Npu, DISABLED_Bad) { EXPECT_EQ(Env("NPU"), ""); }
+"""
+
+
+def test_testing_that_is_enabled_only_in_a_directory(project):
+    project.write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.20)\nproject(demo CXX)\nadd_subdirectory(tests)\n")
+    project.write(
+        "tests/CMakeLists.txt",
+        """
+        enable_testing()
+        add_executable(unit t.cc)
+        target_link_libraries(unit gtest_main gtest)
+        add_test(NAME unit COMMAND unit)
+        set_tests_properties(unit PROPERTIES ENVIRONMENT NPU=1)
+        """,
+    )
+    source(project, "tests/t.cc", ON_NPU)
+    save(project)
+    assert project.verdicts("verify") == {"Npu.Good": "stale", "Npu.Bad": "needed"}
+
+
+def test_a_way_to_start_a_program_whose_tests_are_all_disabled(project):
+    cmake(
+        project,
+        """
+        program(unit t.cc)
+        gtest_discover_tests(unit TEST_FILTER "S.*")
+        gtest_discover_tests(unit TEST_FILTER "Npu.*" PROPERTIES ENVIRONMENT NPU=1)
+        """,
+    )
+    source(project, "t.cc", ON_NPU)
+    save(project)
+    assert project.verdicts("fix") == {"Npu.Good": "stale", "Npu.Bad": "needed"}
+
+
+def test_a_program_that_a_script_starts_needs_a_suite(project):
+    cmake(project, 'program(unit t.cc)\nadd_test(NAME wrapped COMMAND sh -c "NPU=1 $<TARGET_FILE:unit>")\n')
+    source(project, "t.cc", ON_NPU)
+    save(project)
+    for finding in project.findings("verify"):
+        assert finding["verdict"] == "unproven" and "wrapped starts its program through a script" in finding["reason"]
+    save(project, "suites: [{name: unit, runner: gtest, command: [unit], env: [NPU=1]}]\n")
+    assert project.verdicts("verify") == {"Npu.Good": "stale", "Npu.Bad": "needed"}

@@ -1,4 +1,5 @@
 import json
+import time
 
 import pytest
 from project import GTEST_PREAMBLE, ROOT, UNSKIP, Project, dedent
@@ -50,6 +51,11 @@ def test_it_replaces_only_its_own_commits(project):
         project.git("checkout", "-q", "main")
         assert "will not overwrite" in project.unskip("fix", "--branch", "mine", status=2).stderr
         assert project.git("rev-parse", "mine") == tip
+    project.git("checkout", "-q", "-B", "mine", "unskip/cleanup")
+    reworded = "My own words\n\n" + project.git("log", "-1", "--format=%B")
+    project.git("commit", "-q", "--amend", "-m", reworded, env={"GIT_COMMITTER_DATE": f"{int(time.time()) + 60} +0000"})
+    project.git("checkout", "-q", "main")
+    assert "will not overwrite" in project.unskip("fix", "--branch", "mine", status=2).stderr
     assert "is checked out" in project.unskip("fix", "--branch", "main", status=2).stderr
     assert "not a valid branch" in project.unskip("fix", "--branch", "a..b", status=2).stderr
     project.git("merge", "-q", "unskip/cleanup")
@@ -145,6 +151,16 @@ def test_signed_commits(project):
     project.models("a", mended=["a"], commit={"sign": True})
     project.unskip("fix")
     assert project.git("log", "-1", "--format=%G?", "unskip/cleanup") == "G"
+
+
+def test_commits_signed_by_a_key_that_an_agent_holds(project):
+    key = project.outside / "key"
+    project.run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key)
+    project.models("a", mended=["a"], commit={"sign": True})
+    project.git("config", "gpg.format", "ssh")
+    project.git("config", "user.signingkey", "key::" + key.with_suffix(".pub").read_text().strip())
+    project.run("ssh-agent", "sh", "-c", 'ssh-add "$0" && "$1" fix', key, UNSKIP)
+    assert "BEGIN SSH SIGNATURE" in project.git("cat-file", "commit", "unskip/cleanup")
 
 
 @pytest.mark.slow

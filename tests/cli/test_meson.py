@@ -88,3 +88,17 @@ def test_a_missing_dependency(project):
     save(project, None)
     message = project.unskip("verify", status=3).stderr
     assert "no-such-sdk" in message and "system: meson" in message and not built(project, "")
+
+
+def test_only_a_search_path_keeps_what_it_inherits(project):
+    project.write(
+        "meson.build",
+        """
+        project('demo', 'cpp')
+        test('unit', executable('unit', 't.cc', dependencies: dependency('gtest', main: true)),
+             env: {'MODEL_PATH': 'models', 'PYTHONPATH': 'tools'})
+        """,
+    )
+    source(project, "t.cc", 'TEST(S, DISABLED_A) { EXPECT_EQ(Env("MODEL_PATH") + Env("PYTHONPATH"), "modelstools:/b"); }')
+    save(project)
+    assert project.verdicts("verify", env={"MODEL_PATH": "/a", "PYTHONPATH": "/b"}) == {"S.A": "stale"}

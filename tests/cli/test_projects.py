@@ -1,7 +1,7 @@
 """What holds for any build system: finding it, git in the workspace, and vendored code."""
 import pytest
 import yaml
-from systems import save
+from systems import cmake, save, source
 
 DISABLED = "TEST(S, DISABLED_A) {}\n"
 
@@ -134,3 +134,73 @@ def test_a_framework_is_not_vendored_in_its_own_repository(project):
         project.write(f"google{name[1:]}/include/{name}/{name}.h", "")
         project.write(f"google{name[1:]}/src/{name}.cc", DISABLED)
     assert len(project.findings("scan")) == 2 and held(project, "scan") == {}
+
+
+REMEMBERING = {
+    "CMakeLists.txt": """
+        cmake_minimum_required(VERSION 3.20)
+        project(demo CXX)
+        set(LEVEL @LEVEL@ CACHE STRING "")
+        find_path(SDK sdk.h HINTS $ENV{SDK_ROOT})
+        add_executable(unit t.cc)
+        target_include_directories(unit PRIVATE ${SDK})
+        target_compile_definitions(unit PRIVATE LEVEL=${LEVEL})
+        target_link_libraries(unit gtest_main gtest)
+        """,
+    "meson.build": """
+        project('demo', 'cpp', default_options: ['warning_level=@LEVEL@'])
+        test('unit', executable('unit', 't.cc', cpp_args: '-DLEVEL=' + get_option('warning_level'),
+                                dependencies: [dependency('sdk'), dependency('gtest', main: true)]))
+        """,
+}
+
+
+@pytest.mark.parametrize("build_file", REMEMBERING)
+def test_a_build_system_forgets_the_last_sdk_and_the_last_defaults(project, build_file):
+    source(
+        project,
+        "t.cc",
+        """
+        #include <sdk.h>
+        TEST(S, On) { EXPECT_EQ(1, 1); }
+        TEST(S, DISABLED_OldSdk) { EXPECT_EQ(SDK, 1); }
+        TEST(S, DISABLED_NewSdk) { EXPECT_EQ(SDK, 2); }
+        TEST(S, DISABLED_OldDefault) { EXPECT_EQ(LEVEL, 1); }
+        """,
+    )
+    for step in (1, 2):
+        sdk = project.outside / f"sdk{step}"
+        project.write(sdk / "sdk.h", f"#define SDK {step}\n")
+        project.write(sdk / "sdk.pc", f"Name: sdk\nDescription: sdk\nVersion: {step}\nCflags: -I{sdk}\n")
+        project.write(build_file, REMEMBERING[build_file].replace("@LEVEL@", str(step)))
+        save(project)
+        project.env.update(SDK_ROOT=str(sdk), PKG_CONFIG_PATH=str(sdk))
+        if step == 1:
+            project.unskip("verify", "--plan")
+    assert project.verdicts("verify") == {"S.OldSdk": "needed", "S.NewSdk": "stale", "S.OldDefault": "needed"}
+
+
+def test_a_directory_that_left_the_repository_leaves_the_workspace(project):
+    cmake(project, "program(unit t.cc)\nfile(GLOB all plugins/*)\nforeach(one ${all})\nadd_subdirectory(${one})\nendforeach()")
+    source(project, "t.cc")
+    for name in ("plugins/a/CMakeLists.txt", "plugins/b/CMakeLists.txt", "plugins/b/deep/data"):
+        project.write(name, "")
+    save(project)
+    project.unskip("verify", "--plan")
+    project.git("rm", "-qr", "plugins/b")
+    project.commit()
+    project.unskip("verify", "--plan")
+    assert [path.name for path in (project.path / ".git/unskip/workspace/plugins").iterdir()] == ["a"]
+
+
+def test_init_hides_the_token_that_an_earlier_configuration_names(project):
+    cmake(project, f'program(unit t.cc)\nfile(WRITE {project.outside}/seen "$ENV{{MY_FORGE}}|$ENV{{OTHER}}")')
+    source(project, "t.cc")
+    save(project, "bot: {token_env: MY_FORGE}\n")
+    project.unskip("init", "--dry-run", env={"MY_FORGE": "secret-token", "OTHER": "plain"})
+    assert (project.outside / "seen").read_text() == "|plain"
+
+
+def test_init_without_a_build_system_names_the_frameworks_runner(project):
+    project.write("t.cc", 'TEST_CASE("a", "[!shouldfail]") { CHECK(1); }\n')
+    assert "runner: catch2" in project.unskip("init", "--dry-run").stdout

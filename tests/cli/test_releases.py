@@ -45,6 +45,13 @@ def test_one_workaround_takes_few_releases_and_its_cleanup_names_the_answer(proj
     assert "  note: mended in 2.33" in project.git("log", "-1", "--format=%B", "unskip/cleanup")
 
 
+def test_vendored_code_is_not_bisected(project):
+    project.write("third_party/t.cc", "TEST(Theirs, DISABLED_Off) {}\n")
+    models(project, {"ours": "---+++++"})
+    found = project.by_name("bisect")
+    assert found["ours"]["mended_in"] == "2.33" and "vendored" in found["Theirs.Off"]["summary"]
+
+
 def test_all_findings_share_each_release_and_the_report_says_which_were_tried(project):
     models(project, {"early": "-+++++++", "late": "-------+", "never": "--------", "always": "++++++++",
                      "back": "---+-+++", "gap": "--++++++"}, missing=["2.32"])
@@ -130,7 +137,7 @@ def test_with_guards_it_is_narrowed_by_version_until_the_old_releases_are_droppe
 
 
 @pytest.mark.parametrize("words, cause", [
-    (["beef"], "no workaround in HEAD has an id that begins with beef"),
+    (["beef"], "no workaround has the id 'beef'"),
     (["be"], "at least 4 characters"),
     (["--test", "a", "beef"], "either a test or the ids"),
     (["--test", ""], "expected a name"),

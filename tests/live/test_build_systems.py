@@ -44,6 +44,9 @@ def test_bazel(project, offline):
                 args = ["'a b'", "$(location three.txt)"], env = {"FILE": "$(rootpath three.txt)"})
         cc_test(name = "plain", srcs = ["b.cc"] + select({":optimised": ["opt.cc"], "//conditions:default": []}),
                 args = ["'a b' c"], env = {"A": "1"}, linkopts = GTEST)
+        constraint_setting(name = "chip")
+        constraint_value(name = "npu", constraint_setting = ":chip")
+        cc_test(name = "incompatible", srcs = ["npu.cc"], linkopts = GTEST, target_compatible_with = [":npu"])
         cc_test(name = "without_findings", srcs = ["c.cc"])
         """,
     )
@@ -75,12 +78,14 @@ TEST(S, DISABLED_Good) { EXPECT_EQ(arguments + Env("A"), "a b|c|1"); }
 """,
     )
     source(project, "t/opt.cc", "TEST(S, DISABLED_Optimised) { EXPECT_EQ(1, 1); }\n")
+    source(project, "t/npu.cc", "TEST(S, DISABLED_Npu) { EXPECT_EQ(1, 1); }\n")
     save(project)
     assert verdicts_by_file(project, "fix", "--option=--copt=-Wall", *offline) == {
         ("t/cases.h", "S.Same"): "stale",
         ("t/b.cc", "S.Same"): "needed",
         ("t/b.cc", "S.Good"): "stale",
         ("t/opt.cc", "S.Optimised"): "unproven",
+        ("t/npu.cc", "S.Npu"): "unproven",
     }
     assert "DISABLED_" not in project.cleaned("t/cases.h") and project.git("status", "--porcelain") == ""
 

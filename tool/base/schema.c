@@ -2,6 +2,7 @@
 
 #include "tool/base/embedded.h"
 #include "tool/base/error.h"
+#include "tool/base/json.h"
 #include "tool/base/limits.h"
 #include "tool/base/packing.h"
 #include "tool/base/text.h"
@@ -501,4 +502,12 @@ gboolean document_load_file(Document *document, const char *file, const Field *f
     return g_file_get_contents(file, &text, &length, error) &&
            check_nesting(&(Reader){.file = file, .error = error}, text, length) &&
            document_load(document, file, text, length, fields, object, error);
+}
+
+/* JSON's strings are YAML's too. */
+void yaml_append_quoted(GString *out, const char *before, const char *text)
+{
+    g_autoptr(json_t) value = json_text(text);
+
+    json_write(g_string_append(out, before), value);
 }

@@ -50,10 +50,10 @@ char **document_texts(Document *document, const GPtrArray *texts);
 /* A struct as an item without keys would load. It has no place, so document_fail cannot take it. */
 gpointer document_new_item(Document *document, const Field *fields, gsize size);
 
-/* Fills `object` from YAML text. Members whose key is absent keep their value. */
 /* Whether the key's value was read from a file whose path begins so, such as a preset. */
 gboolean document_came_from(const Document *document, gconstpointer object, const char *key, const char *beginning);
 
+/* Fills `object` from YAML text. Members whose key is absent keep their value. */
 gboolean document_load(Document *document, const char *file, const char *text, gsize length, const Field *fields,
                        gpointer object, GError **error);
 gboolean document_load_file(Document *document, const char *file, const Field *fields, gpointer object, GError **error);
@@ -64,3 +64,6 @@ guint64 document_hash(const Document *document);
 /* Reports a mistake at `key` of a loaded object (`sdk.pin` for a section's key), and returns FALSE. */
 gboolean document_fail(const Document *document, gconstpointer object, const char *key, GError **error,
                        const char *format, ...) G_GNUC_PRINTF(5, 6);
+
+/* Appends `before`, and the text as a quoted YAML string. */
+void yaml_append_quoted(GString *out, const char *before, const char *text);

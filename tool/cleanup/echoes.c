@@ -62,13 +62,11 @@ GArray *echoes_spellers(const Rules *rules, const Revision *revision, const char
 
 static gboolean applies(const Echo *echo, const char *path, GBytes *bytes)
 {
-    static Pattern *own_unit;
-
     if (!holds(bytes, echo->word) || (echo->in_code_only && !scan_is_cxx(path)))
         return FALSE;
 
     g_autoptr(Pattern) local = echo->unless_local ? pattern_new(echo->unless_local, NULL) : NULL;
-    return !pattern_in(pattern_constant(&own_unit, "(?i)\\.(?:cc?|cpp|cxx|cu|mm)\\z"), path) ||
+    return !source_is_unit(path) ||
            !pattern_find(local, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), 0, NULL);
 }
 

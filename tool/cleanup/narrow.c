@@ -9,11 +9,9 @@
 /* An edit to one test of a disabled suite may move the prefix of the others. */
 static const char *plain_name(const Finding *finding)
 {
-    g_autoptr(GString) name = g_string_new(finding->name);
+    g_autofree char *name = kind_enabled_name(finding);
 
-    if (finding->rule->prefix)
-        g_string_replace(name, finding->rule->prefix, "", 0);
-    return intern(name->str);
+    return intern(name);
 }
 
 static gboolean are_alike(const Finding *a, const Finding *b)

@@ -1,29 +1,9 @@
-/* Each release is swept at most once, for all the searches that are still open. */
+/* `unskip bisect`: each release is swept at most once, for all the searches that are still open. */
 #include "tool/cli/sweeping.h"
+#include "tool/project/vendored.h"
 #include "tool/report/bisections.h"
 #include "tool/sweep/one_test.h"
 #include <string.h>
-
-enum { SHORTEST_ID = 4 };
-
-static const Finding *finding_with(const Scan *scan, const char *id, GError **error)
-{
-    const Finding *found = NULL;
-    guint count = 0;
-
-    EACH (const Finding, finding, scan->findings) {
-        if (g_str_has_prefix(finding->id, id)) {
-            found = finding;
-            count++;
-        }
-    }
-    if (strlen(id) < SHORTEST_ID)
-        fail(error, STATUS_BAD_INPUT, "give at least %d characters of the id", SHORTEST_ID);
-    else if (count != 1)
-        fail(error, STATUS_BAD_INPUT, "%s workaround in HEAD has an id that begins with %s; `unskip scan` lists them",
-             count ? "more than one" : "no", id);
-    return count == 1 && strlen(id) >= SHORTEST_ID ? found : NULL;
-}
 
 static GPtrArray *bisections_for(const Cli *cli, const Scan *scan, GError **error)
 {
@@ -34,7 +14,7 @@ static GPtrArray *bisections_for(const Cli *cli, const Scan *scan, GError **erro
     EACH (const Release, release, cli->config->releases)
         interned_append(versions, intern(release->version));
     for (char **id = cli->arguments; *id; id++) {
-        const Finding *finding = finding_with(scan, *id, error);
+        const Finding *finding = cli_finding_with(scan->findings, *id, error);
 
         if (!finding)
             return NULL;
@@ -188,6 +168,10 @@ static gboolean run(Cli *cli, GError **error)
                     ", each with its `version` and the `env` that selects it");
 
     g_autoptr(Scan) scan = sweep_scan_commit(cli->config, cli->repo, &workspace->commit, error);
+    g_autoptr(GPtrArray) no_paths = strings_new();
+    if (scan && !*cli->arguments)
+        vendored_hold(&(VendoredScope){cli->config, cli->repo, &workspace->commit, NULL, no_paths}, scan->findings);
+
     g_autoptr(GPtrArray) bisections = scan ? bisections_for(cli, scan, error) : NULL;
     if (!bisections || !search(cli, workspace, scan, bisections, error) || !remember(cli, bisections, error))
         return FALSE;

@@ -1,3 +1,4 @@
+/* `unskip bot`: sweeps the base branch, and keeps one pull request current. */
 #include "tool/cli/provenance.h"
 #include "tool/cli/sweeping.h"
 #include "tool/forge/proposal.h"
@@ -43,8 +44,8 @@ static gboolean propose(const Cli *cli, const Remote *remote, Proposal *proposal
         return publish(cli, proposal, sweep, old, error);
     if (!cli->dry_run && !remote_push(remote, branch, old, &new, error))
         return FALSE;
-    cli_say(cli, "%s %u commit%s to %s", cli->dry_run ? "Would push" : "Pushed", sweep->edits->len,
-            plural(sweep->edits->len), branch);
+    cli_say(cli, "%s %u commit%s to %s", cli->dry_run ? "Would push" : "Pushed", sweeping_count_commits(sweep),
+            plural(sweeping_count_commits(sweep)), branch);
     return publish(cli, proposal, sweep, &new, error);
 }
 

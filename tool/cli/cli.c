@@ -111,6 +111,34 @@ GPtrArray *cli_paths(const Cli *cli, GError **error)
     return g_steal_pointer(&paths);
 }
 
+gboolean cli_check_id(const char *id, GError **error)
+{
+    enum { SHORTEST_ID = 4 };
+
+    return strlen(id) >= SHORTEST_ID ||
+           fail(error, STATUS_BAD_INPUT, "give at least %d characters of the id", SHORTEST_ID);
+}
+
+Finding *cli_finding_with(const GPtrArray *findings, const char *id, GError **error)
+{
+    Finding *found = NULL;
+    guint count = 0;
+
+    if (!cli_check_id(id, error))
+        return NULL;
+    EACH (Finding, finding, findings) {
+        if (g_str_has_prefix(finding->id, id)) {
+            found = finding;
+            count++;
+        }
+    }
+    if (count > 1)
+        fail(error, STATUS_BAD_INPUT, "%u findings begin with '%s'; give more of the id", count, id);
+    else if (!count)
+        fail(error, STATUS_BAD_INPUT, "no workaround has the id '%s'; `unskip scan` lists them", id);
+    return count == 1 ? found : NULL;
+}
+
 static gboolean is_chosen(char *const *choices, const char *name)
 {
     return !choices || g_strv_contains((const char *const *)choices, name);

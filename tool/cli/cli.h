@@ -67,6 +67,10 @@ char *cli_relative_path(const Cli *cli, const char *path, GError **error);
 /* The arguments as such paths; the root itself if there are none. */
 GPtrArray *cli_paths(const Cli *cli, GError **error);
 
+/* An id from the command line may be only its beginning. */
+gboolean cli_check_id(const char *id, GError **error);
+Finding *cli_finding_with(const GPtrArray *findings, const char *id, GError **error);
+
 /* Writes the report, less the findings that the filters leave out. */
 gboolean cli_report(const Cli *cli, Report report, GError **error);
 gboolean cli_write(const GString *text, GError **error);

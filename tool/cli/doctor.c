@@ -1,3 +1,4 @@
+/* `unskip doctor`: tries the configuration's devices, builds, suites and forge. */
 #include "tool/base/progress.h"
 #include "tool/cli/sweeping.h"
 #include "tool/project/discover.h"

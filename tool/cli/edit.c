@@ -1,16 +1,16 @@
+/* `unskip edit`: removes or tightens chosen workarounds in the working tree, unverified. */
 #include "tool/cleanup/cleanup.h"
 #include "tool/cleanup/echoes.h"
 #include "tool/cleanup/formatter.h"
+#include "tool/cleanup/replace.h"
 #include "tool/cli/cli.h"
 #include "tool/git/diff.h"
 #include "tool/kinds/site.h"
 #include "tool/scan/relations.h"
 #include "tool/scan/walk.h"
-#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct {
@@ -108,29 +108,11 @@ static Finding *find_at(const GPtrArray *findings, const Choice *choice, GError 
     return NULL;
 }
 
-static Finding *find_by_id(const GPtrArray *findings, const char *id, GError **error)
-{
-    Finding *found = NULL;
-    guint count = 0;
-
-    EACH (Finding, finding, findings) {
-        if (g_str_has_prefix(finding->id, id)) {
-            found = finding;
-            count++;
-        }
-    }
-    if (count > 1)
-        fail(error, STATUS_BAD_INPUT, "%u findings begin with '%s'; give more of the id", count, id);
-    else if (!count)
-        fail(error, STATUS_BAD_INPUT, "no workaround has the id '%s'; `unskip scan` lists them", id);
-    return count == 1 ? found : NULL;
-}
-
-/* Maps each finding to the Choice that names it. */
 static gboolean choose(const GPtrArray *findings, const GPtrArray *choices, GHashTable *chosen, GError **error)
 {
     EACH (Choice, choice, choices) {
-        Finding *finding = choice->id ? find_by_id(findings, choice->id, error) : find_at(findings, choice, error);
+        Finding *finding =
+            choice->id ? cli_finding_with(findings, choice->id, error) : find_at(findings, choice, error);
         const Choice *earlier = g_hash_table_lookup(chosen, finding);
 
         if (!finding)
@@ -208,42 +190,13 @@ static void add_echoes(const Cli *cli, GPtrArray *results)
     }
 }
 
-static char *sibling(const Cli *cli, const Rewritten *file)
+static gboolean write_all(const Cli *cli, const GPtrArray *results, GError **error)
 {
-    return g_strdup_printf("%s/%s.unskip~", cli->root, file->path);
-}
+    g_autoptr(GArray) files = new_files_new();
 
-/* All files are written beside their originals before the first is replaced, so a full disk changes none. */
-static gboolean write_all(const Cli *cli, const GPtrArray *files, GError **error)
-{
-    gboolean ok = TRUE;
-
-    hw_guard_start();
-    EACH (const Rewritten, file, files) {
-        g_autofree char *path = g_build_filename(cli->root, file->path, NULL);
-        g_autofree char *temporary = sibling(cli, file);
-        struct stat status = {0};
-
-        unlink(temporary);
-        if (!ok || stat(path, &status) != 0)
-            continue;
-        ok = g_file_set_contents_full(temporary, g_bytes_get_data(file->after, NULL),
-                                      (gssize)g_bytes_get_size(file->after), G_FILE_SET_CONTENTS_DURABLE, 0600, error);
-        /* Only root can give a file away, and only root has to. */
-        if (ok && ((geteuid() == 0 && chown(temporary, status.st_uid, status.st_gid) != 0) ||
-                   chmod(temporary, status.st_mode & 07777) != 0))
-            ok = fail(error, STATUS_OUTSIDE_FAILED, "%s: %s", temporary, g_strerror(errno));
-    }
-    EACH (const Rewritten, file, files) {
-        g_autofree char *path = g_build_filename(cli->root, file->path, NULL);
-        g_autofree char *temporary = sibling(cli, file);
-
-        if (ok && rename(temporary, path) != 0)
-            ok = fail(error, STATUS_OUTSIDE_FAILED, "%s: %s", path, g_strerror(errno));
-        unlink(temporary);
-    }
-    hw_guard_stop();
-    return ok;
+    EACH (const Rewritten, file, results)
+        g_array_append_vals(files, &(NewFile){file->path, g_bytes_ref(file->after)}, 1);
+    return files_replace(cli->root, files, error);
 }
 
 static void tell(const Cli *cli, const Decision *decision, const GPtrArray *findings, GHashTable *chosen)

@@ -1,3 +1,4 @@
+/* `unskip explain`: shows what the ledger has on one workaround. */
 #include "tool/cli/cli.h"
 #include "tool/sweep/ledger.h"
 

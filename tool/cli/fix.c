@@ -1,3 +1,4 @@
+/* `unskip fix`: sweeps, and commits what is proven to a branch. */
 #include "tool/cli/sweeping.h"
 #include "tool/git/commit.h"
 #include <string.h>
@@ -67,10 +68,7 @@ static gboolean run(Cli *cli, GError **error)
         return sweep != NULL;
 
     g_autoptr(GString) diff = sweeping_diff(sweep);
-    guint commits = 0;
-    EACH (const FileEdit, edit, sweep->edits)
-        commits += !edit->follows;
-
+    const guint commits = sweeping_count_commits(sweep);
     Report report = {.decisions = sweep->decisions, .verified = TRUE, .applied = TRUE, .diff = diff->str};
     if (cli->dry_run)
         return print_diff(cli, sweep, report, diff, error);

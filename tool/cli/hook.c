@@ -1,3 +1,4 @@
+/* `unskip hook`: stops a commit that adds a workaround without a reason. */
 #include "tool/cli/cli.h"
 #include "tool/git/command.h"
 #include "tool/git/install.h"

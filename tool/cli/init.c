@@ -2,136 +2,13 @@
 #include "tool/base/embedded.h"
 #include "tool/cli/cli.h"
 #include "tool/forge/forge.h"
-#include "tool/kinds/kind.h"
 #include "tool/project/detect.h"
 #include "tool/project/discover.h"
+#include "tool/project/guess.h"
 #include "tool/project/vendored.h"
 #include "tool/scan/walk.h"
 #include <string.h>
 #include <sys/utsname.h>
-
-enum { MOST_GLOBS = 8 };
-
-/* For a repository without a build system that unskip can ask. */
-static const struct {
-    const char *file, *command;
-} build_scripts[] = {
-    {"build.sh", "./build.sh --build_dir \"$UNSKIP_BUILD_DIR\" # add the project's own options"},
-    {"SConstruct", "scons -j \"$UNSKIP_JOBS\" build_dir=\"$UNSKIP_BUILD_DIR\" validation_tests=1"},
-    {".", "make -j \"$UNSKIP_JOBS\" BUILD=\"$UNSKIP_BUILD_DIR\""},
-};
-
-typedef enum { SUITE_UNIT, SUITE_ACL, SUITE_MODELS, SUITES } SuiteKind;
-
-#define NODE_CASES "{source}/cmake/external/onnx/onnx/backend/test/data/node"
-#define QNN_BUILD                                                                                                      \
-    "./build.sh --build_dir \"$UNSKIP_BUILD_DIR\" --config Release --update --build --parallel --build_shared_lib\n"   \
-    "      --skip_submodule_sync --use_qnn --qnn_home \"$QNN_SDK_ROOT\""
-
-/* The presets for a checkout of ONNX Runtime with its QNN provider. */
-typedef struct {
-    const char *unit, *models;
-} Layout;
-
-static gboolean has_directory(const char *root, const char *name)
-{
-    g_autofree char *path = g_build_filename(root, name, NULL);
-
-    return g_file_test(path, G_FILE_TEST_IS_DIR);
-}
-
-/* NULL for any other project. */
-static const Layout *qnn_layout(const char *root)
-{
-    static const Layout plugin = {"qnn-ep-unit", "qnn-ep-models-cpu"};
-    static const Layout upstream = {"ort-unit", "ort-models-cpu"};
-    static const Layout earlier = {"ort-test-all", "ort-models-cpu"};
-    g_autofree char *path = g_build_filename(root, "cmake", "onnxruntime_unittests.cmake", NULL);
-    g_autofree char *programs = NULL;
-
-    if (!has_directory(root, "onnxruntime/test/providers/qnn"))
-        return NULL;
-    if (has_directory(root, "cmake/patches/ort_core"))
-        return &plugin;
-    return g_file_get_contents(path, &programs, NULL, NULL) && !strstr(programs, "onnxruntime_provider_test")
-               ? &earlier
-               : &upstream;
-}
-
-static const char *build_command(const char *root)
-{
-    if (qnn_layout(root))
-        return QNN_BUILD;
-    for (gsize i = 0;; i++) {
-        g_autofree char *path = g_build_filename(root, build_scripts[i].file, NULL);
-
-        if (i + 1 == G_N_ELEMENTS(build_scripts) || g_file_test(path, G_FILE_TEST_EXISTS))
-            return build_scripts[i].command;
-    }
-}
-
-/* JSON's strings are YAML's too. */
-static void add_quoted(GString *out, const char *before, const char *text)
-{
-    g_autoptr(json_t) value = json_text(text);
-    g_autofree char *quoted = json_dumps(value, JSON_ENCODE_ANY);
-
-    g_string_append_printf(out, "%s%s", before, quoted);
-}
-
-static void add_suite(GString *out, SuiteKind kind, const GPtrArray *globs, const char *provider, const Layout *qnn)
-{
-    static const char *const texts[SUITES] = {
-        "unit\n    runner: gtest\n    command: [unit_tests]     # the program, from the build directory",
-        "validation\n    runner: acl\n    command: [tests/arm_compute_validation]",
-        ("models\n    runner: command           # or onnx, for onnx_test_runner\n"
-         "    command: [run_model, \"{name}\"]\n    ran: \"ran 1 case\"         # output without this proves nothing"),
-    };
-
-    if (!globs->len)
-        return;
-    if (qnn && kind == SUITE_UNIT) {
-        g_string_append_printf(out, "\n  - name: unit\n    preset: %s", qnn->unit);
-        return;
-    }
-    if (qnn && kind == SUITE_MODELS) {
-        g_string_append_printf(out, "\n  - name: models\n    preset: %s\n    args: [\"" NODE_CASES "\"]", qnn->models);
-        return;
-    }
-    g_string_append_printf(out, "\n  - name: %s\n    files: [", texts[kind]);
-    EACH (const char, glob, globs)
-        if (globs->len <= MOST_GLOBS || !glob_index)
-            add_quoted(out, glob_index ? ", " : "", globs->len <= MOST_GLOBS ? glob : "*");
-    g_string_append_c(out, ']');
-    if (kind == SUITE_MODELS && provider)
-        add_quoted(out, "\n    provider: ", provider);
-}
-
-static char *suites_text(const GPtrArray *findings, const Layout *qnn)
-{
-    GString *out = g_string_new(NULL);
-
-    for (SuiteKind kind = 0; kind < SUITES; kind++) {
-        g_autoptr(GPtrArray) globs = strings_new();
-        const char *provider = NULL;
-
-        EACH (const Finding, finding, findings) {
-            const SuiteKind other = g_str_has_prefix(finding->rule->id, "acl/") ? SUITE_ACL : SUITE_UNIT;
-            g_autofree char *directory = g_path_get_dirname(finding->file);
-            g_autofree char *glob = g_str_equal(directory, ".") ? g_strdup("*") : g_strconcat(directory, "/*", NULL);
-
-            if ((kind_of(finding)->listed ? SUITE_MODELS : other) != kind)
-                continue;
-            strings_add(globs, glob);
-            if (finding->providers->len && !provider)
-                provider = finding->providers->pdata[0];
-        }
-        if (kind == SUITE_UNIT && !findings->len)
-            strings_add(globs, "*");
-        add_suite(out, kind, globs, provider, qnn);
-    }
-    return g_string_free(out, FALSE);
-}
 
 /* What the file is to say, beside the findings. */
 typedef struct {
@@ -144,12 +21,11 @@ typedef struct {
 /* A script at the root knows more than a build system in a directory below it. */
 static const Detected *choose_system(const Cli *cli, const GPtrArray *all)
 {
-    g_autofree char *script = g_build_filename(cli->root, build_scripts[0].file, NULL);
     const Detected *chosen = detect_choose(all, cli->preset != NULL, NULL);
 
     if (!chosen && all->len)
         chosen = all->pdata[0];
-    return chosen && chosen->directory && g_file_test(script, G_FILE_TEST_EXISTS) ? NULL : chosen;
+    return chosen && chosen->directory && guess_has_script(cli->root) ? NULL : chosen;
 }
 
 static void take_project(const Config *config, const Workspace *workspace, Found *found)
@@ -169,9 +45,6 @@ static void take_project(const Config *config, const Workspace *workspace, Found
 /* Configures HEAD as a sweep would. If that fails, the file is still the place where the user mends it. */
 static gboolean try_system(Cli *cli, const GPtrArray *findings, Found *found, GError **error)
 {
-    /* The project's code is about to run, and must not see a forge's token. */
-    g_hash_table_unref(forge_take_secrets(&cli->config->forge));
-
     g_autoptr(Workspace) workspace = workspace_open(cli->repo, (guint)cli->jobs, error);
     g_autoptr(GError) cause = NULL;
 
@@ -196,13 +69,13 @@ static char *builds_text(const Cli *cli, const Found *found)
     return g_strconcat("builds:\n  - name: " DEFAULT_BUILD "\n"
                        "    # Run by sh in a copy of HEAD. It has to leave the test programs in $UNSKIP_BUILD_DIR.\n"
                        "    command: >-\n      ",
-                       build_command(cli->root), NULL);
+                       guess_build_command(cli->root), NULL);
 }
 
 /* With a build system, the guesses stand as comments: the file has to run as it is. */
-static char *suites_section(const GPtrArray *findings, const Found *found, const Layout *qnn)
+static char *suites_section(const Cli *cli, const GPtrArray *findings, const Found *found)
 {
-    g_autofree char *guesses = suites_text(findings, qnn);
+    g_autofree char *guesses = guess_suites(cli->root, findings);
     GString *text = g_string_new("suites:");
 
     g_string_append(text, guesses);
@@ -210,7 +83,7 @@ static char *suites_section(const GPtrArray *findings, const Found *found, const
         return g_string_free(text, FALSE);
 
     g_autoptr(GString) heading = g_string_new(NULL);
-    g_string_printf(heading, "Each sweep asks %s for the GoogleTest programs that hold workarounds%s\n",
+    g_string_printf(heading, "Each sweep asks %s for the test programs that hold workarounds%s\n",
                     found->detected->system->title, found->programs->len ? ". Now they are:" : ".");
     EACH (const char, name, found->programs)
         g_string_append_printf(heading, "  %s\n", name);
@@ -222,7 +95,6 @@ static char *suites_section(const GPtrArray *findings, const Found *found, const
 static GString *starting_configuration(const Cli *cli, const GPtrArray *findings, const Found *found)
 {
     g_autoptr(GPtrArray) packs = strings_new();
-    const Layout *qnn = qnn_layout(cli->root);
 
     strings_add(packs, "gtest");
     EACH (const Finding, finding, findings) {
@@ -235,11 +107,11 @@ static GString *starting_configuration(const Cli *cli, const GPtrArray *findings
     g_autofree char *pack_list = strings_join(packs, ", ");
     g_autofree char *tags = strings_join(found->tags, ", ");
     g_autofree char *builds = builds_text(cli, found);
-    g_autofree char *suites = suites_section(findings, found, qnn);
+    g_autofree char *suites = suites_section(cli, findings, found);
     GString *text = g_string_new(embedded_text("tool/cli/init.yaml.in"));
     /* From the end, so that no text of the user's is taken for a later mark. */
     g_string_replace(text, "@SUITES@", suites, 1);
-    g_string_replace(text, "@PRESET@", qnn ? "\n    preset: qnn-simulator" : "", 1);
+    g_string_replace(text, "@PRESET@", guess_target_lines(cli->root), 1);
     g_string_replace(text, "@TAGS@", tags, 1);
     g_string_replace(text, "@BUILDS@", builds, 1);
     g_string_replace(text, "@PACKS@", pack_list, 1);
@@ -269,12 +141,21 @@ static GString *describe_repository(Cli *cli, const GPtrArray *all_findings, con
         command_add(options, *option, NULL);
     vendored_hold(&(VendoredScope){cli->config, cli->repo, NULL, cli->root, paths}, all_findings);
     EACH (Finding, finding, all_findings)
-        if (!vendored_place(finding))
+        if (!finding->vendored_in)
             g_ptr_array_add(findings, finding);
     if (found.detected && cli->repo && !try_system(cli, findings, &found, error))
         return NULL;
     *ready = found.ready;
     return starting_configuration(cli, findings, &found);
+}
+
+/* The project's code may run, and must not see a forge's token, not even one that an earlier configuration names. */
+static void hide_tokens(Config *config, const char *file)
+{
+    Config *earlier = config_load(file, NULL);
+
+    g_hash_table_unref(forge_take_secrets(&(earlier ? earlier : config)->forge));
+    g_clear_pointer(&earlier, config_free);
 }
 
 static gboolean run(Cli *cli, GError **error)
@@ -289,6 +170,7 @@ static gboolean run(Cli *cli, GError **error)
         return fail(error, STATUS_BAD_INPUT, "%s exists already; `unskip init --dry-run` prints a new one", file);
     if (!(cli->config = config_load(NULL, error)))
         return FALSE;
+    hide_tokens(cli->config, file);
     cli->config->options = cli->options;
     cli->config->preset = cli->preset;
 

@@ -1,11 +1,10 @@
+/* `unskip restore`: commits a removed workaround back. */
 #include "tool/cleanup/restore.h"
 
 #include "tool/cli/cli.h"
 #include "tool/git/commit.h"
 #include "tool/git/diff.h"
 #include <string.h>
-
-enum { SHORTEST_ID = 4 };
 
 static gboolean commit(const Cli *cli, const Restoration *restoration, const git_oid *base, const char *usual_branch,
                        GError **error)
@@ -39,9 +38,8 @@ static gboolean run(Cli *cli, GError **error)
     g_autoptr(GError) cause = NULL;
     git_oid base;
 
-    if (strlen(id) < SHORTEST_ID)
-        return fail(error, STATUS_BAD_INPUT, "give at least %d characters of the id", SHORTEST_ID);
-    if (!cli_require_repo(cli, error) || !cli_load_config(cli, error) || !repo_resolve(cli->repo, "HEAD", &base, error))
+    if (!cli_check_id(id, error) || !cli_require_repo(cli, error) || !cli_load_config(cli, error) ||
+        !repo_resolve(cli->repo, "HEAD", &base, error))
         return FALSE;
 
     /* A cleanup that is not merged yet is mended on its own branch. */

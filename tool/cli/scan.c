@@ -1,3 +1,4 @@
+/* `unskip scan`: lists the workarounds of the working tree. */
 #include "tool/base/packing.h"
 #include "tool/cli/cli.h"
 #include "tool/git/age.h"
@@ -66,7 +67,7 @@ static gboolean run(Cli *cli, GError **error)
         return check_since(cli, scan, error);
 
     vendored_hold(&(VendoredScope){cli->config, cli->repo, NULL, cli->root, paths}, scan->findings);
-    g_free(age_judge(cli->config, with_history ? cli->repo : NULL, &head, scan->findings, (guint)cli->jobs));
+    g_free(age_date(cli->config, with_history ? cli->repo : NULL, &head, scan->findings, (guint)cli->jobs));
 
     g_autoptr(GPtrArray) decisions = decisions_for(scan->findings);
     return cli_report(cli, (Report){.decisions = decisions}, error);

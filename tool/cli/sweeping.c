@@ -45,6 +45,15 @@ GString *sweeping_diff(const Sweep *sweep)
     return diff;
 }
 
+guint sweeping_count_commits(const Sweep *sweep)
+{
+    guint commits = 0;
+
+    EACH (const FileEdit, edit, sweep->edits)
+        commits += !edit->follows;
+    return commits;
+}
+
 gboolean sweeping_commit(const Cli *cli, const Sweep *sweep, git_oid *tip, GError **error)
 {
     const CommitOptions options = {cli->config->sign_off, cli->config->sign, TRUE, &sweep->workspace->commit};

@@ -1,4 +1,4 @@
-/* What verify, fix, bot and doctor share. */
+/* What the commands that build and run tests share. */
 #pragma once
 #include "tool/cli/cli.h"
 #include "tool/forge/forge.h"
@@ -12,6 +12,8 @@ Sweep *sweeping_run(Cli *cli, Workspace *workspace, const GPtrArray *paths, GHas
                     GError **error);
 
 GString *sweeping_diff(const Sweep *sweep);
+
+guint sweeping_count_commits(const Sweep *sweep);
 
 /* Commits each edited file on top of the swept commit. No branch moves. */
 gboolean sweeping_commit(const Cli *cli, const Sweep *sweep, git_oid *tip, GError **error);

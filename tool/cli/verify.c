@@ -1,3 +1,4 @@
+/* `unskip verify`: sweeps, and reports without committing. */
 #include "tool/cli/sweeping.h"
 #include "tool/report/outlook.h"
 

@@ -1,9 +1,8 @@
 /* JSON over HTTP to a forge, with paging, rate limits and bounded retries. Private to tool/forge. */
 #pragma once
+#include "hw/json.h"
 #include "tool/base/error.h"
 #include "tool/forge/forge.h"
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 /* `path` follows the API's address. It takes over `body`, which may be NULL. Returns NULL unless the status is 2xx. */
 json_t *http_call(Forge *forge, const char *method, const char *path, json_t *body, GError **error);

@@ -272,7 +272,7 @@ static void hold_recent(const Past *past, const GPtrArray *findings)
     }
 }
 
-char *age_judge(const Config *config, const Repo *repo, const git_oid *commit, const GPtrArray *findings, guint threads)
+char *age_date(const Config *config, const Repo *repo, const git_oid *commit, const GPtrArray *findings, guint threads)
 {
     g_autoptr(GPtrArray) files = findings_by_file(findings);
     g_autoptr(GPtrArray) paths = g_ptr_array_new();

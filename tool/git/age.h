@@ -4,7 +4,6 @@
 #include "tool/model/config.h"
 
 /* Dates findings, fills in missing SDK versions from `sdk.pin`, and holds what came back, is too recent, or is of
- * unknown age. With no `repo`, only the versions in comments are judged. Returns the version that `commit` pins, or
+ * unknown age. With no `repo`, only the versions in comments count. Returns the version that `commit` pins, or
  * NULL. */
-char *age_judge(const Config *config, const Repo *repo, const git_oid *commit, const GPtrArray *findings,
-                guint threads);
+char *age_date(const Config *config, const Repo *repo, const git_oid *commit, const GPtrArray *findings, guint threads);

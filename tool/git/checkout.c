@@ -261,6 +261,21 @@ static gboolean save_stamps(const Checkout *checkout, const char *file, GError *
     return g_file_set_contents_full(file, text->str, (gssize)text->len, G_FILE_SET_CONTENTS_CONSISTENT, 0666, error);
 }
 
+/* A build that globs would find them. All that is left of a submodule is its view, which is written anew if it stays.
+ */
+static void remove_emptied_parents(Checkout *checkout, const char *file)
+{
+    for (const char *slash = strrchr(file, '/'); slash; slash = memrchr(file, '/', (gsize)(slash - file))) {
+        g_autofree char *parent = g_strdup_printf("%s/%.*s", checkout->directory, (int)(slash - file), file);
+        g_autofree char *view = g_build_filename(parent, ".git", NULL);
+
+        hw_remove_tree(view);
+        if (rmdir(parent) != 0)
+            return;
+        g_hash_table_remove(checkout->made, parent);
+    }
+}
+
 static void remove_departed(Checkout *checkout)
 {
     g_autoptr(GHashTable) wanted = g_hash_table_new(g_str_hash, g_str_equal);
@@ -271,8 +286,10 @@ static void remove_departed(Checkout *checkout)
     for (const GList *link = paths; link; link = link->next) {
         g_autofree char *path = g_build_filename(checkout->directory, link->data, NULL);
 
-        if (!g_hash_table_contains(wanted, link->data) && make_parents(checkout, link->data, NULL))
+        if (!g_hash_table_contains(wanted, link->data) && make_parents(checkout, link->data, NULL)) {
             unlink(path);
+            remove_emptied_parents(checkout, link->data);
+        }
     }
 }
 

@@ -103,12 +103,18 @@ static char **environment(const Remote *remote)
     if (!remote->token || !g_str_has_prefix(remote->url, "http"))
         return env;
 
-    g_autofree char *key = g_strdup_printf("http.%s.extraHeader", remote->url);
-    g_autofree char *pair = g_strconcat(remote->user, ":", remote->token, NULL);
-    g_autofree char *encoded = g_base64_encode((const guchar *)pair, strlen(pair));
-    g_autofree char *header = g_strconcat("Authorization: Basic ", encoded, NULL);
-    /* The empty value drops a header that a CI checkout left in the configuration. */
-    return add_setting(add_setting(env, key, ""), key, header);
+    /* A header would follow a redirect to any host, and a helper is asked for its own address only. The empty values
+     * drop a header that a CI checkout left in the configuration, and helpers that would store the token. */
+    const char *host = strstr(remote->url, "://") ? strstr(remote->url, "://") + strlen("://") : remote->url;
+    g_autofree char *header = g_strdup_printf("http.%s.extraHeader", remote->url);
+    g_autofree char *helper =
+        g_strdup_printf("credential.%.*s.helper", (int)(host + strcspn(host, "/") - remote->url), remote->url);
+    env = add_setting(add_setting(env, header, ""), "credential.helper", "");
+    env = add_setting(
+        env, helper,
+        "!answer() { printf 'username=%s\\npassword=%s\\n' \"$UNSKIP_GIT_USER\" \"$UNSKIP_GIT_TOKEN\"; }; answer");
+    env = g_environ_setenv(env, "UNSKIP_GIT_USER", remote->user, TRUE);
+    return g_environ_setenv(env, "UNSKIP_GIT_TOKEN", remote->token, TRUE);
 }
 
 static GString *run_remote(const Remote *remote, const char *const *argv, GError **error)

@@ -33,17 +33,33 @@ static git_signature *identity(const Repo *repo, const char *role)
     return signature;
 }
 
+/* The key is a file's name, or the public key of one that an agent holds. */
+static GString *sign_with_ssh(const Repo *repo, const char *key, GBytes *content, GError **error)
+{
+    g_autofree char *program = repo_setting(repo, "gpg.ssh.program");
+    const char *literal = g_str_has_prefix(key, "key::")  ? key + strlen("key::")
+                          : g_str_has_prefix(key, "ssh-") ? key
+                                                          : NULL;
+    g_autofree char *file = literal                       ? g_build_filename(repo->state, "signing-key.pub", NULL)
+                            : g_str_has_prefix(key, "~/") ? g_build_filename(g_get_home_dir(), key + 2, NULL)
+                                                          : g_strdup(key);
+    const char *const argv[] = {program ? program : "ssh-keygen", "-Y", "sign", "-n", "git", "-f", file, NULL};
+
+    if (literal)
+        g_mkdir_with_parents(repo->state, 0777);
+    return !literal || g_file_set_contents(file, literal, -1, error)
+               ? command_run(argv, repo->root, NULL, content, error)
+               : NULL;
+}
+
 /* libgit2 ignores commit.gpgsign, so the signing program is run here, as git would run it. */
 static char *make_signature(const Repo *repo, const git_buf *content, const git_signature *committer, GError **error)
 {
     g_autofree char *format = repo_setting(repo, "gpg.format");
     const gboolean ssh = g_strcmp0(format, "ssh") == 0;
     const gboolean x509 = g_strcmp0(format, "x509") == 0;
-    g_autofree char *program = repo_setting(repo, ssh ? "gpg.ssh.program" : x509 ? "gpg.x509.program" : "gpg.program");
+    g_autofree char *program = repo_setting(repo, x509 ? "gpg.x509.program" : "gpg.program");
     g_autofree char *key = repo_setting(repo, "user.signingkey");
-    g_autofree char *key_file =
-        key && g_str_has_prefix(key, "~/") ? g_build_filename(g_get_home_dir(), key + 2, NULL) : g_strdup(key);
-    const char *const with_ssh[] = {program ? program : "ssh-keygen", "-Y", "sign", "-n", "git", "-f", key_file, NULL};
     const char *const with_gpg[] = {program ? program
                                     : x509  ? "gpgsm"
                                             : "gpg",
@@ -55,7 +71,8 @@ static char *make_signature(const Repo *repo, const git_buf *content, const git_
         return NULL;
     }
 
-    GString *signature = command_run(ssh ? with_ssh : with_gpg, repo->root, NULL, input, error);
+    GString *signature =
+        ssh ? sign_with_ssh(repo, key, input, error) : command_run(with_gpg, repo->root, NULL, input, error);
     g_prefix_error(error, "cannot sign the commit: ");
     return signature ? g_strchomp(g_string_free(signature, FALSE)) : NULL;
 }
@@ -143,6 +160,12 @@ static gboolean has_trailer(const git_commit *commit, const char *trailer, const
     return strstr(git_commit_message(commit), line) != NULL;
 }
 
+/* A new message leaves the trailers as they are. unskip takes both times within a moment of each other. */
+static gboolean was_committed_again(const git_commit *commit)
+{
+    return git_commit_committer(commit)->when.time > git_commit_author(commit)->when.time + 1;
+}
+
 /* Follows unskip's own commits down from `*at`. TRUE if they are a whole series; `*at` is then its base. */
 static gboolean follow_series(const Repo *repo, git_oid *at)
 {
@@ -150,7 +173,7 @@ static gboolean follow_series(const Repo *repo, git_oid *at)
         g_autoptr(git_commit) commit = NULL;
 
         if (git_commit_lookup(&commit, repo->git, at) != 0 || git_commit_parentcount(commit) != 1 ||
-            !has_trailer(commit, TREE_TRAILER, git_commit_tree_id(commit)))
+            !has_trailer(commit, TREE_TRAILER, git_commit_tree_id(commit)) || was_committed_again(commit))
             return FALSE;
         *at = *git_commit_parent_id(commit, 0);
         if (has_trailer(commit, BASE_TRAILER, at))

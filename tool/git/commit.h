@@ -1,8 +1,8 @@
 /* Commits made without an index, and the branch that holds them.
  *
  * A cleanup commit ends with the trailer `Unskip-Tree: <its own tree>`, and the first one of a series also names its
- * parent in `Unskip-Base`. Amending or rebasing breaks these, so a commit that a person has touched is never taken for
- * unskip's own. */
+ * parent in `Unskip-Base`. Amending or rebasing breaks these, or parts the committer's time from the author's, so a
+ * commit that a person has touched is never taken for unskip's own. */
 #pragma once
 #include "tool/base/pattern.h"
 #include "tool/git/repo.h"

@@ -1,5 +1,6 @@
 #include "tool/kinds/site.h"
 
+#include "tool/syntax/conditions.h"
 #include "tool/syntax/flow.h"
 #include "tool/syntax/wording.h"
 #include <string.h>
@@ -16,23 +17,6 @@ static void site_free(gpointer data)
     g_free(site);
 }
 
-static char *condition_text(const Source *source, const Directive *directive)
-{
-    g_autofree char *word = span_text(source, directive_word(source, directive, 1));
-    GString *text = g_string_new(NULL);
-
-    for (int i = 2; i < directive->count; i++) {
-        const Span span = directive_word(source, directive, i);
-
-        if (i > 2 && span.start > directive_word(source, directive, i - 1).end)
-            g_string_append_c(text, ' ');
-        g_string_append_len(text, source->text + span.start, span.end - span.start);
-    }
-    if (g_str_has_suffix(word, "def"))
-        g_string_append_c(g_string_prepend(text, g_str_has_suffix(word, "ndef") ? "!defined(" : "defined("), ')');
-    return g_string_free(text, FALSE);
-}
-
 /* Adds the conditions under which a branch is compiled, outermost first. */
 static void add_branch_guards(const Source *source, int index, GPtrArray *guards)
 {
@@ -40,9 +24,9 @@ static void add_branch_guards(const Source *source, int index, GPtrArray *guards
         return;
     add_branch_guards(source, branch_at(source, index)->parent, guards);
     for (int i = branch_at(source, index)->head; i != NONE && i <= index; i = branch_at(source, i)->next) {
-        g_autofree char *condition = condition_text(source, directive_at(source, branch_at(source, i)->open));
+        const char *condition = condition_of_branch(source, i);
 
-        if (*condition)
+        if (condition)
             g_ptr_array_add(guards, g_strdup_printf(i == index ? "%s" : "!(%s)", condition));
     }
 }

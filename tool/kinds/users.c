@@ -12,13 +12,6 @@ typedef struct {
 
 static void follow_token(const Tracing *tracing, Source *source, int token, gboolean direct);
 
-static gboolean is_source_file(const char *path)
-{
-    static Pattern *slot;
-
-    return pattern_in(pattern_constant(&slot, "(?i)\\.(?:c|cc|cpp|cxx|c\\+\\+|cu|mm)$"), path);
-}
-
 /* A file with its includers, and the pieces of code, such as .inc files, that those take in. */
 static GPtrArray *sharing_files(Corpus *corpus, const Source *source)
 {
@@ -40,7 +33,7 @@ GPtrArray *users_scope(Corpus *corpus, const Source *source, int token)
     GPtrArray *files = sharing_files(corpus, source);
     const guint own = files->len;
 
-    if (token == NONE || !is_source_file(source->path) || syntax_is_file_local(source, token))
+    if (token == NONE || !source_is_unit(source->path) || syntax_is_file_local(source, token))
         return files;
     EACH (CorpusFile, file, corpus_test_code(corpus)) {
         gboolean known = FALSE;

@@ -8,9 +8,9 @@ const char *const kind_names[] = {"disabled-test", "tolerance", "broken-test", "
 
 #define AT(member) offsetof(Finding, member)
 const gsize finding_texts[] = {
-    AT(fingerprint), AT(content),       AT(file),        AT(source_line), AT(name),   AT(test),
-    AT(value),       AT(comment),       AT(obstacle),    AT(masked_by),   AT(launch), AT(filter),
-    AT(source_file), AT(stated_reason), AT(sdk_version), AT(hold),        0,
+    AT(fingerprint), AT(content),       AT(file),        AT(source_line), AT(name),        AT(test),
+    AT(value),       AT(comment),       AT(obstacle),    AT(masked_by),   AT(launch),      AT(filter),
+    AT(source_file), AT(stated_reason), AT(sdk_version), AT(hold),        AT(vendored_in), 0,
 };
 const gsize finding_lists[] = {AT(guards), AT(providers), AT(platforms), 0};
 

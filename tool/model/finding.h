@@ -1,4 +1,5 @@
-/* A finding: one workaround, and what its source and history say of it. It does not change after the scan. */
+/* A finding: one workaround, and what its source and history say of it. It does not change once the scan has ended,
+ * which is after vendored_hold and age_date have had their say. */
 #pragma once
 #include "tool/base/text.h"
 #include <glib.h>
@@ -32,9 +33,10 @@ typedef struct {
     char *sdk_version;
     const char *added_in, *added_on; /* the commit and its day, if history was read and tells; interned */
     gboolean says_flaky;
-    char *hold;      /* why it is not to be examined, or NULL */
-    char *obstacle;  /* why it can be neither proven nor rewritten, or NULL */
-    char *masked_by; /* "file:line" of another entry that hides the same test, or NULL */
+    char *hold;        /* why it is not to be examined, or NULL */
+    char *vendored_in; /* the directory or file of another project that it is held for, or NULL */
+    char *obstacle;    /* why it can be neither proven nor rewritten, or NULL */
+    char *masked_by;   /* "file:line" of another entry that hides the same test, or NULL */
 
     /* What the build leaves out, if it is that kind of finding: one of these is set. */
     char *launch;      /* a test as the build system names it */

@@ -221,7 +221,18 @@ static void read_sources(const Project *project, Unit *unit, const Json *rules)
     }
 }
 
-static gboolean configure(Project *project, G_GNUC_UNUSED const char *setting, GError **error)
+/* Bazel refuses a test by name that is not for this platform. Tells whether the log names any of these. */
+static gboolean drop_incompatible(const Project *project, GPtrArray *tests)
+{
+    const guint count = tests->len;
+
+    for (guint i = count; i-- > 0;)
+        if (strstr(project->workspace->log->str, interned("Target %s is incompatible", (const char *)tests->pdata[i])))
+            g_ptr_array_remove_index(tests, i);
+    return tests->len < count;
+}
+
+static gboolean configure(Project *project, G_GNUC_UNUSED const GPtrArray *settings, GError **error)
 {
     g_autoptr(GPtrArray) tests = query_tests(project, error);
 
@@ -235,6 +246,10 @@ static gboolean configure(Project *project, G_GNUC_UNUSED const char *setting, G
         return tests != NULL;
 
     g_autoptr(Json) rules = query_configured(project, tests, TRUE, error);
+    while (!rules && drop_incompatible(project, tests)) {
+        g_clear_error(error);
+        rules = tests->len ? query_configured(project, tests, TRUE, error) : json_object();
+    }
     EACH (Unit, unit, project->units)
         if (rules && strings_contain(tests, unit->goal))
             read_sources(project, unit, rules);

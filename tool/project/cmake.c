@@ -235,6 +235,29 @@ static const Json *choose_configuration(const Json *codemodel, GTree *cache)
     return json_array_get(all, 0);
 }
 
+static gboolean lists_tests(const Project *project, const Json *directory)
+{
+    g_autofree char *path = g_canonicalize_filename(answer_text(directory, "build"), project->directory);
+    g_autofree char *file = g_build_filename(path, "CTestTestfile.cmake", NULL);
+
+    return directory && g_file_test(file, G_FILE_TEST_EXISTS);
+}
+
+/* A project may call enable_testing() only in the directory of its tests. */
+static void read_test_roots(Project *project, const Json *model)
+{
+    const Json *directories = json_object_get(model, "directories");
+
+    EACH_JSON (directory, directories) {
+        const Json *parent = json_object_get(directory, "parentIndex");
+
+        if (lists_tests(project, directory) &&
+            !(parent && lists_tests(project, json_array_get(directories, (gsize)json_integer_value(parent)))))
+            g_ptr_array_add(project->test_roots,
+                            g_canonicalize_filename(answer_text(directory, "build"), project->directory));
+    }
+}
+
 static gboolean read_reply(Project *project, GTree *cache, GError **error)
 {
     g_autofree char *replies = g_build_filename(project->directory, API, "reply", NULL);
@@ -250,6 +273,7 @@ static gboolean read_reply(Project *project, GTree *cache, GError **error)
     project->configuration = g_strdup(answer_text(model, "name"));
     add_switches(project, cache, model);
     read_platform(project, cache);
+    read_test_roots(project, model);
     return read_units(project, replies, model, error);
 }
 
@@ -311,7 +335,7 @@ static gboolean ask_for_codemodel(const Project *project, GError **error)
     return g_file_set_contents_full(query, "", 0, G_FILE_SET_CONTENTS_NONE, 0666, error);
 }
 
-static gboolean configure(Project *project, const char *setting, GError **error)
+static gboolean configure(Project *project, const GPtrArray *settings, GError **error)
 {
     /* Programs that find their libraries by a relative path also do so on a device. */
     g_autoptr(GPtrArray) words =
@@ -320,8 +344,7 @@ static gboolean configure(Project *project, const char *setting, GError **error)
 
     if (project->preset)
         command_add(words, "--preset", project->preset, NULL);
-    command_add_all(words, project->options);
-    command_add(words, setting, NULL);
+    command_add_all(words, settings);
     prefer_fast_tools(project);
     if (!ask_for_codemodel(project, error))
         return FALSE;
@@ -357,6 +380,7 @@ const BuildSystem system_cmake = {.name = "cmake",
                                   .title = "CMake",
                                   .markers = (const char *const[]){"CMakeLists.txt", NULL},
                                   .programs = (const char *const[]){"cmake", NULL},
+                                  .memory = (const char *const[]){"CMakeCache.txt", NULL},
                                   .example_option = "-DNAME=VALUE",
                                   .has_presets = TRUE,
                                   .configure = configure,

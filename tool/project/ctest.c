@@ -5,7 +5,7 @@
 #define NOT_BUILT "_NOT_BUILT"
 
 /* CTest leaves out the command of a test whose program is not built. So it is given this file, which puts a program
- * that does exist before each command, and then reads the build directory's. */
+ * that does exist before each command, and to which the build's own directories are added. */
 static const char PREFIXING_FILE[] = "function(add_test)\n"
                                      "  set(words \"\")\n"
                                      "  math(EXPR last \"${ARGC} - 1\")\n"
@@ -13,8 +13,7 @@ static const char PREFIXING_FILE[] = "function(add_test)\n"
                                      "    string(APPEND words \" \\\"\\${ARGV${i}}\\\"\")\n"
                                      "  endforeach()\n"
                                      "  cmake_language(EVAL CODE \"_add_test(\\\"\\${ARGV0}\\\" /bin/sh ${words})\")\n"
-                                     "endfunction()\n"
-                                     "subdirs(\"$ENV{UNSKIP_BUILD_DIR}\")\n";
+                                     "endfunction()\n";
 
 /* The tests as CTest lists them, and their launches in the same order. */
 typedef struct {
@@ -202,12 +201,15 @@ static Json *ask(const Project *project, GError **error)
     g_autofree char *file = g_build_filename(directory, "CTestTestfile.cmake", NULL);
     g_autoptr(GPtrArray) words = strings_new();
     g_autoptr(GString) answer = g_string_new(NULL);
+    g_autoptr(GString) script = g_string_new(PREFIXING_FILE);
 
+    EACH (const char, root, project->test_roots)
+        g_string_append_printf(script, "subdirs([====[%s]====])\n", root);
     command_add(words, "ctest", "--show-only=json-v1", NULL);
     if (*project->configuration)
         command_add(words, "-C", project->configuration, NULL);
     g_mkdir_with_parents(directory, 0777);
-    if (!g_file_set_contents_full(file, PREFIXING_FILE, -1, G_FILE_SET_CONTENTS_NONE, 0666, error) ||
+    if (!g_file_set_contents_full(file, script->str, -1, G_FILE_SET_CONTENTS_NONE, 0666, error) ||
         !project_run_step(
             project,
             &(BuildStep){.doing = "listing the tests of", .words = words, .directory = directory, .answer = answer},

@@ -48,16 +48,6 @@ GPtrArray *detect_all(const char *root)
     return found;
 }
 
-/* JSON's strings are YAML's too. */
-static void append_quoted(GString *out, const char *before, const char *text)
-{
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    g_autoptr(Json) value = json_string(valid);
-    g_autofree char *quoted = json_dumps(value, JSON_ENCODE_ANY);
-
-    g_string_append_printf(out, "%s%s", before, quoted);
-}
-
 char *detect_lines(const Detected *detected, const char *name, const GPtrArray *options, const char *preset,
                    const char *indent)
 {
@@ -66,11 +56,11 @@ char *detect_lines(const Detected *detected, const char *name, const GPtrArray *
 
     g_string_printf(out, "builds:\n  - name: %s\n    system: %s", name, detected->system->name);
     if (detected->directory)
-        append_quoted(out, "\n    directory: ", detected->directory);
+        yaml_append_quoted(out, "\n    directory: ", detected->directory);
     if (preset)
-        append_quoted(out, "\n    preset: ", preset);
+        yaml_append_quoted(out, "\n    preset: ", preset);
     for (guint i = 0; options && i < options->len; i++)
-        append_quoted(out, i ? ", " : "\n    options: [", options->pdata[i]);
+        yaml_append_quoted(out, i ? ", " : "\n    options: [", options->pdata[i]);
     if (options && options->len)
         g_string_append_c(out, ']');
     g_string_replace(out, "\n", next, 0);

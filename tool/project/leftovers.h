@@ -1,6 +1,6 @@
 /* Files that tests leave in the workspace and the build directories. A later test could pass only thanks to them.
  *
- * What a build made is marked, and anything newer is a leftover. The mark is a file, so that the next sweep can clear
+ * What a build made is marked, and any other path is a leftover. The mark is a file, so that the next sweep can clear
  * up after one that was killed. */
 #pragma once
 #include "tool/project/workspace.h"

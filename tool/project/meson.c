@@ -3,6 +3,8 @@
 #include <string.h>
 
 #define OBJECTS ".p/"
+#define CORE_DATA "meson-private/coredata.dat"
+#define COMMAND_LINE "meson-private/cmd_line.txt"
 
 static Json *introspect(const Project *project, const char *topic, GError **error)
 {
@@ -145,7 +147,7 @@ static void read_option(Project *project, const Json *option)
 static void read_cross_files(Project *project)
 {
     g_autoptr(GPtrArray) paths = strings_new();
-    g_autofree char *record = g_build_filename(project->directory, "meson-private", "cmd_line.txt", NULL);
+    g_autofree char *record = g_build_filename(project->directory, COMMAND_LINE, NULL);
     g_autofree char *text = NULL;
 
     if (g_file_get_contents(record, &text, NULL, NULL))
@@ -157,15 +159,14 @@ static void read_cross_files(Project *project)
     }
 }
 
-static gboolean configure(Project *project, const char *setting, GError **error)
+static gboolean configure(Project *project, const GPtrArray *settings, GError **error)
 {
-    g_autofree char *made = g_build_filename(project->directory, "meson-private", "coredata.dat", NULL);
+    g_autofree char *made = g_build_filename(project->directory, CORE_DATA, NULL);
     g_autoptr(GPtrArray) words = command_new("meson", "setup", project->directory, project->source, NULL);
 
     if (g_file_test(made, G_FILE_TEST_EXISTS))
         command_add(words, "--reconfigure", NULL);
-    command_add_all(words, project->options);
-    command_add(words, setting, NULL);
+    command_add_all(words, settings);
     if (!project_run(project, "configuring", words, NULL, error))
         return FALSE;
 
@@ -182,7 +183,8 @@ static gboolean configure(Project *project, const char *setting, GError **error)
 /* Introspection gives only what a test adds to a search path. */
 static void add_variable(const Project *project, Launch *launch, const char *name, const char *value)
 {
-    const char *inherited = g_str_has_suffix(name, "PATH") ? g_environ_getenv(project->env, name) : NULL;
+    static const char *const search_paths[] = {"PATH", "LD_LIBRARY_PATH", "PYTHONPATH", "WINEPATH", NULL};
+    const char *inherited = g_strv_contains(search_paths, name) ? g_environ_getenv(project->env, name) : NULL;
 
     g_ptr_array_add(launch->env, g_strconcat(name, "=", value, inherited && *inherited ? ":" : "", inherited, NULL));
 }
@@ -230,6 +232,7 @@ const BuildSystem system_meson = {.name = "meson",
                                   .title = "Meson",
                                   .markers = (const char *const[]){"meson.build", NULL},
                                   .programs = (const char *const[]){"meson", NULL},
+                                  .memory = (const char *const[]){CORE_DATA, COMMAND_LINE, NULL},
                                   .example_option = "-DNAME=VALUE",
                                   .configure = configure,
                                   .list_tests = list_tests,

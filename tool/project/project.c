@@ -5,12 +5,11 @@
 #include "tool/project/suites.h"
 #include "tool/project/switches.h"
 #include <string.h>
+#include <unistd.h>
 
 /* Says how the directory was configured. It is written last, so a directory without it is not to be trusted. */
 #define SETTINGS_FILE ".unskip-settings"
 #define SWITCHES_FILE ".unskip-switches"
-/* Has the word that puts back a switch whose trial failed or was interrupted. */
-#define UNDO_FILE ".unskip-undo"
 
 const BuildSystem *const build_systems[] = {&system_cmake, &system_meson, &system_bazel, NULL};
 
@@ -62,6 +61,7 @@ Project *project_new(Workspace *workspace, Config *config, const Build *build, c
         .emulator = strings_new(),
         .variables = strings_new(),
         .hints = strings_new(),
+        .test_roots = strings_new(),
         .turned_on = strings_new(),
         .programs = programs_new(),
         .excluded = g_ptr_array_new(),
@@ -78,7 +78,7 @@ void project_free(Project *project)
     GPtrArray *const arrays[] = {project->options,  project->files,     project->programs, project->units,
                                  project->switches, project->tags,      project->emulator, project->variables,
                                  project->hints,    project->turned_on, project->goals,    project->exclusions,
-                                 project->excluded};
+                                 project->excluded, project->test_roots};
 
     for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_ptr_array_unref(arrays[i]);
@@ -159,16 +159,31 @@ static gboolean write_record(const Project *project, const char *name, const cha
     return g_file_set_contents_full(file, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0666, error);
 }
 
+/* A build system remembers where it found an SDK, and each option's first default, whatever the environment or the
+ * commit says later. Without that it configures as in a new clone, and still keeps its objects. */
+static void forget_settings(const Project *project)
+{
+    for (const char *const *name = project->system->memory; name && *name; name++) {
+        g_autofree char *file = g_build_filename(project->directory, *name, NULL);
+
+        unlink(file);
+    }
+}
+
 /* Configures once, and works out what each program holds. */
 static gboolean survey(Project *project, const char *setting, GError **error)
 {
-    GPtrArray *const told[] = {project->units,    project->switches,  project->tags,
-                               project->emulator, project->variables, project->hints};
+    GPtrArray *const told[] = {project->units,     project->switches, project->tags,      project->emulator,
+                               project->variables, project->hints,    project->test_roots};
+    g_autoptr(GPtrArray) settings = strings_new();
 
     for (gsize i = 0; i < G_N_ELEMENTS(told); i++)
         g_ptr_array_set_size(told[i], 0);
     g_string_truncate(project->workspace->log, 0);
-    if (!project->system->configure(project, setting, error))
+    command_add_all(settings, project->options);
+    command_add_all(settings, project->turned_on);
+    command_add(settings, setting, NULL);
+    if (!project->system->configure(project, settings, error))
         return FALSE;
     holdings_find(project->units, project->workspace->directories.source, project->directory);
     return TRUE;
@@ -200,8 +215,6 @@ static gboolean switch_tests_on(Project *project, GError **error)
         g_autofree char *as_it_was = g_strdup(next->as_it_is);
         const gboolean sure = switch_is_for_tests(next);
         strings_add(tried, next->name);
-        if (!write_record(project, UNDO_FILE, as_it_was, error))
-            return FALSE;
 
         const gboolean configured = survey(project, flipped, &cause);
         if (configured && (sure || has_test_programs(project))) {
@@ -232,8 +245,8 @@ static char *settings_text(const Project *project)
     return g_string_free(text, FALSE);
 }
 
-/* Whether the directory can be kept: build systems remember an option that is no longer given, and cannot change their
- * compiler. The switches that were flipped there may have become options since, as `init` writes them. */
+/* Whether the directory can be kept: other options may leave programs in it that these do not make.
+ * The switches that were flipped there may have become options since, as `init` writes them. */
 static gboolean resume(Project *project, const char *settings)
 {
     g_autofree char *earlier = read_record(project, SETTINGS_FILE);
@@ -251,7 +264,7 @@ static gboolean record(const Project *project, const char *settings, GError **er
 {
     g_autofree char *switches = strings_join(project->turned_on, "\n");
 
-    return write_record(project, UNDO_FILE, "", error) && write_record(project, SWITCHES_FILE, switches, error) &&
+    return write_record(project, SWITCHES_FILE, switches, error) &&
            write_record(project, SETTINGS_FILE, settings, error);
 }
 
@@ -262,11 +275,11 @@ gboolean project_configure(Project *project, GError **error)
 
     if (!resumed)
         hw_remove_tree(project->directory);
-
-    g_autofree char *undo = read_record(project, UNDO_FILE);
+    forget_settings(project);
+    /* If the switches of last time no longer work, the next sweep looks for others. */
     if (workspace_make_build_directory(project->workspace, project->build, error) &&
-        survey(project, *undo ? undo : NULL, error) && switch_tests_on(project, error) &&
-        record(project, settings, error))
+        write_record(project, SWITCHES_FILE, "", error) && survey(project, NULL, error) &&
+        switch_tests_on(project, error) && record(project, settings, error))
         return TRUE;
     if (!resumed)
         hw_remove_tree(project->directory);

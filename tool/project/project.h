@@ -24,9 +24,10 @@ typedef struct {
     GPtrArray *units, *switches;
     GPtrArray *tags; /* the platform of a cross build; empty for this machine */
     GPtrArray *emulator;
-    GPtrArray *variables; /* NAME=value for the build and for every test */
-    GPtrArray *hints;     /* names of options that may say where a dependency is; also after a failure */
-    char *configuration;  /* the one that is built, where the system has several at once */
+    GPtrArray *variables;  /* NAME=value for the build and for every test */
+    GPtrArray *hints;      /* names of options that may say where a dependency is; also after a failure */
+    GPtrArray *test_roots; /* the directories of the build from which tests are listed */
+    char *configuration;   /* the one that is built, where the system has several at once */
 
     GPtrArray *turned_on; /* the words that switched the tests on */
     GPtrArray *programs;  /* Program, from suites.h */
@@ -39,12 +40,13 @@ struct BuildSystem {
     const char *name, *title;
     const char *const *markers;  /* files of which one stands at a project's top */
     const char *const *programs; /* the first that is installed is run */
+    const char *const *memory;   /* the files of a build's directory in which it keeps settings; may be NULL */
     const char *example_option;
     gboolean has_presets;
     gboolean yields; /* beside another system, that one is taken without asking */
 
-    /* Configures with the project's options and `setting`, which may be NULL, and fills in what that tells. */
-    gboolean (*configure)(Project *project, const char *setting, GError **error);
+    /* Configures with the words of `settings`, and fills in what that tells. */
+    gboolean (*configure)(Project *project, const GPtrArray *settings, GError **error);
     /* Launches. Before the build, it is enough that there is one for each way in which a program will be started. */
     GPtrArray *(*list_tests)(Project *project, gboolean built, GError **error);
     /* Adds the command that builds `goals`, or without any all that is built by default. */

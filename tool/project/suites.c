@@ -127,7 +127,7 @@ static gboolean mentions(const GPtrArray *texts, const char *file)
 {
     EACH (const char, text, texts)
         for (const char *at = text; (at = strstr(at, file)); at++)
-            if (strchr(":;,'\" ", at[strlen(file)]))
+            if (strchr(":;,'\" \t\n|&<>)", at[strlen(file)]))
                 return TRUE;
     return FALSE;
 }
@@ -382,6 +382,16 @@ static char **keep_files(Document *document, const Unit *unit)
     return document_texts(document, globs);
 }
 
+/* As in `sh -c "NPU=1 unit"` and `cmake -DPROGRAM=unit -P run.cmake`. NULL if there is none. */
+static const char *script_that_starts(const Unit *unit, const GPtrArray *launches)
+{
+    EACH (const Launch, launch, launches)
+        if (!launch->program && !launch->foreign && !launch->last_resort &&
+            (mentions(launch->words, unit->file) || mentions(launch->env, unit->file)))
+            return launch->name;
+    return NULL;
+}
+
 static void add_program(Project *project, const Unit *unit, const GPtrArray *launches, const GPtrArray *targets)
 {
     Document *document = project->config->document;
@@ -396,6 +406,7 @@ static void add_program(Project *project, const Unit *unit, const GPtrArray *lau
         HwSuite *suite = add_named_suite(project->config, unit->name);
 
         suite->runner = document_text(document, unit->runner);
+        suite->script = document_text(document, script_that_starts(unit, launches));
         suite->files = files;
         suite->targets = document_texts(document, targets);
         g_ptr_array_add(program->suites, suite);

@@ -149,13 +149,9 @@ void vendored_hold(const VendoredScope *scope, const GPtrArray *findings)
         EACH (Finding, finding, in_file) {
             g_free(finding->hold);
             finding->hold = g_strconcat(HOLD, place, NULL);
+            finding->vendored_in = g_strdup(place);
         }
     }
-}
-
-const char *vendored_place(const Finding *finding)
-{
-    return finding->hold && g_str_has_prefix(finding->hold, HOLD) ? finding->hold + strlen(HOLD) : NULL;
 }
 
 char *vendored_summary(const GPtrArray *findings)
@@ -164,8 +160,8 @@ char *vendored_summary(const GPtrArray *findings)
     guint count = 0;
 
     EACH (const Finding, finding, findings) {
-        if (vendored_place(finding)) {
-            strings_add(places, vendored_place(finding));
+        if (finding->vendored_in) {
+            strings_add(places, finding->vendored_in);
             count++;
         }
     }

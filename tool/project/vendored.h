@@ -15,9 +15,6 @@ typedef struct {
 /* Sets the hold of each finding in vendored code, replacing any other. */
 void vendored_hold(const VendoredScope *scope, const GPtrArray *findings);
 
-/* The directory or file for which the finding is held as vendored, or NULL. */
-const char *vendored_place(const Finding *finding);
-
 /* One line that sums up all such findings, for a report that leaves them out; NULL if there are none. */
 char *vendored_summary(const GPtrArray *findings);
 

@@ -2,6 +2,7 @@
 
 #include "hw/hw.h"
 #include "tool/base/pattern.h"
+#include "tool/frameworks/framework.h"
 #include <string.h>
 
 #define FILTER_FLAG "--gtest_filter="
@@ -89,12 +90,27 @@ static char *key_of(const Way *way)
     return g_string_free(key, FALSE);
 }
 
+static gboolean chooses_disabled_test(const Launch *launch, const char *word)
+{
+    return launch->program && framework_is_off(framework_of_runner(launch->program->runner),
+                                               strchr(word, '=') ? strchr(word, '=') + 1 : word);
+}
+
+/* A launch that is off only because its test is will run once that is enabled. */
+static gboolean is_last_resort(const Launch *launch)
+{
+    EACH (const char, word, launch->words)
+        if (word_index && chooses_disabled_test(launch, word))
+            return FALSE;
+    return launch->last_resort;
+}
+
 static void add_ways(GPtrArray *ways, const Unit *program, const GPtrArray *launches, gboolean last_resort)
 {
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
     EACH (const Launch, launch, launches) {
-        if (launch->program != program || launch->foreign || launch->pending || launch->last_resort != last_resort)
+        if (launch->program != program || launch->foreign || launch->pending || is_last_resort(launch) != last_resort)
             continue;
 
         Way *way = way_new(launch);
@@ -119,7 +135,7 @@ GPtrArray *ways_of(const Unit *program, const GPtrArray *launches, guint *pendin
     EACH (const Launch, launch, launches)
         *pending += launch->pending && launch->program == program;
     add_ways(ways, program, launches, FALSE);
-    /* A program whose tests are all disabled still shows how they would be started. */
+    /* A program whose launches are all disabled still shows how it would be started. */
     if (!ways->len)
         add_ways(ways, program, launches, TRUE);
     return ways;
@@ -132,5 +148,5 @@ gboolean way_keeps_choice(const Way *way)
     const char *filter = *word == '-' && strchr(word, '=') ? strchr(word, '=') + 1 : word;
 
     return way->launches == 1 && !g_str_equal(filter, "*") && strpbrk(filter, "-*?:[~!") &&
-           !strstr(filter, "DISABLED_");
+           !chooses_disabled_test(way->launch, word);
 }

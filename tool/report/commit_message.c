@@ -1,3 +1,4 @@
+/* The message of a cleanup's commit, with the trailers that `restore` reads. */
 #include "tool/report/report.h"
 
 enum { LONGEST_LINE = 200 };

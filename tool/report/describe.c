@@ -1,3 +1,4 @@
+/* The table of formats, and the words for findings and changes that they share. */
 #include "tool/kinds/kind.h"
 #include "tool/model/limit.h"
 #include "tool/report/report.h"

@@ -98,7 +98,7 @@ void report_text(GString *out, const Report *report)
     g_autoptr(GPtrArray) vendored = g_ptr_array_new();
 
     EACH (const Decision, decision, report->decisions) {
-        if (vendored_place(decision->finding) && !report->objections)
+        if (decision->finding->vendored_in && !report->objections)
             g_ptr_array_add(vendored, (gpointer)decision->finding);
         else
             add_finding(out, report, decision);

@@ -46,6 +46,13 @@ static Candidate *candidate_for(const Preparation *preparation, const Inquiry *i
         candidate_obstruct(candidate, OBLIGATION_COVERED,
                            interned("no suite answers for this file's entries of provider %s", provider),
                            interned("add a suite with `provider: %s`", provider));
+    EACH (const Cell, cell, candidate->cells)
+        if (cell->suite->script)
+            candidate_obstruct(
+                candidate, OBLIGATION_COVERED,
+                interned("the test %s starts its program through a script, so it is not known how",
+                         cell->suite->script),
+                interned("add a suite named %s, with the `command` and `env` that the script uses", cell->suite->name));
     if (!candidate->cells->len && finding->launch)
         candidate_obstruct(candidate, OBLIGATION_COVERED,
                            "no build with a `system` has that test and leaves it out in a way that can be tried",

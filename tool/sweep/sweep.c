@@ -77,7 +77,7 @@ Sweep *sweep_new(Config *config, Workspace *workspace, const SweepOptions *optio
             g_ptr_array_add(chosen, finding);
     vendored_hold(&(VendoredScope){config, repo, &workspace->commit, NULL, options->paths}, chosen);
 
-    g_autofree char *pinned = age_judge(config, repo, &workspace->commit, chosen, workspace->jobs);
+    g_autofree char *pinned = age_date(config, repo, &workspace->commit, chosen, workspace->jobs);
     if (!project_discover(workspace, config, chosen, error))
         return NULL;
     sweep->inquiry = inquiry_new(config);

@@ -19,3 +19,6 @@ void conditions_split(const Source *source, int branch, GArray *disjuncts, GArra
 
 /* The same for the condition under which a conditional's first branch is left out. Returns that as a test. */
 const char *conditions_split_absence(const Source *source, int head, GArray *disjuncts, GArray *names);
+
+/* The condition of the directive that opens a branch; NULL for an #else. Interned. */
+const char *condition_of_branch(const Source *source, int branch);

@@ -25,20 +25,20 @@ static char mark_at(const char *text, guint at)
 /* FALSE if the lines do not add up to the header's counts. */
 static gboolean read_body(const char *text, guint length, Hunk *hunk, guint *line)
 {
-    guint old = hunk->old_count;
-    guint new = hunk->new_count;
+    guint olds = hunk->old_count;
+    guint news = hunk->new_count;
     guint at = hunk->body.start;
 
-    for (; at < length && (old || new || text[at] == '\\'); at = next_line(text, length, at), ++*line) {
+    for (; at < length && (olds || news || text[at] == '\\'); at = next_line(text, length, at), ++*line) {
         const char mark = mark_at(text, at);
 
-        if (!mark || !strchr(" +-\\", mark) || (!old && strchr(" -", mark)) || (!new &&strchr(" +", mark)))
+        if (!mark || !strchr(" +-\\", mark) || (!olds && strchr(" -", mark)) || (!news && strchr(" +", mark)))
             return FALSE;
-        old -= mark == ' ' || mark == '-';
-        new -= mark == ' ' || mark == '+';
+        olds -= mark == ' ' || mark == '-';
+        news -= mark == ' ' || mark == '+';
     }
     hunk->body.end = at;
-    return !old && !new;
+    return !olds && !news;
 }
 
 GArray *hunks_read(const char *text, guint length)

@@ -81,6 +81,13 @@ void source_unref(Source *source)
     g_atomic_rc_box_release_full(source, source_clear);
 }
 
+gboolean source_is_unit(const char *path)
+{
+    static Pattern *slot;
+
+    return pattern_in(pattern_constant(&slot, "(?i)\\.(?:c|cc|cpp|cxx|c\\+\\+|cu|mm)\\z"), path);
+}
+
 void source_note_flaw(Source *source, guint offset, const char *what)
 {
     if (!source->flaw)

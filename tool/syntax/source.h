@@ -70,6 +70,9 @@ Source *source_ref(Source *source);
 void source_unref(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_unref)
 
+/* Whether a file of this name is compiled by itself, as a header is not. */
+gboolean source_is_unit(const char *path);
+
 /* Keeps the first flaw only. */
 void source_note_flaw(Source *source, guint offset, const char *what);
 

@@ -158,12 +158,11 @@ int syntax_function_name(const Source *source, int body)
 
 gboolean syntax_is_file_local(const Source *source, int token)
 {
-    static Pattern *slot;
     const int function = syntax_function(source, token);
     const int outer = function == NONE ? token : function;
     gboolean member = FALSE;
 
-    if (!pattern_in(pattern_constant(&slot, "(?i)\\.(?:c|cc|cpp|cxx|cu|mm)$"), source->path))
+    if (!source_is_unit(source->path))
         return FALSE;
     for (int open = token_at(source, outer)->parent; open != NONE; open = token_at(source, open)->parent) {
         if (token_is(source, open - 1, "namespace"))

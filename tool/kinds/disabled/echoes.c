@@ -3,7 +3,7 @@
 #include "tool/kinds/disabled/disabled.h"
 
 typedef struct {
-    const char *old, *new;
+    const char *before, *after;
 } Name;
 
 static Name name_at(const Source *source, int token, const char *prefix)
@@ -34,34 +34,34 @@ static void add(GArray *echoes, Echo echo)
 
 static void add_test_echoes(GArray *echoes, Name suite, Name name)
 {
-    const char *word = name.old == name.new ? suite.old : name.old;
+    const char *word = name.before == name.after ? suite.before : name.before;
     const char *friend = "\\bFRIEND_TEST\\w*\\(\\s*";
 
     /* Where a class befriends both names, the old one has nothing left to do. */
     add(echoes, (Echo){word,
                        interned("(?m)^[ \\t]*%s%s\\s*,\\s*%s\\s*\\);[ \\t]*\\R(?=[^{}]*%s%s\\s*,\\s*%s\\s*\\))", friend,
-                                suite.old, name.old, friend, suite.new, name.new),
+                                suite.before, name.before, friend, suite.after, name.after),
                        "", NULL, TRUE});
-    add(echoes, (Echo){word, interned("(%s)%s(\\s*,\\s*)%s\\b", friend, suite.old, name.old),
-                       interned("\\g<1>%s\\g<2>%s", suite.new, name.new), NULL, TRUE});
-    add(echoes, (Echo){word, interned("\\b%s_%s_Test\\b", suite.old, name.old),
-                       interned("%s_%s_Test", suite.new, name.new), NULL, TRUE});
-    add(echoes, (Echo){word, interned("\\b%s((?:/[\\d*]+)?\\.)%s\\b", suite.old, name.old),
-                       interned("%s\\g<1>%s", suite.new, name.new), NULL, FALSE});
+    add(echoes, (Echo){word, interned("(%s)%s(\\s*,\\s*)%s\\b", friend, suite.before, name.before),
+                       interned("\\g<1>%s\\g<2>%s", suite.after, name.after), NULL, TRUE});
+    add(echoes, (Echo){word, interned("\\b%s_%s_Test\\b", suite.before, name.before),
+                       interned("%s_%s_Test", suite.after, name.after), NULL, TRUE});
+    add(echoes, (Echo){word, interned("\\b%s((?:/[\\d*]+)?\\.)%s\\b", suite.before, name.before),
+                       interned("%s\\g<1>%s", suite.after, name.after), NULL, FALSE});
 }
 
 /* The class loses the prefix everywhere, so the tests that stay disabled get it on their own names. */
 static void add_class_echoes(GArray *echoes, Name suite, const char *prefix)
 {
-    const char *local = interned("\\b(?:class|struct|using)\\s+%s\\s*[:{=]", suite.old);
+    const char *local = interned("\\b(?:class|struct|using)\\s+%s\\s*[:{=]", suite.before);
 
     add(echoes,
-        (Echo){suite.old,
-               interned("(\\b(?!\\w*_(?:SUITE|CASE))\\w*TEST\\w*\\(\\s*)%s(\\s*,\\s*)(?:%s)?", suite.old, prefix),
-               interned("\\g<1>%s\\g<2>%s", suite.new, prefix), local, TRUE});
-    add(echoes, (Echo){suite.old, interned("\\b%s\\.(?:%s)?(?=\\w)", suite.old, prefix),
-                       interned("%s.%s", suite.new, prefix), local, FALSE});
-    add(echoes, (Echo){suite.old, interned("\\b%s\\b", suite.old), suite.new, local, FALSE});
+        (Echo){suite.before,
+               interned("(\\b(?!\\w*_(?:SUITE|CASE))\\w*TEST\\w*\\(\\s*)%s(\\s*,\\s*)(?:%s)?", suite.before, prefix),
+               interned("\\g<1>%s\\g<2>%s", suite.after, prefix), local, TRUE});
+    add(echoes, (Echo){suite.before, interned("\\b%s\\.(?:%s)?(?=\\w)", suite.before, prefix),
+                       interned("%s.%s", suite.after, prefix), local, FALSE});
+    add(echoes, (Echo){suite.before, interned("\\b%s\\b", suite.before), suite.after, local, FALSE});
 }
 
 void disabled_add_echoes(const Finding *finding, const GPtrArray *changes, GArray *echoes)
@@ -74,12 +74,12 @@ void disabled_add_echoes(const Finding *finding, const GPtrArray *changes, GArra
         return;
 
     const Name suite = name_at(source, site->test->suite, finding->rule->prefix);
-    const Test *first = outline_test_of(source, syntax_find_name(source, suite.old));
+    const Test *first = outline_test_of(source, syntax_find_name(source, suite.before));
     g_autoptr(GArray) own = g_array_new(FALSE, FALSE, sizeof(Echo));
 
     /* The echoes of tests go before those of any class, which would take their places for tests that stay. */
     add_test_echoes(own, suite, name_at(source, site->test->name, finding->rule->prefix));
     g_array_prepend_vals(echoes, own->data, own->len);
-    if (suite.old != suite.new &&gtest_suite_is_class(source, site->test) && first)
+    if (suite.before != suite.after && gtest_suite_is_class(source, site->test) && first)
         add_class_echoes(echoes, suite, finding->rule->prefix);
 }

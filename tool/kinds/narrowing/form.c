@@ -1,4 +1,5 @@
 #include "tool/kinds/narrowing/form.h"
+#include "tool/syntax/conditions.h"
 
 #include "tool/kinds/disabled/disabled.h"
 #include "tool/kinds/tolerance/tolerance.h"
@@ -17,23 +18,6 @@ static const char *text_of(const Source *source, guint start, guint end)
     return interned("%.*s", (int)(end - start), source->text + start);
 }
 
-const char *form_condition_of(const Source *source, int branch)
-{
-    const Directive *directive = directive_at(source, branch_at(source, branch)->open);
-    g_autofree char *word = span_text(source, directive_word(source, directive, 1));
-    g_autoptr(GString) text = g_string_new(NULL);
-
-    for (int i = 2; i < directive->count; i++) {
-        const Span span = directive_word(source, directive, i);
-        const gboolean apart = i > 2 && span.start > directive_word(source, directive, i - 1).end;
-
-        g_string_append_printf(text, "%s%s", apart ? " " : "", text_of(source, span.start, span.end));
-    }
-    if (g_str_has_suffix(word, "def"))
-        return interned("%sdefined(%s)", g_str_has_suffix(word, "ndef") ? "!" : "", text->str);
-    return text->len ? intern(text->str) : NULL;
-}
-
 /* Whether what leaves the site's branch goes to one place only. That is `*twin`, or NULL for no branch at all. */
 static gboolean has_one_way_out(const Site *site, const Branch **twin)
 {
@@ -41,12 +25,12 @@ static gboolean has_one_way_out(const Site *site, const Branch **twin)
     const Branch *own = branch_at(source, site->branch);
     const Branch *head = branch_at(source, own->head);
 
-    if (!form_condition_of(source, site->branch)) {
+    if (!condition_of_branch(source, site->branch)) {
         *twin = head;
         return head->next == site->branch;
     }
     *twin = own->next == NONE ? NULL : branch_at(source, own->next);
-    return !*twin || !form_condition_of(source, own->next);
+    return !*twin || !condition_of_branch(source, own->next);
 }
 
 static guint directives_in(const Branch *branch)

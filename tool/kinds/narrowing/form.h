@@ -23,8 +23,5 @@ typedef struct {
 /* `findings` include those of the finding's file. `fallback` is the one that was tried, or FALLBACK_GUESSED. */
 Form form_of(const Finding *finding, const GPtrArray *findings, Fallback fallback);
 
-/* The condition of the directive that opens a branch; NULL for an #else. Interned. */
-const char *form_condition_of(const Source *source, int branch);
-
 /* Whether a skipping statement can take the finding's place. */
 gboolean form_is_skippable(const Finding *finding);

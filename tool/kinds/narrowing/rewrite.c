@@ -2,6 +2,7 @@
 #include "tool/kinds/disabled/disabled.h"
 #include "tool/kinds/narrowing/form.h"
 #include "tool/model/guard.h"
+#include "tool/syntax/conditions.h"
 #include "tool/syntax/wording.h"
 #include <string.h>
 
@@ -201,9 +202,9 @@ static void shrink_guard(const Writing *writing, const Form *form)
 {
     const Source *source = writing->source;
     const Branch *own = branch_at(source, writing->site->branch);
-    const int edited = form_condition_of(source, writing->site->branch) ? writing->site->branch : own->head;
+    const int edited = condition_of_branch(source, writing->site->branch) ? writing->site->branch : own->head;
     const Directive *directive = directive_at(source, branch_at(source, edited)->open);
-    const char *before = form_condition_of(source, edited);
+    const char *before = condition_of_branch(source, edited);
     const char *after = edited == writing->site->branch ? guard_within(before, writing->limit.condition)
                                                         : guard_or(before, guard_not(writing->limit.condition));
 

@@ -178,7 +178,7 @@ static const SkipMacro *macros_in_sight(const Study *study)
 
 static void add_own_alternatives(const Study *study)
 {
-    const char *guard = form_condition_of(study->site->source, study->site->branch);
+    const char *guard = condition_of_branch(study->site->source, study->site->branch);
     g_autoptr(GPtrArray) alternatives = guard ? guard_alternatives(guard) : g_ptr_array_new();
 
     EACH (const char, alternative, alternatives) {
