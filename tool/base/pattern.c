@@ -8,10 +8,12 @@
 
 enum { JIT_STACK_START = 32 * 1024, JIT_STACK_MOST = 8 * 1024 * 1024 };
 
+typedef enum { ENGINE_COMPILED = 1, ENGINE_INTERPRETED } Engine;
+
 struct Pattern {
     char *text;
     pcre2_code *code;
-    gsize jitted;
+    gsize engine;  /* an Engine, once it has been used */
     Pattern *next; /* the next alternative, or NULL */
 };
 
@@ -35,7 +37,7 @@ static void scratch_free(gpointer data)
 static Scratch *thread_scratch(void)
 {
     static GPrivate key = G_PRIVATE_INIT(scratch_free);
-    Scratch *scratch = g_private_get(&key);
+    static _Thread_local Scratch *scratch; /* quicker to read than the key, which frees it */
 
     if (!scratch) {
         scratch = g_new0(Scratch, 1);
@@ -79,6 +81,14 @@ Pattern *pattern_new_anchored(const char *expression, GError **error)
     return compile(expression, PCRE2_ANCHORED | PCRE2_NO_START_OPTIMIZE, error);
 }
 
+void pattern_add_word(Pattern **pattern, const char *word)
+{
+    g_autofree char *escaped = g_regex_escape_string(word, -1);
+    g_autoptr(Pattern) alternative = pattern_new(escaped, NULL);
+
+    pattern_add_alternative(pattern, alternative);
+}
+
 void pattern_add_alternative(Pattern **pattern, const Pattern *alternative)
 {
     while (*pattern)
@@ -114,14 +124,18 @@ const char *pattern_text(const Pattern *pattern)
 
 static gboolean find_one(const Pattern *pattern, const char *subject, gsize length, gsize from, Match *match)
 {
-    gsize *jitted = &((Pattern *)pattern)->jitted;
-    if (g_once_init_enter(jitted)) {
-        pcre2_jit_compile(pattern->code, PCRE2_JIT_COMPLETE);
-        g_once_init_leave(jitted, 1);
-    }
+    gsize *engine = &((Pattern *)pattern)->engine;
+    if (g_once_init_enter(engine))
+        g_once_init_leave(engine, pcre2_jit_compile(pattern->code, PCRE2_JIT_COMPLETE) == 0 ? ENGINE_COMPILED
+                                                                                            : ENGINE_INTERPRETED);
 
+    /* Most subjects are a word or a sentence, and take less time than pcre2_match's checks of its arguments. */
     Scratch *scratch = thread_scratch();
-    const int found = pcre2_match(pattern->code, (PCRE2_SPTR)subject, length, from, 0, scratch->data, scratch->context);
+    int found = *engine == ENGINE_COMPILED ? pcre2_jit_match(pattern->code, (PCRE2_SPTR)subject, length, from, 0,
+                                                             scratch->data, scratch->context)
+                                           : PCRE2_ERROR_JIT_BADOPTION;
+    if (found == PCRE2_ERROR_JIT_BADOPTION)
+        found = pcre2_match(pattern->code, (PCRE2_SPTR)subject, length, from, 0, scratch->data, scratch->context);
     if (found < PCRE2_ERROR_NOMATCH)
         scratch->overrun = pattern;
     if (found < 0 || !match)

@@ -23,6 +23,8 @@ Pattern *pattern_new_anchored(const char *expression, GError **error);
 /* Makes `*pattern`, which starts as NULL, also match what `alternative` does, if that is not NULL. The earliest match
  * wins. Alternatives are compiled apart: in one expression they would share group numbers, verbs and quoting. */
 void pattern_add_alternative(Pattern **pattern, const Pattern *alternative);
+/* The same for a literal text. PCRE2 finds one many times faster than memmem does, or than among alternatives. */
+void pattern_add_word(Pattern **pattern, const char *word);
 void pattern_free(Pattern *pattern);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pattern, pattern_free)
 

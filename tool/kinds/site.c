@@ -286,10 +286,7 @@ int site_function_name(const Source *source, int body)
 
 gboolean site_names_a_test_macro(const Rules *rules, const char *text, gsize length)
 {
-    EACH (const char, word, rules->test_words)
-        if (memmem(text, length, word, strlen(word)))
-            return TRUE;
-    return FALSE;
+    return pattern_find(rules->test_words, text, length, 0, NULL);
 }
 
 int match_name(const Matching *matching, const Rule *rule, guint offset, Match *match)

@@ -277,18 +277,21 @@ static int by_length(gconstpointer a, gconstpointer b)
     return (int)strlen(a) - (int)strlen(b);
 }
 
-static void find_test_words(const Rules *rules)
+static void find_test_words(Rules *rules)
 {
     g_autoptr(GList) macros = g_list_sort(g_hash_table_get_keys(rules->test_macros), by_length);
+    g_autoptr(GPtrArray) words = g_ptr_array_new();
 
     for (const GList *macro = macros; macro; macro = macro->next) {
         gboolean holds_another = FALSE;
 
-        EACH (const char, word, rules->test_words)
+        EACH (const char, word, words)
             holds_another |= strstr(macro->data, word) != NULL;
         if (!holds_another)
-            g_ptr_array_add(rules->test_words, macro->data);
+            g_ptr_array_add(words, macro->data);
     }
+    EACH (const char, word, words)
+        pattern_add_word(&rules->test_words, word);
 }
 
 static gboolean compile(Rules *rules, const GPtrArray *packs, char *const *sdk_names, GError **error)
@@ -331,7 +334,6 @@ Rules *rules_load(char *const *chosen, const char *directory, char *const *sdk_n
     rules->document = document_new();
     rules->rules = g_ptr_array_new();
     rules->tests = g_ptr_array_new();
-    rules->test_words = g_ptr_array_new();
     rules->platforms = g_ptr_array_new();
     rules->sdk_names = strings_new();
     rules->test_macros = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
@@ -360,7 +362,7 @@ void rules_free(Rules *rules)
     g_ptr_array_unref(rules->sdk_names);
     g_ptr_array_unref(rules->platforms);
     g_ptr_array_unref(rules->tests);
-    g_ptr_array_unref(rules->test_words);
+    pattern_free(rules->test_words);
     g_ptr_array_unref(rules->rules);
     document_free(rules->document);
     g_free(rules);

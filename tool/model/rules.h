@@ -102,7 +102,7 @@ typedef struct {
     GPtrArray *tests; /* TestMacros, Platform and words come from every pack, chosen or built in */
     GPtrArray *platforms;
     GHashTable *test_macros; /* macro -> GPtrArray of TestMacros, since frameworks share names */
-    GPtrArray *test_words;   /* the few macros of which every other one holds one */
+    Pattern *test_words;     /* the few macros of which every other one holds one */
     Pattern *words[WORDS_COUNT];
     GPtrArray *sdk_names;
     Pattern *sdk_version; /* has the group `version` */

@@ -90,8 +90,7 @@ static void forget(Cache *cache, Record *record)
     cache->differs = TRUE;
 }
 
-/* The path's record, with a stamp of this scan. The lock is held before and after, but not while the disk is asked. */
-static Record *stamped_record(Cache *cache, const char *path)
+static Record *record_of(Cache *cache, const char *path)
 {
     Record *record = g_hash_table_lookup(cache->by_path, path);
 
@@ -100,6 +99,14 @@ static Record *stamped_record(Cache *cache, const char *path)
         g_ptr_array_add(cache->records, record);
         g_hash_table_insert(cache->by_path, (gpointer)record->path, record);
     }
+    return record;
+}
+
+/* The path's record, with a stamp of this scan. The lock is held before and after, but not while the disk is asked. */
+static Record *stamped_record(Cache *cache, const char *path)
+{
+    Record *record = record_of(cache, path);
+
     if (record->stamped)
         return record;
 
@@ -197,7 +204,10 @@ void cache_free(Cache *cache)
 
 gboolean cache_recall(Cache *cache, const char *path, gboolean with_findings, Scan *into)
 {
+    if (!cache->loaded)
+        return FALSE;
     g_mutex_lock(&cache->lock);
+
     Record *record = stamped_record(cache, path);
     const Unpacking found = record->found;
     record->walked = TRUE;
@@ -207,6 +217,20 @@ gboolean cache_recall(Cache *cache, const char *path, gboolean with_findings, Sc
         return FALSE;
     stored_unpack(found, cache->rules, into);
     return TRUE;
+}
+
+void cache_note_source(Cache *cache, const char *path, const struct stat *status)
+{
+    if (cache->loaded)
+        return; /* cache_recall has stamped it */
+
+    const Stamp stamp = stamp_from(status, cache->root, path, cache->began);
+    g_mutex_lock(&cache->lock);
+
+    Record *record = record_of(cache, path);
+    record->stamp = record->stamped ? record->stamp : stamp;
+    record->stamped = record->walked = TRUE;
+    g_mutex_unlock(&cache->lock);
 }
 
 void cache_note_header(Cache *cache, const char *path)
@@ -225,7 +249,7 @@ void cache_keep(Cache *cache, const char *path, const Scan *found)
 
     Record *record = g_hash_table_lookup(cache->by_path, path);
     if (!record->found.at) {
-        record->found.at = g_string_chunk_insert_len(cache->added, bytes->str, (gssize)bytes->len);
+        record->found.at = bytes->len ? g_string_chunk_insert_len(cache->added, bytes->str, (gssize)bytes->len) : "";
         record->found.end = record->found.at + bytes->len;
         cache->differs = TRUE;
     }

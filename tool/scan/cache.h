@@ -1,10 +1,12 @@
 /* What earlier scans of a working tree found, by file. It is kept in the user's cache directory.
  *
- * Calling sequence: cache_new, cache_await; then from any thread cache_recall for each file, cache_note_header before a
- * header is read, and cache_keep for each file that had to be scanned; then cache_save. Nothing here can fail: a cache
- * that is damaged, or was made by another unskip or with other rules, is an empty one. */
+ * Calling sequence: cache_new, cache_await; then from any thread cache_recall for each file, cache_note_source or
+ * cache_note_header before a file is read, and cache_keep for each file that had to be scanned; then cache_save.
+ * Nothing here can fail: a cache that is damaged, or was made by another unskip or with other rules, is an empty one.
+ */
 #pragma once
 #include "tool/scan/scan.h"
+#include <sys/stat.h>
 
 typedef struct Cache Cache;
 
@@ -22,6 +24,7 @@ void cache_await(Cache *cache);
  * may ask for only the files that have none. */
 gboolean cache_recall(Cache *cache, const char *path, gboolean with_findings, Scan *into);
 
+void cache_note_source(Cache *cache, const char *path, const struct stat *status);
 void cache_note_header(Cache *cache, const char *path);
 void cache_keep(Cache *cache, const char *path, const Scan *found);
 

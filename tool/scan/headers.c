@@ -22,6 +22,8 @@ struct Headers {
     gpointer data;
     GHashTable *by_path;
     GHashTable *consulted; /* a list of paths for each path, all interned */
+    GHashTable *searches;  /* "directory\nname" -> the list of the Headers that an #include looks at */
+    Pattern *signs;        /* of a test source */
     gboolean has_cycle;
     GMutex lock;
 };
@@ -52,6 +54,10 @@ Headers *headers_new(const Rules *rules, HeaderReader read, gpointer data)
     *headers = (Headers){.rules = rules, .read = read, .data = data};
     headers->by_path = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, header_free);
     headers->consulted = lists_new();
+    headers->searches = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    pattern_add_word(&headers->signs, "test");
+    pattern_add_word(&headers->signs, "TEST");
+    pattern_add_word(&headers->signs, "catch2");
     return headers;
 }
 
@@ -59,6 +65,8 @@ void headers_free(Headers *headers)
 {
     g_hash_table_unref(headers->by_path);
     g_hash_table_unref(headers->consulted);
+    g_hash_table_unref(headers->searches);
+    pattern_free(headers->signs);
     g_free(headers);
 }
 
@@ -97,17 +105,22 @@ static const Header *header_at(Headers *headers, const char *path)
     return header;
 }
 
-/* Tells whether the header exists. */
-static gboolean take(Headers *headers, const char *path, Header *into)
+static void take(Headers *headers, const Header *header, Header *into)
 {
-    const Header *header = header_at(headers, path);
-
     if (header == into)
-        return TRUE;
+        return;
     headers->has_cycle |= header->being_read;
     lessons_add_all(into->lessons, header->lessons);
     if (!interned_in(lists_get(headers->consulted, into->path), header->path))
         lists_add(headers->consulted, into->path, header->path);
+}
+
+/* Tells whether the header exists. */
+static gboolean look_at(Headers *headers, const char *path, GPtrArray *seen)
+{
+    const Header *header = header_at(headers, path);
+
+    g_ptr_array_add(seen, (gpointer)header);
     return header->exists;
 }
 
@@ -119,23 +132,43 @@ static gboolean speaks_of_tests(const char *path)
 }
 
 /* A project that is included by its own name, as in <name/test/util.h>, has that name above its root. */
-static void follow(Headers *headers, const char *includer, const char *name, gboolean quoted, Header *into)
+static GPtrArray *search(Headers *headers, const char *includer, const char *name, gboolean quoted)
 {
     const gboolean is_wanted = speaks_of_tests(name);
-    gboolean beside = quoted;
+    GPtrArray *seen = g_ptr_array_new();
 
-    for (const char *end = includer + strlen(includer); end; beside = FALSE) {
-        const char *slash = g_strrstr_len(includer, end - includer, "/");
-        g_autofree char *joined = g_strdup_printf("/%.*s/%s", slash ? (int)(slash - includer) : 0, includer, name);
+    for (const char *end = includer + strlen(includer); end;) {
+        const gboolean beside = !*end;
+
+        if (!is_wanted && !(quoted && (!strchr(name, '/') || (beside && *name == '.'))))
+            break;
+        end = memrchr(includer, '/', (gsize)(end - includer));
+
+        g_autofree char *joined = g_strdup_printf("/%.*s/%s", end ? (int)(end - includer) : 0, includer, name);
         g_autofree char *path = g_canonicalize_filename(joined + (joined[1] == '/'), "/");
-
-        if ((is_wanted || (quoted && (!strchr(name, '/') || (beside && *name == '.')))) &&
-            take(headers, path + 1, into))
-            return;
-        end = slash;
+        if (look_at(headers, path + 1, seen))
+            return seen;
     }
     if (!quoted && is_wanted && strchr(name, '/'))
-        take(headers, strchr(name, '/') + 1, into);
+        look_at(headers, strchr(name, '/') + 1, seen);
+    return seen;
+}
+
+/* `name` begins with its quote or bracket. The sources of a directory mostly include the same headers. */
+static void follow(Headers *headers, const char *includer, const char *text, Span name, Header *into)
+{
+    const char *slash = strrchr(includer, '/');
+    g_autoptr(GString) key = g_string_new_len(includer, slash ? slash - includer : 0);
+    const gsize start = g_string_append_c(key, '\n')->len;
+    GPtrArray *seen =
+        g_hash_table_lookup(headers->searches, g_string_append_len(key, text + name.start, name.end - name.start)->str);
+
+    if (!seen) {
+        seen = search(headers, includer, key->str + start + 1, key->str[start] == '"');
+        g_hash_table_insert(headers->searches, g_strdup(key->str), seen);
+    }
+    EACH (const Header, header, seen)
+        take(headers, header, into);
 }
 
 static void follow_includes(Headers *headers, const char *path, const char *text, gsize length, Header *into)
@@ -143,24 +176,15 @@ static void follow_includes(Headers *headers, const char *path, const char *text
     static Pattern *slot;
     Match match;
 
-    pattern_constant(
-        &slot, "#[ \\t]*include[ \\t]*(?<name>[\"<](?!g(?:test|mock)/|boost/|catch2/|/)[^\"<>\\r\\n]+\\.\\w+)[\">]");
-    for (guint at = 0; pattern_find(slot, text, MIN(length, HEAD_BYTES), at, &match); at = match_next(&match)) {
-        g_autofree char *name = match_text(&match, "name");
-
-        follow(headers, path, name + 1, *name == '"', into);
-    }
+    pattern_constant(&slot,
+                     "#[ \\t]*include[ \\t]*([\"<](?!g(?:test|mock)/|boost/|catch2/|/)[^\"<>\\r\\n]+\\.\\w+)[\">]");
+    for (guint at = 0; pattern_find(slot, text, MIN(length, HEAD_BYTES), at, &match); at = match_next(&match))
+        follow(headers, path, text, match.groups[1], into);
 }
 
-/* PCRE2 finds each of these many times faster by itself than as one of several alternatives. */
-static gboolean is_test_source(const char *path, const char *text, gsize length)
+static gboolean is_test_source(const Headers *headers, const char *path, const char *text, gsize length)
 {
-    static const char *const signs[] = {"test", "TEST", "catch2"};
-
-    for (gsize i = 0; i < G_N_ELEMENTS(signs); i++)
-        if (memmem(text, MIN(length, HEAD_BYTES / 4), signs[i], strlen(signs[i])))
-            return TRUE;
-    return strcasestr(path, "test") != NULL;
+    return pattern_find(headers->signs, text, MIN(length, HEAD_BYTES / 4), 0, NULL) || strcasestr(path, "test");
 }
 
 /* Of headers that include each other, the one that was met second lacks the lessons of the first. */
@@ -187,7 +211,7 @@ Lessons *headers_teach(Headers *headers, const char *path, const char *text, gsi
 {
     Header all = {NULL, TRUE, FALSE, lessons_new()};
 
-    if (headers && is_test_source(path, text, length)) {
+    if (headers && is_test_source(headers, path, text, length)) {
         all.path = intern(path);
         g_mutex_lock(&headers->lock);
         follow_includes(headers, path, text, length, &all);

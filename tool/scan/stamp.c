@@ -4,7 +4,6 @@
 #include "tool/base/packing.h"
 #include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* Longer than the tick of any file system: FAT's is two seconds. */
@@ -29,17 +28,23 @@ static guint64 hash_of_file(int directory, const char *path)
     return hash;
 }
 
+Stamp stamp_from(const struct stat *status, int directory, const char *path, gint64 since)
+{
+    Stamp stamp = {status->st_ino, (guint64)status->st_size, nanoseconds(status->st_mtim), nanoseconds(status->st_ctim),
+                   0};
+
+    if (stamp.changed / NANOSECONDS_PER_MICROSECOND > since - SETTLED_AFTER && stamp.size <= LIMIT_SOURCE_BYTES)
+        stamp.hash = hash_of_file(directory, path);
+    return stamp;
+}
+
 Stamp stamp_of(int directory, const char *path, gint64 since)
 {
     struct stat status;
 
-    if (fstatat(directory, path, &status, 0) != 0 || !S_ISREG(status.st_mode))
-        return (Stamp){0};
-
-    Stamp stamp = {status.st_ino, (guint64)status.st_size, nanoseconds(status.st_mtim), nanoseconds(status.st_ctim), 0};
-    if (stamp.changed / NANOSECONDS_PER_MICROSECOND > since - SETTLED_AFTER && stamp.size <= LIMIT_SOURCE_BYTES)
-        stamp.hash = hash_of_file(directory, path);
-    return stamp;
+    return fstatat(directory, path, &status, 0) == 0 && S_ISREG(status.st_mode)
+               ? stamp_from(&status, directory, path, since)
+               : (Stamp){0};
 }
 
 gboolean stamp_renew(Stamp *stamp, int directory, const char *path, gint64 since)

@@ -4,6 +4,7 @@
  * write within one tick leaves it as it is. So the stamp of a file that has only just changed also has its hash. */
 #pragma once
 #include <glib.h>
+#include <sys/stat.h>
 
 /* All zero where there is no regular file. */
 typedef struct {
@@ -14,6 +15,9 @@ typedef struct {
 
 /* A file by its path from an open directory. `since` is a time, in microseconds, before it was or will be read. */
 Stamp stamp_of(int directory, const char *path, gint64 since);
+
+/* The same for a file whose status has been asked for already. */
+Stamp stamp_from(const struct stat *status, int directory, const char *path, gint64 since);
 
 /* Whether the file is still as `stamp` has it. Either way, `stamp` becomes the file's present one. */
 gboolean stamp_renew(Stamp *stamp, int directory, const char *path, gint64 since);

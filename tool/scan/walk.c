@@ -56,16 +56,19 @@ static gboolean is_recalled(Worker *worker, const char *path)
 }
 
 /* A large file is mapped, which saves copying it. FALSE with errno set if the file cannot be read. */
-static gboolean scan_open_file(Worker *worker, const char *path, int file, gsize size)
+static gboolean scan_open_file(Worker *worker, const char *path, int file, const struct stat *status)
 {
+    const gsize size = (gsize)status->st_size;
     gsize length = 0;
 
+    if (worker->shared->walk->cache)
+        cache_note_source(worker->shared->walk->cache, path, status);
     if (size > LIMIT_SOURCE_BYTES) {
         scanner_add(worker->scanner, path, NULL, size);
         return TRUE;
     }
     if (size > LARGEST_READ) {
-        char *mapped = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
+        char *mapped = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, file, 0);
 
         if (mapped == MAP_FAILED)
             return FALSE;
@@ -84,7 +87,7 @@ static void read_file(Worker *worker, const char *path)
     const int file = openat(worker->shared->root, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat status;
 
-    if (file < 0 || fstat(file, &status) != 0 || !scan_open_file(worker, path, file, (gsize)status.st_size))
+    if (file < 0 || fstat(file, &status) != 0 || !scan_open_file(worker, path, file, &status))
         scan_warn(scanner_result(worker->scanner), path, "skipped: %s", g_strerror(errno));
     if (file >= 0)
         close(file);

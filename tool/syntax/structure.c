@@ -254,7 +254,7 @@ void structure_build(Source *source)
 
         if (token.kind == TOKEN_COMMENT) {
             g_array_append_val(source->comments, token.span);
-        } else if (span_is(source, token.span, "#") &&
+        } else if (source->text[token.span.start] == '#' && token.span.end == token.span.start + 1 &&
                    (!code_end || source_line_start(source, token.span.start) >= code_end)) {
             at = add_directive(&builder, at);
         } else {
