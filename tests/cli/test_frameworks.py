@@ -1,4 +1,6 @@
 """Catch2 2, doctest and Boost.Test, with the real frameworks. Each has a way to look green without running."""
+from pathlib import Path
+
 import pytest
 from frameworks import CATCH2, CATCH2_EDITS, CATCH2_OUTCOMES, check_sweep
 from proofs import named
@@ -124,3 +126,20 @@ def test_a_dataset_mode_is_edited(project):
     project.write("t.cpp", "DATA_TEST_CASE(Large, framework::DatasetMode::DISABLED, Shapes(), s) { validate(s); }\n")
     project.unskip("edit", "t.cpp:1")
     assert "(Large, framework::DatasetMode::ALL, Shapes(), s)" in project.read("t.cpp")
+
+
+@pytest.mark.slow
+def test_a_copy_of_doctest_under_another_extension(project):
+    project.write("doctest.hpp", Path("/usr/include/doctest/doctest.h").read_text())
+    check_sweep(
+        project,
+        """
+        #include "doctest.hpp"
+        TEST_CASE("on") { CHECK(1 == 1); }
+        TEST_CASE("good" * doctest::skip()) { CHECK(1 == 1); }
+        TEST_CASE("bad" * doctest::skip()) { CHECK(1 == 2); }
+        """,
+        {"good": "stale", "bad": "needed"},
+        {'"good" * doctest::skip()': '"good"'},
+        main='#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN\n#include "doctest.hpp"\n',
+    )

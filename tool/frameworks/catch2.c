@@ -6,7 +6,8 @@ static gboolean is_header(const char *included)
     static Pattern *slot;
 
     return pattern_in(
-        pattern_constant(&slot, "(?:\\A|/)catch(?:|_all|_amalgamated|_session|_\\w*test_macros)\\.hpp\\z"), included);
+        pattern_constant(&slot, "(?:\\A|/)catch(?:|_all|_amalgamated|_session|_\\w*test_macros)\\.h(?:h|pp|xx)?\\z"),
+        included);
 }
 
 static gboolean is_own_source(const char *path, const char *text, gsize length)
