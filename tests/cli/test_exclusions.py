@@ -139,3 +139,20 @@ def test_entries_in_a_patch(project, apply):
     assert patched() == upstream("", entries("bad")).lstrip("\n")
     project.unskip("restore", named(findings, "good")["id"])
     assert patched() == upstream(entries("good"), entries("bad")).lstrip("\n")
+
+
+@pytest.mark.parametrize("comment, names", [("FIXME: these crash.", ["a_test.cc", "b_test.cc"]), ("Not built here.", [])])
+def test_the_comment_over_an_if_speaks_for_its_first_row_of_removals(project, comment, names):
+    project.write(
+        "CMakeLists.txt",
+        f"""
+        # {comment}
+        if(WIN32)
+          list(REMOVE_ITEM some a_test.cc)
+          list(REMOVE_ITEM more b_test.cc)
+
+          list(REMOVE_ITEM more c_test.cc)
+        endif()
+        """,
+    )
+    assert [finding["name"] for finding in project.findings("scan")] == names

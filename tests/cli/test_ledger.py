@@ -98,3 +98,21 @@ def test_a_newer_or_damaged_ledger_is_left_alone(project):
     assert "has version 99" in project.unskip("verify", status=2).stderr
     path.write_text("rubbish" * 1000)
     assert "move it away" in project.unskip("verify", status=2).stderr and path.read_text() == "rubbish" * 1000
+
+
+def test_a_finding_is_named_for_its_own_function_and_has_the_id_that_release_8bee4fe_gave_it(project):
+    project.write(
+        "t.cc",
+        """
+        namespace a {
+        void First() {}
+        void Second() { Run(QDQTolerance(0.01f)); }
+        }
+        class Case : TestWithParam<std::function<void(int)>> {
+          int count;
+          void Check() { Run(QDQTolerance(0.02f)); }
+        };
+        """,
+    )
+    found = {finding["name"]: finding["id"] for finding in project.findings("scan")}
+    assert found == {"Second": "0f82316295f5", "Check": "704c58c5961a"}

@@ -291,3 +291,10 @@ def test_a_usual_bound_and_a_whole_number_override_nothing(project):
         """,
     )
     assert [finding["name"] for finding in project.findings("scan")] == ["S.Looser"]
+
+
+@pytest.mark.parametrize("member", ["int count;", "void Reset() {}"])
+@pytest.mark.parametrize("head", ["class Case", "class Case<void(A, B)>", "struct Case : Base<int(), A>, Other"])
+def test_a_skip_in_a_fixture_is_found_whatever_stands_before_it(project, head, member):
+    project.write("t.cc", f"{head} {{\n  {member}\n  void SetUp() override {{ GTEST_SKIP(); }}\n}};\n")
+    assert [finding["name"] for finding in project.findings("scan")] == ["SetUp"]

@@ -2,6 +2,7 @@
 #include "tool/scan/identity.h"
 
 #include "tool/kinds/kind.h"
+#include "tool/syntax/syntax.h"
 
 enum { ID_DIGITS = 12, MOST_CONTEXT_TOKENS = 400 };
 
@@ -28,12 +29,43 @@ static char *content_of(const Finding *finding, GHashTable *values)
     return digest(text->str, (gssize)text->len);
 }
 
+/* Whether a parenthesis is nearer to a brace than the word that could make it a class's. */
+static gboolean has_parenthesis_in_head(const Source *source, int brace)
+{
+    int i = brace - 1;
+
+    while (i > 0 && !token_in(source, i, ") ; { } = ( ] namespace extern class struct union enum"))
+        i--;
+    return token_is(source, i, ")");
+}
+
+/* In the id of a finding that is named for its function, the name before the first `(` of the declaration around it.
+ * That is another where the function stands in a scope of nothing but functions, or in a `Class<void(int)>`. */
+static int name_in_id(const Finding *finding)
+{
+    const Source *source = finding->site->source;
+    const int anchor = finding->site->anchor;
+    int outer = finding->site->test || anchor == NONE ? NONE : syntax_function(source, anchor);
+    const int name = syntax_function_name(source, outer);
+
+    if (name == NONE || !token_is(source, name, finding->name))
+        return NONE;
+    for (int open = outer; open != NONE; open = token_at(source, open)->parent)
+        outer = token_at(source, open)->block && has_parenthesis_in_head(source, open) ? open : outer;
+    for (int i = syntax_statement_first(source, outer); i < outer; i++)
+        if (token_is(source, i, "("))
+            return syntax_callee(source, i);
+    return NONE;
+}
+
 static char *key_of(const Finding *finding)
 {
     const Site *site = finding->site;
     g_autofree char *providers = strings_join(finding->providers, ",");
     g_autofree char *variable = token_text(site->source, site->variable);
-    g_autoptr(GString) name = g_string_new(finding->name);
+    const int named = name_in_id(finding);
+    g_autofree char *other_name = named == NONE ? NULL : token_text(site->source, named);
+    g_autoptr(GString) name = g_string_new(other_name ? other_name : finding->name);
 
     /* A tolerance in a test that only a project's macro declares goes by that macro. */
     if (finding->value && site->test && site->test->macros->by_line) {

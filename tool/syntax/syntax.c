@@ -101,10 +101,9 @@ static gboolean ends_statement(const Source *source, int index)
            !token_in(source, index + 1, "; ( , )");
 }
 
-int syntax_statement_first(const Source *source, int token)
+/* The start of the statement or declaration among whose own tokens `first` stands. */
+static int start_from(const Source *source, int first)
 {
-    int first = block_level(source, token);
-
     if (token_at(source, first)->match != NONE)
         first = MIN(first, token_at(source, first)->match);
     while (first > 0 && !token_in(source, first - 1, "; { ( [") && !ends_statement(source, first - 1)) {
@@ -113,6 +112,11 @@ int syntax_statement_first(const Source *source, int token)
         first = partner != NONE && partner < first ? partner : first - 1;
     }
     return first;
+}
+
+int syntax_statement_first(const Source *source, int token)
+{
+    return start_from(source, block_level(source, token));
 }
 
 int syntax_statement_last(const Source *source, int token)
@@ -132,9 +136,15 @@ int syntax_statement_last(const Source *source, int token)
 /* The keyword that makes a brace a namespace's or a class's, or NONE if it holds code or values. */
 static int scope_keyword(const Source *source, int brace)
 {
-    for (int i = brace - 1; i >= 0 && i > brace - LONGEST_TEMPLATE && !token_in(source, i, ") ; { } = ( ]"); i--)
-        if (token_in(source, i, "namespace extern class struct union enum"))
+    for (int i = brace - 1; i >= 0 && i > brace - LONGEST_TEMPLATE; i--) {
+        /* Parentheses among a template's arguments, as in `Case<void(int)>`, are no parameter list. */
+        if (token_is(source, i, ")") && token_in(source, i + 1, "> >> ,") && token_at(source, i)->match != NONE)
+            i = token_at(source, i)->match;
+        else if (token_in(source, i, ") ; { } = ( ]"))
+            break;
+        else if (token_in(source, i, "namespace extern class struct union enum"))
             return i;
+    }
     return NONE;
 }
 
@@ -150,7 +160,13 @@ int syntax_function(const Source *source, int token)
 
 int syntax_function_name(const Source *source, int body)
 {
-    for (int i = body == NONE ? 0 : syntax_statement_first(source, body); i < body; i++)
+    if (body == NONE)
+        return NONE;
+
+    /* A class or a namespace that holds nothing but functions is no block. */
+    const int scope = token_at(source, body)->parent;
+    const gboolean is_scope = token_is(source, scope, "{") && scope_keyword(source, scope) != NONE;
+    for (int i = is_scope ? start_from(source, body) : syntax_statement_first(source, body); i < body; i++)
         if (token_is(source, i, "("))
             return syntax_callee(source, i);
     return NONE;

@@ -55,23 +55,23 @@ static void add_surroundings(const Matching *matching, Finding *finding, const G
                                            : site_comment_over(matching, command->span.start, BOND_NEARBY));
     site_add_comment(site, comment_trailing(source, command->span.end, BOND_NEARBY));
     /* The comment over the first of a row of such commands speaks for all of them. */
-    for (const CmakeCommand *first = command;
-         !site->comments->len && first > command - index && is_like(source, first - 1, command);) {
+    const CmakeCommand *first = command;
+    while (!site->comments->len && first > command - index && is_like(source, first - 1, command)) {
         Comment shared = site_comment_over(matching, (--first)->span.start, BOND_NEARBY);
 
         shared.inherited = TRUE;
         site_add_comment(site, shared);
     }
-    if (command->opener != index - 1 || !index || (guint)index + 1 == commands->len)
+    if (command->opener == NONE || command - first != index - command->opener - 1 || (guint)index + 1 == commands->len)
         return;
 
-    Comment over_if = finding->filter ? comment_above(source, command[-1].span.start, BOND_NEARBY)
-                                      : site_comment_over(matching, command[-1].span.start, BOND_NEARBY);
-    if (cmake_is(source, &command[1], "endif else elseif")) {
+    Comment over_if = finding->filter ? comment_above(source, first[-1].span.start, BOND_NEARBY)
+                                      : site_comment_over(matching, first[-1].span.start, BOND_NEARBY);
+    if (first == command && cmake_is(source, &command[1], "endif else elseif")) {
         site_add_comment(site, over_if);
         site_add_comment(site, comment_trailing(source, command[-1].span.end, BOND_NEARBY));
     } else if (!site->comments->len) {
-        /* It heads a longer block, so it is the excuse of the first command only for want of a nearer one. */
+        /* It heads a longer block, so it is the excuse of its first row only for want of a nearer one. */
         over_if.inherited = TRUE;
         site_add_comment(site, over_if);
     }
