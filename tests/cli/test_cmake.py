@@ -305,7 +305,7 @@ TEST(Npu, DISABLED_Bad) { EXPECT_EQ(Env("NPU"), ""); }
 
 
 def test_testing_that_is_enabled_only_in_a_directory(project):
-    project.write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.20)\nproject(demo CXX)\nadd_subdirectory(tests)\n")
+    project.write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.20)\nproject(demo)\nadd_subdirectory(tests)\n")
     project.write(
         "tests/CMakeLists.txt",
         """

@@ -141,7 +141,7 @@ def test_entries_in_a_patch(project, apply):
     assert patched() == upstream(entries("good"), entries("bad")).lstrip("\n")
 
 
-@pytest.mark.parametrize("comment, names", [("FIXME: these crash.", ["a_test.cc", "b_test.cc"]), ("Not built here.", [])])
+@pytest.mark.parametrize("comment, names", [("FIXME: these crash.", ["a_test.cc", "b_test.cc"]), ("Not built.", [])])
 def test_the_comment_over_an_if_speaks_for_its_first_row_of_removals(project, comment, names):
     project.write(
         "CMakeLists.txt",

@@ -99,6 +99,7 @@ def test_only_a_search_path_keeps_what_it_inherits(project):
              env: {'MODEL_PATH': 'models', 'PYTHONPATH': 'tools'})
         """,
     )
-    source(project, "t.cc", 'TEST(S, DISABLED_A) { EXPECT_EQ(Env("MODEL_PATH") + Env("PYTHONPATH"), "modelstools:/b"); }')
+    check = 'EXPECT_EQ(Env("MODEL_PATH") + Env("PYTHONPATH"), "modelstools:/b");'
+    source(project, "t.cc", f"TEST(S, DISABLED_A) {{ {check} }}")
     save(project)
     assert project.verdicts("verify", env={"MODEL_PATH": "/a", "PYTHONPATH": "/b"}) == {"S.A": "stale"}

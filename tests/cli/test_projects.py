@@ -181,7 +181,8 @@ def test_a_build_system_forgets_the_last_sdk_and_the_last_defaults(project, buil
 
 
 def test_a_directory_that_left_the_repository_leaves_the_workspace(project):
-    cmake(project, "program(unit t.cc)\nfile(GLOB all plugins/*)\nforeach(one ${all})\nadd_subdirectory(${one})\nendforeach()")
+    plugins = "file(GLOB all plugins/*)\nforeach(one ${all})\nadd_subdirectory(${one})\nendforeach()"
+    cmake(project, f"program(unit t.cc)\n{plugins}")
     source(project, "t.cc")
     for name in ("plugins/a/CMakeLists.txt", "plugins/b/CMakeLists.txt", "plugins/b/deep/data"):
         project.write(name, "")

@@ -130,7 +130,8 @@ def test_a_connection_cut_in_mid_run(project, sshd):
     sweep = project.start("verify")
     wait_for(lambda: pid.exists() and pid.read_text())
     cable.cut()
-    assert "stale: a: it passed 3 of 3" in sweep.communicate()[0] and sweep.returncode == 0
+    # The test might have cut it, and so runs as often as one that may be flaky.
+    assert "stale: a: it passed 8 of 8" in sweep.communicate()[0] and sweep.returncode == 0
     wait_for(lambda: not alive(pid.read_text()), 10)
     assert len(cable.ends) == 4, "one shared connection before the cut, and one after"
     wait_for(
