@@ -65,7 +65,7 @@ def test_targets_that_need_different_values_cost_no_further_trip(project, cloud)
     )
     project.reconfigure(suites=[{**project.config["suites"][0], "args": ["--gtest_filter=S.*"]}])
     found = project.findings("fix")
-    assert verdicts(found) == ["loose", "needed", "loose", "stale"] and found[0]["proposed"] == 0.0316
+    assert verdicts(found) == ["loose", "needed", "stale", "stale"] and found[0]["proposed"] == 0.0316
     assert sorted(cloud.jobs()) == ["1-a-1", "1-b-1", "2-a-1", "2-b-1"]
 
 
