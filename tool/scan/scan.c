@@ -8,6 +8,7 @@
 #include "tool/scan/keep.h"
 #include "tool/scan/reading.h"
 #include "tool/scan/relations.h"
+#include "tool/syntax/folds.h"
 #include "tool/syntax/lexer.h"
 #include "tool/syntax/patch.h"
 #include <string.h>
@@ -22,6 +23,7 @@ struct Scanner {
     Scan *found; /* in the file at hand */
     ScanListener listener;
     gpointer listener_data;
+    gboolean without_sites;
     GPtrArray *batch;
     gsize batch_bytes;
     GError *error;
@@ -82,13 +84,11 @@ static gboolean any_could_match(const Rules *rules, const GPtrArray *some, const
 }
 
 /* Whether a rule could match in these bytes. It does no libclang work. */
-static gboolean is_candidate(const Rules *rules, const Lessons *taught, const char *path, const char *text,
-                             gsize length)
+static gboolean is_candidate(const Rules *rules, const Lessons *taught, const Sifting *sifting, const char *path,
+                             const char *text, gsize length)
 {
     if (any_could_match(rules, taught->rules, NULL, path, text, length))
         return TRUE;
-
-    g_autofree Sifting *sifting = type_of(path) != FILE_TEXT ? sieve_sift(rules->prefilter, text, length) : NULL;
     if (type_of(path) != FILE_TEXT && !sifting)
         return FALSE;
     EACH (const TestMacros, macros, taught->tests)
@@ -134,6 +134,11 @@ void scanner_listen(Scanner *scanner, ScanListener listener, gpointer data)
     scanner->listener_data = data;
 }
 
+void scanner_drop_sites(Scanner *scanner)
+{
+    scanner->without_sites = TRUE;
+}
+
 Scan *scanner_result(Scanner *scanner)
 {
     return scanner->result;
@@ -168,6 +173,9 @@ static void finish_file(Scanner *scanner, const char *path)
                   pattern_text(overrun));
     if (scanner->listener)
         scanner->listener(path, found, scanner->listener_data);
+    EACH (Finding, finding, found->findings)
+        if (scanner->without_sites)
+            g_clear_pointer(&finding->site, finding->site_free);
     if (found->findings->len || found->warnings->len || found->hints->len) {
         scan_take(scanner->result, found);
         scanner->found = scan_new();
@@ -176,7 +184,7 @@ static void finish_file(Scanner *scanner, const char *path)
 
 static void run_rules(Matching *matching, const GPtrArray *rules)
 {
-    const Source *source = matching->source;
+    Source *source = matching->source;
     const FileType type = type_of(source->path);
     Match match;
 
@@ -184,8 +192,9 @@ static void run_rules(Matching *matching, const GPtrArray *rules)
         const KindModule *kind = kind_of_rule(rule);
 
         for (guint at = 0;
-             applies(rule, source->path, type) && pattern_find(rule->trigger, source->text, source->length, at, &match);
+             applies(rule, source->path, type) && !source->is_misread && source_find_trigger(source, rule, at, &match);
              at = match_next(&match)) {
+            folds_need(source, (Span){match.groups[0].start, match.groups[0].start + 1});
             kind->match(matching, rule, match.groups[0].start);
             if (kind->reads_whole_source)
                 break;
@@ -201,11 +210,15 @@ static void run_all_rules(Matching *matching)
     lessons_add_all(lessons, source->taught);
     lessons_learn(lessons, matching->rules, source);
     outline_build(source, matching->rules, lessons->tests);
+    folds_check(source);
     run_rules(matching, matching->rules->rules);
     run_rules(matching, lessons->rules);
     EACH (const Rule, rule, matching->rules->rules)
         if (kind_of_rule(rule)->hint && applies(rule, source->path, type_of(source->path)))
             kind_of_rule(rule)->hint(matching, rule);
+    EACH (const Finding, finding, matching->findings)
+        if (finding->site->test)
+            folds_need(source, tokens_span(source, finding->site->test->body, finding->site->test->end));
 }
 
 /* Keeps what the patch adds, and gives it the patch's own lines. */
@@ -222,6 +235,7 @@ static void place_in_patch(const Source *source, GPtrArray *findings)
     }
 }
 
+/* If the source turns out to be misread, nothing is added. */
 static void match_source(Scanner *scanner, Source *source)
 {
     g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
@@ -231,14 +245,19 @@ static void match_source(Scanner *scanner, Source *source)
         scan_warn(scanner->found, source->path, "skipped: brackets or conditionals nest deeper than %d", LIMIT_NESTING);
         return;
     }
+    matching.findings = findings_new();
+    run_all_rules(&matching);
+    if (source->is_misread) {
+        g_ptr_array_unref(matching.findings);
+        g_ptr_array_set_size(matching.hints, 0);
+        return;
+    }
     if (source->flaw) {
         const char *what = strchr(source->flaw, ' ');
         g_autofree char *place = g_strdup_printf("%s:%.*s", source->path, (int)(what - source->flaw - 1), source->flaw);
 
         scan_warn(scanner->found, place, "unbalanced source:%s", what);
     }
-    matching.findings = findings_new();
-    run_all_rules(&matching);
     findings_sort(matching.findings);
     if (source->view)
         place_in_patch(source, matching.findings);
@@ -257,16 +276,67 @@ static void match_source(Scanner *scanner, Source *source)
     g_ptr_array_extend_and_steal(scanner->found->findings, matching.findings);
 }
 
+static void add_to_batch(Scanner *scanner, Source *source)
+{
+    g_ptr_array_add(scanner->batch, source);
+    scanner->batch_bytes += source->length;
+    EACH_IN (const Span, fold, source->folds)
+        scanner->batch_bytes -= fold->end - fold->start;
+}
+
+static Source *without_folds(Source *folded)
+{
+    Source *source = source_new(folded->path, folded->bytes);
+
+    source->taught = g_steal_pointer(&folded->taught);
+    source->sifting = g_steal_pointer(&folded->sifting);
+    return source;
+}
+
+/* A source that was misread goes into the next batch. */
+static void scan_batch(Scanner *scanner)
+{
+    g_autoptr(GPtrArray) batch = scanner->batch;
+
+    scanner->batch = g_ptr_array_new_with_free_func((GDestroyNotify)source_unref);
+    scanner->batch_bytes = 0;
+    if (scanner->error || !lexer_read(batch, &scanner->error))
+        return;
+    EACH (Source, source, batch) {
+        match_source(scanner, source);
+        if (source->is_misread)
+            add_to_batch(scanner, without_folds(source));
+        else
+            finish_file(scanner, source->path);
+    }
+}
+
 void scanner_flush(Scanner *scanner)
 {
-    if (!scanner->error && lexer_read(scanner->batch, &scanner->error)) {
-        EACH (Source, source, scanner->batch) {
-            match_source(scanner, source);
-            finish_file(scanner, source->path);
-        }
-    }
-    g_ptr_array_set_size(scanner->batch, 0);
-    scanner->batch_bytes = 0;
+    while (scanner->batch->len)
+        scan_batch(scanner);
+}
+
+static void add_trigger_offsets(const Source *source, const GPtrArray *rules, GArray *offsets)
+{
+    Match match;
+
+    EACH (const Rule, rule, rules)
+        for (guint at = 0; applies(rule, source->path, FILE_CXX) && source_find_trigger(source, rule, at, &match);
+             at = match_next(&match))
+            g_array_append_val(offsets, match.groups[0].start);
+}
+
+/* A keep mark can be anywhere, and one that covers nothing gets a warning. */
+static void fold(const Rules *rules, Source *source)
+{
+    g_autoptr(GArray) offsets = g_array_new(FALSE, FALSE, sizeof(guint));
+
+    if (keep_may_occur(source->text, source->length))
+        return;
+    add_trigger_offsets(source, rules->rules, offsets);
+    add_trigger_offsets(source, source->taught->rules, offsets);
+    folds_choose(source, rules, offsets);
 }
 
 /* NULL if it cannot be read, or no rule could match. */
@@ -285,13 +355,18 @@ static Source *candidate_source(const Scanner *scanner, const char *path, const 
     g_autoptr(Lessons) taught = headers_teach(scan_is_cxx(path) ? scanner->headers : NULL, path, text, length);
     if (scanner->taught)
         lessons_add_all(taught, scanner->taught);
-    if (!is_candidate(scanner->rules, taught, path, text, length))
+
+    g_autofree Sifting *sifting =
+        type_of(path) != FILE_TEXT ? sieve_sift(scanner->rules->prefilter, text, length) : NULL;
+    if (!is_candidate(scanner->rules, taught, sifting, path, text, length))
         return NULL;
 
     g_autoptr(GBytes) bytes = g_bytes_new(text, length);
     Source *source = type_of(path) == FILE_PATCH ? patch_view(path, bytes, scanner->rules) : source_new(path, bytes);
     if (source)
         source->taught = g_steal_pointer(&taught);
+    if (type_of(path) == FILE_CXX)
+        source->sifting = g_steal_pointer(&sifting);
     return source;
 }
 
@@ -305,11 +380,12 @@ void scanner_add(Scanner *scanner, const char *path, const char *text, gsize len
         finish_file(scanner, path);
         return;
     }
+    if (scanner->without_sites && type_of(path) == FILE_CXX)
+        fold(scanner->rules, source);
     pattern_take_overrun(); /* matching will meet it again, when it is this file's turn */
-    g_ptr_array_add(scanner->batch, g_steal_pointer(&source));
-    scanner->batch_bytes += length;
+    add_to_batch(scanner, g_steal_pointer(&source));
     if (scanner->batch_bytes >= BATCH_BYTES)
-        scanner_flush(scanner);
+        scan_batch(scanner);
 }
 
 Scan *scan_merge(Scanner **scanners, guint count, GError **error)

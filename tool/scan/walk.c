@@ -226,9 +226,6 @@ static void file_scanned(const char *path, const Scan *found, gpointer data)
 
     if (walk->cache)
         cache_keep(walk->cache, path, found);
-    EACH (Finding, finding, found->findings)
-        if (walk->without_sites)
-            g_clear_pointer(&finding->site, finding->site_free);
 }
 
 Scan *walk_scan(const Rules *rules, const Walk *walk, GError **error)
@@ -244,6 +241,8 @@ Scan *walk_scan(const Rules *rules, const Walk *walk, GError **error)
         const Worker worker = {&shared, scanner_new(rules, headers), NULL};
 
         scanner_listen(worker.scanner, file_scanned, (gpointer)walk);
+        if (walk->without_sites)
+            scanner_drop_sites(worker.scanner);
         g_array_append_val(workers, worker);
         g_ptr_array_add(scanners, worker.scanner);
     }

@@ -111,13 +111,12 @@ static guint offset_of(CXSourceLocation location)
 /* Where a token ends if the next one starts at `next`, or 0 if the white space between them does not tell. That is so
  * after a line splice or a byte that clang may have skipped, and for blanks that end a line, which a comment or an
  * unclosed quote includes. */
-static guint end_before(const Source *source, guint start, guint next)
+static guint end_before(const char *text, guint length, guint start, guint next)
 {
-    const char *text = source->text;
     gboolean breaks_line = FALSE;
     guint end = next;
 
-    if (next >= source->length)
+    if (next >= length)
         return 0;
     for (; end > start + 1 && g_ascii_isspace(text[end - 1]); end--)
         breaks_line |= text[end - 1] == '\n' || text[end - 1] == '\r';
@@ -126,11 +125,15 @@ static guint end_before(const Source *source, guint start, guint next)
     return breaks_line && text[end] != '\n' && text[end] != '\r' ? 0 : end;
 }
 
-/* libclang lexes a token again to give its extent, so that is asked for only where the next token does not tell. */
-static void read_tokens(CXTranslationUnit unit, CXFile file, guint offset, Source *source)
+/* libclang lexes a token again to give its extent, so that is asked for only where the next token does not tell.
+ * `place` is where the source stands in the unit's text. */
+static void read_tokens(CXTranslationUnit unit, CXFile file, const char *unit_text, Span place, Source *source)
 {
+    const guint offset = place.start;
+    const guint length = place.end - place.start;
+    const char *text = unit_text + offset;
     const CXSourceLocation start = clang.getLocationForOffset(unit, file, offset + source_line_start(source, 0));
-    const CXSourceLocation end = clang.getLocationForOffset(unit, file, offset + source->length);
+    const CXSourceLocation end = clang.getLocationForOffset(unit, file, place.end);
     CXToken *tokens = NULL;
     unsigned count = 0;
     guint kept = 0;
@@ -138,26 +141,53 @@ static void read_tokens(CXTranslationUnit unit, CXFile file, guint offset, Sourc
     clang.tokenize(unit, clang.getRange(start, end), &tokens, &count);
     g_array_set_size(source->tokens, count);
 
-    guint at = count ? offset_of(clang.getTokenLocation(unit, tokens[0])) - offset : source->length;
-    for (; at < source->length; kept++) {
+    guint at = count ? offset_of(clang.getTokenLocation(unit, tokens[0])) - offset : length;
+    for (; at < length; kept++) {
         const guint next =
-            kept + 1 < count ? offset_of(clang.getTokenLocation(unit, tokens[kept + 1])) - offset : source->length;
-        const TokenKind kind = kind_of(clang.getTokenKind(tokens[kept]), source->text[at]);
-        Span span = {at, end_before(source, at, next)};
+            kept + 1 < count ? offset_of(clang.getTokenLocation(unit, tokens[kept + 1])) - offset : length;
+        const TokenKind kind = kind_of(clang.getTokenKind(tokens[kept]), text[at]);
+        Span span = {at, end_before(text, length, at, next)};
 
         if (!span.end)
             span.end = offset_of(clang.getRangeEnd(clang.getTokenExtent(unit, tokens[kept]))) - offset;
-        if (span.end > source->length + 1) {
+        if (span.end > length + 1) {
             source_note_flaw(source, at, "this comment or raw string never ends");
             break;
         }
-        span.end = MIN(span.end, source->length);
+        span.end = MIN(span.end, length);
         g_array_index(source->tokens, Token, kept) = (Token){span, NONE, NONE, NONE, (guint8)kind, FALSE};
         at = next;
     }
     g_array_set_size(source->tokens, kept);
     clang.disposeTokens(unit, tokens, count);
-    structure_build(source);
+}
+
+/* Returns where it stands then. */
+static Span append_without_folds(GString *text, const Source *source)
+{
+    const guint start = (guint)text->len;
+    guint at = 0;
+
+    EACH_IN (const Span, fold, source->folds) {
+        g_string_append_len(text, source->text + at, fold->start - at);
+        at = fold->end;
+    }
+    g_string_append_len(text, source->text + at, source->length - at);
+    return (Span){start, (guint)text->len};
+}
+
+/* Moves each token by the length of the folds before it. */
+static void make_room_for_folds(Source *source)
+{
+    const Span *folds = (const Span *)(gconstpointer)source->folds->data;
+    guint passed = 0;
+    guint room = 0;
+
+    EACH_IN (Token, token, source->tokens) {
+        for (; passed < source->folds->len && folds[passed].start <= token->span.start + room; passed++)
+            room += folds[passed].end - folds[passed].start;
+        token->span = (Span){token->span.start + room, token->span.end + room};
+    }
 }
 
 gboolean lexer_read(const GPtrArray *sources, GError **error)
@@ -167,7 +197,7 @@ gboolean lexer_read(const GPtrArray *sources, GError **error)
     };
     g_autofree char *delimiter = g_strdup_printf("%08x%08x", g_random_int(), g_random_int());
     g_autoptr(GString) text = g_string_new(NULL);
-    g_autoptr(GArray) offsets = g_array_new(FALSE, FALSE, sizeof(guint));
+    g_autoptr(GArray) places = g_array_new(FALSE, FALSE, sizeof(Span));
 
     if (!sources->len)
         return TRUE;
@@ -178,10 +208,9 @@ gboolean lexer_read(const GPtrArray *sources, GError **error)
 
     g_string_printf(text, "#if 0\nR\"%s(\n", delimiter);
     EACH (const Source, source, sources) {
-        const guint offset = (guint)text->len;
+        const Span place = append_without_folds(text, source);
 
-        g_array_append_val(offsets, offset);
-        g_string_append_len(text, source->text, source->length);
+        g_array_append_val(places, place);
         g_string_append(text, "\n\n*/\n"); /* ends whatever the source left open */
     }
     g_string_append_printf(text, ")%s\"\n#endif\n", delimiter);
@@ -195,8 +224,11 @@ gboolean lexer_read(const GPtrArray *sources, GError **error)
                     ((const Source *)sources->pdata[0])->path);
 
     CXFile file = clang.getFile(unit, unsaved.Filename);
-    EACH (Source, source, sources)
-        read_tokens(unit, file, g_array_index(offsets, guint, source_index), source);
+    EACH (Source, source, sources) {
+        read_tokens(unit, file, text->str, g_array_index(places, Span, source_index), source);
+        make_room_for_folds(source);
+        structure_build(source);
+    }
     clang.disposeTranslationUnit(unit);
     return TRUE;
 }

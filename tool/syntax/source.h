@@ -4,6 +4,7 @@
  * its closing brace. Tokens, comments, directives and branches are named by their index; NONE stands for no index.
  * Calling sequence: source_new, lexer_read (which calls structure_build), outline_build. */
 #pragma once
+#include "tool/base/sieve.h"
 #include "tool/model/learned.h"
 
 enum { NONE = -1 };
@@ -59,6 +60,9 @@ typedef struct {
     GHashTable *aliases;      /* macro -> GPtrArray of the names it is defined as */
     char *flaw;               /* "line:column: what is unbalanced", or NULL */
     gboolean too_deep;
+    GArray *folds;                 /* Span: what is not lexed. See folds.h. */
+    gboolean is_misread;           /* for want of what is in a fold */
+    Sifting *sifting;              /* of `text` by the rules' prefilter, or NULL */
     Lessons *taught;               /* by the headers that it includes, or NULL */
     GBytes *view;                  /* of a patch: what `text` points into, in place of `bytes`. See patch.h. */
     GArray *patch_lines;           /* guint: for each line of the view */
@@ -103,10 +107,14 @@ Span tokens_span(const Source *source, int first, int last);
 /* The tokens on one line: one space where there was any gap. */
 char *tokens_text(const Source *source, int first, int last);
 
-/* The first token, comment or directive that ends after `offset`; the count if there is none. */
+/* Finds the next place of a rule's trigger, from `offset` on. */
+gboolean source_find_trigger(const Source *source, const Rule *rule, guint offset, Match *match);
+
+/* The first token, comment, directive or fold that ends after `offset`; the count if there is none. */
 int source_token_after(const Source *source, guint offset);
 int source_comment_after(const Source *source, guint offset);
 int source_directive_after(const Source *source, guint offset);
+int source_fold_after(const Source *source, guint offset);
 gboolean source_has_directive(const Source *source, Span span);
 gboolean source_has_comment(const Source *source, Span span);
 

@@ -58,7 +58,7 @@ void disabled_hint(const Matching *matching, const Rule *rule)
 
     if (rule->matcher != MATCHER_TEST_NAME)
         return;
-    for (guint at = 0; pattern_find(rule->trigger, source->text, source->length, at, &match); at = match_next(&match)) {
+    for (guint at = 0; source_find_trigger(source, rule, at, &match); at = match_next(&match)) {
         const int token = source_token_after(source, match.groups[0].start);
         const guint start = token_at(source, token)->span.start;
 

@@ -95,8 +95,7 @@ static gboolean learn_by_rules(const Learning *learning, const GPtrArray *rules)
     EACH (const Rule, rule, rules) {
         if ((rule->matcher != MATCHER_ARGUMENT && rule->matcher != MATCHER_CONSTRUCTOR) || *rule->files)
             continue;
-        for (guint at = 0; pattern_find(rule->trigger, source->text, source->length, at, &match);
-             at = match_next(&match)) {
+        for (guint at = 0; source_find_trigger(source, rule, at, &match); at = match_next(&match)) {
             const int call = source_token_after(source, match.groups[0].start);
 
             if (token_at(source, call)->kind == TOKEN_NAME &&

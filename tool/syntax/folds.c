@@ -1,0 +1,126 @@
+/* A body's end is found by passing over its brackets, quotes and comments. Whatever clang might read in another way,
+ * such as a raw string, a line splice or a directive, leaves the body to clang. */
+#include "tool/syntax/folds.h"
+
+#include "tool/syntax/outline.h"
+#include <string.h>
+
+enum { UNSURE = 0, MOST_DEPTH = 32 };
+
+/* The end of the string, character or comment that begins at `at`, or of a lone `/`. */
+static guint end_of_text(const char *text, guint length, guint at)
+{
+    static Pattern *slot;
+    Match match;
+
+    /* After a word, `"` may open a raw string, and `'` may separate digits. */
+    return pattern_find(pattern_constant(&slot, "\\G(?:(?<!R)\"(?:[^\"\\\\\\r\\n]++|\\\\[!-~])*+\""
+                                                "|(?<=[ \\t(,={<])'(?:[^'\\\\\\r\\n]|\\\\[!-~])++'"
+                                                "|//[^\\\\\\r\\n]*+(?!\\\\)"
+                                                "|/\\*(?:[^*\\\\]++|\\*(?!/))*+\\*/"
+                                                "|/(?![/*])|)"),
+                        text, length, at, &match) &&
+                   match.groups[0].end > at
+               ? match.groups[0].end
+               : UNSURE;
+}
+
+/* The offset of the partner of the brace at `open`. */
+static guint closing_brace(const char *text, guint length, guint open)
+{
+    static const char closer_of[256] = {['('] = ')', ['['] = ']', ['{'] = '}'};
+    static const guint8 matters[256] = {['('] = 1, ['['] = 1,  ['{'] = 1, [')'] = 1, [']'] = 1, ['}'] = 1,
+                                        ['"'] = 1, ['\''] = 1, ['/'] = 1, ['#'] = 1, ['\\'] = 1};
+    char awaited[MOST_DEPTH] = {'}'};
+    guint depth = 1;
+
+    for (guint at = open + 1; at < length;) {
+        const guchar byte = (guchar)text[at];
+
+        if (!matters[byte]) {
+            at++;
+        } else if (closer_of[byte] && depth < MOST_DEPTH) {
+            awaited[depth++] = closer_of[byte];
+            at++;
+        } else if (text[at] == awaited[depth - 1]) {
+            if (!--depth)
+                return at;
+            at++;
+        } else if ((at = end_of_text(text, length, at)) == UNSURE) {
+            break;
+        }
+    }
+    return UNSURE;
+}
+
+static gboolean declares_test(const Source *source, const Rules *rules, Span macro)
+{
+    g_autofree char *name = span_text(source, macro);
+
+    return outline_macros_named(rules, source->taught ? source->taught->tests : NULL, name) != NULL;
+}
+
+static int by_value(gconstpointer a, gconstpointer b)
+{
+    return (int)*(const guint *)a - (int)*(const guint *)b;
+}
+
+/* A fold is made of whole lines, so what stands on the lines of the braces keeps its neighbours. */
+void folds_choose(Source *source, const Rules *rules, GArray *offsets)
+{
+    static Pattern *header;
+    const guint end = source->length;
+    guint next = 0;
+    Match match;
+
+    g_array_sort(offsets, by_value);
+    g_array_append_val(offsets, end);
+    pattern_constant(&header, "\\n[ \\t]*+([A-Z]\\w*+)\\([^()]{1,400}+\\)\\s*+(\\{)[ \\t]*+\\r?\\n");
+    for (guint at = 0; pattern_find(header, source->text, end, at, &match); at = MAX(at, match.groups[0].end - 1)) {
+        while (g_array_index(offsets, guint, next) < match.groups[0].start)
+            next++;
+
+        const guint close =
+            declares_test(source, rules, match.groups[1])
+                ? closing_brace(source->text, g_array_index(offsets, guint, next), match.groups[2].start)
+                : UNSURE;
+        const Span fold = {match.groups[0].end, source_line_start(source, close)};
+        if (fold.end > fold.start && source_starts_line(source, close) &&
+            !pattern_find(rules->test_words, source->text, fold.end, fold.start, NULL))
+            g_array_append_val(source->folds, fold);
+        at = close;
+    }
+}
+
+void folds_check(Source *source)
+{
+    source->is_misread |= source->folds->len && source->flaw;
+    EACH_IN (const Span, fold, source->folds) {
+        const int close = source_token_after(source, fold->end);
+        const Test *test = outline_test_of(source, close);
+
+        source->is_misread |= !test || test->body != close - 1 || test->end != close ||
+                              source_next_line(source, token_at(source, close - 1)->span.start) != fold->start;
+    }
+}
+
+void folds_need(Source *source, Span span)
+{
+    const guint next = (guint)source_fold_after(source, span.start);
+
+    source->is_misread |= next < source->folds->len && g_array_index(source->folds, Span, next).start < span.end;
+}
+
+void folds_need_name(Source *source, int name, Span span)
+{
+    const Span word = token_at(source, name)->span;
+
+    for (guint i = (guint)source_fold_after(source, span.start); i < source->folds->len && !source->is_misread; i++) {
+        const Span fold = g_array_index(source->folds, Span, i);
+
+        if (fold.start >= span.end)
+            break;
+        source->is_misread = memmem(source->text + fold.start, fold.end - fold.start, source->text + word.start,
+                                    word.end - word.start) != NULL;
+    }
+}
