@@ -16,7 +16,7 @@ rules:
     description: A test or suite is skipped, or may or should fail, by a decorator.
     match: decorator
     name: 'skip|may_fail|should_fail|expected_failures'
-    trigger: 'test(?<=doctest)(?:::(?:skip|may_fail|should_fail|expected_failures)\b|;)'
+    trigger: 'doctest(?:::(?:skip|may_fail|should_fail|expected_failures)\b|;)'
     examples:
       match:
         - 'TEST_CASE("refines" * doctest::skip()) { CHECK(Refine()); }'

@@ -47,12 +47,22 @@ static void break_line(GString *out, guint depth)
         g_string_append_c(out, ' ');
 }
 
-static void write_value(GString *out, const json_t *value, guint depth);
+static void write_value(GString *out, const json_t *value, const JsonList *list, guint depth);
 
-static void write_members(GString *out, json_t *container, guint depth)
+static void write_item(GString *out, const JsonList *list, gsize index, guint depth)
+{
+    g_autoptr(json_t) item = list->make(list->items->pdata[index]);
+
+    write_value(out, item, NULL, depth);
+}
+
+static void write_members(GString *out, json_t *container, const JsonList *list, guint depth)
 {
     const gboolean is_array = json_is_array(container);
-    const gsize count = is_array ? json_array_size(container) : json_object_size(container);
+    const gboolean is_list = list && list->array == container;
+    const gsize count = is_list    ? list->items->len
+                        : is_array ? json_array_size(container)
+                                   : json_object_size(container);
     void *member = json_object_iter(container);
 
     g_string_append_c(out, is_array ? '[' : '{');
@@ -64,21 +74,24 @@ static void write_members(GString *out, json_t *container, guint depth)
             write_string(out, json_object_iter_key(member));
             g_string_append_c(g_string_append_c(out, ':'), ' ');
         }
-        write_value(out, is_array ? json_array_get(container, i) : json_object_iter_value(member), depth + 1);
+        if (is_list)
+            write_item(out, list, i, depth + 1);
+        else
+            write_value(out, is_array ? json_array_get(container, i) : json_object_iter_value(member), list, depth + 1);
     }
     if (count)
         break_line(out, depth);
     g_string_append_c(out, is_array ? ']' : '}');
 }
 
-static void write_value(GString *out, const json_t *value, guint depth)
+static void write_value(GString *out, const json_t *value, const JsonList *list, guint depth)
 {
     char scalar[G_ASCII_DTOSTR_BUF_SIZE];
 
     if (json_is_string(value))
         write_string(out, json_string_value(value));
     else if (json_is_array(value) || json_is_object(value))
-        write_members(out, (json_t *)value, depth);
+        write_members(out, (json_t *)value, list, depth);
     else if (json_is_null(value))
         g_string_append(out, "null");
     else
@@ -88,7 +101,12 @@ static void write_value(GString *out, const json_t *value, guint depth)
 
 void json_write(GString *out, const json_t *value)
 {
-    write_value(out, value, 0);
+    write_value(out, value, NULL, 0);
+}
+
+void json_write_with_list(GString *out, const json_t *value, const JsonList *list)
+{
+    write_value(out, value, list, 0);
 }
 
 const char *json_interned(const json_t *value)

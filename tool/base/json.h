@@ -9,6 +9,15 @@ json_t *json_texts(const GPtrArray *strings);
 /* Writes what json_dumps does with JSON_INDENT(2) and JSON_REAL_PRECISION(9), in a fifth of the time. */
 void json_write(GString *out, const json_t *value);
 
+/* A long array whose values are made one at a time, as they are written. */
+typedef struct {
+    const json_t *array; /* the empty one that stands for it */
+    const GPtrArray *items;
+    json_t *(*make)(gconstpointer item);
+} JsonList;
+
+void json_write_with_list(GString *out, const json_t *value, const JsonList *list);
+
 /* A string's text, interned; NULL for any other value. */
 const char *json_interned(const json_t *value);
 void json_add_interned(const json_t *array, GPtrArray *strings);

@@ -81,7 +81,8 @@ static GString *literal_beginning(const char *expression)
     return literal;
 }
 
-/* The window with the most capitals and rare letters, since most code has few of those. */
+/* The window with the most capitals and rare letters, since most code has few of those. One that spans two words is
+ * rarer than either. */
 static guint rarest_window(const GString *literal)
 {
     guint best = 0;
@@ -91,7 +92,8 @@ static guint rarest_window(const GString *literal)
         guint score = 0;
 
         for (const char *at = literal->str + start; at < literal->str + start + WINDOW; at++)
-            score += g_ascii_isupper(*at) + (strchr("jkqxzJKQXZ", *at) != NULL);
+            score += g_ascii_isupper(*at) + (strchr("jkqxzJKQXZ", *at) != NULL) +
+                     (at > literal->str + start && g_ascii_isupper(*at) && g_ascii_islower(at[-1]));
         if (score > best_score) {
             best = start;
             best_score = score;

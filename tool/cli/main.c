@@ -1,6 +1,5 @@
 /* Reads the command line and hands over to one command. */
 #include "tool/cli/cli.h"
-#include "tool/syntax/lexer.h"
 #include <errno.h>
 #include <malloc.h>
 #include <signal.h>
@@ -195,6 +194,7 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     /* Token arrays come and go by the megabyte; keeping that memory saves faulting it in again and again. */
     mallopt(M_MMAP_THRESHOLD, KEPT_MEMORY);
     mallopt(M_TRIM_THRESHOLD, KEPT_MEMORY);
+    mallopt(M_TOP_PAD, KEPT_MEMORY);
     if (!name && strings_contain(words, "--version"))
         return puts("unskip " UNSKIP_VERSION) < 0;
     if (!name || g_str_equal(name, "help")) {
@@ -212,7 +212,6 @@ int main(G_GNUC_UNUSED int argc, char **argv)
         }
         if (!LEAKS_ARE_CHECKED && fflush(NULL) == 0)
             _exit((int)cli.status); /* LLVM's exit handlers take a tenth of the time of a whole scan */
-        lexer_await_preload();
         cli_clear(&cli);
         return (int)cli.status;
     }

@@ -5,7 +5,6 @@
 #include "tool/project/vendored.h"
 #include "tool/scan/walk.h"
 #include "tool/sweep/sweep.h"
-#include "tool/syntax/lexer.h"
 
 /* What came after REV is measured from where the two histories part, as a pull request is. */
 static gboolean check_since(Cli *cli, const Scan *after, GError **error)
@@ -39,13 +38,11 @@ static Cache *open_cache(const Cli *cli)
     return cli->no_cache ? NULL : cache_new(cli->root, config->rules, bytes_hash(0, hashes, sizeof hashes));
 }
 
-static gboolean run(Cli *cli, GError **error)
+static gboolean scan_and_report(Cli *cli, GError **error)
 {
     git_oid head;
 
     cli_locate(cli, cli->arguments[0]);
-    if (cli->no_cache || !cache_exists(cli->root))
-        lexer_preload();
     if (cli->repo_error && !cli->since)
         diagnose("warning: scanning without git's ignore rules: %s", cli->repo_error->message);
 
@@ -71,6 +68,15 @@ static gboolean run(Cli *cli, GError **error)
 
     g_autoptr(GPtrArray) decisions = decisions_for(scan->findings);
     return cli_report(cli, (Report){.decisions = decisions}, error);
+}
+
+static gboolean run(Cli *cli, GError **error)
+{
+    const gboolean ok = scan_and_report(cli, error);
+
+    if (cli->cache)
+        cache_await(cli->cache);
+    return ok;
 }
 
 const Command command_scan = {

@@ -105,17 +105,21 @@ char *report_finding_json(const Decision *decision)
     return g_string_free(out, FALSE);
 }
 
+static json_t *make_finding(gconstpointer decision)
+{
+    return report_finding(decision);
+}
+
 void report_json(GString *out, const Report *report)
 {
     json_t *findings = json_array();
     g_autoptr(json_t) root = json_pack("{s:i, s:o}", "schema", 1, "findings", findings);
 
-    EACH (const Decision, decision, report->decisions)
-        json_array_append_new(findings, report_finding(decision));
     if (report->applied) {
         json_object_set_new(root, "branch", json_text(report->branch));
         json_object_set_new(root, "commit", json_text(report->commit));
         json_object_set_new(root, "diff", json_text(report->diff));
     }
-    report_json_dump(out, root);
+    json_write_with_list(out, root, &(JsonList){findings, report->decisions, make_finding});
+    g_string_append_c(out, '\n');
 }

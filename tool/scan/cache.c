@@ -34,21 +34,11 @@ struct Cache {
     GPtrArray *records;
     GHashTable *by_path;
     gboolean differs; /* from the file */
-    GThread *loading;
+    GOnce loading;
+    GThread *saving;
+    Headers *headers; /* of the scan that is being saved */
     GMutex lock;
 };
-
-static char *file_for(const char *root)
-{
-    return g_build_filename(g_get_user_cache_dir(), "unskip", "scans", text_digest(root), NULL);
-}
-
-gboolean cache_exists(const char *root)
-{
-    g_autofree char *file = file_for(root);
-
-    return g_file_test(file, G_FILE_TEST_IS_REGULAR);
-}
 
 static void record_free(gpointer record)
 {
@@ -136,7 +126,7 @@ static gboolean includes_a_change(Cache *cache, const Record *record)
     return FALSE;
 }
 
-/* Forgets each file that depends on a header that has changed, come or gone. */
+/* Forgets each file that depends on a header that has changed, come or gone. NULL if there is nothing to recall. */
 static gpointer load(gpointer data)
 {
     Cache *cache = data;
@@ -149,8 +139,9 @@ static gpointer load(gpointer data)
 
     Unpacking in = {cache->loaded, cache->loaded + length, FALSE};
     unpack_into(&in, &hash, sizeof hash);
-    if (hash == bytes_hash(cache->key, in.at, (gsize)(in.end - in.at)))
-        read_records(cache, in);
+    if (hash != bytes_hash(cache->key, in.at, (gsize)(in.end - in.at)))
+        return NULL;
+    read_records(cache, in);
     for (gboolean spreading = TRUE; spreading;) {
         spreading = FALSE;
         EACH (Record, record, cache->records) {
@@ -160,7 +151,7 @@ static gpointer load(gpointer data)
             }
         }
     }
-    return NULL;
+    return cache;
 }
 
 Cache *cache_new(const char *root, const Rules *rules, guint64 settings)
@@ -174,26 +165,31 @@ Cache *cache_new(const char *root, const Rules *rules, guint64 settings)
 
     Cache *cache = g_new0(Cache, 1);
     *cache = (Cache){.rules = rules,
-                     .file = file_for(root),
+                     .file = g_build_filename(g_get_user_cache_dir(), "unskip", "scans", text_digest(root), NULL),
                      .root = open(root, O_RDONLY | O_CLOEXEC),
                      .began = g_get_real_time(),
                      .key = bytes_hash(bytes_hash(settings, &program, sizeof program), root, strlen(root)),
                      .added = g_string_chunk_new(CHUNK_BYTES),
                      .records = g_ptr_array_new_with_free_func(record_free),
                      .by_path = g_hash_table_new(g_str_hash, g_str_equal)};
-    cache->loading = cache_exists(root) ? g_thread_new("cache", load, cache) : NULL;
     return cache;
+}
+
+gboolean cache_load(Cache *cache)
+{
+    return g_once(&cache->loading, load, cache) != NULL;
 }
 
 void cache_await(Cache *cache)
 {
-    g_clear_pointer(&cache->loading, g_thread_join);
+    g_clear_pointer(&cache->saving, g_thread_join);
 }
 
 void cache_free(Cache *cache)
 {
     cache_await(cache);
     close(cache->root);
+    g_clear_pointer(&cache->headers, headers_free);
     g_hash_table_unref(cache->by_path);
     g_ptr_array_unref(cache->records);
     g_string_chunk_free(cache->added);
@@ -204,7 +200,7 @@ void cache_free(Cache *cache)
 
 gboolean cache_recall(Cache *cache, const char *path, gboolean with_findings, Scan *into)
 {
-    if (!cache->loaded)
+    if (!cache_load(cache))
         return FALSE;
     g_mutex_lock(&cache->lock);
 
@@ -221,7 +217,7 @@ gboolean cache_recall(Cache *cache, const char *path, gboolean with_findings, Sc
 
 void cache_note_source(Cache *cache, const char *path, const struct stat *status)
 {
-    if (cache->loaded)
+    if (cache_load(cache))
         return; /* cache_recall has stamped it */
 
     const Stamp stamp = stamp_from(status, cache->root, path, cache->began);
@@ -256,9 +252,9 @@ void cache_keep(Cache *cache, const char *path, const Scan *found)
     g_mutex_unlock(&cache->lock);
 }
 
-static void take_includes(const Cache *cache, Record *record, const Headers *headers)
+static void take_includes(const Cache *cache, Record *record)
 {
-    const GPtrArray *paths = headers_consulted(headers, record->path);
+    const GPtrArray *paths = headers_consulted(cache->headers, record->path);
 
     if (!paths)
         return;
@@ -276,7 +272,7 @@ static void choose(GPtrArray *chosen, Record *record)
 }
 
 /* The records of sources, and all that they depend on. */
-static GPtrArray *records_to_write(const Cache *cache, const Headers *headers)
+static GPtrArray *records_to_write(const Cache *cache)
 {
     GPtrArray *chosen = g_ptr_array_new();
 
@@ -284,7 +280,7 @@ static GPtrArray *records_to_write(const Cache *cache, const Headers *headers)
         if (record->found.at)
             choose(chosen, record);
     EACH (Record, record, chosen) {
-        take_includes(cache, record, headers);
+        take_includes(cache, record);
         for (guint i = 0; record->includes && i < record->includes->len; i++)
             choose(chosen, record->includes->pdata[i]);
     }
@@ -322,8 +318,10 @@ static void remove_old_caches(const char *directory)
 }
 
 /* The hash tells a file that is torn, so nothing waits for the disk. */
-static void write_file(const Cache *cache, const GPtrArray *records)
+static gpointer write_file(gpointer data)
 {
+    const Cache *cache = data;
+    g_autoptr(GPtrArray) records = records_to_write(cache);
     g_autofree char *directory = g_path_get_dirname(cache->file);
     g_autoptr(GString) out = g_string_new(NULL);
 
@@ -337,9 +335,10 @@ static void write_file(const Cache *cache, const GPtrArray *records)
     if (g_unlink(cache->file) != 0)
         remove_old_caches(directory);
     g_file_set_contents_full(cache->file, out->str, (gssize)out->len, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+    return NULL;
 }
 
-void cache_save(Cache *cache, const Headers *headers, const GPtrArray *walked)
+void cache_save(Cache *cache, Headers *headers, const GPtrArray *walked)
 {
     EACH (Record, record, cache->records) {
         if (record->found.at && !record->walked && text_is_under(walked, record->path)) {
@@ -347,8 +346,7 @@ void cache_save(Cache *cache, const Headers *headers, const GPtrArray *walked)
             cache->differs = TRUE;
         }
     }
-
-    g_autoptr(GPtrArray) records = cache->differs ? records_to_write(cache, headers) : NULL;
-    if (records)
-        write_file(cache, records);
+    cache->headers = headers;
+    if (cache->differs)
+        cache->saving = g_thread_new("cache", write_file, cache);
 }

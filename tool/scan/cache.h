@@ -1,7 +1,7 @@
 /* What earlier scans of a working tree found, by file. It is kept in the user's cache directory.
  *
- * Calling sequence: cache_new, cache_await; then from any thread cache_recall for each file, cache_note_source or
- * cache_note_header before a file is read, and cache_keep for each file that had to be scanned; then cache_save.
+ * Calling sequence: cache_new; then from any thread cache_recall for each file, cache_note_source or cache_note_header
+ * before a file is read, and cache_keep for each file that had to be scanned; then cache_save and cache_await.
  * Nothing here can fail: a cache that is damaged, or was made by another unskip or with other rules, is an empty one.
  */
 #pragma once
@@ -10,15 +10,12 @@
 
 typedef struct Cache Cache;
 
-/* Whether a scan of the tree has left a cache, however good. */
-gboolean cache_exists(const char *root);
-
 /* `settings` is a hash of the configuration and the rule packs. */
 Cache *cache_new(const char *root, const Rules *rules, guint64 settings);
 void cache_free(Cache *cache);
 
-/* The cache is read in the background, until this returns. */
-void cache_await(Cache *cache);
+/* Reads the cache, unless that has been done, and tells whether it holds anything. cache_recall does so by itself. */
+gboolean cache_load(Cache *cache);
 
 /* Adds what was found in the file to `into`, if that still holds. Findings come without their sites, so a caller
  * may ask for only the files that have none. */
@@ -28,5 +25,7 @@ void cache_note_source(Cache *cache, const char *path, const struct stat *status
 void cache_note_header(Cache *cache, const char *path);
 void cache_keep(Cache *cache, const char *path, const Scan *found);
 
-/* Forgets the files under `walked` that were not asked for, and writes the cache if it has changed. */
-void cache_save(Cache *cache, const Headers *headers, const GPtrArray *walked);
+/* Forgets the files under `walked` that were not asked for, and takes the headers. A cache that has changed is written
+ * in the background, until cache_await returns. */
+void cache_save(Cache *cache, Headers *headers, const GPtrArray *walked);
+void cache_await(Cache *cache);

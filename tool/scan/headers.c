@@ -184,7 +184,7 @@ static void follow_includes(Headers *headers, const char *path, const char *text
 
 static gboolean is_test_source(const Headers *headers, const char *path, const char *text, gsize length)
 {
-    return pattern_find(headers->signs, text, MIN(length, HEAD_BYTES / 4), 0, NULL) || strcasestr(path, "test");
+    return strcasestr(path, "test") || pattern_find(headers->signs, text, MIN(length, HEAD_BYTES / 4), 0, NULL);
 }
 
 /* Of headers that include each other, the one that was met second lacks the lessons of the first. */

@@ -202,6 +202,18 @@ static void run_rules(Matching *matching, const GPtrArray *rules)
     }
 }
 
+/* Its id is made from its context, and the comments of its test are read. */
+static void need_what_is_read_of(const Finding *finding)
+{
+    const Site *site = finding->site;
+    const Range context = kind_of(finding)->context(site);
+
+    if (context.first != NONE)
+        folds_need(site->source, tokens_span(site->source, context.first, context.last));
+    if (site->test)
+        folds_need(site->source, tokens_span(site->source, site->test->body, site->test->end));
+}
+
 static void run_all_rules(Matching *matching)
 {
     Source *source = matching->source;
@@ -217,8 +229,7 @@ static void run_all_rules(Matching *matching)
         if (kind_of_rule(rule)->hint && applies(rule, source->path, type_of(source->path)))
             kind_of_rule(rule)->hint(matching, rule);
     EACH (const Finding, finding, matching->findings)
-        if (finding->site->test)
-            folds_need(source, tokens_span(source, finding->site->test->body, finding->site->test->end));
+        need_what_is_read_of(finding);
 }
 
 /* Keeps what the patch adds, and gives it the patch's own lines. */

@@ -5,6 +5,7 @@
 #include "tool/base/error.h"
 #include "tool/base/limits.h"
 #include "tool/scan/usual.h"
+#include "tool/syntax/lexer.h"
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -180,6 +181,16 @@ static gpointer work(gpointer data)
     return NULL;
 }
 
+/* While the first worker reads the ignore rules, the last one reads what recalling needs, or else what lexing does. */
+static gpointer prepare_and_work(gpointer data)
+{
+    Cache *cache = ((const Worker *)data)->shared->walk->cache;
+
+    if (!cache || !cache_load(cache))
+        lexer_load();
+    return work(data);
+}
+
 /* Whether another of the paths is a directory that holds this one. */
 static gboolean is_covered(const GPtrArray *paths, const char *path)
 {
@@ -249,24 +260,18 @@ Scan *walk_scan(const Rules *rules, const Walk *walk, GError **error)
 
     const gboolean started = push_starts(&shared, scanners->pdata[0], error);
 
-    /* Threads cannot start while libclang is being loaded, so this one lists the first level, which is also when the
-     * ignore rules are read. */
-    if (started && stack->len == 1 && is_directory_path(stack->pdata[0])) {
-        g_autofree char *top = g_ptr_array_steal_index(stack, 0);
-
-        list_directory(&g_array_index(workers, Worker, 0), top, stack);
-    }
-    if (walk->cache)
-        cache_await(walk->cache);
-    for (guint i = 0; started && i < workers->len; i++)
-        g_ptr_array_add(threads, g_thread_new("scan", work, &g_array_index(workers, Worker, i)));
+    for (guint i = 1; started && i < workers->len; i++)
+        g_ptr_array_add(threads, g_thread_new("scan", i + 1 == workers->len ? prepare_and_work : work,
+                                              &g_array_index(workers, Worker, i)));
+    if (started)
+        work(&g_array_index(workers, Worker, 0));
     EACH (GThread, thread, threads)
         g_thread_join(thread);
     close(shared.root);
 
     g_autoptr(Scan) scan = scan_merge((Scanner **)scanners->pdata, scanners->len, started ? error : NULL);
     if (scan && started && walk->cache)
-        cache_save(walk->cache, headers, walk->paths);
+        cache_save(walk->cache, g_steal_pointer(&headers), walk->paths);
     if (scan)
         usual_drop(scan->findings);
     return started ? g_steal_pointer(&scan) : NULL;

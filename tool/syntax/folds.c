@@ -3,6 +3,7 @@
 #include "tool/syntax/folds.h"
 
 #include "tool/syntax/outline.h"
+#include "tool/syntax/syntax.h"
 #include <string.h>
 
 enum { UNSURE = 0, MOST_DEPTH = 32 };
@@ -53,42 +54,37 @@ static guint closing_brace(const char *text, guint length, guint open)
     return UNSURE;
 }
 
-static gboolean declares_test(const Source *source, const Rules *rules, Span macro)
-{
-    g_autofree char *name = span_text(source, macro);
-
-    return outline_macros_named(rules, source->taught ? source->taught->tests : NULL, name) != NULL;
-}
-
 static int by_value(gconstpointer a, gconstpointer b)
 {
     return (int)*(const guint *)a - (int)*(const guint *)b;
 }
 
-/* A fold is made of whole lines, so what stands on the lines of the braces keeps its neighbours. */
+/* Only a body whose closing brace begins a line, and ends a definition, is tried. A fold is made of whole lines, so
+ * what stands on the lines of the braces keeps its neighbours. */
 void folds_choose(Source *source, const Rules *rules, GArray *offsets)
 {
-    static Pattern *header;
+    static Pattern *opening;
+    static Pattern *closing;
     const guint end = source->length;
     guint next = 0;
-    Match match;
+    Match open;
+    Match close;
 
     g_array_sort(offsets, by_value);
     g_array_append_val(offsets, end);
-    pattern_constant(&header, "\\n[ \\t]*+([A-Z]\\w*+)\\([^()]{1,400}+\\)\\s*+(\\{)[ \\t]*+\\r?\\n");
-    for (guint at = 0; pattern_find(header, source->text, end, at, &match); at = MAX(at, match.groups[0].end - 1)) {
-        while (g_array_index(offsets, guint, next) < match.groups[0].start)
-            next++;
+    pattern_constant(&opening, "\\)(?: const)?\\s*+\\K\\{[ \\t]*+\\r?\\n");
+    pattern_constant(&closing, "\\n\\}(?<goes_on>\\s*[;,()])?");
+    for (guint at = 0; pattern_find(opening, source->text, end, at, &open) &&
+                       pattern_find(closing, source->text, end, open.groups[0].start, &close);
+         at = close.groups[0].end) {
+        const Span fold = {open.groups[0].end, close.groups[0].start + 1};
 
-        const guint close =
-            declares_test(source, rules, match.groups[1])
-                ? closing_brace(source->text, g_array_index(offsets, guint, next), match.groups[2].start)
-                : UNSURE;
-        const Span fold = {match.groups[0].end, source_line_start(source, close)};
-        if (fold.end > fold.start && source_starts_line(source, close) &&
+        while (g_array_index(offsets, guint, next) < at)
+            next++;
+        if (fold.end > fold.start && !close.groups[1].end && g_array_index(offsets, guint, next) > fold.end &&
+            closing_brace(source->text, fold.end + 1, open.groups[0].start) == fold.end &&
             !pattern_find(rules->test_words, source->text, fold.end, fold.start, NULL))
             g_array_append_val(source->folds, fold);
-        at = close;
     }
 }
 
@@ -96,11 +92,12 @@ void folds_check(Source *source)
 {
     source->is_misread |= source->folds->len && source->flaw;
     EACH_IN (const Span, fold, source->folds) {
-        const int close = source_token_after(source, fold->end);
-        const Test *test = outline_test_of(source, close);
+        const int open = source_token_after(source, fold->end) - 1;
+        const Test *test = outline_test_of(source, open);
 
-        source->is_misread |= !test || test->body != close - 1 || test->end != close ||
-                              source_next_line(source, token_at(source, close - 1)->span.start) != fold->start;
+        source->is_misread |= token_at(source, open)->match != open + 1 || !token_at(source, open)->block ||
+                              source_next_line(source, token_at(source, open)->span.start) != fold->start ||
+                              (test ? test->body != open : syntax_function(source, open) != NONE);
     }
 }
 

@@ -44,25 +44,11 @@ static gpointer load(G_GNUC_UNUSED gpointer unused)
     return library;
 }
 
-static gpointer load_once(G_GNUC_UNUSED gpointer unused)
+void lexer_load(void)
 {
     static GOnce once = G_ONCE_INIT;
 
-    return g_once(&once, load, NULL);
-}
-
-static GThread *preloading;
-
-void lexer_preload(void)
-{
-    if (!preloading)
-        preloading = g_thread_new("libclang", load_once, NULL);
-}
-
-void lexer_await_preload(void)
-{
-    if (preloading)
-        g_thread_join(g_steal_pointer(&preloading));
+    g_once(&once, load, NULL);
 }
 
 static void index_free(gpointer index)
@@ -201,7 +187,7 @@ gboolean lexer_read(const GPtrArray *sources, GError **error)
 
     if (!sources->len)
         return TRUE;
-    load_once(NULL);
+    lexer_load();
     if (clang.failure)
         return fail(error, STATUS_OUTSIDE_FAILED,
                     "cannot load libclang: %s\n  help: install it, or set UNSKIP_LIBCLANG to its path", clang.failure);

@@ -98,20 +98,16 @@ void source_note_flaw(Source *source, guint offset, const char *what)
                                        offset - source_line_start(source, offset) + 1, what);
 }
 
-/* The first element whose guint at byte `member` is greater than `offset`. */
+/* The first element whose guint at byte `member` is greater than `offset`. Its steps have no branch to mispredict. */
 static int first_above(const GArray *array, gsize size, gsize member, guint offset)
 {
     guint low = 0;
 
-    for (guint high = array->len; low < high;) {
-        const guint middle = low + (high - low) / 2;
-
-        if (G_STRUCT_MEMBER(guint, array->data, middle * size + member) > offset)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return (int)low;
+    if (!array->len)
+        return 0;
+    for (guint count = array->len; count > 1; count -= count / 2)
+        low = G_STRUCT_MEMBER(guint, array->data, (low + count / 2) * size + member) > offset ? low : low + count / 2;
+    return (int)low + (G_STRUCT_MEMBER(guint, array->data, low * size + member) <= offset);
 }
 
 guint source_line(const Source *source, guint offset)
@@ -135,8 +131,9 @@ guint source_next_line(const Source *source, guint offset)
 
 guint source_line_end(const Source *source, guint offset)
 {
-    const guint start = source_line_start(source, offset);
-    guint end = source_next_line(source, offset);
+    const guint line = source_line(source, offset);
+    const guint start = g_array_index(source->lines, guint, line - 1);
+    guint end = line < source->lines->len ? g_array_index(source->lines, guint, line) : source->length;
 
     while (end > start && (source->text[end - 1] == '\n' || source->text[end - 1] == '\r'))
         end--;
