@@ -87,7 +87,13 @@ guint64 bytes_hash(guint64 seed, gconstpointer bytes, gsize length)
         memcpy(&word, (const char *)bytes + at, sizeof word);
         hash = mix(hash, word);
     }
-    for (; at < length; at++)
-        hash = mix(hash, ((const guchar *)bytes)[at]);
+    for (word = 0; at < length; at++)
+        word = word << CHAR_BIT | ((const guchar *)bytes)[at];
+    hash = mix(mix(hash, word), 0);
     return hash ? hash : 1;
+}
+
+guint text_hash(gconstpointer text)
+{
+    return (guint)bytes_hash(0, text, strlen(text));
 }

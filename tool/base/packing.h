@@ -22,3 +22,6 @@ void unpack_texts(Unpacking *in, GPtrArray *texts);
 
 /* Tells accidental changes, several times faster than GLib's checksums. It goes on from `seed`, and is never 0. */
 guint64 bytes_hash(guint64 seed, gconstpointer bytes, gsize length);
+
+/* For a table whose keys are long, such as paths: g_str_hash takes a byte at a time. */
+guint text_hash(gconstpointer text);

@@ -1,5 +1,5 @@
 /* Each literal beginning is known by a window of four bytes, and belongs to one of eight buckets. For each place in the
- * window, two tables give the buckets that allow a byte's low and its high half. A vector instruction looks up many
+ * window, two tables give the buckets that a byte's low and its high half rule out. A vector instruction looks up many
  * bytes in such a table at once, so the cost does not grow with the number of patterns. */
 #include "tool/base/sieve.h"
 
@@ -15,18 +15,26 @@ enum { WINDOW = 4, BUCKETS = 8, HALVES = 16, BLOCK = 128, LONGEST_BEGINNING = 16
 enum { WIDTH = 32 };
 #define VECTORISED __attribute__((target("avx2")))
 #define HAS_VECTORS __builtin_cpu_supports("avx2")
-#define LOOK_UP(table, halves) ((Vector)_mm256_shuffle_epi8((__m256i)(table), (__m256i)(halves)))
+/* By the low half of each byte. One outside ASCII gives 0 here, and so rules out nothing. */
+#define LOOK_UP(table, bytes) ((Vector)_mm256_shuffle_epi8((__m256i)(table), (__m256i)(bytes)))
+/* A bit for each byte that has one unset. */
+#define NOT_FULL(bytes) (~(guint32)_mm256_movemask_epi8((__m256i)((bytes) == UCHAR_MAX)))
 #elif defined(__aarch64__)
 #include <arm_neon.h>
 enum { WIDTH = 16 };
 #define VECTORISED
 #define HAS_VECTORS TRUE
-#define LOOK_UP(table, halves) ((Vector)vqtbl1q_u8((uint8x16_t)(table), (uint8x16_t)(halves)))
+#define LOOK_UP(table, bytes) ((Vector)vqtbl1q_u8((uint8x16_t)(table), (uint8x16_t)((bytes) % HALVES)))
+#define BITS_OF(half) ((guint32)vaddv_u8(half & (uint8x8_t){1, 2, 4, 8, 16, 32, 64, 128}))
+#define NOT_FULL(bytes)                                                                                                \
+    (BITS_OF(vget_low_u8((uint8x16_t)((bytes) != UCHAR_MAX))) |                                                        \
+     BITS_OF(vget_high_u8((uint8x16_t)((bytes) != UCHAR_MAX))) << 8)
 #else
 enum { WIDTH = 16 };
 #define VECTORISED
 #define HAS_VECTORS FALSE
-#define LOOK_UP(table, halves) ((table) | (halves))
+#define LOOK_UP(table, bytes) ((table) | (bytes))
+#define NOT_FULL(bytes) ((guint32)(bytes)[0])
 #endif
 
 enum { VECTORS = BLOCK / WIDTH };
@@ -125,8 +133,8 @@ static void add_to_bucket(Sieve *sieve, Entry *entry)
         const guchar byte = (guchar)entry->beginning[entry->window + place];
 
         for (guint lane = 0; lane < WIDTH; lane++) {
-            sieve->low[place][lane] |= (any || lane % HALVES == byte % HALVES) << bucket;
-            sieve->high[place][lane] |= (any || lane % HALVES == byte / HALVES) << bucket;
+            sieve->low[place][lane] &= ~((any || lane % HALVES == byte % HALVES) << bucket);
+            sieve->high[place][lane] &= ~((any || lane % HALVES == byte / HALVES) << bucket);
         }
     }
 }
@@ -160,6 +168,8 @@ Sieve *sieve_new(const GPtrArray *patterns)
 {
     Sieve *sieve = g_new0(Sieve, 1);
 
+    memset(sieve->low, UCHAR_MAX, sizeof sieve->low);
+    memset(sieve->high, UCHAR_MAX, sizeof sieve->high);
     sieve->entries = g_ptr_array_new_with_free_func(entry_free);
     sieve->by_pattern = g_hash_table_new(NULL, NULL);
     for (guint bucket = 0; bucket < BUCKETS; bucket++)
@@ -178,13 +188,11 @@ void sieve_free(Sieve *sieve)
     g_free(sieve);
 }
 
-/* Leaves in `marks` the buckets that allow two places of a window at each byte, and tells whether any are left. */
+/* Adds to `marks` the buckets that two places of a window rule out at each byte, and tells whether any are left. */
 VECTORISED static inline gboolean narrow_marks(const Sieve *sieve, const char *block, guint first,
                                                Vector marks[VECTORS])
 {
-    guint64 words[WIDTH / sizeof(guint64)];
-    guint64 any = 0;
-    Vector all = {0};
+    Vector all = ~(Vector){0};
 
 #pragma GCC unroll 8
     for (guint n = 0; n < VECTORS; n++) {
@@ -192,15 +200,11 @@ VECTORISED static inline gboolean narrow_marks(const Sieve *sieve, const char *b
         for (guint place = first; place < first + 2; place++) {
             const Vector bytes = ((const Vector *)(block + place))[n];
 
-            marks[n] &= LOOK_UP(sieve->low[place], bytes % HALVES) & LOOK_UP(sieve->high[place], bytes / HALVES);
+            marks[n] |= LOOK_UP(sieve->low[place], bytes) | LOOK_UP(sieve->high[place], bytes / HALVES);
         }
-        all |= marks[n];
+        all &= marks[n];
     }
-    memcpy(words, &all, sizeof words);
-#pragma GCC unroll 4
-    for (gsize i = 0; i < G_N_ELEMENTS(words); i++)
-        any |= words[i];
-    return any != 0;
+    return NOT_FULL(all) != 0;
 }
 
 /* Tries the patterns of a bucket whose window may stand at `at`. One that needs too much work counts as a match, so
@@ -217,17 +221,19 @@ static void try_bucket(Sifting *sifting, const GPtrArray *bucket, const char *te
     }
 }
 
-static void try_marks(Sifting *sifting, const char *text, gsize length, guint at, const Vector marks[VECTORS])
+VECTORISED static void try_marks(Sifting *sifting, const char *text, gsize length, guint at,
+                                 const Vector marks[VECTORS])
 {
-#pragma GCC unroll 16
-    for (guint group = 0; group < BLOCK; group += sizeof(guint64)) {
-        guint64 word = 0;
+    for (guint half = 0; half < 2; half++) {
+        guint64 open = 0;
 
-        memcpy(&word, (const char *)marks + group, sizeof word);
-        for (word = GUINT64_FROM_LE(word); word; word &= word - 1) {
-            const guint bit = (guint)__builtin_ctzll(word);
+        for (guint n = 0; n < VECTORS / 2; n++)
+            open |= (guint64)NOT_FULL(marks[half * VECTORS / 2 + n]) << n * WIDTH;
+        for (; open; open &= open - 1) {
+            const guint place = half * BLOCK / 2 + (guint)__builtin_ctzll(open);
 
-            try_bucket(sifting, sifting->sieve->buckets[bit % BUCKETS], text, length, at + group + bit / BUCKETS);
+            for (guint left = (guchar) ~((const guchar *)marks)[place]; left; left &= left - 1)
+                try_bucket(sifting, sifting->sieve->buckets[__builtin_ctz(left)], text, length, at + place);
         }
     }
 }
@@ -247,7 +253,7 @@ VECTORISED static void sift_blocks(Sifting *sifting, const char *text, gsize len
         }
 #pragma GCC unroll 8
         for (guint n = 0; n < VECTORS; n++)
-            marks[n] = ~(Vector){0};
+            marks[n] = (Vector){0};
         /* Half a window rules out generated tables, which are most of a large tree. */
         if (narrow_marks(sifting->sieve, block, 0, marks) && narrow_marks(sifting->sieve, block, 2, marks))
             try_marks(sifting, text, length, at, marks);

@@ -61,8 +61,10 @@ char *text_inert(const char *bytes, glong limit)
 
 char *text_plain_spaces(const char *text, gsize length)
 {
-    GString *words = g_string_new_len(text, (gssize)length);
+    if (!memchr(text, '\xC2', length))
+        return g_strndup(text, length);
 
+    GString *words = g_string_new_len(text, (gssize)length);
     g_string_replace(words, "\xC2\xA0", " ", 0);
     return g_string_free(words, FALSE);
 }
@@ -123,7 +125,7 @@ char *strings_join(const GPtrArray *strings, const char *separator)
     GString *out = g_string_new(NULL);
 
     EACH (const char, item, strings)
-        g_string_append_printf(out, "%s%s", item_index ? separator : "", item);
+        g_string_append(g_string_append(out, item_index ? separator : ""), item);
     return g_string_free(out, FALSE);
 }
 
@@ -172,9 +174,11 @@ gboolean interned_in(const GPtrArray *list, const char *text)
 
 const char *text_digest(const char *text)
 {
+    enum { DIGITS = 12 };
     g_autofree char *whole = g_compute_checksum_for_string(G_CHECKSUM_SHA1, text, -1);
 
-    return interned("%.12s", whole);
+    whole[DIGITS] = '\0';
+    return intern(whole);
 }
 
 GHashTable *lists_new(void)

@@ -171,7 +171,7 @@ Cache *cache_new(const char *root, const Rules *rules, guint64 settings)
                      .key = bytes_hash(bytes_hash(settings, &program, sizeof program), root, strlen(root)),
                      .added = g_string_chunk_new(CHUNK_BYTES),
                      .records = g_ptr_array_new_with_free_func(record_free),
-                     .by_path = g_hash_table_new(g_str_hash, g_str_equal)};
+                     .by_path = g_hash_table_new(text_hash, g_str_equal)};
     return cache;
 }
 

@@ -1,6 +1,7 @@
 #include "tool/scan/headers.h"
 
 #include "tool/base/limits.h"
+#include "tool/base/packing.h"
 #include "tool/frameworks/framework.h"
 #include "tool/kinds/lessons.h"
 #include "tool/syntax/lexer.h"
@@ -52,9 +53,9 @@ Headers *headers_new(const Rules *rules, HeaderReader read, gpointer data)
     Headers *headers = g_new0(Headers, 1);
 
     *headers = (Headers){.rules = rules, .read = read, .data = data};
-    headers->by_path = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, header_free);
+    headers->by_path = g_hash_table_new_full(text_hash, g_str_equal, NULL, header_free);
     headers->consulted = lists_new();
-    headers->searches = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    headers->searches = g_hash_table_new_full(text_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     pattern_add_word(&headers->signs, "test");
     pattern_add_word(&headers->signs, "TEST");
     pattern_add_word(&headers->signs, "catch2");

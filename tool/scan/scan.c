@@ -13,7 +13,7 @@
 #include "tool/syntax/patch.h"
 #include <string.h>
 
-enum { BATCH_BYTES = 512 * 1024 };
+enum { BATCH_BYTES = 256 * 1024 };
 
 struct Scanner {
     const Rules *rules;

@@ -104,9 +104,8 @@ Comment comment_next_apart(const Source *source, int first)
     return (Comment){0};
 }
 
-GArray *comment_lines(const Source *source, int index)
+static void add_lines(const Source *source, int index, GArray *lines)
 {
-    GArray *lines = g_array_new(FALSE, FALSE, sizeof(Span));
     const char *text = source->text;
     Span whole = comment_at(source, index);
     const gboolean block = text[whole.start] == '/' && text[whole.start + 1] == '*';
@@ -115,9 +114,11 @@ GArray *comment_lines(const Source *source, int index)
         whole.start += 2;
         whole.end -= 2;
     }
-    for (guint at = whole.start; at < whole.end; at = source_next_line(source, at)) {
-        Span line = {at, MIN(whole.end, MAX(at, source_line_end(source, at)))};
+    for (guint at = whole.start; at < whole.end;) {
+        const guint end = source_line_end(source, at);
+        Span line = {at, MIN(whole.end, MAX(at, end))};
 
+        at = end < whole.end ? source_next_line(source, at) : end;
         while (line.start < line.end && g_ascii_isspace(text[line.start]))
             line.start++;
         while (line.start < line.end && strchr(block ? "*<" : "/#!", text[line.start]))
@@ -128,17 +129,25 @@ GArray *comment_lines(const Source *source, int index)
             line.end--;
         g_array_append_val(lines, line);
     }
+}
+
+GArray *comment_lines(const Source *source, int index)
+{
+    GArray *lines = g_array_new(FALSE, FALSE, sizeof(Span));
+
+    add_lines(source, index, lines);
     return lines;
 }
 
 GArray *comment_all_lines(const Source *source, Comment comment)
 {
-    GArray *all = g_array_new(FALSE, FALSE, sizeof(Span));
+    GArray *all = g_array_sized_new(FALSE, FALSE, sizeof(Span), (guint)MIN(comment.count, LIMIT_COMMENT_LINES));
 
     for (int i = comment.first; i < comment.first + comment.count && all->len < LIMIT_COMMENT_LINES; i++) {
-        g_autoptr(GArray) lines = comment_lines(source, i);
+        const guint most = all->len + LIMIT_COMMENT_LINES;
 
-        g_array_append_vals(all, lines->data, MIN(lines->len, LIMIT_COMMENT_LINES));
+        add_lines(source, i, all);
+        g_array_set_size(all, MIN(all->len, most));
     }
     return all;
 }
@@ -166,7 +175,7 @@ guint comment_group_size(const char *text)
                             "ten)\\b(?![.%-])|\\b(?:next|following|these)(?! (?:next|following) \\w+ "
                             "(?:tests|cases|models))(?: \\w+){0,2} (?:tests|cases|models)\\b|"
                             "\\b(?:tests|cases|models) below\\b|\\ball (?:[\\w-]+ ){0,4}tests\\b");
-    if (!pattern_find(slot, text, strlen(text), 0, &match))
+    if (!pattern_in(slot, text) || !pattern_find(slot, text, strlen(text), 0, &match))
         return 0;
 
     g_autofree char *size = match_text(&match, "size");

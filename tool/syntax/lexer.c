@@ -128,9 +128,14 @@ static void read_tokens(CXTranslationUnit unit, CXFile file, const char *unit_te
     g_array_set_size(source->tokens, count);
 
     guint at = count ? offset_of(clang.getTokenLocation(unit, tokens[0])) - offset : length;
+    /* A location that is handed straight on stalls the processor, so each is asked for a turn ahead. */
+    CXSourceLocation ahead = count > 1 ? clang.getTokenLocation(unit, tokens[1]) : end;
     for (; at < length; kept++) {
-        const guint next =
-            kept + 1 < count ? offset_of(clang.getTokenLocation(unit, tokens[kept + 1])) - offset : length;
+        const guint next = kept + 1 < count ? offset_of(ahead) - offset : length;
+
+        if (kept + 2 < count)
+            ahead = clang.getTokenLocation(unit, tokens[kept + 2]);
+
         const TokenKind kind = kind_of(clang.getTokenKind(tokens[kept]), text[at]);
         Span span = {at, end_before(text, length, at, next)};
 

@@ -143,6 +143,8 @@ static void add_known(const Clause *clause, const char *text)
     Match match;
 
     EACH (const Platform, platform, clause->rules->platforms) {
+        if (!pattern_in(platform->pattern, text))
+            continue;
         for (guint at = 0; pattern_find(platform->pattern, text, length, at, &match); at = match_next(&match)) {
             const Span span = match.groups[0];
 
