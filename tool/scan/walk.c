@@ -1,5 +1,8 @@
-/* Threads take paths from one stack. A directory adds its entries to the stack; a file is read into the thread's own
- * buffer and prefiltered there, so only candidates are ever copied. */
+/* Threads take paths from one queue. A directory adds its entries to it; a file is read into the thread's own buffer
+ * and prefiltered there, so only candidates are ever copied.
+ *
+ * Tests go to the queue's head and all else to its tail. Only the thread that loads libclang begins at the head, since
+ * the others would wait for it there, and then for each header that it learns from. */
 #include "tool/scan/walk.h"
 
 #include "tool/base/error.h"
@@ -22,14 +25,15 @@ typedef struct {
     int root;
     GMutex lock, ignore_lock;
     GCond changed;
-    GPtrArray *stack; /* paths; a directory's is empty or ends in `/` */
-    guint listing;    /* threads that may still add to the stack */
+    GQueue *paths; /*  a directory's is empty or ends in `/` */
+    guint listing; /* threads that may still add to them */
 } Shared;
 
 typedef struct {
     Shared *shared;
     Scanner *scanner;
     char *buffer;
+    gboolean takes_head;
 } Worker;
 
 static gboolean is_directory_path(const char *path)
@@ -135,18 +139,23 @@ static void list_directory(Worker *worker, const char *path, GPtrArray *found)
     drop_ignored(shared, found);
 }
 
-/* The next path, or NULL when no thread can find more. */
-static char *take(Shared *shared)
+/* Takes the path. */
+static void put(Shared *shared, char *path)
 {
-    char *path = NULL;
+    (strstr(path, "test") ? g_queue_push_head : g_queue_push_tail)(shared->paths, path);
+}
+
+/* The next path, or NULL when no thread can find more. */
+static char *take(const Worker *worker)
+{
+    Shared *shared = worker->shared;
 
     g_mutex_lock(&shared->lock);
-    while (!shared->stack->len && shared->listing)
+    while (!shared->paths->length && shared->listing)
         g_cond_wait(&shared->changed, &shared->lock);
-    if (shared->stack->len) {
-        path = g_ptr_array_steal_index(shared->stack, shared->stack->len - 1);
-        shared->listing += is_directory_path(path);
-    }
+
+    char *path = worker->takes_head ? g_queue_pop_head(shared->paths) : g_queue_pop_tail(shared->paths);
+    shared->listing += path && is_directory_path(path);
     g_mutex_unlock(&shared->lock);
     return path;
 }
@@ -156,22 +165,26 @@ static gpointer work(gpointer data)
     Worker *worker = data;
     Shared *shared = worker->shared;
 
+    /* While the first worker reads the ignore rules, this one reads what recalling needs, or else what lexing does. */
+    if (worker->takes_head && !(shared->walk->cache && cache_load(shared->walk->cache)))
+        lexer_load();
     worker->buffer = g_malloc(LARGEST_READ);
-    for (char *path; (path = take(shared)); g_free(path)) {
+    for (char *path; (path = take(worker)); g_free(path)) {
         if (!is_directory_path(path)) {
             if (!is_recalled(worker, path))
                 read_file(worker, path);
             continue;
         }
 
-        GPtrArray *found = strings_new();
+        g_autoptr(GPtrArray) found = strings_new();
         list_directory(worker, path, found);
-        /* What the cache knows is not worth a turn on the stack. */
+        /* What the cache knows is not worth a turn in the queue. */
         for (guint i = found->len; i-- > 0;)
             if (is_recalled(worker, found->pdata[i]))
                 g_ptr_array_remove_index_fast(found, i);
         g_mutex_lock(&shared->lock);
-        g_ptr_array_extend_and_steal(shared->stack, found);
+        while (found->len)
+            put(shared, g_ptr_array_steal_index(found, found->len - 1));
         shared->listing--;
         g_cond_broadcast(&shared->changed);
         g_mutex_unlock(&shared->lock);
@@ -179,16 +192,6 @@ static gpointer work(gpointer data)
     scanner_flush(worker->scanner);
     g_free(worker->buffer);
     return NULL;
-}
-
-/* While the first worker reads the ignore rules, the last one reads what recalling needs, or else what lexing does. */
-static gpointer prepare_and_work(gpointer data)
-{
-    Cache *cache = ((const Worker *)data)->shared->walk->cache;
-
-    if (!cache || !cache_load(cache))
-        lexer_load();
-    return work(data);
 }
 
 /* Whether another of the paths is a directory that holds this one. */
@@ -213,11 +216,11 @@ static gboolean push_starts(Shared *shared, Scanner *scanner, GError **error)
         if (!shared->walk->shallow && is_covered(shared->walk->paths, path))
             continue;
         if (S_ISDIR(status.st_mode))
-            g_ptr_array_add(shared->stack, g_strconcat(path, *path ? "/" : "", NULL));
+            put(shared, g_strconcat(path, *path ? "/" : "", NULL));
         else if (!S_ISREG(status.st_mode) || !scan_wants(shared->rules, path))
             scan_warn(scanner_result(scanner), path, "skipped: no rule reads a file of this kind");
         else if (!text_matches_glob(shared->walk->exclude, path))
-            g_ptr_array_add(shared->stack, g_strdup(path));
+            put(shared, g_strdup(path));
     }
     return TRUE;
 }
@@ -241,15 +244,15 @@ static void file_scanned(const char *path, const Scan *found, gpointer data)
 
 Scan *walk_scan(const Rules *rules, const Walk *walk, GError **error)
 {
-    g_autoptr(GPtrArray) stack = strings_new();
+    GQueue paths = G_QUEUE_INIT;
     g_autoptr(GPtrArray) scanners = g_ptr_array_new();
     g_autoptr(GPtrArray) threads = g_ptr_array_new();
     g_autoptr(GArray) workers = g_array_new(FALSE, FALSE, sizeof(Worker));
     g_autoptr(Headers) headers = headers_new(rules, read_header, (gpointer)walk);
-    Shared shared = {.rules = rules, .walk = walk, .root = open(walk->root, O_RDONLY | O_CLOEXEC), .stack = stack};
+    Shared shared = {.rules = rules, .walk = walk, .root = open(walk->root, O_RDONLY | O_CLOEXEC), .paths = &paths};
 
     for (guint i = 0; i < MAX(walk->threads, 1); i++) {
-        const Worker worker = {&shared, scanner_new(rules, headers), NULL};
+        const Worker worker = {&shared, scanner_new(rules, headers), NULL, i && i + 1 == walk->threads};
 
         scanner_listen(worker.scanner, file_scanned, (gpointer)walk);
         if (walk->without_sites)
@@ -261,13 +264,13 @@ Scan *walk_scan(const Rules *rules, const Walk *walk, GError **error)
     const gboolean started = push_starts(&shared, scanners->pdata[0], error);
 
     for (guint i = 1; started && i < workers->len; i++)
-        g_ptr_array_add(threads, g_thread_new("scan", i + 1 == workers->len ? prepare_and_work : work,
-                                              &g_array_index(workers, Worker, i)));
+        g_ptr_array_add(threads, g_thread_new("scan", work, &g_array_index(workers, Worker, i)));
     if (started)
         work(&g_array_index(workers, Worker, 0));
     EACH (GThread, thread, threads)
         g_thread_join(thread);
     close(shared.root);
+    g_queue_clear_full(&paths, g_free);
 
     g_autoptr(Scan) scan = scan_merge((Scanner **)scanners->pdata, scanners->len, started ? error : NULL);
     if (scan && started && walk->cache)
