@@ -176,6 +176,14 @@ Search pattern_search(const Pattern *pattern, const char *subject, gsize length,
     return thread_scratch()->overrun == pattern ? SEARCH_OVERRUN : SEARCH_NOT_FOUND;
 }
 
+gboolean pattern_may_begin(const Pattern *pattern, const char *bytes, gsize length)
+{
+    const Scratch *scratch = thread_scratch();
+
+    return pcre2_match(pattern->code, (PCRE2_SPTR)bytes, length, 0, PCRE2_ANCHORED | PCRE2_PARTIAL_HARD | PCRE2_NO_JIT,
+                       scratch->data, scratch->context) != PCRE2_ERROR_NOMATCH;
+}
+
 /* The same words and sentences are asked about again and again, and a long list of words takes ten times as long as
  * a look at earlier answers. */
 gboolean pattern_in(const Pattern *pattern, const char *text)

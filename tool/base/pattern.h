@@ -36,6 +36,8 @@ const char *pattern_text(const Pattern *pattern);
 /* Finds the first match at or after `from`. A NULL pattern matches nothing; `match` may be NULL. */
 gboolean pattern_find(const Pattern *pattern, const char *subject, gsize length, gsize from, Match *match);
 gboolean pattern_in(const Pattern *pattern, const char *text);
+/* Whether a text that begins with these bytes may have a match at its start. */
+gboolean pattern_may_begin(const Pattern *pattern, const char *bytes, gsize length);
 
 typedef enum { SEARCH_NOT_FOUND, SEARCH_FOUND, SEARCH_OVERRUN } Search;
 

@@ -110,7 +110,8 @@ static guint rarest_window(const GString *literal)
     return best;
 }
 
-/* A beginning that is shorter than the window allows any byte after it, which would blunt the others in its bucket. */
+/* A beginning that is shorter than the window allows many bytes after it, which would blunt the others in its bucket.
+ */
 static guint bucket_for(const Sieve *sieve, const Entry *entry)
 {
     guint emptiest = 2;
@@ -123,20 +124,48 @@ static guint bucket_for(const Sieve *sieve, const Entry *entry)
     return emptiest;
 }
 
-static void add_to_bucket(Sieve *sieve, Entry *entry)
+static void allow(Sieve *sieve, guint bucket, guint place, guchar byte)
 {
-    const guint bucket = bucket_for(sieve, entry);
+    for (guint lane = 0; lane < WIDTH; lane += HALVES) {
+        sieve->low[place][lane + byte % HALVES] &= ~(1U << bucket);
+        sieve->high[place][lane + byte / HALVES] &= ~(1U << bucket);
+    }
+}
 
-    g_ptr_array_add(sieve->buckets[bucket], entry);
-    for (guint place = 0; place < WINDOW; place++) {
-        const gboolean any = place >= entry->length;
-        const guchar byte = (guchar)entry->beginning[entry->window + place];
-
-        for (guint lane = 0; lane < WIDTH; lane++) {
-            sieve->low[place][lane] &= ~((any || lane % HALVES == byte % HALVES) << bucket);
-            sieve->high[place][lane] &= ~((any || lane % HALVES == byte / HALVES) << bucket);
+/* Allows each byte with which a match may go on after `known` bytes of a window, and so on to the window's end. That
+ * takes 256 trials for each way to go on, so with none left any byte is allowed. */
+static void allow_sequels(Sieve *sieve, guint bucket, const Pattern *pattern, char window[WINDOW], guint known,
+                          guint *trials)
+{
+    if (!*trials) {
+        for (guint place = known; place < WINDOW; place++)
+            for (guint half = 0; half < HALVES; half++)
+                allow(sieve, bucket, place, (guchar)(half * HALVES + half));
+        return;
+    }
+    --*trials;
+    for (guint byte = 0; byte <= UCHAR_MAX; byte++) {
+        window[known] = (char)byte;
+        if (pattern_may_begin(pattern, window, known + 1)) {
+            allow(sieve, bucket, known, (guchar)byte);
+            allow_sequels(sieve, bucket, pattern, window, known + 1, known + 2 < WINDOW ? trials : &(guint){0});
         }
     }
+}
+
+static void add_to_bucket(Sieve *sieve, Entry *entry)
+{
+    enum { MOST_TRIALS = 6 };
+    const guint bucket = bucket_for(sieve, entry);
+    char window[WINDOW];
+    /* What a lookbehind sees is not in the window. */
+    guint trials = entry->length >= WINDOW || strstr(pattern_text(entry->pattern), "(?<") ? 0 : MOST_TRIALS;
+
+    g_ptr_array_add(sieve->buckets[bucket], entry);
+    memcpy(window, entry->beginning + entry->window, WINDOW);
+    for (guint place = 0; place < WINDOW; place++)
+        allow(sieve, bucket, place, (guchar)window[place]); /* a zero stands for the text's end */
+    allow_sequels(sieve, bucket, entry->anchored, window, entry->length, &trials);
 }
 
 static void entry_free(gpointer entry)

@@ -174,45 +174,20 @@ char *span_text(const Source *source, Span span)
     return g_strndup(source->text + span.start, span.end - span.start);
 }
 
-gboolean span_is(const Source *source, Span span, const char *text)
-{
-    const char *at = source->text + span.start;
-
-    for (const char *end = source->text + span.end; at < end; at++, text++)
-        if (*at != *text || !*text)
-            return FALSE;
-    return !*text;
-}
-
 gboolean span_matches(const Source *source, Span span, const Pattern *pattern, Match *match)
 {
     return pattern_find(pattern, source->text + span.start, span.end - span.start, 0, match);
 }
 
-const Token *token_at(const Source *source, int index)
-{
-    static const Token empty = {.match = NONE, .parent = NONE, .branch = NONE};
-
-    return (guint)index < source->tokens->len ? &g_array_index(source->tokens, Token, index) : &empty;
-}
-
-gboolean token_is(const Source *source, int index, const char *text)
-{
-    return span_is(source, token_at(source, index)->span, text);
-}
-
 gboolean token_in(const Source *source, int index, const char *choices)
 {
     const Span span = token_at(source, index)->span;
+    const char *text = source->text + span.start;
+    const guint length = span.end - span.start;
 
-    while (*choices) {
-        const char *end = strchrnul(choices, ' ');
-
-        if ((gsize)(end - choices) == span.end - span.start &&
-            memcmp(choices, source->text + span.start, span.end - span.start) == 0)
+    for (const char *at = choices; length && *text && (at = strchr(at, *text)); at++)
+        if ((at == choices || at[-1] == ' ') && strncmp(at, text, length) == 0 && strcspn(at, " ") == length)
             return TRUE;
-        choices = end + (*end == ' ');
-    }
     return FALSE;
 }
 

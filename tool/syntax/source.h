@@ -6,6 +6,7 @@
 #pragma once
 #include "tool/base/sieve.h"
 #include "tool/model/learned.h"
+#include <string.h>
 
 enum { NONE = -1 };
 
@@ -92,12 +93,26 @@ gboolean source_starts_line(const Source *source, guint offset);
 gboolean source_ends_line(const Source *source, guint offset);
 
 char *span_text(const Source *source, Span span);
-gboolean span_is(const Source *source, Span span, const char *text);
 gboolean span_matches(const Source *source, Span span, const Pattern *pattern, Match *match);
 
+static inline gboolean span_is(const Source *source, Span span, const char *text)
+{
+    return span.end - span.start == strlen(text) && memcmp(source->text + span.start, text, span.end - span.start) == 0;
+}
+
 /* An index out of range gives an empty token, so neighbours can be looked at without checks. */
-const Token *token_at(const Source *source, int index);
-gboolean token_is(const Source *source, int index, const char *text);
+static inline const Token *token_at(const Source *source, int index)
+{
+    static const Token empty = {.match = NONE, .parent = NONE, .branch = NONE};
+
+    return (guint)index < source->tokens->len ? &g_array_index(source->tokens, Token, index) : &empty;
+}
+
+static inline gboolean token_is(const Source *source, int index, const char *text)
+{
+    return span_is(source, token_at(source, index)->span, text);
+}
+
 /* Whether the token is one of the words in `choices`, which are separated by spaces. */
 gboolean token_in(const Source *source, int index, const char *choices);
 gboolean token_has_prefix(const Source *source, int index, const char *prefix);
