@@ -202,11 +202,11 @@ static void run_rules(Matching *matching, const GPtrArray *rules)
     }
 }
 
-/* Its id is made from its context, and the comments of its test are read. */
+/* A tolerance's id is made from its context, and the comments of a finding's test are read. */
 static void need_what_is_read_of(const Finding *finding)
 {
     const Site *site = finding->site;
-    const Range context = kind_of(finding)->context(site);
+    const Range context = finding->value ? kind_of(finding)->context(site) : (Range){NONE, NONE};
 
     if (context.first != NONE)
         folds_need(site->source, tokens_span(site->source, context.first, context.last));
@@ -282,7 +282,7 @@ static void match_source(Scanner *scanner, Source *source)
         reading_apply(finding, around, scanner->rules);
     }
     keep_apply(source, matching.findings, matching.hints);
-    identity_assign(matching.findings);
+    identity_assign(matching.findings, !scanner->without_sites);
     relations_mask_in_file(matching.findings);
     g_ptr_array_extend_and_steal(scanner->found->findings, matching.findings);
 }
