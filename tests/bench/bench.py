@@ -62,7 +62,8 @@ def medians(project, *commands, cwd=None):
             with open(project.outside / "output", "wb") as output:
                 start = time.perf_counter()
                 subprocess.run(
-                    words, cwd=cwd or project.path, env=project.env, stdin=subprocess.DEVNULL, stdout=output, check=True
+                    words, cwd=cwd or project.path, env=project.env, stdin=subprocess.DEVNULL, stdout=output,
+                    stderr=output, check=True,
                 )
                 samples.append(time.perf_counter() - start)
     return [statistics.median(samples[1:]) for samples in times]
