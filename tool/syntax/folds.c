@@ -1,5 +1,6 @@
 /* A body's end is found by passing over its brackets, quotes and comments. Whatever clang might read in another way,
- * such as a raw string, a line splice or a directive, leaves the body to clang. */
+ * such as a raw string or a line splice, leaves the body to clang. So does any directive but a conditional whose
+ * branches are each balanced. */
 #include "tool/syntax/folds.h"
 
 #include "tool/syntax/outline.h"
@@ -26,6 +27,20 @@ static guint end_of_text(const char *text, guint length, guint at)
                : UNSURE;
 }
 
+typedef enum { PART_NONE, PART_IF, PART_ELSE, PART_END } Part;
+
+/* What the directive at `at` is to a conditional. */
+static Part part_at(const char *text, guint length, guint at)
+{
+    static Pattern *slot;
+    Match match;
+
+    if (!pattern_find(pattern_constant(&slot, "\\G(?:(?<=\\n)#(?:(if(?:n?def)?)|(else|elif)|(endif))\\b)?"), text,
+                      length, at, &match))
+        return PART_NONE;
+    return match.groups[1].end ? PART_IF : match.groups[2].end ? PART_ELSE : match.groups[3].end ? PART_END : PART_NONE;
+}
+
 /* The offset of the partner of the brace at `open`. */
 static guint closing_brace(const char *text, guint length, guint open)
 {
@@ -43,6 +58,15 @@ static guint closing_brace(const char *text, guint length, guint open)
         } else if (closer_of[byte] && depth < MOST_DEPTH) {
             awaited[depth++] = closer_of[byte];
             at++;
+        } else if (byte == '#') {
+            const Part part = part_at(text, length, at++);
+
+            if (part == PART_IF && depth < MOST_DEPTH)
+                awaited[depth++] = '#';
+            else if (part >= PART_ELSE && awaited[depth - 1] == '#')
+                depth -= part == PART_END;
+            else
+                break;
         } else if (text[at] == awaited[depth - 1]) {
             if (!--depth)
                 return at;
