@@ -119,7 +119,13 @@ static void test_the_sieve_loses_nothing(void)
                                     {"(c)\\1", "cc"},
                                     {"a(b)(?1)", "abb"},
                                     {"(?x) a b # c", "ab"},
-                                    {"a\\Q)", "a)"}};
+                                    {"a\\Q)", "a)"},
+                                    {"#[ \\t]*(?:if|else)", "# \t else"},
+                                    {"#[^x]y", "#\xC3y"},
+                                    {"#(?![a-z])", "#"},
+                                    {"#(?<=@#)i", "@#i"},
+                                    {"k\\w\\w;", "k9_;"},
+                                    {"\xC3\xA9t\xC3\xA9", "\xC3\xA9t\xC3\xA9"}};
 
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GPtrArray) patterns = g_ptr_array_new_with_free_func((GDestroyNotify)pattern_free);
@@ -179,6 +185,24 @@ static void test_the_sieve_agrees_with_its_patterns(void)
     }
     g_assert_cmpuint(MIN(outcomes[FALSE], outcomes[TRUE]), >, 200);
     sieve_free(sieve);
+}
+
+/* Answers are remembered, and one pattern's must not be given for another. */
+static void test_a_pattern_answers_for_itself(void)
+{
+    g_autoptr(Pattern) anywhere = pattern_new("b", NULL);
+    g_autoptr(Pattern) at_start = pattern_new_anchored("b", NULL);
+    g_autoptr(Pattern) growing = NULL;
+
+    for (int round = 0; round < 2; round++) {
+        g_assert_true(pattern_in(anywhere, "ab"));
+        g_assert_false(pattern_in(at_start, "ab"));
+        g_assert_false(pattern_in(anywhere, "aa"));
+    }
+    pattern_add_word(&growing, "c");
+    g_assert_false(pattern_in(growing, "ab"));
+    pattern_add_alternative(&growing, anywhere);
+    g_assert_true(pattern_in(growing, "ab"));
 }
 
 static void test_json_is_written_as_jansson_does(void)
@@ -284,6 +308,7 @@ int main(int argc, char **argv)
     g_test_add_func("/core/versions", test_versions);
     g_test_add_func("/core/confidence", test_what_passes_prove);
     g_test_add_func("/core/json", test_json_is_written_as_jansson_does);
+    g_test_add_func("/core/pattern-answers", test_a_pattern_answers_for_itself);
     g_test_add_func("/core/stamp", test_a_stamp_sees_a_write_within_one_tick);
     g_test_add_func("/core/sieve", test_the_sieve_loses_nothing);
     g_test_add_func("/core/sieve-among-near-misses", test_the_sieve_agrees_with_its_patterns);

@@ -2,6 +2,7 @@
 
 #include "tool/base/embedded.h"
 #include "tool/base/error.h"
+#include "tool/base/packing.h"
 #include "tool/model/learned.h"
 #include <math.h>
 #include <string.h>
@@ -320,7 +321,8 @@ static gboolean compile(Rules *rules, const GPtrArray *packs, char *const *sdk_n
         if (!rule_reads_text(rule))
             g_ptr_array_add(triggers, rule->trigger);
     /* A keep mark in a file without workarounds gets a warning. */
-    g_ptr_array_add(triggers, (gpointer)pattern_constant(&mark, "unskip:"));
+    rules->mark = pattern_constant(&mark, "unskip:");
+    g_ptr_array_add(triggers, (gpointer)rules->mark);
     rules->prefilter = sieve_new(triggers);
     return compile_sdk_version(rules, error);
 }
@@ -338,6 +340,7 @@ Rules *rules_load(char *const *chosen, const char *directory, char *const *sdk_n
     rules->sdk_names = strings_new();
     rules->test_macros = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
     rules->learned = learned_new();
+    rules->places_by_text = g_hash_table_new_full(text_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
 
     /* The first rule to match a place takes it, so users' packs come before the built-in ones. */
     for (char *const *name = chosen; *name; name++)
@@ -359,6 +362,7 @@ void rules_free(Rules *rules)
     g_clear_pointer(&rules->prefilter, sieve_free);
     g_hash_table_unref(rules->test_macros);
     g_hash_table_unref(rules->learned);
+    g_hash_table_unref(rules->places_by_text);
     g_ptr_array_unref(rules->sdk_names);
     g_ptr_array_unref(rules->platforms);
     g_ptr_array_unref(rules->tests);

@@ -106,9 +106,11 @@ typedef struct {
     Pattern *words[WORDS_COUNT];
     GPtrArray *sdk_names;
     Pattern *sdk_version; /* has the group `version` */
+    const Pattern *mark;  /* how a keep mark opens */
     Sieve *prefilter;     /* matches in every C++ source that a rule could match */
     Document *document;
-    GHashTable *learned; /* owns what tool/model/learned.h makes */
+    GHashTable *learned;        /* owns what tool/model/learned.h makes */
+    GHashTable *places_by_text; /* what tool/syntax/wording.h has read */
 } Rules;
 
 /* Loads built-in packs by name and others by a path from `directory`; no names means all built-in packs.

@@ -229,11 +229,12 @@ void cache_note_source(Cache *cache, const char *path, const struct stat *status
     g_mutex_unlock(&cache->lock);
 }
 
-void cache_note_header(Cache *cache, const char *path)
+gboolean cache_note_header(Cache *cache, const char *path)
 {
-    g_mutex_lock(&cache->lock);
-    stamped_record(cache, path);
-    g_mutex_unlock(&cache->lock);
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&cache->lock);
+    const Stamp *stamp = &stamped_record(cache, path)->stamp;
+
+    return stamp->inode || stamp->size;
 }
 
 void cache_keep(Cache *cache, const char *path, const Scan *found)

@@ -22,7 +22,8 @@ gboolean cache_load(Cache *cache);
 gboolean cache_recall(Cache *cache, const char *path, gboolean with_findings, Scan *into);
 
 void cache_note_source(Cache *cache, const char *path, const struct stat *status);
-void cache_note_header(Cache *cache, const char *path);
+/* Tells whether a file is there. */
+gboolean cache_note_header(Cache *cache, const char *path);
 void cache_keep(Cache *cache, const char *path, const Scan *found);
 
 /* Forgets the files under `walked` that were not asked for, and takes the headers. A cache that has changed is written

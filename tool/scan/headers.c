@@ -24,7 +24,8 @@ struct Headers {
     GHashTable *by_path;
     GHashTable *consulted; /* a list of paths for each path, all interned */
     GHashTable *searches;  /* "directory\nname" -> the list of the Headers that an #include looks at */
-    Pattern *signs;        /* of a test source */
+    GPtrArray *signs;      /* of a test source: Pattern */
+    Sieve *sieve;          /* for those */
     gboolean has_cycle;
     GMutex lock;
 };
@@ -56,9 +57,10 @@ Headers *headers_new(const Rules *rules, HeaderReader read, gpointer data)
     headers->by_path = g_hash_table_new_full(text_hash, g_str_equal, NULL, header_free);
     headers->consulted = lists_new();
     headers->searches = g_hash_table_new_full(text_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
-    pattern_add_word(&headers->signs, "test");
-    pattern_add_word(&headers->signs, "TEST");
-    pattern_add_word(&headers->signs, "catch2");
+    headers->signs = g_ptr_array_new_with_free_func((GDestroyNotify)pattern_free);
+    for (const char *const *sign = (const char *const[]){"test", "TEST", "catch2", NULL}; *sign; sign++)
+        g_ptr_array_add(headers->signs, pattern_new(*sign, NULL));
+    headers->sieve = sieve_new(headers->signs);
     return headers;
 }
 
@@ -67,7 +69,8 @@ void headers_free(Headers *headers)
     g_hash_table_unref(headers->by_path);
     g_hash_table_unref(headers->consulted);
     g_hash_table_unref(headers->searches);
-    pattern_free(headers->signs);
+    sieve_free(headers->sieve);
+    g_ptr_array_unref(headers->signs);
     g_free(headers);
 }
 
@@ -185,7 +188,9 @@ static void follow_includes(Headers *headers, const char *path, const char *text
 
 static gboolean is_test_source(const Headers *headers, const char *path, const char *text, gsize length)
 {
-    return strcasestr(path, "test") || pattern_find(headers->signs, text, MIN(length, HEAD_BYTES / 4), 0, NULL);
+    g_autofree Sifting *signs = sieve_sift(headers->sieve, text, MIN(length, HEAD_BYTES / 4));
+
+    return signs || strcasestr(path, "test");
 }
 
 /* Of headers that include each other, the one that was met second lacks the lessons of the first. */

@@ -95,7 +95,7 @@ static gboolean is_candidate(const Rules *rules, const Lessons *taught, const Si
         if (!strstr(*macros->macros, "TEST") && memmem(text, length, *macros->macros, strlen(*macros->macros)))
             return TRUE;
     return any_could_match(rules, rules->rules, sifting, path, text, length) ||
-           (scan_is_cxx(path) && keep_may_occur(text, length));
+           (scan_is_cxx(path) && sifting_start(sifting, rules->mark) < length);
 }
 
 static Scan *scan_new(void)
@@ -338,15 +338,20 @@ static void add_trigger_offsets(const Source *source, const GPtrArray *rules, GA
             g_array_append_val(offsets, match.groups[0].start);
 }
 
-/* A keep mark can be anywhere, and one that covers nothing gets a warning. */
+/* A keep mark can be anywhere, and one that covers nothing gets a warning. So can a comment on "this file". */
 static void fold(const Rules *rules, Source *source)
 {
+    static Pattern *file;
+    Match match;
     g_autoptr(GArray) offsets = g_array_new(FALSE, FALSE, sizeof(guint));
 
     if (keep_may_occur(source->text, source->length))
         return;
     add_trigger_offsets(source, rules->rules, offsets);
     add_trigger_offsets(source, source->taught->rules, offsets);
+    pattern_constant(&file, "(?i)(?<![\\w(.])file\\b");
+    for (guint at = 0; pattern_find(file, source->text, source->length, at, &match); at = match_next(&match))
+        g_array_append_val(offsets, match.groups[0].start);
     folds_choose(source, rules, offsets);
 }
 

@@ -160,6 +160,14 @@ static void read_class(const Surroundings *around, int name)
     g_hash_table_insert(around->classes, g_steal_pointer(&key), trouble);
 }
 
+/* Whether it stands in a function that ends before test `next`, which so cannot see it. */
+static gboolean is_local(const Source *source, int token, guint next)
+{
+    const int end = token_at(source, syntax_function(source, token))->match;
+
+    return end != NONE && (next == source->tests->len || test_at(source, next)->macro > end);
+}
+
 static void read_classes(const Surroundings *around)
 {
     const Source *source = around->source;
@@ -170,7 +178,8 @@ static void read_classes(const Surroundings *around)
             i = MAX(i, test_at(source, test)->end);
             test++;
         } else if (token_at(source, i)->kind == TOKEN_KEYWORD && token_in(source, i, "class struct using") &&
-                   token_in(source, i + 2, "{ : = final") && !token_in(source, i - 1, "< ,")) {
+                   token_in(source, i + 2, "{ : = final") && !token_in(source, i - 1, "< ,") &&
+                   !is_local(source, i, test)) {
             read_class(around, i + 1);
         }
     }

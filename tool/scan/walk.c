@@ -229,9 +229,7 @@ static GBytes *read_header(const char *path, gpointer data)
 {
     const Walk *walk = data;
 
-    if (walk->cache)
-        cache_note_header(walk->cache, path);
-    return headers_read_file(path, (gpointer)walk->root);
+    return !walk->cache || cache_note_header(walk->cache, path) ? headers_read_file(path, (gpointer)walk->root) : NULL;
 }
 
 static void file_scanned(const char *path, const Scan *found, gpointer data)

@@ -130,7 +130,7 @@ static void add_all_but(const Rules *rules, const char *clause, GPtrArray *place
         wording_add_place(places, place->str);
 }
 
-void wording_add_places(const Rules *rules, const char *text, gboolean is_excuse, GPtrArray *places)
+static void find_places(const Rules *rules, const char *text, gboolean is_excuse, GPtrArray *places)
 {
     static Pattern *boundary;
     static Pattern *contrast;
@@ -158,4 +158,26 @@ void wording_add_places(const Rules *rules, const char *text, gboolean is_excuse
         failed = fails && !rules_say(rules, WORDS_WORKS, clause);
         at = more ? match_next(&match) : length;
     }
+}
+
+/* A project gives the same few excuses in many places, so each is read once. */
+void wording_add_places(const Rules *rules, const char *text, gboolean is_excuse, GPtrArray *places)
+{
+    static GMutex lock;
+    g_autofree char *key = g_strconcat(is_excuse ? "!" : "?", text, NULL);
+
+    g_mutex_lock(&lock);
+    GPtrArray *known = g_hash_table_lookup(rules->places_by_text, key);
+    g_mutex_unlock(&lock);
+
+    g_autoptr(GPtrArray) found = known ? NULL : strings_new();
+    if (found) {
+        find_places(rules, text, is_excuse, found);
+        g_mutex_lock(&lock);
+        if (!g_hash_table_contains(rules->places_by_text, key))
+            g_hash_table_insert(rules->places_by_text, g_steal_pointer(&key), g_ptr_array_ref(found));
+        g_mutex_unlock(&lock);
+    }
+    EACH (const char, place, known ? known : found)
+        wording_add_place(places, place);
 }
