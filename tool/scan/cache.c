@@ -134,7 +134,8 @@ static gpointer load(gpointer data)
     gsize length = 0;
     guint64 hash = 0;
 
-    if (!g_file_get_contents(cache->file, &cache->loaded, &length, NULL))
+    if (!g_file_test(cache->file, G_FILE_TEST_IS_REGULAR) ||
+        !g_file_get_contents(cache->file, &cache->loaded, &length, NULL))
         return NULL;
 
     Unpacking in = {cache->loaded, cache->loaded + length, FALSE};
