@@ -58,6 +58,8 @@ words:
     | (?:will\ be|until\ \w+\ is|once\ \w+\ is)\ fixed | known\ issue | (?:issue|ticket)\ \#?\d+ | investigat\w+
     | (?:needs?|needed|requires?|required|increased?|relax(?:ed)?|loosen(?:ed)?|higher|larger|looser)\b.{0,40}\btolerance
     | tolerance\b.{0,40}\b(?:needed|required|adjusted|increased|raised|relaxed|to\ pass) )\b
+    | ^(?:(?:it|this(?:\ test)?)\ )?(?:(?:has|causes)\ (?:an?\ )?(?:(?:memory\ )?leak|(?:data\ )?race|deadlock)s?|leaks\ memory|deadlocks)\b
+    | ^(?:todo|fixme)(?:\([^)]*\))?:?\ fix(?:\ (?:this|it|me)(?:\ test)?)?(?:\.?$|\ (?:on|in|under)\ )
     | (?-i: \bERROR\b ) | \berror\ code\b | /issues/\d+ | \bunskip:\ keep\b
   # A line of pasted output. It counts only after an excuse.
   log: >-

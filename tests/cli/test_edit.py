@@ -45,6 +45,18 @@ CASES = {
            Run();
          }
         """,
+    "a bare fault or a bare call to mend it, and their namesakes": """
+        -// It has a memory leak.
+        <TEST(S, DISABLED_A) { Run(); }
+        +TEST(S, A) { Run(); }
+        -// TODO(ann): fix on WebAssembly
+        <TEST(S, DISABLED_B) { Run(); }
+        +TEST(S, B) { Run(); }
+         // The checker reports a pool that has a leak.
+         // TODO: fix the spelling of its name
+        <TEST(S, DISABLED_C) { Run(); }
+        +TEST(S, C) { Run(); }
+        """,
     "the story of a bug, and a banner": """
          // The bug came from a graph with two outputs
          // A copy was put between them
