@@ -70,6 +70,8 @@ def cost(scratch, _):
 
     log.write_text("")
     project.unskip("fix", "--dry-run")
-    compiled = {Path(line).name for line in log.read_text().splitlines()}
+    # CMake's own check of the compiler is no file of the project.
+    own = {Path(path).name for path in project.git("ls-files").splitlines()}
+    compiled = {Path(line).name for line in log.read_text().splitlines()} & own
     others = compiled - {f"{name}0.cc" for name in WITH_FINDINGS}
     yield "second sweep's files without findings", len(others), "<=", 0, "compiled " + " ".join(sorted(compiled))
