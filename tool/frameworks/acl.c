@@ -20,5 +20,5 @@ const Framework framework_acl = {
     .title = "Compute Library",
     .is_header = is_header,
     .check_of = check_of,
-    .assertions = "\\b(?:validate\\w*\\(|ARM_COMPUTE_(?:EXPECT|ASSERT))",
+    .signs[SIGN_ASSERTS] = "\\b(?:validate\\w*\\(|ARM_COMPUTE_(?:EXPECT|ASSERT))",
 };

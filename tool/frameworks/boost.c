@@ -32,9 +32,9 @@ const Framework framework_boost = {
     .title = "Boost.Test",
     .is_header = is_header,
     .check_of = check_of,
-    .assertions = "\\bBOOST_(?:TEST|CHECK|REQUIRE|FAIL|ERROR|WARN)",
-    .declarations = "(?m)^[ \\t]*BOOST_(?:AUTO|FIXTURE|DATA)_TEST_CASE\\w*[ \\t]*\\(",
-    .warnings = "\\ABOOST_(?:WARN(?:_\\w+)?|TEST_WARN)\\z",
+    .signs[SIGN_ASSERTS] = "\\bBOOST_(?:TEST|CHECK|REQUIRE|FAIL|ERROR|WARN)",
+    .signs[SIGN_DECLARES] = "(?m)^[ \\t]*BOOST_(?:AUTO|FIXTURE|DATA)_TEST_CASE\\w*[ \\t]*\\(",
+    .signs[SIGN_WARNS] = "\\ABOOST_(?:WARN(?:_\\w+)?|TEST_WARN)\\z",
     .is_own_source = is_own_source,
     .counter = "tool/frameworks/boost.inc",
 };

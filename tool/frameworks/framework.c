@@ -3,20 +3,15 @@
 const Framework *const frameworks[] = {&framework_catch2, &framework_doctest, &framework_boost,
                                        &framework_gtest,  &framework_acl,     NULL};
 
-gboolean framework_finds(const char *pattern, const char *text, gsize length)
+gboolean framework_finds(const Framework *framework, Sign sign, const char *text, gsize length)
 {
-    enum { PATTERNS = 3 };
-    static Pattern *slots[G_N_ELEMENTS(frameworks)][PATTERNS];
+    static Pattern *slots[G_N_ELEMENTS(frameworks)][SIGN_COUNT];
+    gsize index = 0;
 
-    for (gsize i = 0; pattern && frameworks[i]; i++) {
-        const char *const own[PATTERNS] = {frameworks[i]->assertions, frameworks[i]->declarations,
-                                           frameworks[i]->warnings};
-
-        for (gsize n = 0; n < PATTERNS; n++)
-            if (pattern == own[n])
-                return pattern_find(pattern_constant(&slots[i][n], pattern), text, length, 0, NULL);
-    }
-    return FALSE;
+    while (frameworks[index] != framework)
+        index++;
+    return framework->signs[sign] &&
+           pattern_find(pattern_constant(&slots[index][sign], framework->signs[sign]), text, length, 0, NULL);
 }
 
 const Framework *framework_of_header(const char *included)

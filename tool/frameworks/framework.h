@@ -11,17 +11,22 @@ typedef enum {
     CHECK_FAILURE,   /* it only reports a failure, so the condition around it is the assertion */
 } Check;
 
+typedef enum {
+    SIGN_ASSERTS,  /* the text of a file that may assert */
+    SIGN_DECLARES, /* the text that makes a program with its header a test program */
+    SIGN_WARNS,    /* a check that cannot fail, and that the counter hears all the same */
+    SIGN_COUNT,
+} Sign;
+
 typedef struct {
     const char *runner; /* the name of its runner */
     const char *title;
     gboolean (*is_header)(const char *included);
     Check (*check_of)(const Source *source, Span word);
-    const char *assertions; /* a pattern for the text of a file that may assert */
 
     /* All of these may be NULL. */
-    const char *declarations;  /* a pattern for the text that makes a program with its header a test program */
-    const char *warnings;      /* a pattern for the checks that cannot fail, and that the counter hears all the same */
-    const char *before_header; /* directives that the counter needs */
+    const char *signs[SIGN_COUNT]; /* patterns */
+    const char *before_header;     /* directives that the counter needs */
     gboolean (*is_own_source)(const char *path, const char *text, gsize length);
     const char *counter; /* an embedded file of C++, which follows the header and counts assertions */
     /* The C++ around a source's tests that lets settings rename them. */
@@ -37,8 +42,7 @@ extern const Framework framework_gtest, framework_acl, framework_catch2, framewo
 /* Ended by NULL. GoogleTest comes after the others that build systems can find, since those may use GoogleMock. */
 extern const Framework *const frameworks[];
 
-/* Whether one of a framework's patterns, which may be NULL, matches in a text. */
-gboolean framework_finds(const char *pattern, const char *text, gsize length);
+gboolean framework_finds(const Framework *framework, Sign sign, const char *text, gsize length);
 
 /* NULL if there is none. */
 const Framework *framework_of_header(const char *included);

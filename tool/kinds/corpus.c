@@ -129,7 +129,7 @@ static gboolean may_assert(const Corpus *corpus, CorpusFile *file, const Framewo
     GBytes *bytes = bytes_of(corpus, file);
 
     return g_bytes_get_size(bytes) &&
-           framework_finds(framework->assertions, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+           framework_finds(framework, SIGN_ASSERTS, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
 }
 
 static void spread_frameworks(const Corpus *corpus)

@@ -231,15 +231,16 @@ static void mark_assertions(const Study *study, Source *source)
     }
 }
 
-static void mark_warnings(const Study *study, Source *source, const char *warnings)
+static void mark_warnings(const Study *study, Source *source, const Framework *framework)
 {
     for (int i = 0; i < (int)source->tokens->len; i++) {
         const Span word = token_at(source, i)->span;
-        Probe *probe = token_is(source, i + 1, "(") &&
-                               framework_finds(warnings, source->text + word.start, word.end - word.start) &&
-                               starts_statement(source, i)
-                           ? probes_take(study->probes, NULL, source, interned("warning %d", i))
-                           : NULL;
+        Probe *probe =
+            token_is(source, i + 1, "(") &&
+                    framework_finds(framework, SIGN_WARNS, source->text + word.start, word.end - word.start) &&
+                    starts_statement(source, i)
+                ? probes_take(study->probes, NULL, source, interned("warning %d", i))
+                : NULL;
 
         if (probe)
             put_before(probe, source, i, "discount_next()");
@@ -297,8 +298,8 @@ void witness_file(const Study *study, CorpusFile *file)
             mark_macro(study, source, (int)directive_index);
     }
     mark_assertions(study, source);
-    if (file->framework && file->framework->warnings)
-        mark_warnings(study, source, file->framework->warnings);
+    if (file->framework && file->framework->signs[SIGN_WARNS])
+        mark_warnings(study, source, file->framework);
 
     g_autoptr(GArray) functions = flow_functions(source);
     EACH_IN (const int, body, functions)

@@ -55,7 +55,7 @@ static void read_text(Text *text)
     if (frameworks_own(text->path, bytes, length))
         return;
     for (guint i = 0; frameworks[i]; i++)
-        text->declared |= (guint)framework_finds(frameworks[i]->declarations, bytes, length) << i;
+        text->declared |= (guint)framework_finds(frameworks[i], SIGN_DECLARES, bytes, length) << i;
 }
 
 static const char *find_file(const Reader *reader, const char *directory, const char *name)

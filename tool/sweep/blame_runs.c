@@ -15,12 +15,17 @@ typedef struct {
 } Trouble;
 
 typedef struct {
+    const Candidate *candidate;
+    Pattern *pattern; /* the candidate's, compiled; or NULL */
+} Widening;
+
+typedef struct {
     Review *review;
     const Observation *run;
     guint index;
     const CellRecord *cell;
     GPtrArray *switched, *valued; /* the findings that have tests here, by how they are tried */
-    GPtrArray *widening;
+    GArray *widening;
     const Trouble *trouble;
 } Isolation;
 
@@ -29,24 +34,31 @@ static void add_trouble(GArray *troubles, const char *name, const char *test, co
     g_array_append_vals(troubles, &(Trouble){name, test, name ? interned("%s: %s", name, detail) : detail, known}, 1);
 }
 
+static void widening_clear(gpointer widening)
+{
+    pattern_free(((Widening *)widening)->pattern);
+}
+
 /* The candidates that make the control run more than the code as it stands does: it goes without the entries of text
  * lists, and has tests brought in. */
-static GPtrArray *widening_candidates(const Inquiry *inquiry, const char *cell)
+static GArray *widening_candidates(const Inquiry *inquiry, const char *cell)
 {
-    GPtrArray *widening = g_ptr_array_new();
+    GArray *widening = g_array_new(FALSE, FALSE, sizeof(Widening));
 
-    EACH (Candidate, candidate, inquiry->candidates)
+    g_array_set_clear_func(widening, widening_clear);
+    EACH (const Candidate, candidate, inquiry->candidates)
         if (candidate_is_tried(candidate) && (!candidate->compiled || candidate->brought_in) &&
             g_ptr_array_find(candidate->cells, inquiry_cell(inquiry, cell), NULL))
-            g_ptr_array_add(widening, candidate);
+            g_array_append_vals(
+                widening, &(Widening){candidate, candidate->pattern ? pattern_new(candidate->pattern, NULL) : NULL}, 1);
     return widening;
 }
 
-static gboolean brings_in(const Candidate *candidate, const CellRecord *cell, const TestResult *result)
+static gboolean brings_in(const Widening *widening, const CellRecord *cell, const TestResult *result)
 {
-    g_autoptr(Pattern) pattern = candidate->pattern ? pattern_new(candidate->pattern, NULL) : NULL;
+    const Candidate *candidate = widening->candidate;
 
-    if (pattern_in(pattern, result->name) || interned_in(candidate->names, result->instance_of))
+    if (pattern_in(widening->pattern, result->name) || interned_in(candidate->names, result->instance_of))
         return TRUE;
     EACH (const Listed, listed, lists_get(cell->instances, result->instance_of))
         EACH_IN (const Lines, lines, candidate->lines)
@@ -60,8 +72,8 @@ static gboolean passed_before(const Isolation *isolation, const TestResult *befo
 {
     if (!before || !before->instance_of || before->outcome != OUTCOME_PASSED)
         return FALSE;
-    EACH (const Candidate, candidate, isolation->widening)
-        if (brings_in(candidate, isolation->cell, before))
+    EACH_IN (const Widening, widening, isolation->widening)
+        if (brings_in(widening, isolation->cell, before))
             return FALSE;
     return TRUE;
 }
@@ -274,7 +286,7 @@ void blame_run(Review *review, const Observation *observation, guint index)
     const Job *job = observation->job;
     g_autoptr(GPtrArray) switched = g_ptr_array_new();
     g_autoptr(GPtrArray) valued = g_ptr_array_new();
-    g_autoptr(GPtrArray) widening = widening_candidates(review->inquiry, job->cell);
+    g_autoptr(GArray) widening = widening_candidates(review->inquiry, job->cell);
     Isolation isolation = {review,   observation, index,    record_cell(review->record, job->cell),
                            switched, valued,      widening, NULL};
     const char *previous = NULL;
