@@ -40,73 +40,82 @@ static void write_string(GString *out, const char *text)
     g_string_append_c(out, '"');
 }
 
-static void break_line(GString *out, guint depth)
+static void break_line(const JsonWriter *writer)
 {
-    g_string_append_c(out, '\n');
-    for (guint i = 0; i < 2 * depth; i++)
-        g_string_append_c(out, ' ');
+    g_string_append_c(writer->out, '\n');
+    for (guint i = 0; i < 2 * writer->depth; i++)
+        g_string_append_c(writer->out, ' ');
 }
 
-static void write_value(GString *out, const json_t *value, const JsonList *list, guint depth);
-
-static void write_item(GString *out, const JsonList *list, gsize index, guint depth)
+static void begin_value(JsonWriter *writer, const char *key)
 {
-    g_autoptr(json_t) item = list->make(list->items->pdata[index]);
-
-    write_value(out, item, NULL, depth);
-}
-
-static void write_members(GString *out, json_t *container, const JsonList *list, guint depth)
-{
-    const gboolean is_array = json_is_array(container);
-    const gboolean is_list = list && list->array == container;
-    const gsize count = is_list    ? list->items->len
-                        : is_array ? json_array_size(container)
-                                   : json_object_size(container);
-    void *member = json_object_iter(container);
-
-    g_string_append_c(out, is_array ? '[' : '{');
-    for (gsize i = 0; i < count; i++, member = json_object_iter_next(container, member)) {
-        if (i)
-            g_string_append_c(out, ',');
-        break_line(out, depth + 1);
-        if (!is_array) {
-            write_string(out, json_object_iter_key(member));
-            g_string_append_c(g_string_append_c(out, ':'), ' ');
-        }
-        if (is_list)
-            write_item(out, list, i, depth + 1);
-        else
-            write_value(out, is_array ? json_array_get(container, i) : json_object_iter_value(member), list, depth + 1);
+    if (writer->has_members)
+        g_string_append_c(writer->out, ',');
+    if (writer->depth)
+        break_line(writer);
+    if (key) {
+        write_string(writer->out, key);
+        g_string_append_c(g_string_append_c(writer->out, ':'), ' ');
     }
-    if (count)
-        break_line(out, depth);
-    g_string_append_c(out, is_array ? ']' : '}');
+    writer->has_members = TRUE;
 }
 
-static void write_value(GString *out, const json_t *value, const JsonList *list, guint depth)
+void json_open(JsonWriter *writer, const char *key, char bracket)
+{
+    begin_value(writer, key);
+    g_string_append_c(writer->out, bracket);
+    writer->depth++;
+    writer->has_members = FALSE;
+}
+
+void json_close(JsonWriter *writer, char bracket)
+{
+    writer->depth--;
+    if (writer->has_members)
+        break_line(writer);
+    g_string_append_c(writer->out, bracket);
+    writer->has_members = TRUE;
+}
+
+static void write_value(JsonWriter *writer, const char *key, const json_t *value);
+
+static void write_container(JsonWriter *writer, const char *key, json_t *container)
+{
+    json_open(writer, key, json_is_array(container) ? '[' : '{');
+    for (gsize i = 0; i < json_array_size(container); i++)
+        write_value(writer, NULL, json_array_get(container, i));
+    for (void *member = json_object_iter(container); member; member = json_object_iter_next(container, member))
+        write_value(writer, json_object_iter_key(member), json_object_iter_value(member));
+    json_close(writer, json_is_array(container) ? ']' : '}');
+}
+
+static void write_value(JsonWriter *writer, const char *key, const json_t *value)
 {
     char scalar[G_ASCII_DTOSTR_BUF_SIZE];
 
+    if (json_is_array(value) || json_is_object(value)) {
+        write_container(writer, key, (json_t *)value);
+        return;
+    }
+    begin_value(writer, key);
     if (json_is_string(value))
-        write_string(out, json_string_value(value));
-    else if (json_is_array(value) || json_is_object(value))
-        write_members(out, (json_t *)value, list, depth);
+        write_string(writer->out, json_string_value(value));
     else if (json_is_null(value))
-        g_string_append(out, "null");
+        g_string_append(writer->out, "null");
     else
-        g_string_append_len(out, scalar,
+        g_string_append_len(writer->out, scalar,
                             (gssize)json_dumpb(value, scalar, sizeof scalar, JSON_ENCODE_ANY | JSON_REAL_PRECISION(9)));
+}
+
+void json_put(JsonWriter *writer, const char *key, json_t *value)
+{
+    write_value(writer, key, value);
+    json_decref(value);
 }
 
 void json_write(GString *out, const json_t *value)
 {
-    write_value(out, value, NULL, 0);
-}
-
-void json_write_with_list(GString *out, const json_t *value, const JsonList *list)
-{
-    write_value(out, value, list, 0);
+    write_value(&(JsonWriter){.out = out}, NULL, value);
 }
 
 const char *json_interned(const json_t *value)

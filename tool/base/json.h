@@ -9,14 +9,17 @@ json_t *json_texts(const GPtrArray *strings);
 /* Writes what json_dumps does with JSON_INDENT(2) and JSON_REAL_PRECISION(9), in a fifth of the time. */
 void json_write(GString *out, const json_t *value);
 
-/* A long array whose values are made one at a time, as they are written. */
+/* Writes the same piece by piece, which saves building a large value first. In an array, a key is NULL. */
 typedef struct {
-    const json_t *array; /* the empty one that stands for it */
-    const GPtrArray *items;
-    json_t *(*make)(gconstpointer item);
-} JsonList;
+    GString *out;
+    guint depth;
+    gboolean has_members; /* in the bracket that is open */
+} JsonWriter;
 
-void json_write_with_list(GString *out, const json_t *value, const JsonList *list);
+void json_open(JsonWriter *writer, const char *key, char bracket);
+/* Takes the value. */
+void json_put(JsonWriter *writer, const char *key, json_t *value);
+void json_close(JsonWriter *writer, char bracket);
 
 /* A string's text, interned; NULL for any other value. */
 const char *json_interned(const json_t *value);

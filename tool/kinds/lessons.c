@@ -235,8 +235,11 @@ gboolean lessons_may_teach(const Rules *rules, const Lessons *taught, const char
     EACH (const Rule, rule, taught->rules)
         if (pattern_find(rule->trigger, text, length, 0, NULL))
             return TRUE;
+
+    g_autofree Sifting *sifting = sieve_sift(rules->prefilter, text, length);
     EACH (const Rule, rule, rules->rules)
-        if (rule->kind == KIND_TOLERANCE && kind_could_match(rules, rule, text, length, 0))
+        if (sifting && rule->kind == KIND_TOLERANCE &&
+            kind_could_match(rules, rule, text, length, sifting_start(sifting, rule->trigger)))
             return TRUE;
     return FALSE;
 }

@@ -379,8 +379,9 @@ static Source *candidate_source(const Scanner *scanner, const char *path, const 
 
     g_autoptr(GBytes) bytes = g_bytes_new(text, length);
     Source *source = type_of(path) == FILE_PATCH ? patch_view(path, bytes, scanner->rules) : source_new(path, bytes);
-    if (source)
-        source->taught = g_steal_pointer(&taught);
+    if (!source)
+        return NULL;
+    source->taught = g_steal_pointer(&taught);
     if (type_of(path) == FILE_CXX)
         source->sifting = g_steal_pointer(&sifting);
     return source;

@@ -25,7 +25,7 @@ typedef struct {
     int root;
     GMutex lock, ignore_lock;
     GCond changed;
-    GQueue *paths; /*  a directory's is empty or ends in `/` */
+    GQueue *paths; /* a directory's is empty or ends in `/` */
     guint listing; /* threads that may still add to them */
 } Shared;
 

@@ -160,6 +160,12 @@ static void find_places(const Rules *rules, const char *text, gboolean is_excuse
     }
 }
 
+static void add_all_places(GPtrArray *places, const GPtrArray *more)
+{
+    EACH (const char, place, more)
+        wording_add_place(places, place);
+}
+
 /* A project gives the same few excuses in many places, so each is read once. */
 void wording_add_places(const Rules *rules, const char *text, gboolean is_excuse, GPtrArray *places)
 {
@@ -167,17 +173,18 @@ void wording_add_places(const Rules *rules, const char *text, gboolean is_excuse
     g_autofree char *key = g_strconcat(is_excuse ? "!" : "?", text, NULL);
 
     g_mutex_lock(&lock);
-    GPtrArray *known = g_hash_table_lookup(rules->places_by_text, key);
+    const GPtrArray *known = g_hash_table_lookup(rules->places_by_text, key);
     g_mutex_unlock(&lock);
-
-    g_autoptr(GPtrArray) found = known ? NULL : strings_new();
-    if (found) {
-        find_places(rules, text, is_excuse, found);
-        g_mutex_lock(&lock);
-        if (!g_hash_table_contains(rules->places_by_text, key))
-            g_hash_table_insert(rules->places_by_text, g_steal_pointer(&key), g_ptr_array_ref(found));
-        g_mutex_unlock(&lock);
+    if (known) {
+        add_all_places(places, known);
+        return;
     }
-    EACH (const char, place, known ? known : found)
-        wording_add_place(places, place);
+
+    g_autoptr(GPtrArray) found = strings_new();
+    find_places(rules, text, is_excuse, found);
+    add_all_places(places, found);
+    g_mutex_lock(&lock);
+    if (!g_hash_table_contains(rules->places_by_text, key))
+        g_hash_table_insert(rules->places_by_text, g_steal_pointer(&key), g_steal_pointer(&found));
+    g_mutex_unlock(&lock);
 }
