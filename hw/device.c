@@ -1,7 +1,9 @@
 /* Turns a job into a command for one device, and the command's output back into the job's results. */
 #include "hw/launch.h"
 #include "hw/runners/runner.h"
+#include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { OUTPUT_LIMIT = 512 * 1024 };
 
@@ -99,10 +101,15 @@ static const char *drive_for(const HwDevice *device, const char *program)
     const gboolean built = g_str_has_prefix(program, device->remote_build);
     g_autofree char *here =
         g_strconcat(built ? device->build : "", program + (built ? strlen(device->remote_build) : 0), NULL);
-    g_autoptr(GMappedFile) file = hw_target_is_windows(device->target) ? NULL : g_mapped_file_new(here, FALSE, NULL);
+    const int file = hw_target_is_windows(device->target) ? -1 : open(here, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    char magic[2] = {0};
 
-    return file && g_mapped_file_get_length(file) > 2 && memcmp(g_mapped_file_get_contents(file), "MZ", 2) == 0 ? "Z:"
-                                                                                                                : "";
+    if (file < 0)
+        return "";
+
+    const gboolean is_windows_program = pread(file, magic, sizeof magic, 0) == sizeof magic && !memcmp(magic, "MZ", 2);
+    close(file);
+    return is_windows_program ? "Z:" : "";
 }
 
 /* Chosen tests are split over processes, but a whole run cannot be, however many tests it leaves out. */

@@ -1,9 +1,12 @@
 /* Runs tests on this machine, directly or under a wrapper such as qemu or valgrind. */
 #include "hw/device.h"
 #include <errno.h>
+#include <ftw.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+
+enum { OPEN_DIRECTORIES = 32 };
 
 const HwTransport hw_transport_local = {.name = "local"};
 
@@ -24,6 +27,17 @@ static void take_file(const char *directory, const char *name, GString *text)
         fclose(file);
 }
 
+/* The two directories that each run needs stay if the last run left them as they were made: to remove a directory and
+ * make it again can take as long as a short test. */
+static int clear_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    const gboolean needed = !place->level || (place->level == 1 && g_str_equal(path + place->base, HW_TMP_DIRECTORY));
+
+    if (!needed || type != FTW_DP || (status->st_mode & ALLPERMS) != S_IRWXU)
+        remove(path);
+    return 0;
+}
+
 gboolean hw_local_run(G_GNUC_UNUSED const HwDevice *device, HwCommand *command, GError **error)
 {
     g_auto(GStrv) env = g_get_environ();
@@ -37,8 +51,8 @@ gboolean hw_local_run(G_GNUC_UNUSED const HwDevice *device, HwCommand *command, 
 
         env = g_environ_setenv(env, name, pair + strlen(name) + 1, TRUE);
     }
-    hw_remove_tree(command->scratch);
-    if (g_mkdir_with_parents(tmp, 0700) != 0)
+    nftw(command->scratch, clear_entry, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS);
+    if (g_mkdir_with_parents(tmp, S_IRWXU) != 0)
         return hw_fail(error, "%s: %s", tmp, g_strerror(errno));
     if (g_mkdir_with_parents(command->directory, 0777) != 0)
         return hw_fail(error, "%s: %s", command->directory, g_strerror(errno));

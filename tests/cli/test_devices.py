@@ -190,3 +190,18 @@ def test_devices_of_one_target_have_to_be_alike(project):
         "a", mended=["a"], targets=[{"name": "a", "devices": ["x", "y"], "identify": "echo chip $UNSKIP_DEVICE"}]
     )
     assert "identifies both as" in project.unskip("verify", status=3).stderr
+
+
+@pytest.mark.parametrize("leaving", [
+    'mkdir "$2/below" && touch "$2/below/file" "$2/../beside"',
+    'chmod 500 "$2"',
+    'rmdir "$2" && ln -s "$SDK" "$2"',
+])
+def test_each_process_finds_its_temporary_directory_as_new(project, leaving):
+    project.models("a")
+    project.config["suites"][0]["command"].append("{tmp}")
+    project.reconfigure()
+    project.mend("a", script=f"""[ "$(stat -c %A "$2")" = drwx------ ] && [ -z "$(ls -A "$2")" ] || exit 1
+        [ ! -e "$2/../beside" ] && {leaving} || exit 1""")
+    assert project.verdicts("verify") == {"a": "stale"}
+    assert (project.sdk / "a").exists()
