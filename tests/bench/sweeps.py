@@ -2,7 +2,7 @@
 import random
 import time
 
-from project import Project
+from project import ROOT, Project
 
 REPEATS = 10
 
@@ -68,25 +68,22 @@ def devices(scratch, _):
 
 
 def share(scratch, _):
-    """Builds and tests note when they begin and end. All the rest of the time is unskip's, its launching included."""
+    """Builds and tests run under a stopwatch. All the rest of the time is unskip's, its launching included."""
     project = Project(scratch / "share/repo")
-    clock = project.outside / "clock"
-    timed = f'echo -$EPOCHREALTIME >>{clock}; "$@"; status=$?; echo $EPOCHREALTIME >>{clock}; exit $status'
+    stopwatch, clock = str(project.outside / "stopwatch"), project.outside / "clock"
+    project.run("cc", "-O2", "-static", "-D_GNU_SOURCE", ROOT / "tests/bench/stopwatch.c", "-o", stopwatch)
     project.gtest(
         "".join(mixed_tests(1000)).replace("{ Check", "{ usleep(1000); Check"),
         policy={"repeats": REPEATS},
-        targets=[{"name": "a", "wrapper": ["bash", "-c", timed, "bash"], "env": ["LC_ALL=C"]}],
+        targets=[{"name": "a", "wrapper": [stopwatch, str(clock)]}],
     )
-    project.write("timed.sh", timed)
-    project.config["builds"][0][
-        "command"
-    ] = 'LC_ALL=C bash timed.sh g++ t.cc -o "$UNSKIP_BUILD_DIR/unit" -lgtest -lgtest_main'
+    build = 'g++ t.cc -o "$UNSKIP_BUILD_DIR/unit" -lgtest -lgtest_main'
+    project.config["builds"][0]["command"] = f"{stopwatch} {clock} {build}"
     project.reconfigure()
     del project.env["G_SLICE"]
     start = time.perf_counter()
     project.unskip("fix")
     total = time.perf_counter() - start
     theirs = sum(float(line) for line in clock.read_text().split())
-    yield "own time / builds and tests", (
-        total - theirs
-    ) / theirs, "<=", 0.05, f"{total - theirs:.2f} s and {theirs:.1f} s"
+    ours = total - theirs
+    yield "own time / builds and tests", ours / theirs, "<=", 0.05, f"{ours:.2f} s and {theirs:.1f} s"
