@@ -1,13 +1,13 @@
 /* Reads the command line and hands over to one command. */
+#include "tool/base/memory.h"
 #include "tool/cli/cli.h"
 #include <errno.h>
-#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_JOBS = 256, KEPT_MEMORY = 16 * 1024 * 1024 };
+enum { MOST_JOBS = 256 };
 
 #ifdef __SANITIZE_ADDRESS__
 enum { LEAKS_ARE_CHECKED = TRUE };
@@ -191,10 +191,7 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     g_setenv("CHARSET", "UTF-8", FALSE);        /* GLib's help text has a character outside ASCII */
     g_setenv("LIBCLANG_NOTHREADS", "1", FALSE); /* or it starts a thread for each batch, and waits for it */
     signal(SIGXFSZ, SIG_IGN);                   /* a file size limit then fails a write like a full disk */
-    /* Token arrays come and go by the megabyte; keeping that memory saves faulting it in again and again. */
-    mallopt(M_MMAP_THRESHOLD, KEPT_MEMORY);
-    mallopt(M_TRIM_THRESHOLD, KEPT_MEMORY);
-    mallopt(M_TOP_PAD, KEPT_MEMORY);
+    memory_keep_freed();
     if (!name && strings_contain(words, "--version"))
         return puts("unskip " UNSKIP_VERSION) < 0;
     if (!name || g_str_equal(name, "help")) {

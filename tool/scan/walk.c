@@ -7,17 +7,17 @@
 
 #include "tool/base/error.h"
 #include "tool/base/limits.h"
+#include "tool/base/memory.h"
 #include "tool/scan/usual.h"
 #include "tool/syntax/lexer.h"
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { LARGEST_READ = 256 * 1024 };
+enum { FIRST_ROOM = 256 * 1024 };
 
 typedef struct {
     const Rules *rules;
@@ -33,6 +33,7 @@ typedef struct {
     Shared *shared;
     Scanner *scanner;
     char *buffer;
+    gsize room; /* of the buffer */
     gboolean takes_head;
 } Worker;
 
@@ -60,7 +61,7 @@ static gboolean is_recalled(Worker *worker, const char *path)
            cache_recall(cache, path, worker->shared->walk->without_sites, scanner_result(worker->scanner));
 }
 
-/* A large file is mapped, which saves copying it. FALSE with errno set if the file cannot be read. */
+/* To map a large file is no quicker than to read it. FALSE with errno set if the file cannot be read. */
 static gboolean scan_open_file(Worker *worker, const char *path, int file, const struct stat *status)
 {
     const gsize size = (gsize)status->st_size;
@@ -72,13 +73,9 @@ static gboolean scan_open_file(Worker *worker, const char *path, int file, const
         scanner_add(worker->scanner, path, NULL, size);
         return TRUE;
     }
-    if (size > LARGEST_READ) {
-        char *mapped = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, file, 0);
-
-        if (mapped == MAP_FAILED)
-            return FALSE;
-        scanner_add(worker->scanner, path, mapped, size);
-        return munmap(mapped, size) == 0;
+    if (size > worker->room) {
+        g_free(worker->buffer);
+        worker->buffer = g_malloc(worker->room = MAX(size, 2 * worker->room));
     }
     for (ssize_t got = 1; length < size && got; length += (gsize)got)
         if ((got = read(file, worker->buffer + length, size - length)) < 0)
@@ -165,10 +162,11 @@ static gpointer work(gpointer data)
     Worker *worker = data;
     Shared *shared = worker->shared;
 
+    memory_prefer_large_pages();
     /* While the first worker reads the ignore rules, this one reads what recalling needs, or else what lexing does. */
     if (worker->takes_head && !(shared->walk->cache && cache_load(shared->walk->cache)))
         lexer_load();
-    worker->buffer = g_malloc(LARGEST_READ);
+    worker->buffer = g_malloc(worker->room = FIRST_ROOM);
     for (char *path; (path = take(worker)); g_free(path)) {
         if (!is_directory_path(path)) {
             if (!is_recalled(worker, path))
@@ -250,7 +248,7 @@ Scan *walk_scan(const Rules *rules, const Walk *walk, GError **error)
     Shared shared = {.rules = rules, .walk = walk, .root = open(walk->root, O_RDONLY | O_CLOEXEC), .paths = &paths};
 
     for (guint i = 0; i < MAX(walk->threads, 1); i++) {
-        const Worker worker = {&shared, scanner_new(rules, headers), NULL, i && i + 1 == walk->threads};
+        const Worker worker = {&shared, scanner_new(rules, headers), NULL, 0, i && i + 1 == walk->threads};
 
         scanner_listen(worker.scanner, file_scanned, (gpointer)walk);
         if (walk->without_sites)
