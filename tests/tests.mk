@@ -13,11 +13,12 @@ LIVE_TOOLS ?= /opt/unskip-live
 # Which of the command-line tests run, by their marks. Empty means all.
 MARKS ?= not slow
 
+# One worker more than there are processors, since tests also wait.
 test:
 	@$(SUBMAKE) programs
 	for unit in $(UNITS); do "$$unit" || exit; done
 	for name in $(FUZZERS); do $(BUILD)/tests/fuzz/$$name tests/fuzz/corpus/$$name/* || exit; done
-	$(PYTEST) -n $(JOBS) -m '$(MARKS)' tests/cli
+	$(PYTEST) -n $$(($(JOBS) + 1)) -m '$(MARKS)' tests/cli
 
 # All of them, with the other end of the supported libraries: see tests/live/setup.sh.
 test-sanitized:

@@ -68,6 +68,7 @@ def test_the_manuals_workflow_passes_actionlint(project):
 
 def test_the_demo_has_the_same_verdicts_every_way(tmp_path):
     project = Project(shutil.copytree(ROOT / "fixtures/tinyq", tmp_path / "demo"))
+    project.share_objects()
     project.write("sdk.version", "2.35\n")
     live = project.read(".unskip.yaml").replace("policy:\n", "policy:\n  repeats: 3\n")
     # The emulated target would double the time.
