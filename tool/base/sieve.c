@@ -52,6 +52,7 @@ typedef struct {
 
 struct Sieve {
     Vector low[WINDOW], high[WINDOW]; /* each repeats its 16 bytes to the vector's end */
+    Vector first_low, first_high;     /* likewise, for the first byte of any window */
     GPtrArray *entries;
     GPtrArray *buckets[BUCKETS]; /* borrowed entries */
     GHashTable *by_pattern;
@@ -90,14 +91,14 @@ static GString *literal_beginning(const char *expression)
 }
 
 /* The window with the most capitals and rare letters, since most code has few of those. One that spans two words is
- * rarer than either. */
+ * rarer than either. If it can be helped, it does not start with a byte that tables of numbers are made of. */
 static guint rarest_window(const GString *literal)
 {
     guint best = 0;
     guint best_score = 0;
 
     for (guint start = 0; start + WINDOW <= literal->len; start++) {
-        guint score = 0;
+        guint score = strchr("0123456789abcdefx, ", literal->str[start]) ? 0 : 3 * WINDOW;
 
         for (const char *at = literal->str + start; at < literal->str + start + WINDOW; at++)
             score += g_ascii_isupper(*at) + (strchr("jkqxzJKQXZ", *at) != NULL) +
@@ -132,6 +133,17 @@ static void allow(Sieve *sieve, guint bucket, guint place, guchar byte)
     }
 }
 
+/* Here each high half has a bucket of its own, so no byte passes for having the halves of two others. */
+static void allow_first(Sieve *sieve, guchar byte)
+{
+    const guchar others = (guchar) ~(1U << byte / HALVES % CHAR_BIT);
+
+    for (guint lane = 0; lane < WIDTH; lane += HALVES) {
+        sieve->first_low[lane + byte % HALVES] &= others;
+        sieve->first_high[lane + byte / HALVES] &= others;
+    }
+}
+
 /* Allows each byte with which a match may go on after `known` bytes of a window, and so on to the window's end. That
  * takes 256 trials for each way to go on, so with none left any byte is allowed. */
 static void allow_sequels(Sieve *sieve, guint bucket, const Pattern *pattern, char window[WINDOW], guint known,
@@ -163,6 +175,7 @@ static void add_to_bucket(Sieve *sieve, Entry *entry)
 
     g_ptr_array_add(sieve->buckets[bucket], entry);
     memcpy(window, entry->beginning + entry->window, WINDOW);
+    allow_first(sieve, (guchar)window[0]);
     for (guint place = 0; place < WINDOW; place++)
         allow(sieve, bucket, place, (guchar)window[place]); /* a zero stands for the text's end */
     allow_sequels(sieve, bucket, entry->anchored, window, entry->length, &trials);
@@ -199,6 +212,7 @@ Sieve *sieve_new(const GPtrArray *patterns)
 
     memset(sieve->low, UCHAR_MAX, sizeof sieve->low);
     memset(sieve->high, UCHAR_MAX, sizeof sieve->high);
+    sieve->first_low = sieve->first_high = ~(Vector){0};
     sieve->entries = g_ptr_array_new_with_free_func(entry_free);
     sieve->by_pattern = g_hash_table_new(NULL, NULL);
     for (guint bucket = 0; bucket < BUCKETS; bucket++)
@@ -215,6 +229,20 @@ void sieve_free(Sieve *sieve)
     g_hash_table_unref(sieve->by_pattern);
     g_ptr_array_unref(sieve->entries);
     g_free(sieve);
+}
+
+/* This rules out generated tables, which are most of a large tree. */
+VECTORISED static inline gboolean has_first_byte(const Sieve *sieve, const char *block)
+{
+    Vector all = ~(Vector){0};
+
+#pragma GCC unroll 8
+    for (guint n = 0; n < VECTORS; n++) {
+        const Vector bytes = ((const Vector *)block)[n];
+
+        all &= LOOK_UP(sieve->first_low, bytes) | LOOK_UP(sieve->first_high, bytes / HALVES);
+    }
+    return NOT_FULL(all) != 0;
 }
 
 /* Adds to `marks` the buckets that two places of a window rule out at each byte, and tells whether any are left. */
@@ -280,10 +308,11 @@ VECTORISED static void sift_blocks(Sifting *sifting, const char *text, gsize len
             __builtin_prefetch(text + at + PREFETCH);
             __builtin_prefetch(text + at + PREFETCH + BLOCK / 2);
         }
+        if (!has_first_byte(sifting->sieve, block))
+            continue;
 #pragma GCC unroll 8
         for (guint n = 0; n < VECTORS; n++)
             marks[n] = (Vector){0};
-        /* Half a window rules out generated tables, which are most of a large tree. */
         if (narrow_marks(sifting->sieve, block, 0, marks) && narrow_marks(sifting->sieve, block, 2, marks))
             try_marks(sifting, text, length, at, marks);
     }

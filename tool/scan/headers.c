@@ -188,9 +188,11 @@ static void follow_includes(Headers *headers, const char *path, const char *text
 
 static gboolean is_test_source(const Headers *headers, const char *path, const char *text, gsize length)
 {
-    g_autofree Sifting *signs = sieve_sift(headers->sieve, text, MIN(length, HEAD_BYTES / 4));
+    if (strcasestr(path, "test"))
+        return TRUE;
 
-    return signs || strcasestr(path, "test");
+    g_autofree Sifting *signs = sieve_sift(headers->sieve, text, MIN(length, HEAD_BYTES / 4));
+    return signs != NULL;
 }
 
 /* Of headers that include each other, the one that was met second lacks the lessons of the first. */
