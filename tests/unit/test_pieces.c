@@ -108,6 +108,8 @@ static void test_the_sieve_loses_nothing(void)
     const char *const cases[][2] = {{"needle", "needle"},
                                     {"\\b(?:ab)?(?:c)\\b", "c"},
                                     {"ab?c", "ac"},
+                                    {"0xface", "0xface"},
+                                    {"dead_Q", "dead_Q"},
                                     {"x(a|b)|needle", "needle"},
                                     {"\\b(?:ab|cd)\\b", "cd"},
                                     {"a[(]|b", "b"},

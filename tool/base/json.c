@@ -42,9 +42,10 @@ static void write_string(GString *out, const char *text)
 
 static void break_line(const JsonWriter *writer)
 {
-    g_string_append_c(writer->out, '\n');
-    for (guint i = 0; i < 2 * writer->depth; i++)
-        g_string_append_c(writer->out, ' ');
+    const gsize start = g_string_append_c(writer->out, '\n')->len;
+    const gsize width = 2 * writer->depth;
+
+    memset(g_string_set_size(writer->out, start + width)->str + start, ' ', width);
 }
 
 static void begin_value(JsonWriter *writer, const char *key)

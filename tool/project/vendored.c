@@ -67,9 +67,9 @@ static gboolean is_framework(const Lookup *lookup, const char *directory)
     g_autofree char *gmock = g_build_filename(directory, "googlemock", NULL);
 
     return has_framework_files(lookup, directory) ||
-           (has_framework_files(lookup, gtest) && has_framework_files(lookup, gmock) &&
-            (!*directory ||
-             pattern_in(pattern_constant(&named, "(?i)(?:gtest|gmock|google-?test)[^/]*\\z"), directory)));
+           ((!*directory ||
+             pattern_in(pattern_constant(&named, "(?i)(?:gtest|gmock|google-?test)[^/]*\\z"), directory)) &&
+            has_framework_files(lookup, gtest) && has_framework_files(lookup, gmock));
 }
 
 static gboolean is_framework_copy(const Lookup *lookup, const char *directory)

@@ -41,21 +41,18 @@ static Part part_at(const char *text, guint length, guint at)
     return match.groups[1].end ? PART_IF : match.groups[2].end ? PART_ELSE : match.groups[3].end ? PART_END : PART_NONE;
 }
 
-/* The offset of the partner of the brace at `open`. */
+/* The offset of the partner of the brace at `open`. The text ends with a brace. */
 static guint closing_brace(const char *text, guint length, guint open)
 {
     static const char closer_of[256] = {['('] = ')', ['['] = ']', ['{'] = '}'};
-    static const guint8 matters[256] = {['('] = 1, ['['] = 1,  ['{'] = 1, [')'] = 1, [']'] = 1, ['}'] = 1,
-                                        ['"'] = 1, ['\''] = 1, ['/'] = 1, ['#'] = 1, ['\\'] = 1};
     char awaited[MOST_DEPTH] = {'}'};
     guint depth = 1;
 
     for (guint at = open + 1; at < length;) {
-        const guchar byte = (guchar)text[at];
+        at += (guint)strcspn(text + at, "()[]{}\"'/#\\");
 
-        if (!matters[byte]) {
-            at++;
-        } else if (closer_of[byte] && depth < MOST_DEPTH) {
+        const guchar byte = (guchar)text[at];
+        if (closer_of[byte] && depth < MOST_DEPTH) {
             awaited[depth++] = closer_of[byte];
             at++;
         } else if (byte == '#') {
@@ -83,8 +80,8 @@ static int by_value(gconstpointer a, gconstpointer b)
     return (int)*(const guint *)a - (int)*(const guint *)b;
 }
 
-/* Only a body whose closing brace begins a line, and ends a definition, is tried. A fold is made of whole lines, so
- * what stands on the lines of the braces keeps its neighbours. */
+/* Only a body outside comments whose closing brace begins a line, and ends a definition, is tried. A fold is made of
+ * whole lines, so what stands on the lines of the braces keeps its neighbours. */
 void folds_choose(Source *source, const Rules *rules, GArray *offsets)
 {
     static Pattern *opening;
@@ -96,7 +93,7 @@ void folds_choose(Source *source, const Rules *rules, GArray *offsets)
 
     g_array_sort(offsets, by_value);
     g_array_append_val(offsets, end);
-    pattern_constant(&opening, "\\)(?: const)?\\s*+\\K\\{[ \\t]*+\\r?\\n");
+    pattern_constant(&opening, "/\\*(?:[^*]++|\\*(?!/))*+(*SKIP)(*FAIL)|\\)(?: const)?\\s*+\\K\\{[ \\t]*+\\r?\\n");
     pattern_constant(&closing, "\\n\\}(?<goes_on>\\s*[;,()])?");
     for (guint at = 0; pattern_find(opening, source->text, end, at, &open) &&
                        pattern_find(closing, source->text, end, open.groups[0].start, &close);
