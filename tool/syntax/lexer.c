@@ -9,11 +9,14 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
+#define UNIT_NAME "unskip.cc"
+
 #define CLANG_FUNCTIONS(X)                                                                                             \
     X(createIndex)                                                                                                     \
     X(disposeIndex)                                                                                                    \
     X(toggleCrashRecovery)                                                                                             \
     X(parseTranslationUnit)                                                                                            \
+    X(reparseTranslationUnit)                                                                                          \
     X(disposeTranslationUnit)                                                                                          \
     X(getFile)                                                                                                         \
     X(getLocationForOffset)                                                                                            \
@@ -51,23 +54,50 @@ void lexer_load(void)
     g_once(&once, load, NULL);
 }
 
-static void index_free(gpointer index)
+/* What a thread keeps from batch to batch. To parse a unit again takes half as long as to set up another. */
+typedef struct {
+    CXIndex index;
+    CXTranslationUnit unit;
+} Parser;
+
+static void parser_free(gpointer data)
 {
-    clang.disposeIndex(index);
+    Parser *parser = data;
+
+    g_clear_pointer(&parser->unit, clang.disposeTranslationUnit);
+    clang.disposeIndex(parser->index);
+    g_free(parser);
 }
 
-static CXIndex thread_index(void)
+static Parser *thread_parser(void)
 {
-    static GPrivate key = G_PRIVATE_INIT(index_free);
+    static GPrivate key = G_PRIVATE_INIT(parser_free);
     static GMutex creating; /* creation registers LLVM's targets, which is not thread-safe */
 
     if (!g_private_get(&key)) {
         g_mutex_lock(&creating);
-        g_private_set(&key, clang.createIndex(0, 0));
+        g_private_set(&key, g_memdup2(&(Parser){clang.createIndex(0, 0), NULL}, sizeof(Parser)));
         clang.toggleCrashRecovery(0);
         g_mutex_unlock(&creating);
     }
     return g_private_get(&key);
+}
+
+/* The thread's unit, with this text in it; NULL if libclang fails. */
+static CXTranslationUnit parse(const GString *text)
+{
+    static const char *const arguments[] = {
+        "-xc++", "-std=c++17", "-nostdinc", "-nostdinc++", "-undef", "-w", "-fno-builtin", "--target=wasm32",
+    };
+    Parser *parser = thread_parser();
+    struct CXUnsavedFile unsaved = {UNIT_NAME, text->str, text->len};
+
+    if (!parser->unit)
+        parser->unit = clang.parseTranslationUnit(parser->index, UNIT_NAME, arguments, G_N_ELEMENTS(arguments),
+                                                  &unsaved, 1, CXTranslationUnit_SingleFileParse);
+    else if (clang.reparseTranslationUnit(parser->unit, 1, &unsaved, CXReparse_None) != 0)
+        g_clear_pointer(&parser->unit, clang.disposeTranslationUnit);
+    return parser->unit;
 }
 
 static TokenKind kind_of(CXTokenKind kind, char first)
@@ -183,9 +213,6 @@ static void make_room_for_folds(Source *source)
 
 gboolean lexer_read(const GPtrArray *sources, GError **error)
 {
-    static const char *const arguments[] = {
-        "-xc++", "-std=c++17", "-nostdinc", "-nostdinc++", "-undef", "-w", "-fno-builtin", "--target=wasm32",
-    };
     g_autofree char *delimiter = g_strdup_printf("%08x%08x", g_random_int(), g_random_int());
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GArray) places = g_array_new(FALSE, FALSE, sizeof(Span));
@@ -206,20 +233,16 @@ gboolean lexer_read(const GPtrArray *sources, GError **error)
     }
     g_string_append_printf(text, ")%s\"\n#endif\n", delimiter);
 
-    struct CXUnsavedFile unsaved = {"unskip.cc", text->str, text->len};
-    CXTranslationUnit unit =
-        clang.parseTranslationUnit(thread_index(), unsaved.Filename, arguments, G_N_ELEMENTS(arguments), &unsaved, 1,
-                                   CXTranslationUnit_SingleFileParse);
+    CXTranslationUnit unit = parse(text);
     if (!unit)
         return fail(error, STATUS_OUTSIDE_FAILED, "%s: libclang could not read it",
                     ((const Source *)sources->pdata[0])->path);
 
-    CXFile file = clang.getFile(unit, unsaved.Filename);
+    CXFile file = clang.getFile(unit, UNIT_NAME);
     EACH (Source, source, sources) {
         read_tokens(unit, file, text->str, g_array_index(places, Span, source_index), source);
         make_room_for_folds(source);
         structure_build(source);
     }
-    clang.disposeTranslationUnit(unit);
     return TRUE;
 }
