@@ -1,6 +1,7 @@
 #include "tool/scan/headers.h"
 
 #include "tool/base/limits.h"
+#include "tool/base/lock.h"
 #include "tool/base/packing.h"
 #include "tool/frameworks/framework.h"
 #include "tool/kinds/lessons.h"
@@ -74,7 +75,21 @@ void headers_free(Headers *headers)
     g_free(headers);
 }
 
-static void follow_includes(Headers *headers, const char *path, const char *text, gsize length, Header *into);
+/* The Span of each name that is worth following, with its opening quote or bracket. */
+static GArray *includes_in(const char *text, gsize length)
+{
+    static Pattern *slot;
+    GArray *names = g_array_new(FALSE, FALSE, sizeof(Span));
+    Match match;
+
+    pattern_constant(&slot,
+                     "#[ \\t]*include[ \\t]*([\"<](?!g(?:test|mock)/|boost/|catch2/|/)[^\"<>\\r\\n]+\\.\\w+)[\">]");
+    for (guint at = 0; pattern_find(slot, text, MIN(length, HEAD_BYTES), at, &match); at = match_next(&match))
+        g_array_append_val(names, match.groups[1]);
+    return names;
+}
+
+static void follow(Headers *headers, const char *includer, const char *text, Span name, Header *into);
 
 static void learn(const Headers *headers, const char *path, GBytes *bytes, Lessons *lessons)
 {
@@ -101,8 +116,11 @@ static const Header *header_at(Headers *headers, const char *path)
     g_hash_table_insert(headers->by_path, (gpointer)header->path, header);
     if (!length || length > LIMIT_SOURCE_BYTES || frameworks_own(path, text, length))
         return header;
+
+    g_autoptr(GArray) names = includes_in(text, length);
     header->being_read = TRUE;
-    follow_includes(headers, path, text, length, header);
+    EACH_IN (const Span, name, names)
+        follow(headers, path, text, *name, header);
     header->being_read = FALSE;
     if (lessons_may_teach(headers->rules, header->lessons, text, length))
         learn(headers, path, bytes, header->lessons);
@@ -158,7 +176,7 @@ static GPtrArray *search(Headers *headers, const char *includer, const char *nam
     return seen;
 }
 
-/* `name` begins with its quote or bracket. The sources of a directory mostly include the same headers. */
+/* The sources of a directory mostly include the same headers. */
 static void follow(Headers *headers, const char *includer, const char *text, Span name, Header *into)
 {
     const char *slash = strrchr(includer, '/');
@@ -173,17 +191,6 @@ static void follow(Headers *headers, const char *includer, const char *text, Spa
     }
     EACH (const Header, header, seen)
         take(headers, header, into);
-}
-
-static void follow_includes(Headers *headers, const char *path, const char *text, gsize length, Header *into)
-{
-    static Pattern *slot;
-    Match match;
-
-    pattern_constant(&slot,
-                     "#[ \\t]*include[ \\t]*([\"<](?!g(?:test|mock)/|boost/|catch2/|/)[^\"<>\\r\\n]+\\.\\w+)[\">]");
-    for (guint at = 0; pattern_find(slot, text, MIN(length, HEAD_BYTES), at, &match); at = match_next(&match))
-        follow(headers, path, text, match.groups[1], into);
 }
 
 static gboolean is_test_source(const Headers *headers, const char *path, const char *text, gsize length)
@@ -220,9 +227,12 @@ Lessons *headers_teach(Headers *headers, const char *path, const char *text, gsi
     Header all = {NULL, TRUE, FALSE, lessons_new()};
 
     if (headers && is_test_source(headers, path, text, length)) {
+        g_autoptr(GArray) names = includes_in(text, length);
+
         all.path = intern(path);
-        g_mutex_lock(&headers->lock);
-        follow_includes(headers, path, text, length, &all);
+        lock_soon(&headers->lock);
+        EACH_IN (const Span, name, names)
+            follow(headers, path, text, *name, &all);
         if (headers->has_cycle)
             take_all_reached(headers, &all);
         g_mutex_unlock(&headers->lock);

@@ -7,6 +7,7 @@
 
 #include "tool/base/error.h"
 #include "tool/base/limits.h"
+#include "tool/base/lock.h"
 #include "tool/base/memory.h"
 #include "tool/scan/usual.h"
 #include "tool/syntax/lexer.h"
@@ -46,7 +47,7 @@ static void drop_ignored(Shared *shared, GPtrArray *paths)
 {
     const Walk *walk = shared->walk;
 
-    g_mutex_lock(&shared->ignore_lock);
+    lock_soon(&shared->ignore_lock);
     for (guint i = walk->is_ignored ? paths->len : 0; i-- > 0;)
         if (!strings_contain(walk->paths, paths->pdata[i]) && walk->is_ignored(paths->pdata[i], walk->data))
             g_ptr_array_remove_index_fast(paths, i);
@@ -147,7 +148,7 @@ static char *take(const Worker *worker)
 {
     Shared *shared = worker->shared;
 
-    g_mutex_lock(&shared->lock);
+    lock_soon(&shared->lock);
     while (!shared->paths->length && shared->listing)
         g_cond_wait(&shared->changed, &shared->lock);
 
@@ -180,7 +181,7 @@ static gpointer work(gpointer data)
         for (guint i = found->len; i-- > 0;)
             if (is_recalled(worker, found->pdata[i]))
                 g_ptr_array_remove_index_fast(found, i);
-        g_mutex_lock(&shared->lock);
+        lock_soon(&shared->lock);
         while (found->len)
             put(shared, g_ptr_array_steal_index(found, found->len - 1));
         shared->listing--;
