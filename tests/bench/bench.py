@@ -54,16 +54,23 @@ def copy_sources(project, checkout):
             project.write(path.relative_to(checkout), path.read_bytes())
 
 
+class Uncached(list):
+    """A command that has a new cache directory to write to each time."""
+
+
 def medians(project, *commands, cwd=None):
     """The commands take turns, so that a busy moment hits all of them."""
     times = [[] for _ in commands]
     for _ in range(ROUNDS + 1):
         for samples, words in zip(times, commands):
+            env = dict(project.env)
+            if isinstance(words, Uncached):
+                env["XDG_CACHE_HOME"] = tempfile.mkdtemp(dir=project.outside)
             with open(project.outside / "output", "wb") as output:
                 start = time.perf_counter()
                 subprocess.run(
-                    words, cwd=cwd or project.path, env=project.env, stdin=subprocess.DEVNULL, stdout=output,
-                    stderr=output, check=True,
+                    words, cwd=cwd or project.path, env=env, stdin=subprocess.DEVNULL, stdout=output, stderr=output,
+                    check=True,
                 )
                 samples.append(time.perf_counter() - start)
     return [statistics.median(samples[1:]) for samples in times]
@@ -77,9 +84,7 @@ def peak_megabytes(project):
 
 def against_ripgrep(project, label, tree, note):
     scan = [UNSKIP, "scan", "--format", "json"]
-    # Each first scan has a new cache directory to write to.
-    first = ["sh", "-c", 'XDG_CACHE_HOME="$XDG_CACHE_HOME/$$" exec "$@"', "sh", *scan]
-    cold, warm, theirs = medians(project, first, scan, RIPGREP, cwd=tree)
+    cold, warm, theirs = medians(project, Uncached(scan), scan, RIPGREP, cwd=tree)
     for name, ours, goal in (("first", cold, 2), ("second", warm, 0.7)):
         yield f"{name} scan / ripgrep, {label}", ours / theirs, "<=", goal, f"{ours:.3f} s and {theirs:.3f} s{note}"
 

@@ -110,11 +110,18 @@ static int first_above(const GArray *array, gsize size, gsize member, guint offs
     return (int)low + (G_STRUCT_MEMBER(guint, array->data, low * size + member) <= offset);
 }
 
+/* Most questions are about the line of the last one, or the next. */
 guint source_line(const Source *source, guint offset)
 {
-    const int line = first_above(source->lines, sizeof(guint), 0, offset);
+    static _Thread_local guint last = 1;
+    const guint *starts = (const guint *)(gconstpointer)source->lines->data;
 
-    return line ? (guint)line : 1;
+    for (guint line = last; line <= last + 1 && line < source->lines->len; line++)
+        if (starts[line - 1] <= offset && offset < starts[line])
+            return last = line;
+
+    const int line = first_above(source->lines, sizeof(guint), 0, offset);
+    return last = line ? (guint)line : 1;
 }
 
 guint source_line_start(const Source *source, guint offset)
