@@ -179,7 +179,7 @@ gboolean hw_device_clean(HwDevice *device)
     g_autoptr(GPtrArray) strays = g_ptr_array_new_with_free_func(g_free);
     g_auto(HwSurvey) survey = hw_survey_new();
 
-    if (!device->target->dir && !device->transport->default_dir)
+    if (hw_target_runs_in_place(device->target))
         return FALSE;
     if (hw_remote_survey(device, root, strays, &survey, NULL)) {
         add_strays(device, &survey, strays);

@@ -167,7 +167,7 @@ static void add_member(HwLab *lab, const HwDevice *device, Pool *pool)
     if (!g_hash_table_contains(lab->physical, physical))
         g_hash_table_insert(lab->physical, g_strdup(physical), g_new0(guint, 1));
     *member = (Member){.device = *device, .pool = pool, .busy = g_hash_table_lookup(lab->physical, physical)};
-    member->device.fixtures = target->dir || device->transport->default_dir ? &member->fixtures : &lab->fixtures;
+    member->device.fixtures = hw_target_runs_in_place(target) ? &lab->fixtures : &member->fixtures;
     g_free(physical);
     g_ptr_array_add(lab->members, member);
     for (guint i = 0; i < slots_of(target); i++) {

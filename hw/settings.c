@@ -52,6 +52,11 @@ guint hw_target_devices(const HwTarget *target)
     return MAX(1, g_strv_length(target->devices));
 }
 
+gboolean hw_target_runs_in_place(const HwTarget *target)
+{
+    return !target->dir && !hw_transport(target)->default_dir;
+}
+
 static char *mistake(const char **key, const char *at, char *cause)
 {
     *key = at;

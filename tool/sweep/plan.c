@@ -78,7 +78,7 @@ static GPtrArray *copy_of(const GPtrArray *jobs)
     return copy;
 }
 
-GPtrArray *plan(const Review *review)
+GPtrArray *plan_in_turn(const Review *review)
 {
     const Record *record = review->record;
 
