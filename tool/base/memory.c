@@ -1,11 +1,12 @@
 #include "tool/base/memory.h"
 
 #include <glib.h>
+#include <link.h>
 #include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { KEPT_BYTES = 16 * 1024 * 1024 };
+enum { KEPT_BYTES = 16 * 1024 * 1024, LARGE_LIBRARY_BYTES = 8 * 1024 * 1024 };
 
 /* Token arrays come and go by the megabyte; keeping that memory saves faulting it in again and again. */
 void memory_keep_freed(void)
@@ -23,4 +24,21 @@ void memory_prefer_large_pages(void)
     g_autofree char *block = g_malloc(size);
 
     madvise(block - (guintptr)block % page, size, MADV_HUGEPAGE);
+}
+
+static int shed_library(struct dl_phdr_info *library, G_GNUC_UNUSED size_t size, G_GNUC_UNUSED void *unused)
+{
+    for (guint i = 0; i < library->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &library->dlpi_phdr[i];
+        const guintptr start = library->dlpi_addr + segment->p_vaddr;
+
+        if (segment->p_type == PT_LOAD && !(segment->p_flags & PF_W) && segment->p_memsz > LARGE_LIBRARY_BYTES)
+            madvise(GSIZE_TO_POINTER(start - start % (guintptr)getpagesize()), segment->p_memsz, MADV_DONTNEED);
+    }
+    return 0;
+}
+
+void memory_shed_libraries(void)
+{
+    dl_iterate_phdr(shed_library, NULL);
 }

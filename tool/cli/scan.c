@@ -1,4 +1,5 @@
 /* `unskip scan`: lists the workarounds of the working tree. */
+#include "tool/base/memory.h"
 #include "tool/base/packing.h"
 #include "tool/cli/cli.h"
 #include "tool/git/age.h"
@@ -38,7 +39,31 @@ static Cache *open_cache(const Cli *cli)
     return cli->no_cache ? NULL : cache_new(cli->root, config->rules, bytes_hash(0, hashes, sizeof hashes));
 }
 
-static gboolean scan_and_report(Cli *cli, GError **error)
+static gpointer tidy_up(gpointer cache)
+{
+    if (cache)
+        cache_save(cache);
+    memory_shed_libraries();
+    return NULL;
+}
+
+/* `head` is NULL unless history is read. */
+static gboolean report(Cli *cli, const GPtrArray *paths, const git_oid *head, GError **error)
+{
+    const Scan *scan = cli->scan;
+
+    scan_report_warnings(scan);
+    if (cli->since)
+        return check_since(cli, scan, error);
+
+    vendored_hold(&(VendoredScope){cli->config, cli->repo, NULL, cli->root, paths}, scan->findings);
+    g_free(age_date(cli->config, head ? cli->repo : NULL, head, scan->findings, (guint)cli->jobs));
+
+    g_autoptr(GPtrArray) decisions = decisions_for(scan->findings);
+    return cli_report(cli, (Report){.decisions = decisions}, error);
+}
+
+static gboolean run(Cli *cli, GError **error)
 {
     git_oid head;
 
@@ -56,26 +81,12 @@ static gboolean scan_and_report(Cli *cli, GError **error)
     cli->cache = open_cache(cli);
     const Walk walk = {cli->root, paths, cli->config->exclude, (guint)cli->jobs, cli->repo ? repo_ignores : NULL,
                        cli->repo, FALSE, cli->cache,           !needs_sites};
-    const Scan *scan = cli->scan = walk_scan(cli->config->rules, &walk, error);
-    if (!scan)
+    if (!(cli->scan = walk_scan(cli->config->rules, &walk, error)))
         return FALSE;
-    scan_report_warnings(scan);
-    if (cli->since)
-        return check_since(cli, scan, error);
 
-    vendored_hold(&(VendoredScope){cli->config, cli->repo, NULL, cli->root, paths}, scan->findings);
-    g_free(age_date(cli->config, with_history ? cli->repo : NULL, &head, scan->findings, (guint)cli->jobs));
-
-    g_autoptr(GPtrArray) decisions = decisions_for(scan->findings);
-    return cli_report(cli, (Report){.decisions = decisions}, error);
-}
-
-static gboolean run(Cli *cli, GError **error)
-{
-    const gboolean ok = scan_and_report(cli, error);
-
-    if (cli->cache)
-        cache_await(cli->cache);
+    GThread *tidying = g_thread_new("tidy", tidy_up, cli->cache);
+    const gboolean ok = report(cli, paths, with_history ? &head : NULL, error);
+    g_thread_join(tidying);
     return ok;
 }
 

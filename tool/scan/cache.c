@@ -11,7 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { UNUSED_SECONDS = 30 * 24 * 60 * 60 };
+enum { UNUSED_SECONDS = 30 * 24 * 60 * 60, USUAL_RECORD_BYTES = 256 };
 
 typedef struct {
     const char *path;
@@ -36,7 +36,6 @@ struct Cache {
     GHashTable *by_path;
     gboolean differs; /* from the file */
     GOnce loading;
-    GThread *saving;
     Headers *headers; /* of the scan that is being saved */
     GMutex lock;
 };
@@ -182,14 +181,8 @@ gboolean cache_load(Cache *cache)
     return g_once(&cache->loading, load, cache) != NULL;
 }
 
-void cache_await(Cache *cache)
-{
-    g_clear_pointer(&cache->saving, g_thread_join);
-}
-
 void cache_free(Cache *cache)
 {
-    cache_await(cache);
     close(cache->root);
     g_clear_pointer(&cache->headers, headers_free);
     g_hash_table_unref(cache->by_path);
@@ -321,27 +314,29 @@ static void remove_old_caches(const char *directory)
 }
 
 /* The hash tells a file that is torn, so nothing waits for the disk. */
-static gpointer write_file(gpointer data)
+void cache_save(const Cache *cache)
 {
-    const Cache *cache = data;
+    if (!cache->differs)
+        return;
+
     g_autoptr(GPtrArray) records = records_to_write(cache);
     g_autofree char *directory = g_path_get_dirname(cache->file);
-    g_autoptr(GString) out = g_string_new(NULL);
+    g_autoptr(GString) out = g_string_sized_new((gsize)records->len * USUAL_RECORD_BYTES);
+    guint64 hash = 0;
 
+    pack_bytes(out, &hash, sizeof hash);
     pack_number(out, records->len);
     EACH (const Record, record, records)
         pack_record(out, record);
-
-    const guint64 hash = bytes_hash(cache->key, out->str, out->len);
-    g_string_prepend_len(out, (const char *)&hash, sizeof hash);
+    hash = bytes_hash(cache->key, out->str + sizeof hash, out->len - sizeof hash);
+    memcpy(out->str, &hash, sizeof hash);
     g_mkdir_with_parents(directory, 0700);
     if (g_unlink(cache->file) != 0)
         remove_old_caches(directory);
     g_file_set_contents_full(cache->file, out->str, (gssize)out->len, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
-    return NULL;
 }
 
-void cache_save(Cache *cache, Headers *headers, const GPtrArray *walked)
+void cache_close(Cache *cache, Headers *headers, const GPtrArray *walked)
 {
     EACH (Record, record, cache->records) {
         if (record->found.at && !record->walked && text_is_under(walked, record->path)) {
@@ -350,6 +345,4 @@ void cache_save(Cache *cache, Headers *headers, const GPtrArray *walked)
         }
     }
     cache->headers = headers;
-    if (cache->differs)
-        cache->saving = g_thread_new("cache", write_file, cache);
 }

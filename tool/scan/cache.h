@@ -1,7 +1,7 @@
 /* What earlier scans of a working tree found, by file. It is kept in the user's cache directory.
  *
  * Calling sequence: cache_new; then from any thread cache_recall for each file, cache_note_source or cache_note_header
- * before a file is read, and cache_keep for each file that had to be scanned; then cache_save and cache_await.
+ * before a file is read, and cache_keep for each file that had to be scanned; then cache_close and cache_save.
  * Nothing here can fail: a cache that is damaged, or was made by another unskip or with other rules, is an empty one.
  */
 #pragma once
@@ -26,7 +26,7 @@ void cache_note_source(Cache *cache, const char *path, const struct stat *status
 gboolean cache_note_header(Cache *cache, const char *path);
 void cache_keep(Cache *cache, const char *path, const Scan *found);
 
-/* Forgets the files under `walked` that were not asked for, and takes the headers. A cache that has changed is written
- * in the background, until cache_await returns. */
-void cache_save(Cache *cache, Headers *headers, const GPtrArray *walked);
-void cache_await(Cache *cache);
+/* Forgets the files under `walked` that were not asked for, and takes the headers. */
+void cache_close(Cache *cache, Headers *headers, const GPtrArray *walked);
+/* Writes it, if it has changed. It does not look at the scan's findings, so any thread may do that. */
+void cache_save(const Cache *cache);

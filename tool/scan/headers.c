@@ -15,7 +15,8 @@ typedef struct {
     const char *path; /* interned */
     gboolean exists;
     gboolean being_read;
-    Lessons *lessons; /* its own and its includes' */
+    Lessons *lessons;     /* its own and its includes' */
+    GPtrArray *consulted; /* its list in Headers.consulted, once that has been needed */
 } Header;
 
 struct Headers {
@@ -56,7 +57,7 @@ Headers *headers_new(const Rules *rules, HeaderReader read, gpointer data)
 
     *headers = (Headers){.rules = rules, .read = read, .data = data};
     headers->by_path = g_hash_table_new_full(text_hash, g_str_equal, NULL, header_free);
-    headers->consulted = lists_new();
+    headers->consulted = g_hash_table_new_full(text_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
     headers->searches = g_hash_table_new_full(text_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     headers->signs = g_ptr_array_new_with_free_func((GDestroyNotify)pattern_free);
     for (const char *const *sign = (const char *const[]){"test", "TEST", "catch2", NULL}; *sign; sign++)
@@ -112,7 +113,7 @@ static const Header *header_at(Headers *headers, const char *path)
     g_autoptr(GBytes) bytes = headers->read(path, headers->data);
     gsize length = 0;
     const char *text = bytes ? g_bytes_get_data(bytes, &length) : NULL;
-    header = g_memdup2(&(Header){intern(path), bytes != NULL, FALSE, lessons_new()}, sizeof *header);
+    header = g_memdup2(&(Header){intern(path), bytes != NULL, FALSE, lessons_new(), NULL}, sizeof *header);
     g_hash_table_insert(headers->by_path, (gpointer)header->path, header);
     if (!length || length > LIMIT_SOURCE_BYTES || frameworks_own(path, text, length))
         return header;
@@ -133,8 +134,9 @@ static void take(Headers *headers, const Header *header, Header *into)
         return;
     headers->has_cycle |= header->being_read;
     lessons_add_all(into->lessons, header->lessons);
-    if (!interned_in(lists_get(headers->consulted, into->path), header->path))
-        lists_add(headers->consulted, into->path, header->path);
+    if (!into->consulted && !(into->consulted = g_hash_table_lookup(headers->consulted, into->path)))
+        g_hash_table_insert(headers->consulted, (gpointer)into->path, into->consulted = g_ptr_array_new());
+    interned_add(into->consulted, header->path);
 }
 
 /* Tells whether the header exists. */
@@ -224,7 +226,7 @@ static void take_all_reached(const Headers *headers, Header *into)
 
 Lessons *headers_teach(Headers *headers, const char *path, const char *text, gsize length)
 {
-    Header all = {NULL, TRUE, FALSE, lessons_new()};
+    Header all = {NULL, TRUE, FALSE, lessons_new(), NULL};
 
     if (headers && is_test_source(headers, path, text, length)) {
         g_autoptr(GArray) names = includes_in(text, length);
@@ -242,5 +244,5 @@ Lessons *headers_teach(Headers *headers, const char *path, const char *text, gsi
 
 const GPtrArray *headers_consulted(const Headers *headers, const char *path)
 {
-    return g_hash_table_lookup(headers->consulted, intern(path));
+    return g_hash_table_lookup(headers->consulted, path);
 }

@@ -271,7 +271,7 @@ Scan *walk_scan(const Rules *rules, const Walk *walk, GError **error)
 
     g_autoptr(Scan) scan = scan_merge((Scanner **)scanners->pdata, scanners->len, started ? error : NULL);
     if (scan && started && walk->cache)
-        cache_save(walk->cache, g_steal_pointer(&headers), walk->paths);
+        cache_close(walk->cache, g_steal_pointer(&headers), walk->paths);
     if (scan)
         usual_drop(scan->findings);
     return started ? g_steal_pointer(&scan) : NULL;
