@@ -69,6 +69,11 @@ json_t *job_to_json(const Job *job)
                      json_texts(job->plain));
 }
 
+gboolean job_starts_clean(const Job *job)
+{
+    return job->purpose == PURPOSE_ALONE || job->purpose == PURPOSE_TOGETHER;
+}
+
 const char *job_digest(const Job *job)
 {
     g_autoptr(json_t) json = job_to_json(job);

@@ -69,6 +69,9 @@ GPtrArray *jobs_new(void);
 /* The key of the build that changes no file. */
 #define KEY_UNCHANGED "unchanged"
 
+/* Whether it has to run without the files that earlier runs left. */
+gboolean job_starts_clean(const Job *job);
+
 /* Stands for all that a job does, but not for how often. */
 const char *job_digest(const Job *job);
 

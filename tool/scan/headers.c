@@ -15,8 +15,7 @@ typedef struct {
     const char *path; /* interned */
     gboolean exists;
     gboolean being_read;
-    Lessons *lessons;     /* its own and its includes' */
-    GPtrArray *consulted; /* its list in Headers.consulted, once that has been needed */
+    Lessons *lessons; /* its own and its includes' */
 } Header;
 
 struct Headers {
@@ -90,7 +89,7 @@ static GArray *includes_in(const char *text, gsize length)
     return names;
 }
 
-static void follow(Headers *headers, const char *includer, const char *text, Span name, Header *into);
+static void follow_includes(Headers *headers, const char *text, const GArray *names, Header *into);
 
 static void learn(const Headers *headers, const char *path, GBytes *bytes, Lessons *lessons)
 {
@@ -113,15 +112,14 @@ static const Header *header_at(Headers *headers, const char *path)
     g_autoptr(GBytes) bytes = headers->read(path, headers->data);
     gsize length = 0;
     const char *text = bytes ? g_bytes_get_data(bytes, &length) : NULL;
-    header = g_memdup2(&(Header){intern(path), bytes != NULL, FALSE, lessons_new(), NULL}, sizeof *header);
+    header = g_memdup2(&(Header){intern(path), bytes != NULL, FALSE, lessons_new()}, sizeof *header);
     g_hash_table_insert(headers->by_path, (gpointer)header->path, header);
     if (!length || length > LIMIT_SOURCE_BYTES || frameworks_own(path, text, length))
         return header;
 
     g_autoptr(GArray) names = includes_in(text, length);
     header->being_read = TRUE;
-    EACH_IN (const Span, name, names)
-        follow(headers, path, text, *name, header);
+    follow_includes(headers, text, names, header);
     header->being_read = FALSE;
     if (lessons_may_teach(headers->rules, header->lessons, text, length))
         learn(headers, path, bytes, header->lessons);
@@ -134,9 +132,8 @@ static void take(Headers *headers, const Header *header, Header *into)
         return;
     headers->has_cycle |= header->being_read;
     lessons_add_all(into->lessons, header->lessons);
-    if (!into->consulted && !(into->consulted = g_hash_table_lookup(headers->consulted, into->path)))
-        g_hash_table_insert(headers->consulted, (gpointer)into->path, into->consulted = g_ptr_array_new());
-    interned_add(into->consulted, header->path);
+    if (!interned_in(lists_get(headers->consulted, into->path), header->path))
+        lists_add(headers->consulted, into->path, header->path);
 }
 
 /* Tells whether the header exists. */
@@ -195,6 +192,12 @@ static void follow(Headers *headers, const char *includer, const char *text, Spa
         take(headers, header, into);
 }
 
+static void follow_includes(Headers *headers, const char *text, const GArray *names, Header *into)
+{
+    EACH_IN (const Span, name, names)
+        follow(headers, into->path, text, *name, into);
+}
+
 static gboolean is_test_source(const Headers *headers, const char *path, const char *text, gsize length)
 {
     if (strcasestr(path, "test"))
@@ -226,15 +229,14 @@ static void take_all_reached(const Headers *headers, Header *into)
 
 Lessons *headers_teach(Headers *headers, const char *path, const char *text, gsize length)
 {
-    Header all = {NULL, TRUE, FALSE, lessons_new(), NULL};
+    Header all = {NULL, TRUE, FALSE, lessons_new()};
 
     if (headers && is_test_source(headers, path, text, length)) {
         g_autoptr(GArray) names = includes_in(text, length);
 
         all.path = intern(path);
         lock_soon(&headers->lock);
-        EACH_IN (const Span, name, names)
-            follow(headers, path, text, *name, &all);
+        follow_includes(headers, text, names, &all);
         if (headers->has_cycle)
             take_all_reached(headers, &all);
         g_mutex_unlock(&headers->lock);

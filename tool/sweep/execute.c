@@ -67,11 +67,6 @@ static void rewrite(Executor *executor, Job *job)
     executor_add(executor, observation);
 }
 
-static gboolean starts_clean(const Job *job)
-{
-    return job->purpose == PURPOSE_ALONE || job->purpose == PURPOSE_TOGETHER;
-}
-
 static void run(Executor *executor, const GPtrArray *jobs)
 {
     g_autoptr(GPtrArray) surveys = g_ptr_array_new();
@@ -83,9 +78,9 @@ static void run(Executor *executor, const GPtrArray *jobs)
     if (!runs->len)
         return;
 
-    const gboolean one_by_one = starts_clean(runs->pdata[0]) && executor_clear_leftovers(executor);
-    /* Trials beside such a run would leave files in its way. They will be asked for again. */
-    while (one_by_one && !starts_clean(runs->pdata[runs->len - 1]))
+    const gboolean one_by_one = job_starts_clean(runs->pdata[0]) && executor_clear_leftovers(executor);
+    /* Trials that came with such a run would go one by one too. Asked for again, they share the devices. */
+    while (one_by_one && !job_starts_clean(runs->pdata[runs->len - 1]))
         g_ptr_array_set_size(runs, (int)runs->len - 1);
     launch_jobs(executor, runs, one_by_one);
 }

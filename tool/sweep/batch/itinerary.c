@@ -247,8 +247,7 @@ static void write_job(const Writer *writer)
     Job *job = writer->errand->job;
 
     define(writer, "t0", job_ref(job), FALSE);
-    script_call(writer->script, "as_asked", whole_text(job->times),
-                job->purpose == PURPOSE_ALONE || job->purpose == PURPOSE_TOGETHER ? "1" : "0", NULL);
+    script_call(writer->script, "as_asked", whole_text(job->times), job_starts_clean(job) ? "1" : "0", NULL);
 }
 
 static const char *limit_text(double seconds)
