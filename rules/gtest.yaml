@@ -63,8 +63,8 @@ words:
     | (?-i: \bERROR\b ) | \berror\ code\b | /issues/\d+ | \bunskip:\ keep\b
   # A line of pasted output. It counts only after an excuse.
   log: >-
-    (?xi) ^(?: expected | actual | got | input | output | logs? | verbose | error | which\ is | where\ the | abs\( | qdq@
-    | \w+\ QDQ\ val | starting\ stage | completed\ stage | works\ on | passes\ on | see\ http | https?: | \[ | < | \( | \d )
+    (?xi) ^(?: expected | actual | (?:got|input)(?=.*[\d:=]) | output | logs? | verbose | error | which\ is | where\ the | abs\( | qdq@
+    | \w+\ QDQ\ val | starting\ stage | completed\ stage | works\ on | passes\ on | see\ http | https?: | \[ | < | \( | \d++(?!-?[a-z]) )
     | \d\.\d{4} | \b0x[0-9a-f]{3} | \w=[-\d] | \.(?:cc|cpp|h):\d+ | \w::\w
   # A sentence that says what a test does.
   description: >-

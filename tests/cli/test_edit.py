@@ -72,6 +72,45 @@ CASES = {
         <TEST(S, DISABLED_B) { Run(); }
         +TEST(S, B) { Run(); }
         """,
+    "a description that goes on about the fault it tests, and an excuse in the same words": """
+         // Tests a workaround in the converter.
+         // This workaround keeps the weights signed.
+        -// Fails on the farm.
+        <TEST(S, DISABLED_A) { Run(); }
+        +TEST(S, A) { Run(); }
+         // Regression test for a crash in the loader. The crash came from an empty graph.
+        <TEST(S, DISABLED_B) { Run(); }
+        +TEST(S, B) { Run(); }
+         // Regression test for a crash in the loader.
+        -// The crash is back, so this is disabled.
+        <TEST(S, DISABLED_C) { Run(); }
+        +TEST(S, C) { Run(); }
+         // Regression test for a crash in the loader.
+        -// The crash is back in QNN 2.20.
+        <TEST(S, DISABLED_D) { Run(); }
+        +TEST(S, D) { Run(); }
+         // Tests the loader.
+        -// This crash comes from the driver.
+        <TEST(S, DISABLED_E) { Run(); }
+        +TEST(S, E) { Run(); }
+        """,
+    "prose that opens as a log does": """
+        -// Crashes in the driver.
+         // Got these shapes from a customer's model.
+        <TEST(S, DISABLED_A) { Run(); }
+        +TEST(S, A) { Run(); }
+        -// Crashes in the driver.
+         // Inputs are signed.
+         // 16-bit weights take the other path.
+        <TEST(S, DISABLED_B) { Run(); }
+        +TEST(S, B) { Run(); }
+        -// Crashes in the driver.
+        -// Input: two rows
+        -// got 3 rows
+        -// 2 of them differ
+        <TEST(S, DISABLED_C) { Run(); }
+        +TEST(S, C) { Run(); }
+        """,
     "a label with a remark": """
          TEST(S, A) {
         -  Run(1,

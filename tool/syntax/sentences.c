@@ -180,17 +180,41 @@ static gboolean only_names_a_bug(const Rules *rules, const Sentence *sentence)
            !pattern_in(rules->sdk_version, rest->str);
 }
 
+/* After "Tests a workaround", "This workaround" is the test's subject, and says nothing of why the test is off. */
+static gboolean is_excuse(const Rules *rules, const char *text, const char *described)
+{
+    static Pattern *pointing;
+    Match match;
+
+    for (guint at = 0; pattern_find(rules->words[WORDS_EXCUSE], text, strlen(text), at, &match);
+         at = match_next(&match)) {
+        const Span found = match.groups[0];
+        g_autofree char *word = g_strndup(text + found.start, found.end - found.start);
+
+        if (!strcasestr(described, word) ||
+            !pattern_find(pattern_constant(&pointing, "(?i)\\bth(?:e|is|at|ese|ose) \\z"), text, found.start, 0,
+                          NULL) ||
+            pattern_in(rules->sdk_version, text))
+            return TRUE;
+    }
+    return FALSE;
+}
+
 static void read_words(const Rules *rules, const GPtrArray *sentences)
 {
+    g_autoptr(GString) described = g_string_new(NULL);
+
     EACH (Sentence, sentence, sentences) {
         if (sentence->role != ROLE_OTHER)
             continue;
-        if (rules_say(rules, WORDS_DESCRIPTION, sentence->text))
+        if (rules_say(rules, WORDS_DESCRIPTION, sentence->text)) {
             sentence->role = ROLE_DESCRIPTION;
-        else if (rules_say(rules, WORDS_EXCUSE, sentence->text))
+            g_string_append(described, sentence->text);
+        } else if (is_excuse(rules, sentence->text, described->str)) {
             sentence->role = ROLE_EXCUSE;
-        else if (is_printed(sentence->text))
+        } else if (is_printed(sentence->text)) {
             sentence->role = ROLE_LOG;
+        }
     }
 }
 
