@@ -78,6 +78,8 @@ words:
     | takes?\ (?:too\ long|a\ long\ time|too\ much\ time|(?:several|\d+)\ (?:minutes|hours)) | manual(?:ly)?
     | on\ purpose | intentionally | deliberately | by\ design | disabled\ by\ default | perf(?:ormance)?\ (?:tests?|measure\w*)
     | (?:used|run|it|this|enable|only)\ to\ (?:re-?)?generate | ^(?:re)?generates | regenerates?
+    | (?<!to\ |should\ |not\ |n't\ )(?:works?|pass(?:es)?),?\ but\ (?:is\ |are\ )?(?:disabled|skipped)
+    (?=\ because\b(?!.*\b(?:fail|crash|hang|flak|bug|broken|until|yet)))
     | (?:^a|^|is\ a|just\ a|only\ a|data|table)\ ?generator | for\ debugging )\b
   on_purpose_name: >-
     (?x) (?:Bench(?:mark)?s?|Speed|Perf(?:ormance)?(?=Test|_|\b)|Regenerate|Slow|Print|Dump)(?![a-z])

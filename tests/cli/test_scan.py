@@ -305,6 +305,22 @@ def test_patterns_keep_their_meaning_beside_others(project, pattern):
     assert (skip["rule"], skip["hold"]) == ("b.yaml", 'it is off on purpose: its reason says "Xoo"')
 
 
+@pytest.mark.parametrize(
+    "comment, held",
+    [
+        ("Odd sizes work but disabled because they take the portable path.", True),
+        ("This passes, but is skipped because another test covers it.", True),
+        ("This passes, but is disabled because it crashes on the farm.", False),
+        ("It used to work but is disabled because of the new driver.", False),
+        ("Works on Linux but disabled because of the Windows driver.", False),
+    ],
+)
+def test_a_test_that_is_off_although_it_is_known_to_pass_is_held(project, comment, held):
+    project.write("t.cc", f"// {comment}\nTEST(S, DISABLED_A) {{ Run(); }}\n")
+    [finding] = project.findings("scan")
+    assert bool(finding["hold"]) == held
+
+
 def test_an_unknown_macro_with_a_disabled_name_gets_one_warning(project):
     project.write(
         "t.cc",
