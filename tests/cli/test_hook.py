@@ -4,6 +4,8 @@ PLAIN = "// Tests the bias.\nTEST(S, A) {\n  Run(1);\n}\n"
 BARE = PLAIN.replace(" A)", " DISABLED_A)")
 TOLERANT = "TEST(S, A) {\n  // Needs a higher tolerance on HTP.\n  Run(1, QDQTolerance(0.01f));\n}\n"
 HEADING = "// Disabled the Norm tests due to a bug in QNN 2.42, see #123.\n\n"
+OLD_BUG = "// Tests a bug of QNN SDK 2.25.\n"
+SUBJECT = "// Tests a workaround. This workaround pads the rows.\n"
 
 
 def on(name):
@@ -53,6 +55,11 @@ def staged(project, before, after):
         ("", "// Upsample with nearest mode.\n" + off("A"), "gives no reason"),
         ("", "// Needs a newer driver.\n" + off("A"), None),
         (PLAIN, "// Ask the driver team\n" + BARE, None),
+        ("", OLD_BUG + off("A"), None),
+        (OLD_BUG + on("A"), OLD_BUG + off("A"), "gives no reason"),
+        (OLD_BUG + on("A"), OLD_BUG + on("A") + OLD_BUG + off("B"), "gives no reason"),
+        ("// Crashes.\n" + off("A"), "// Crashes.\n" + off("A") + "// Crashes.\n" + off("B"), None),
+        (SUBJECT + on("A"), SUBJECT + on("A") + SUBJECT + off("B"), "gives no reason"),
         (PLAIN, PLAIN.replace("(1);", "(1,\n      QDQTolerance(0.01f));  // abs err"), "gives no reason"),
         (PLAIN, PLAIN.replace("  Run(1)", "  // All dynamic inputs\n  Run(1, QDQTolerance(0.01f))"), "gives no reason"),
         (PLAIN, PLAIN.replace("(1);", "(1,\n      QDQTolerance(0.01f));  // The device computes in fp16."), None),
