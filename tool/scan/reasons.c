@@ -68,19 +68,19 @@ static gboolean has_own_words(const Newcomer *newcomer)
 }
 
 /* "Tests a bug of SDK 2.25" may excuse a test, but only if it was written for that: not if the file said so before. */
-static gboolean is_excused_by_more_than_a_description(const Newcomer *newcomer)
+static gboolean says_more_than_a_description(const Newcomer *newcomer)
 {
     const Finding *finding = finding_of(newcomer);
 
     if (finding->stated_reason || finding->kept)
-        return finding->excused;
+        return TRUE;
     EACH_IN (const Comment, comment, finding->site->comments) {
         g_autoptr(GPtrArray) sentences = comment_sentences(finding->site->source, newcomer->rules, *comment);
 
         EACH (const Sentence, sentence, sentences)
             if (sentence->role == ROLE_EXCUSE ||
                 (sentence->role == ROLE_DOUBT && !rules_say(newcomer->rules, WORDS_DESCRIPTION, sentence->text)))
-                return finding->excused;
+                return TRUE;
     }
     return FALSE;
 }
@@ -189,7 +189,7 @@ char *reason_find(const Newcomer *newcomer)
 {
     const Finding *finding = finding_of(newcomer);
 
-    if ((!newcomer->loosened && is_excused_by_more_than_a_description(newcomer)) || has_own_words(newcomer))
+    if ((finding->excused && !newcomer->loosened && says_more_than_a_description(newcomer)) || has_own_words(newcomer))
         return g_strjoin("\n", finding->comment ? finding->comment : "", finding->stated_reason, NULL);
     if (!finding->site->test)
         return NULL;

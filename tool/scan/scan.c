@@ -349,8 +349,7 @@ static void fold(const Rules *rules, Source *source)
         return;
     add_trigger_offsets(source, rules->rules, offsets);
     add_trigger_offsets(source, source->taught->rules, offsets);
-    /* Each "file" that can end "this file", also across lines. The word comes first, since that is searched quickest.
-     */
+    /* Each "file" that can end "this file", also across lines. The word comes first, which is quickest to search. */
     pattern_constant(&file, "(?i)file\\b(?<![\\w(.\"]....)(?:(?<!\\w ....)|(?<=this ....|whole ....|entire ....))");
     for (guint at = 0; pattern_find(file, source->text, source->length, at, &match); at = match_next(&match))
         g_array_append_val(offsets, match.groups[0].start);
