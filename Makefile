@@ -21,7 +21,7 @@ PACKAGE_FLAGS = $(eval PACKAGE_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-co
 LIBS = $(shell pkg-config --libs $(PACKAGES)) -lm -ldl -pthread
 
 SOURCES := $(sort $(wildcard tool/*/*.c tool/kinds/*/*.c tool/sweep/*/*.c hw/*.c hw/*/*.c))
-EMBEDDED := $(sort $(wildcard rules/*.yaml hw/presets/*/*.yaml) tool/kinds/probe.inc tool/kinds/entry/patched.inc $(wildcard tool/frameworks/*.inc) $(wildcard tool/report/page.*) tool/cli/init.yaml.in \
+EMBEDDED := $(sort $(wildcard rules/*.yaml hw/presets/*/*.yaml) $(wildcard tool/kinds/*.inc) tool/kinds/entry/patched.inc $(wildcard tool/frameworks/*.inc) $(wildcard tool/report/page.*) tool/cli/init.yaml.in \
 	$(wildcard tool/sweep/batch/*.sh tool/sweep/batch/*.ps1))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o
 LIBRARY := $(filter-out $(BUILD)/tool/cli/%,$(OBJECTS))

@@ -1,4 +1,5 @@
 /* Turns a job into a command for one device, and the command's output back into the job's results. */
+#include "hw/backends.h"
 #include "hw/launch.h"
 #include "hw/runners/runner.h"
 #include <fcntl.h>
@@ -152,6 +153,8 @@ static void add_suite_command(const HwDevice *device, const HwJob *job, HwComman
     g_ptr_array_extend_and_steal(command->argv, g_steal_pointer(&words));
     command->unset = runner->unset;
     command->landmarks->marks = job->kind == HW_JOB_LIST && runner->lists_on_output ? every_line : runner->landmarks;
+    command->landmarks->begins = job->kind == HW_JOB_LIST ? NULL : runner->heartbeat;
+    command->landmarks->ends = runner->test_ends;
     command->heartbeat = runner->heartbeat;
     command->heartbeats = runner->heartbeat ? count_instances(job) : 0;
 }
@@ -168,6 +171,10 @@ static void add_variables(HwCommand *command, char *const *pairs, const char *co
 
 static void add_environment(const HwDevice *device, const HwJob *job, HwCommand *command, const char *const *values)
 {
+    char *libraries = hw_libraries_variable(job->target);
+
+    if (libraries)
+        g_ptr_array_add(command->env, libraries);
     if (job->suite)
         add_variables(command, job->suite->env, values);
     add_variables(command, job->target->env, values);
@@ -186,7 +193,7 @@ static char *describe(const HwDevice *device, const HwSuite *suite, const HwComm
 
     hw_add_words(words, "env", NULL);
     EACH (const char, pair, command->env)
-        if (!g_str_has_prefix(pair, "UNSKIP_HITS="))
+        if (!g_str_has_prefix(pair, "UNSKIP_HITS=") && !g_str_has_prefix(pair, "UNSKIP_LIBRARIES="))
             hw_add_words(words, pair, NULL);
     EACH (const char, word, command->argv)
         if (!strstr(word, command->scratch))
@@ -216,7 +223,8 @@ static void take_results(const HwDevice *device, HwJob *job, const HwCommand *co
     if ((job->failure = hw_launch_failure(command)))
         return;
     job->status = command->status;
-    job->output = g_strdup(command->output->str);
+    job->output = hw_without_colours(command->output->str);
+    hw_landmarks_end(command->landmarks);
     job->landmarks = g_strdup(command->landmarks->lines->str);
     job->command = describe(device, job->suite, command);
     job->device_name = g_strdup(device->name);
@@ -271,7 +279,7 @@ static gboolean run_job(const HwDevice *device, HwJob *job, const char *scratch,
     g_autoptr(GString) hits = g_string_new(NULL);
     g_autoptr(GString) flags = g_string_new(NULL);
     g_autoptr(GString) kept_lines = g_string_new(NULL);
-    HwLandmarks landmarks = {.lines = kept_lines};
+    HwLandmarks landmarks = {.job = job, .lines = kept_lines};
     const gint64 started = g_get_monotonic_time();
     g_autofree char *directory = hw_launch_directory(job->suite ? job->suite->workdir : NULL, values);
     HwCommand command = {.argv = argv,
@@ -298,6 +306,11 @@ static gboolean run_job(const HwDevice *device, HwJob *job, const char *scratch,
             hw_add_words(argv, "sh", "-c", script, NULL);
     }
     add_environment(device, job, &command, values);
+    /* An earlier try may have been cut off. */
+    g_ptr_array_set_size(job->sections, 0);
+    g_clear_pointer(&job->stray_sign, g_free);
+    if (job->kind == HW_JOB_TESTS && !command.heartbeat)
+        hw_job_begin_test(job, job->tests->pdata[0]);
 
     const gboolean ran = run_command(device, &command, error);
     job->seconds = (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC;

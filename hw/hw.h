@@ -13,7 +13,10 @@ typedef struct {
     char **devices;
     guint slots;
     char *identify, *reset;
+    char **libraries;        /* that its tests have to load: "NAME", "NAME|OTHER", or either with " for TESTS" */
+    char **backend_down;     /* texts by which a test's output says that a backend did not start */
     char *guard, *skip_with; /* how source code can tell it from other targets; hw/ does not read them */
+    const char *release;     /* of the SDK, if it stands for one; likewise */
     char *os, *dir;
     char **deploy, **options;
     char *partition, *constraint, *gres;
@@ -88,14 +91,20 @@ typedef struct {
     guint cases;    /* instances that ran */
     double seconds; /* 0 if the runner does not tell */
     char *detail;
-    char *test;        /* in a whole run, the test of which this is an instance */
-    GPtrArray *failed; /* else its instances that failed, if it has any under other names; may be NULL */
+    char *test;         /* in a whole run, the test of which this is an instance */
+    GPtrArray *failed;  /* else its instances that failed, if it has any under other names; may be NULL */
+    GString *output;    /* the beginning and end of its own, if the runner tells tests apart; or NULL */
+    char *backend_down; /* what shows that its backend did not do the work, so that `outcome` says nothing; or NULL */
 } HwResult;
 
 /* A line of the hits file. Without a name from the program, `test` and `instance` are empty. */
 typedef struct {
     char *label, *test, *instance;
 } HwHit;
+
+/* The labels by which a program says that it watches for the target's `libraries`, and that it has loaded one. */
+#define HW_LABEL_WATCHING "loads-watched"
+#define HW_LABEL_LOADED "loaded:"
 
 typedef enum {
     HW_JOB_TESTS,
@@ -121,6 +130,7 @@ typedef struct {
     GHashTable *listing;    /* made by a list job, and used by others if given */
     gboolean second_try;    /* of a list job; hw/ sets it */
     gpointer data;
+    void (*on_test)(const char *name); /* called from another thread as each test begins; may be NULL */
 
     char *failure;
     gboolean reached; /* the device answered, so a failure is the suite's */
@@ -131,7 +141,10 @@ typedef struct {
     char *command;     /* a shell command that runs it again on that device */
     double seconds;
     char *landmarks;        /* hw/landmarks.h */
+    GPtrArray *sections;    /* likewise */
     char *sanitizer_report; /* one that belongs to no test */
+    char *stray_sign;       /* a line outside any test that says that a backend did not start */
+    guint begun;            /* how often `on_test` was called */
     GHashTable *results;    /* name -> HwResult: for every one of `tests`, or for each instance of a whole run */
     const char *ended_in;   /* the result of the test in which the process died, or NULL */
     guint strays;           /* instances that ran without being asked for */
@@ -152,6 +165,13 @@ gboolean hw_job_is_clean(const HwJob *job);
 gboolean hw_job_was_killed(const HwJob *job);
 /* How the process ended, such as "was killed by signal 11". */
 char *hw_job_ending(const HwJob *job);
+/* The names among the target's `libraries` that the process loaded; NULL if its program cannot tell. */
+GPtrArray *hw_job_loaded(const HwJob *job);
+/* Calls `on_test`. */
+void hw_job_begin_test(HwJob *job, const char *name);
+
+/* A copy of a log without a terminal's colour codes. */
+char *hw_without_colours(const char *text);
 
 typedef struct HwLab HwLab;
 
@@ -182,6 +202,9 @@ gboolean hw_target_runs_in_place(const HwTarget *target);
 guint hw_lab_capacity(HwLab *lab, const HwTarget *target);
 /* Takes one message about a lost device, or NULL. */
 char *hw_lab_take_notice(HwLab *lab);
+
+/* A text that changes with the suite's program and the libraries that are deployed with it. */
+char *hw_program_manifest(const HwTarget *target, const HwSuite *suite, const HwDirectories *directories);
 
 /* A hash of all that decides a run: the settings and, unless `lab` is NULL, the program and the libraries deployed with
  * it. */

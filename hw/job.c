@@ -1,15 +1,21 @@
 /* A job's results and how its process ended, and the helpers with which runners read them. */
+#include "hw/backends.h"
 #include "hw/runners/runner.h"
 #include <string.h>
 
-enum { SIGNAL_BASE = 128, LAST_SIGNAL = 64, LOWEST_PLAIN_STATUS = -65536 };
+enum { SIGNAL_BASE = 128, LAST_SIGNAL = 64, LOWEST_PLAIN_STATUS = -65536, OWN_OUTPUT_LIMIT = 4000 };
 
 static void result_free(gpointer data)
 {
-    g_free(((HwResult *)data)->detail);
-    g_free(((HwResult *)data)->test);
-    g_clear_pointer(&((HwResult *)data)->failed, g_ptr_array_unref);
-    g_free(data);
+    HwResult *result = data;
+
+    g_free(result->detail);
+    g_free(result->test);
+    g_free(result->backend_down);
+    g_clear_pointer(&result->failed, g_ptr_array_unref);
+    if (result->output)
+        g_string_free(result->output, TRUE);
+    g_free(result);
 }
 
 static void hit_free(gpointer data)
@@ -33,6 +39,7 @@ HwJob *hw_job_new(HwJobKind kind, const HwTarget *target, const HwSuite *suite, 
                    .env = g_ptr_array_new_with_free_func(g_free),
                    .timeout = timeout,
                    .device = -1,
+                   .sections = g_ptr_array_new_with_free_func((GDestroyNotify)hw_section_free),
                    .results = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, result_free),
                    .origins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                    .hits = g_ptr_array_new_with_free_func(hit_free)};
@@ -50,7 +57,9 @@ void hw_job_free(HwJob *job)
     g_free(job->failure);
     g_free(job->output);
     g_free(job->landmarks);
+    g_ptr_array_unref(job->sections);
     g_free(job->sanitizer_report);
+    g_free(job->stray_sign);
     g_free(job->device_name);
     g_free(job->command);
     g_free(job);
@@ -139,6 +148,38 @@ HwResult *hw_job_expect(HwJob *job, const char *name)
     return result;
 }
 
+void hw_job_begin_test(HwJob *job, const char *name)
+{
+    if (!job->on_test)
+        return;
+    job->begun++;
+    job->on_test(name);
+}
+
+void hw_job_take_section(HwJob *job, const char *name, guint index)
+{
+    HwResult *result = name ? g_hash_table_lookup(job->results, name) : NULL;
+    const HwSection *section = index < job->sections->len ? job->sections->pdata[index] : NULL;
+
+    if (!result || !section)
+        return;
+    if (!result->output)
+        result->output = g_string_new(NULL);
+    hw_capture(result->output, OWN_OUTPUT_LIMIT, section->text->str, section->text->len);
+    if (!result->backend_down)
+        result->backend_down = g_strdup(section->sign);
+}
+
+/* Catch2 writes the escape character out. */
+char *hw_without_colours(const char *text)
+{
+    if (!strchr(text, '\033') && !strstr(text, "\\x1B["))
+        return g_strdup(text);
+
+    g_autoptr(GRegex) code = g_regex_new("(?:\\e|\\\\x1B)(?:\\[[0-9;:?]*[A-Za-z]|\\(B)", G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_literal(code, text, -1, 0, "", 0, NULL);
+}
+
 void hw_job_conclude(HwJob *job, const char *test, HwOutcome outcome, const char *format, ...)
 {
     HwResult *result = g_hash_table_lookup(job->results, test);
@@ -147,10 +188,12 @@ void hw_job_conclude(HwJob *job, const char *test, HwOutcome outcome, const char
     if (!result)
         return;
     va_start(arguments, format);
-    g_free(result->detail);
-    result->detail = g_strdup_vprintf(format, arguments);
-    result->outcome = outcome;
+
+    g_autofree char *detail = g_strdup_vprintf(format, arguments);
     va_end(arguments);
+    g_free(result->detail);
+    result->detail = hw_without_colours(detail);
+    result->outcome = outcome;
 }
 
 void hw_job_conclude_failure(HwJob *job, const char *test, const char *line)
@@ -217,4 +260,5 @@ void hw_job_read(HwJob *job, const char *report, const char *hits)
     (job->kind == HW_JOB_LIST ? runner->read_listing : runner->read_results)(job, report);
     job->hits_cut = strlen(hits) >= HW_FILE_LIMIT;
     read_hits(job, runner, hits);
+    hw_backends_read(job);
 }

@@ -317,27 +317,33 @@ char *hw_lab_take_notice(HwLab *lab)
     return notice;
 }
 
+char *hw_program_manifest(const HwTarget *target, const HwSuite *suite, const HwDirectories *directories)
+{
+    g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autofree char *build = g_build_filename(directories->builds, target->build, NULL);
+
+    hw_files_collect(&(HwDevice){.target = target, .directories = directories, .build = build}, suite, FALSE, files,
+                     NULL);
+    return hw_files_manifest(files);
+}
+
 char *hw_lab_fingerprint(const HwLab *lab, const HwTarget *target, const HwSuite *suite)
 {
     static const char *const no_values[] = {NULL};
-    g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GString) all = g_string_new(NULL);
-
-    if (lab)
-        hw_files_collect(&member_of(lab, target, 0)->device, suite, FALSE, files, NULL);
-
-    g_autofree char *manifest = hw_files_manifest(files);
+    g_autofree char *manifest =
+        lab ? hw_program_manifest(target, suite, member_of(lab, target, 0)->device.directories) : NULL;
     g_autofree char *steps = hw_launch_steps_text(suite);
     g_autofree char *timeout = g_strdup_printf("%g", suite->timeout);
     const char *const texts[] = {
         target->name, target->transport, target->identify, target->os,     target->partition, target->constraint,
         target->gres, suite->runner,     suite->ran,       suite->workdir, manifest,          steps,
         timeout};
-    char *const *const lists[] = {target->env,     target->wrapper,
-                                  target->devices, target->options,
-                                  suite->command,  suite->args,
-                                  suite->data,     suite->env,
-                                  suite->launcher, suite->emulator ? suite->emulator : (char *const *)no_values};
+    char *const *const lists[] = {
+        target->env,          target->wrapper, target->libraries,
+        target->backend_down, target->devices, target->options,
+        suite->command,       suite->args,     suite->data,
+        suite->env,           suite->launcher, suite->emulator ? suite->emulator : (char *const *)no_values};
     for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
         g_string_append_printf(all, "%s\1", texts[i] ? texts[i] : "");
     for (gsize i = 0; i < G_N_ELEMENTS(lists); i++) {

@@ -1,4 +1,5 @@
 /* The tables of transports and runners, and the checks on what users write about them. */
+#include "hw/backends.h"
 #include "hw/runners/runner.h"
 #include <string.h>
 
@@ -116,7 +117,7 @@ char *hw_target_check(const HwTarget *target, const char **key)
                        g_strdup("with `transport: batch`, that is up to whoever runs the bundle"));
     if (target->slots > MOST_SLOTS)
         return mistake(key, "slots", g_strdup_printf("at most %d", MOST_SLOTS));
-    return NULL;
+    return mistake(key, "libraries", hw_libraries_check(target));
 }
 
 char *hw_suite_check(const HwSuite *suite, const char **key)

@@ -17,6 +17,8 @@ static void add_arguments(const HwJob *job, const char *report, GPtrArray *words
         g_string_append_printf(filter, "%s%c", strchr("^$\\.*+?()[]{}|", *at) ? "\\" : "", *at);
     EACH (const char, word, words)
         has_mode |= g_str_has_prefix(word, "--mode=");
+    /* At the default level the report holds every element that differs. The suite's own level comes later, and wins. */
+    g_ptr_array_insert(words, 1, g_strdup("--log-level=errors"));
     if (!has_mode)
         hw_add_words(words, "--mode=all", NULL);
     if (job->same_inputs)

@@ -10,6 +10,7 @@
 #define ERROR_LINE "error: in \""
 #define SKIP_LINE "Test case \""
 
+static const char *const test_ends[] = {LEAVE_CASE, NULL};
 static const char *const landmarks[] = {ENTER_CASE, ENTER_SUITE, LEAVE_CASE, LEAVE_SUITE,
                                         LAST_LINE,  ERROR_LINE,  SKIP_LINE,  NULL};
 static const char *const unset[] = {"BOOST_TEST_RUN_FILTERS", "BOOST_TEST_LOGGER",        "BOOST_TEST_LOG_SINK",
@@ -134,6 +135,7 @@ static void read_results(HwJob *job, G_GNUC_UNUSED const char *report)
 const HwRunner hw_runner_boost = {.name = "boost",
                                   .unset = unset,
                                   .heartbeat = ENTER_CASE,
+                                  .test_ends = test_ends,
                                   .landmarks = landmarks,
                                   .lists_on_output = TRUE,
                                   .add_arguments = add_arguments,

@@ -9,6 +9,7 @@
 #define LAST_LINE "</Catch"
 #define SPECIAL "\\,[]\"~"
 
+static const char *const test_ends[] = {"</TestCase>", NULL};
 static const char *const landmarks[] = {TEST_LINE,  RESULT_LINE, FAILED_LINE, "<Failure", "<Exception",
                                         FATAL_LINE, "<Skip",     LAST_LINE,   NULL};
 static const char *const unset[] = {"BAZEL_TEST",       "TESTBRIDGE_TEST_ONLY", "TEST_TOTAL_SHARDS",
@@ -156,6 +157,7 @@ static void read_results(HwJob *job, G_GNUC_UNUSED const char *report)
 const HwRunner hw_runner_catch2 = {.name = "catch2",
                                    .unset = unset,
                                    .heartbeat = TEST_LINE,
+                                   .test_ends = test_ends,
                                    .landmarks = landmarks,
                                    .lists_on_output = TRUE,
                                    .add_arguments = add_arguments,

@@ -9,6 +9,8 @@
 static const char *const landmarks[] = {GTEST_RUN_LINE,     GTEST_OK_LINE,   GTEST_FAILED_LINE,
                                         GTEST_SKIPPED_LINE, GTEST_RANK_LINE, NULL};
 
+static const char *const test_ends[] = {GTEST_OK_LINE, GTEST_FAILED_LINE, GTEST_SKIPPED_LINE, NULL};
+
 /* The first rank alone writes the report and is heard. Each other rank names the tests that failed in it, and fails if
  * any did, whatever its main() returns. */
 static const char RANK_SCRIPT[] =
@@ -148,6 +150,7 @@ static HwWordRole role_of(const char *word, G_GNUC_UNUSED const char *previous)
 const HwRunner hw_runner_gtest = {.name = "gtest",
                                   .unset = unset,
                                   .heartbeat = GTEST_RUN_LINE,
+                                  .test_ends = test_ends,
                                   .landmarks = landmarks,
                                   .rank_script = RANK_SCRIPT,
                                   .flag_file = "--gtest_flagfile=",

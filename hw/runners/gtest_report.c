@@ -85,7 +85,8 @@ void hw_gtest_read_listing(HwJob *job, const char *report)
 static char *summarise(const char *failure)
 {
     const char *message = strchr(failure, '\n');
-    g_autofree char *text = g_strndup(message ? message + 1 : failure, 300);
+    g_autofree char *plain = hw_without_colours(message ? message + 1 : failure);
+    g_autofree char *text = g_strndup(plain, 300);
     g_auto(GStrv) words = g_strsplit_set(g_strstrip(text), "\r\n", -1);
     GString *summary = g_string_new(NULL);
 
@@ -151,14 +152,26 @@ static void read_case(HwJob *job, const char *instance, const json_t *item)
     }
 }
 
+/* What the output has of a test's first failure, for a process that wrote no report; NULL if it has none. */
+static char *failure_in_output(const HwJob *job, const char *name)
+{
+    const GString *output = ((const HwResult *)g_hash_table_lookup(job->results, name))->output;
+    g_autofree char *failure =
+        output ? hw_find(": Failure\\r?\\n(?:(?!.*: Failure\\r?$|\\[  FAILED  ]).*\\n)*", output->str) : NULL;
+
+    return failure ? summarise(failure) : NULL;
+}
+
 /* The process ended inside this test. */
 static void blame(HwJob *job, const char *name, const char *instance)
 {
+    g_autofree char *failure = failure_in_output(job, name);
+
     add_failed(job, name, instance);
     if (hw_job_is_clean(job))
         hw_job_conclude(job, name, HW_VANISHED, "the process exited with 0 inside the test, and wrote no report");
     else
-        hw_job_conclude_failure(job, name, "");
+        hw_job_conclude_failure(job, name, failure ? failure : "");
     job->ended_in = name;
 }
 
@@ -188,12 +201,14 @@ static void read_landmarks(HwJob *job, gboolean reported)
     gboolean in_test = FALSE;
     const char *name = NULL;
     const char *instance = NULL;
+    guint begun = 0;
 
     for (char **line = lines; *line; line++) {
         if (g_str_has_prefix(*line, GTEST_RUN_LINE)) {
             in_test = TRUE;
             instance = *line + strlen(GTEST_RUN_LINE);
             name = result_name(job, instance);
+            hw_job_take_section(job, name, begun++);
         } else if (g_str_has_prefix(*line, GTEST_RANK_LINE)) {
             read_rank_failure(job, *line + strlen(GTEST_RANK_LINE));
         } else if (g_str_has_prefix(*line, GTEST_FAILED_LINE) &&
@@ -206,7 +221,10 @@ static void read_landmarks(HwJob *job, gboolean reported)
                 job->sanitizer_report = g_strdup(*line + strlen(HW_SANITIZER_MARK));
         } else if (**line) {
             if (name && !reported && g_str_has_prefix(*line, GTEST_FAILED_LINE)) {
-                hw_job_conclude(job, name, HW_FAILED, "it failed, and the process wrote no report");
+                g_autofree char *failure = failure_in_output(job, name);
+
+                hw_job_conclude(job, name, HW_FAILED, "%s",
+                                failure ? failure : "it failed, and the process wrote no report");
                 add_failed(job, name, instance);
             }
             in_test = FALSE;

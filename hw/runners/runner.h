@@ -7,6 +7,7 @@ typedef struct {
     const char *name;
     const char *const *unset;     /* inherited variables that would change a run */
     const char *heartbeat;        /* output that shows that the next test began */
+    const char *const *test_ends; /* output that shows that it ended */
     const char *const *landmarks; /* output that is kept for read_results, however much is dropped */
     const char *rank_script;      /* sh starts each rank of MPI through this, with the command as its arguments */
     const char *flag_file;        /* the flag that names a file of flags, one on each line */
@@ -40,6 +41,8 @@ gboolean hw_job_lists_again(HwJob *job);
 
 /* Adds an empty result. */
 HwResult *hw_job_expect(HwJob *job, const char *name);
+/* Gives a result, unless `name` is NULL, the output of the test that began at this count of heartbeats. */
+void hw_job_take_section(HwJob *job, const char *name, guint index);
 void hw_job_conclude(HwJob *job, const char *test, HwOutcome outcome, const char *format, ...) G_GNUC_PRINTF(4, 5);
 /* For a process that did not end cleanly: a failure, unless it never got to start. `line` is what it last said. */
 void hw_job_conclude_failure(HwJob *job, const char *test, const char *line);

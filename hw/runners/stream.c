@@ -84,12 +84,15 @@ void hw_stream_read(HwJob *job, void (*read_line)(HwStream *stream, const char *
     g_auto(GStrv) lines = g_strsplit_set(job->landmarks, "\n", -1);
     g_autoptr(GString) path = g_string_new(NULL);
     HwStream stream = {.job = job, .path = path};
+    guint begun = 0;
 
     for (char **line = lines; *line; line++) {
         if (g_str_has_prefix(*line, HW_SANITIZER_MARK))
             read_sanitizer_report(&stream, *line + strlen(HW_SANITIZER_MARK));
         else if (!job->ended_in)
             read_line(&stream, *line);
+        if (g_str_has_prefix(*line, hw_runner(job->suite)->heartbeat) && !job->ended_in)
+            hw_job_take_section(job, stream.name, begun++);
     }
     if (stream.name && !job->ended_in) {
         if (hw_job_is_clean(job))

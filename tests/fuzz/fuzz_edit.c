@@ -12,7 +12,7 @@ static void probe_all(const GPtrArray *findings)
 {
     Source *source = ((const Finding *)findings->pdata[0])->site->source;
     g_autoptr(Corpus) corpus = corpus_new(fuzz_rules(), no_other_file, NULL);
-    g_autoptr(Probes) probes = probes_new();
+    g_autoptr(Probes) probes = probes_new(FALSE);
     g_autoptr(GPtrArray) candidates = g_ptr_array_new_with_free_func((GDestroyNotify)candidate_free);
     g_autoptr(GHashTable) overlay =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);

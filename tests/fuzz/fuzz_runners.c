@@ -4,10 +4,12 @@
 #include "tests/fuzz/common.h"
 #include "tool/sweep/execute.h"
 
+static const HwTarget target = {.libraries = (char *[]){"libnpu.so", NULL}, .backend_down = (char *[]){"down", NULL}};
+
 static void read_as(const char *runner, HwJobKind kind, const HwCommand *command)
 {
     const HwSuite suite = {.name = "s", .runner = (char *)runner, .ran = "ran 1 case"};
-    g_autoptr(HwJob) job = hw_job_new(kind, NULL, &suite, 1);
+    g_autoptr(HwJob) job = hw_job_new(kind, &target, &suite, 1);
     g_autoptr(Job) asked = job_new(PURPOSE_TRIAL, NULL);
 
     g_ptr_array_add(job->tests, g_strdup("S.A"));
@@ -17,6 +19,8 @@ static void read_as(const char *runner, HwJobKind kind, const HwCommand *command
     job->output = g_strdup(command->output->str);
     job->landmarks = g_strdup(command->landmarks->lines->str);
     job->status = command->status;
+    g_ptr_array_unref(job->sections);
+    job->sections = g_ptr_array_ref(command->landmarks->job->sections);
     hw_job_read(job, command->report->str, command->hits->str);
 
     g_autoptr(Observation) observation = observe_end(job, "stamp");
@@ -37,7 +41,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(GString) hits = g_string_new(NULL);
     g_autoptr(GString) pending = g_string_new(NULL);
     g_autoptr(GString) kept_lines = g_string_new(NULL);
-    HwCommand command = {.landmarks = &(HwLandmarks){.marks = hw_runner_gtest.landmarks, .lines = kept_lines},
+    g_autoptr(HwJob) heard = hw_job_new(HW_JOB_TESTS, &target, NULL, 1);
+    HwCommand command = {.landmarks = &(HwLandmarks){.job = heard,
+                                                     .marks = hw_runner_gtest.landmarks,
+                                                     .begins = hw_runner_gtest.heartbeat,
+                                                     .ends = hw_runner_gtest.test_ends,
+                                                     .lines = kept_lines},
                          .output = output,
                          .report = report,
                          .hits = hits,

@@ -2,16 +2,17 @@
 
 #include "tool/base/text.h"
 #include <stdio.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { REDRAW_MICROSECONDS = 100000, LOG_MICROSECONDS = 30 * G_USEC_PER_SEC, LONGEST_STAGE = 36 };
+enum { REDRAW_MICROSECONDS = 100000, LOG_MICROSECONDS = 30 * G_USEC_PER_SEC, LONGEST_STAGE = 36, USUAL_COLUMNS = 80 };
 
 static struct {
     GMutex lock;
     GCond ended;
     GThread *ticker;
     char *stage; /* NULL between stages */
-    const char *unit;
+    char *test;  /* the one that began last, or NULL */
     guint done, total;
     gint64 started, updated, written;
     char *drawn; /* the live line, or NULL */
@@ -29,21 +30,39 @@ static void wipe(void)
     g_clear_pointer(&now.drawn, g_free);
 }
 
+/* An estimate counts down. One that has run out was wrong, and gives way to the time so far. */
+static void add_time(GString *line)
+{
+    const gint64 present = g_get_monotonic_time();
+    const gboolean measured = now.done && now.done <= now.total;
+    const double estimate = measured ? (double)(now.updated - now.started) * (now.total - now.done) / now.done : 0;
+    const double left = estimate - (double)(present - now.updated);
+    const gboolean holds = measured && left > -G_USEC_PER_SEC;
+    const guint seconds = (guint)((holds ? MAX(left, 0) : (double)(present - now.started)) / G_USEC_PER_SEC) + holds;
+
+    g_string_append_printf(line, holds ? "about %u:%02u remaining" : "%u:%02u so far", seconds / 60, seconds % 60);
+}
+
+/* The live line must not wrap. A stage that runs tests has been announced, and leaves its room to their names. */
 static void show(void)
 {
-    const gboolean measured = now.done && now.done <= now.total;
-    const double left = measured ? (double)(now.updated - now.started) * (now.total - now.done) / now.done : 0;
-    const guint seconds =
-        (guint)((measured ? left : (double)(g_get_monotonic_time() - now.started)) / G_USEC_PER_SEC) + measured;
+    struct winsize size = {0};
+    const glong columns = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : USUAL_COLUMNS;
     g_autofree char *stage = text_line(now.stage, on_terminal() ? LONGEST_STAGE : G_MAXINT);
-    g_autoptr(GString) line = g_string_new(NULL);
+    g_autoptr(GString) line = g_string_new("  ");
 
-    g_string_printf(line, "  %s: ", stage);
-    if (now.total && now.unit)
-        g_string_append_printf(line, "%u of %u %s, ", now.done, now.total, now.unit);
-    else if (measured)
+    if (!now.test || !on_terminal())
+        g_string_append_printf(line, "%s: ", stage);
+    if (now.test)
+        g_string_append_printf(line, now.done < now.total ? "test %u of %u, " : "test %u, ", now.done + 1, now.total);
+    else if (now.done && now.done <= now.total)
         g_string_append_printf(line, "%u%%, ", (guint)(100.0 * now.done / now.total));
-    g_string_append_printf(line, measured ? "about %u:%02u remaining" : "%u:%02u so far", seconds / 60, seconds % 60);
+    add_time(line);
+
+    g_autofree char *test =
+        now.test ? text_line(now.test, on_terminal() ? MAX(columns - (glong)line->len - 6, 4) : G_MAXINT) : NULL;
+    if (test)
+        g_string_append_printf(line, ": %s", test);
     now.written = g_get_monotonic_time();
     if (!on_terminal()) {
         fprintf(stderr, "%s\n", line->str);
@@ -76,17 +95,33 @@ void progress_begin(const char *stage)
     now.ticker = g_thread_new("progress", tick, NULL);
 }
 
-void progress_update(guint done, guint total, const char *unit)
+void progress_update(guint done, guint total)
 {
     g_mutex_lock(&now.lock);
 
     const gboolean first = done && !now.done;
     now.done = done;
     now.total = total;
-    now.unit = unit;
     now.updated = g_get_monotonic_time();
     if (first && on_terminal())
         show();
+    g_mutex_unlock(&now.lock);
+}
+
+void progress_expect_tests(guint total)
+{
+    g_mutex_lock(&now.lock);
+    now.total = total;
+    g_mutex_unlock(&now.lock);
+}
+
+void progress_begin_test(const char *name)
+{
+    g_mutex_lock(&now.lock);
+    now.done += now.test != NULL;
+    g_free(now.test);
+    now.test = g_strdup(name);
+    now.updated = g_get_monotonic_time();
     g_mutex_unlock(&now.lock);
 }
 
@@ -94,6 +129,7 @@ void progress_end(void)
 {
     g_mutex_lock(&now.lock);
     g_clear_pointer(&now.stage, g_free);
+    g_clear_pointer(&now.test, g_free);
     wipe();
     g_cond_signal(&now.ended);
     g_mutex_unlock(&now.lock);

@@ -4,8 +4,11 @@
 #include <glib.h>
 
 void progress_begin(const char *stage);
-/* With `unit` the line counts, as in "3 of 40 runs"; without, it gives a percentage. */
-void progress_update(guint done, guint total, const char *unit);
+/* Shows a percentage. */
+void progress_update(guint done, guint total);
+/* Counts tests instead, as in "test 3 of 40". `total` is 0 where it is unknown. Any thread may begin a test. */
+void progress_expect_tests(guint total);
+void progress_begin_test(const char *name);
 void progress_end(void);
 
 /* Writes a line of its own to standard error, above the live one. */

@@ -40,29 +40,35 @@ static Sight sight_of(Verdict verdict)
     return verdict == VERDICT_STALE ? SIGHT_AFTER : SIGHT_UNCLEAR;
 }
 
-/* Its verdicts are not stored: `explain` and the next sweep speak of the usual SDK. */
-static gboolean sweep_release(Cli *cli, Workspace *workspace, const Scan *scan, const GPtrArray *open, int release,
+/* Its verdicts are not stored: `explain` and the next sweep speak of the usual SDK. Searches that have ended keep their
+ * probes, so that the build is the same for every release. */
+static gboolean sweep_release(Cli *cli, Workspace *workspace, const Scan *scan, const GPtrArray *all, int release,
                               GError **error)
 {
     g_autoptr(GHashTable) others = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) resting = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) files = g_ptr_array_new();
 
     EACH (const Finding, finding, scan->findings)
         g_hash_table_insert(others, (gpointer)finding->id, "it is not asked about");
-    EACH (const Bisection, bisection, open) {
+    EACH (const Bisection, bisection, all) {
         g_hash_table_remove(others, bisection->finding->id);
+        if (!is_open(bisection))
+            g_hash_table_add(resting, (gpointer)bisection->finding->id);
         interned_add(files, intern(bisection->finding->file));
     }
 
-    g_autoptr(Sweep) sweep = sweep_new(cli->config, workspace,
-                                       &(SweepOptions){.paths = files, .fresh = cli->fresh, .declined = others}, error);
+    g_autoptr(Sweep) sweep =
+        sweep_new(cli->config, workspace,
+                  &(SweepOptions){.paths = files, .fresh = cli->fresh, .declined = others, .resting = resting}, error);
     if (!sweep || !sweep_run(sweep, error))
         return FALSE;
-    EACH (const Bisection, bisection, open) {
+    EACH (const Bisection, bisection, all) {
         const Decision *decision = sweep->decisions->pdata[inquiry_index(sweep->inquiry, bisection->finding->id)];
         Sighted *sighted = bisection_at(bisection, release);
 
-        *sighted = (Sighted){sighted->version, sight_of(decision->verdict), decision->reason};
+        if (!g_hash_table_contains(resting, bisection->finding->id))
+            *sighted = (Sighted){sighted->version, sight_of(decision->verdict), decision->reason};
     }
     if (sweep->degraded)
         cli->status = STATUS_OUTSIDE_FAILED;
@@ -81,7 +87,7 @@ static gboolean run_test(Cli *cli, Workspace *workspace, const Bisection *bisect
 }
 
 /* A sweep adds to its configuration, so each release gets a new one. */
-static gboolean try_release(Cli *cli, Workspace *workspace, const Scan *scan, const GPtrArray *open, int release,
+static gboolean try_release(Cli *cli, Workspace *workspace, const Scan *scan, const GPtrArray *all, int release,
                             GError **error)
 {
     Config *usual = g_steal_pointer(&cli->config);
@@ -94,8 +100,8 @@ static gboolean try_release(Cli *cli, Workspace *workspace, const Scan *scan, co
         cli->config->narrow = FALSE;
         workspace->build_failed = FALSE;
         diagnose("trying release %s", cli->config->only_release->version);
-        done = cli->test ? run_test(cli, workspace, open->pdata[0], release, error)
-                         : sweep_release(cli, workspace, scan, open, release, error);
+        done = cli->test ? run_test(cli, workspace, all->pdata[0], release, error)
+                         : sweep_release(cli, workspace, scan, all, release, error);
     }
     g_ptr_array_set_size(workspace->projects, 0);
     g_clear_pointer(&cli->config, config_free);
@@ -116,7 +122,7 @@ static gboolean search(Cli *cli, Workspace *workspace, const Scan *scan, const G
             return TRUE;
 
         const int release = bisection_bearing(open->pdata[0]).next;
-        if (try_release(cli, workspace, scan, open, release, &cause))
+        if (try_release(cli, workspace, scan, bisections, release, &cause))
             continue;
         if (hw_interrupted() || !workspace->build_failed) {
             g_propagate_error(error, g_steal_pointer(&cause));
@@ -165,7 +171,7 @@ static gboolean run(Cli *cli, GError **error)
     if (!cli->config->releases->len)
         return fail(error, STATUS_BAD_INPUT,
                     "there are no releases to try\n  help: list them under `sdk.releases` in " CONFIG_NAME
-                    ", each with its `version` and the `env` that selects it");
+                    ", each with its `version` and the `env` or `run_env` that selects it");
 
     g_autoptr(Scan) scan = sweep_scan_commit(cli->config, cli->repo, &workspace->commit, error);
     g_autoptr(GPtrArray) no_paths = strings_new();

@@ -177,6 +177,7 @@ gboolean cli_report(const Cli *cli, Report report, GError **error)
     report.provenance = &provenance;
     report.unfiltered = report.decisions;
     report.decisions = shown;
+    report.in_full = cli->verdicts != NULL;
     report.colour = isatty(STDOUT_FILENO) && !(no_colour && *no_colour) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
     cli->format->write(out, &report);
     return cli_write(out, error);

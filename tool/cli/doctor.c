@@ -1,9 +1,14 @@
 /* `unskip doctor`: tries the configuration's devices, builds, suites and forge. */
 #include "tool/base/progress.h"
 #include "tool/cli/sweeping.h"
+#include "tool/kinds/site.h"
 #include "tool/project/discover.h"
+#include "tool/project/leftovers.h"
 #include "tool/project/vendored.h"
+#include "tool/report/backends.h"
 #include "tool/sweep/batch/checkup.h"
+
+#define BACKEND_HELP "check the target's library path, and that its SDK has this backend"
 
 static void tell(Cli *cli, const char *what, const char *problem, const char *detail)
 {
@@ -73,10 +78,32 @@ static void check_devices(Cli *cli, const Workspace *workspace)
     hw_lab_free(lab);
 }
 
-/* A program that lists its tests is asked to. Any other is run on a name that no test has. */
+static void tell_backends(Cli *cli, const HwJob *whole)
+{
+    const char *what = interned("backends of suite %s on %s", whole->suite->name, whole->target->name);
+    const BackendReport report = report_backends(whole);
+
+    if (report.ran)
+        tell(cli, what, NULL, report.ran);
+    if (report.down || whole->failure)
+        tell(cli, what, report.down ? report.down : whole->failure, BACKEND_HELP);
+}
+
+static void run_whole(HwLab *lab, const HwJob *listed)
+{
+    HwJob *job = hw_job_new(HW_JOB_WHOLE, listed->target, listed->suite, listed->timeout);
+
+    job->listing = g_hash_table_ref(listed->listing);
+    job->on_test = progress_begin_test;
+    hw_lab_submit(lab, job);
+}
+
+/* A program that lists its tests is asked to, and then runs them to show its backends. Any other is run on a name that
+ * no test has. */
 static void check_suites(Cli *cli, const Workspace *workspace)
 {
     HwLab *lab = hw_lab_new(cli->config->targets, cli->config->suites, &workspace->directories);
+    g_autoptr(GPtrArray) listed = g_ptr_array_new_with_free_func((GDestroyNotify)hw_job_free);
 
     EACH (const HwSuite, suite, cli->config->suites) {
         EACH (const HwTarget, target, cli->config->targets) {
@@ -90,7 +117,7 @@ static void check_suites(Cli *cli, const Workspace *workspace)
             hw_lab_submit(lab, job);
         }
     }
-    for (HwJob *job; (job = next_answer(lab, "trying the suites")); hw_job_free(job)) {
+    for (HwJob *job; (job = next_answer(lab, "trying the suites")); g_ptr_array_add(listed, job)) {
         g_autofree char *what = g_strdup_printf("suite %s on %s", job->suite->name, job->target->name);
         g_autofree char *count =
             job->listing ? g_strdup_printf("%u tests", g_hash_table_size(job->listing)) : g_strdup("");
@@ -106,6 +133,8 @@ static void check_suites(Cli *cli, const Workspace *workspace)
                  "check that `command` names the right program, and that the build compiles its tests in");
         else if (hw_job_was_killed(job))
             tell(cli, what, crash, "check the suite's `command` and `deploy`, and the target's `env`");
+        else if (job->stray_sign)
+            tell(cli, what, interned("a backend did not start: %s", job->stray_sign), BACKEND_HELP);
         else if (result && result->outcome == HW_VANISHED)
             tell(cli, what, result->detail, "check the suite's `command` and `ran`");
         else if (result && result->outcome == HW_PASSED)
@@ -114,6 +143,11 @@ static void check_suites(Cli *cli, const Workspace *workspace)
         else
             tell(cli, what, NULL, count);
     }
+    EACH (const HwJob, job, listed)
+        if (!job->failure && job->listing && g_hash_table_size(job->listing))
+            run_whole(lab, job);
+    for (HwJob *job; (job = next_answer(lab, "running the tests")); hw_job_free(job))
+        tell_backends(cli, job);
     hw_lab_free(lab);
 }
 
@@ -139,6 +173,19 @@ static void check_batch_targets(Cli *cli, Workspace *workspace)
         tell(cli, "bundle", error->message, "check `deploy` and `data`");
 }
 
+/* Where a target names libraries, the files with workarounds get the probe that reports them, after their last line. */
+static gboolean watch_libraries(const Cli *cli, const Workspace *workspace, const GPtrArray *findings, GError **error)
+{
+    g_autoptr(GHashTable) overlay = overlay_new();
+    g_autoptr(Probes) probes = probes_new(TRUE);
+
+    EACH (const Finding, finding, findings)
+        if (scan_is_cxx(finding->file) && !finding->vendored_in && !g_hash_table_contains(overlay, finding->file))
+            g_hash_table_insert(overlay, g_strdup(finding->file),
+                                probes_stamp(probes, finding->file, finding->site->source->bytes, ""));
+    return !config_names_libraries(cli->config) || workspace_sync(workspace, overlay, error);
+}
+
 static void check_builds(Cli *cli, Workspace *workspace)
 {
     gboolean built = TRUE;
@@ -162,6 +209,7 @@ static void check_builds(Cli *cli, Workspace *workspace)
     if (!built)
         return;
     check_batch_targets(cli, workspace);
+    leftovers_mark(workspace, NULL);
     check_suites(cli, workspace);
 }
 
@@ -222,6 +270,8 @@ static gboolean run(Cli *cli, GError **error)
     if (!discover(cli, workspace, scan->findings, &configured, error))
         return FALSE;
     check_devices(cli, workspace);
+    if (configured && !cli->no_build && !watch_libraries(cli, workspace, scan->findings, error))
+        return FALSE;
     if (configured && !cli->no_build)
         check_builds(cli, workspace);
     check_forge(cli, secrets);

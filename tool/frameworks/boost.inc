@@ -1,6 +1,7 @@
 // Tells the probes which Boost.Test case is running, counts its assertions, and lets a setting take a decorator off.
 #if defined(BOOST_AUTO_TEST_CASE) && !defined(UNSKIP_BOOST)
 #define UNSKIP_BOOST
+#include <boost/test/execution_monitor.hpp>
 #include <boost/test/framework.hpp>
 #include <boost/test/tree/observer.hpp>
 namespace unskip_probe {
@@ -19,6 +20,7 @@ class BoostObserver : public ::boost::unit_test::test_observer {
   void assertion_result(::boost::unit_test::assertion_result result) override {
     if (result == ::boost::unit_test::AR_TRIGGERED) discount_next();
     count_assertion();
+    after_assertion< ::boost::execution_aborted>(result == ::boost::unit_test::AR_FAILED);
   }
 
  private:

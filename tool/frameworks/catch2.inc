@@ -4,6 +4,9 @@
 #define UNSKIP_CATCH2
 #if defined(CATCH_TEST_MACROS_HPP_INCLUDED) && !defined(CATCH_AMALGAMATED_HPP_INCLUDED)
 #include <catch2/catch_test_case_info.hpp>
+#if __has_include(<catch2/internal/catch_test_failure_exception.hpp>)
+#include <catch2/internal/catch_test_failure_exception.hpp>
+#endif
 #include <catch2/reporters/catch_reporter_event_listener.hpp>
 #include <catch2/reporters/catch_reporter_registrars.hpp>
 #endif
@@ -11,6 +14,8 @@ namespace unskip_probe {
 // Messages come the same way, and have no expression.
 inline void count_catch(const ::Catch::AssertionResult &result) {
   if (result.hasExpression() && result.getTestMacroName() != "CHECK_NOFAIL") count_assertion();
+  if (result.hasExpression() || result.getResultType() == ::Catch::ResultWas::ExplicitFailure)
+    after_assertion< ::Catch::TestFailureException>(!result.isOk());
 }
 #if defined(CATCH_TEST_MACROS_HPP_INCLUDED)
 struct CatchListener : ::Catch::EventListenerBase {

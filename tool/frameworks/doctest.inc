@@ -7,7 +7,9 @@ struct DoctestListener : ::doctest::IReporter {
   void test_case_start(const ::doctest::TestCaseData &test) override { enter_test("", test.m_name); }
   void test_case_end(const ::doctest::CurrentTestCaseStats &) override { enter_test(nullptr, nullptr); }
   void log_assert(const ::doctest::AssertData &assertion) override {
-    if (!(assertion.m_at & ::doctest::assertType::is_warn)) count_assertion();
+    if (assertion.m_at & ::doctest::assertType::is_warn) return;
+    count_assertion();
+    after_assertion< ::doctest::detail::TestFailureException>(assertion.m_failed);
   }
   void report_query(const ::doctest::QueryData &) override {}
   void test_run_start() override {}
@@ -16,7 +18,9 @@ struct DoctestListener : ::doctest::IReporter {
   void test_case_exception(const ::doctest::TestCaseException &) override {}
   void subcase_start(const ::doctest::SubcaseSignature &) override {}
   void subcase_end() override {}
-  void log_message(const ::doctest::MessageData &) override {}
+  void log_message(const ::doctest::MessageData &message) override {
+    if (!(message.m_severity & ::doctest::assertType::is_warn)) after_assertion< ::doctest::detail::TestFailureException>(true);
+  }
   void test_case_skipped(const ::doctest::TestCaseData &) override {}
 };
 // A decorator whose argument is false is not in force, and does not answer.

@@ -7,11 +7,22 @@ inline void enter(const ::testing::TestInfo *info) {
 }
 // Listeners hear nothing in the child of a threadsafe death test.
 inline void ask_for_test() { enter(::testing::UnitTest::GetInstance()->current_test_info()); }
+#if GTEST_HAS_EXCEPTIONS
+struct Ending : ::testing::AssertionException {
+  Ending() : ::testing::AssertionException(::testing::TestPartResult(::testing::TestPartResult::kFatalFailure, "", 0, "")) {}
+};
+#else
+struct Ending {};
+#endif
 class Listener : public ::testing::EmptyTestEventListener {
  public:
   Listener() { state().ask_for_test = &ask_for_test; }
   ~Listener() override { state().ask_for_test = nullptr; }
   void OnTestStart(const ::testing::TestInfo &info) override { enter(&info); }
+  void OnTestPartResult(const ::testing::TestPartResult &result) override {
+    if (result.failed()) count_failure();
+    if (result.nonfatally_failed() && has_failed_often()) end_test<Ending>();
+  }
   void OnTestEnd(const ::testing::TestInfo &) override { enter_test(nullptr, nullptr); }
 };
 inline int listen_to_tests() {
@@ -21,7 +32,9 @@ inline int listen_to_tests() {
 // GoogleMock checks nothing of the test's when it checks its own arguments.
 inline int count_in(const char *file) {
   const char *own = std::strstr(file, "gmock-");
-  return own && !std::strpbrk(own, "/\\") ? 0 : count_assertion();
+  if (own && !std::strpbrk(own, "/\\")) return 0;
+  if (has_failed_long_ago()) end_test<Ending>();
+  return count_assertion();
 }
 static const int listening = listen_to_tests();
 }

@@ -28,6 +28,7 @@ typedef struct {
     const FileVersion *earliest; /* NULL between stays */
     const FileVersion *removal;  /* the version that ended the stay, if that was a real removal */
     gboolean came_back;
+    gboolean was_absent; /* at any value, in some version that the walk has passed */
 } Trace;
 
 static void pin_free(gpointer pin)
@@ -124,6 +125,9 @@ static void follow_each(const Past *past, const FileHistory *history, GArray *tr
         Trace *trace = &g_array_index(traces, Trace, n);
         const Finding *then = g_hash_table_lookup(present, trace->finding->fingerprint);
 
+        trace->was_absent |= !then;
+        if (then && !trace->was_absent && finding_is_bound(trace->finding) && then->number < trace->finding->number)
+            strings_add(trace->finding->earlier_values, then->value);
         if (!then || then->number < trace->finding->number) {
             trace->stay_ended = TRUE;
             close_stay(past, history, trace);
@@ -186,6 +190,21 @@ static void hold_returned(const Past *past, const Trace *trace)
                              past->pins->len ? "a later SDK is pinned, or " : ""));
 }
 
+/* A bound that overrides nothing is how its test was designed, unless something says that it was loosened. */
+static void hold_authors_bound(const Trace *trace, gboolean whole)
+{
+    static Pattern *mark;
+    Finding *finding = trace->finding;
+
+    if (!finding_is_bound(finding) || finding->excused || finding->earlier_values->len ||
+        pattern_in(pattern_constant(&mark, RETRY_MARK), finding->comment))
+        return;
+    hold(finding, g_strdup_printf("it is its author's bound: it overrides no default, gives no excuse, and %s; "
+                                  "`// unskip: retry` has it examined",
+                                  whole || trace->was_absent ? "was never raised"
+                                                             : "this clone lacks the history that could show a raise"));
+}
+
 static void note_arrival(const Repo *repo, Finding *finding, const git_oid *arrival)
 {
     g_autoptr(git_commit) commit = NULL;
@@ -233,6 +252,7 @@ static void trace_file(gpointer file, gpointer data)
 
         close_stay(past, history, trace);
         hold_returned(past, trace);
+        hold_authors_bound(trace, whole);
         date(past, trace, whole);
     }
 }

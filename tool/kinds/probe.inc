@@ -7,6 +7,8 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <ctime>
+#include <exception>
 #include <limits>
 #include <type_traits>
 #if defined(__ELF__)
@@ -39,11 +41,12 @@ struct Seen {
 struct State {
   std::FILE *file;
   const char *settings, *stamp;
-  bool observing, tabling, answered, listening;
+  bool observing, tabling, brief, answered, listening;
   bool begins_a_key[256];
   void (*ask_for_test)();
   Shared<const char *> suite, test, due;
-  Shared<unsigned> serial, assertions, bypasses;
+  Shared<unsigned> serial, assertions, bypasses, failures, endings;
+  Shared<std::time_t> failed_at;
   Shared<bool> in_body;
   Seen seen[4099];
   char buffer[16384];
@@ -57,6 +60,7 @@ inline bool start(State &all) {
     if (at == all.settings || at[-1] == ',') all.begins_a_key[static_cast<unsigned char>(*at)] = true;
   all.observing = std::strstr(all.settings, "observe=on,") != nullptr;
   all.tabling = std::strstr(all.settings, "table=on,") != nullptr;
+  all.brief = std::strstr(all.settings, "brief=on,") != nullptr;
   all.file = path ? std::fopen(path, "ab") : nullptr;
   if (all.file) std::setvbuf(all.file, all.buffer, _IOFBF, sizeof all.buffer);
   errno = before;
@@ -98,13 +102,60 @@ inline int hit(const char *label) {
 }
 inline int note(const char *label) { return state().observing ? hit(label) : 0; }
 inline bool holds(const char *label) { return hit(label) == 0; }
+inline bool &is_tests_own_thread() {
+  static thread_local bool own = false;
+  return own;
+}
 inline void enter_test(const char *suite, const char *test) {
   State &all = state();
+#ifdef UNSKIP_LOADS
+  if (!test) look_at_libraries();
+#endif
+  is_tests_own_thread() = true;
+  all.failures.set(0);
+  all.endings.set(0);
   if (suite) all.suite.set(suite);
   all.test.set(test);
   all.due.set(nullptr);
   all.serial.raise();
   if (test && !all.observing) hit("test");
+}
+inline bool is_unwinding() {
+#if defined(__cpp_lib_uncaught_exceptions)
+  return std::uncaught_exceptions() > 0;
+#else
+  return std::uncaught_exception();
+#endif
+}
+inline void count_failure() {
+  State &all = state();
+  if (!all.failures.get()) all.failed_at.set(std::time(nullptr));
+  all.failures.raise();
+}
+// A trial has told all once it has failed, and a check of millions of elements would go on to fill the memory. So the
+// framework's own exception ends the test, which is then torn down as usual. Where that cannot be, the process ends.
+template <typename Exception>
+inline void end_test() {
+  State &all = state();
+  if (!all.brief || !all.test.get() || is_unwinding()) return;
+  all.endings.raise();
+#if defined(__cpp_exceptions) || defined(__EXCEPTIONS) || defined(_CPPUNWIND)
+  if (is_tests_own_thread() && all.endings.get() <= 100) throw Exception();
+#endif
+  std::fflush(nullptr);
+  std::_Exit(1);
+}
+inline bool has_failed_often() { return state().failures.get() >= 100; }
+// This holds once only, so that a tear-down can assert.
+inline bool has_failed_long_ago() {
+  State &all = state();
+  return all.failures.get() && !all.endings.get() && std::time(nullptr) - all.failed_at.get() > 2;
+}
+// For a framework that tells of each assertion once it is made.
+template <typename Exception>
+inline void after_assertion(bool failed) {
+  if (failed) count_failure();
+  if ((failed && has_failed_often()) || has_failed_long_ago()) end_test<Exception>();
 }
 // Each source brings a listener along, and the program needs one.
 inline bool lacks_listener() { return !state().listening && (state().listening = true); }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define RUNTIME "tool/kinds/probe.inc"
+#define LIBRARY_WATCH "tool/kinds/libraries.inc"
 
 /* Projects turn all kinds of warnings into errors, and none of them is about their own code here. MSVC's 4702 stays
  * off, since a probe at the end of a body may follow a `return`. */
@@ -14,6 +15,7 @@
     "#pragma GCC diagnostic ignored \"-Wuseless-cast\"\n#pragma GCC diagnostic ignored \"-Weffc++\"\n"                 \
     "#pragma GCC diagnostic ignored \"-Wpadded\"\n#pragma GCC diagnostic ignored \"-Wshadow\"\n"                       \
     "#pragma GCC diagnostic ignored \"-Wconditionally-supported\"\n"                                                   \
+    "#pragma GCC diagnostic ignored \"-Wredundant-decls\"\n#pragma GCC diagnostic ignored \"-Wold-style-cast\"\n"      \
     "#elif defined(_MSC_VER)\n#pragma warning(push, 1)\n#pragma warning(disable : 4996)\n#endif\n"
 #define QUIET_END                                                                                                      \
     "#if defined(__clang__)\n#pragma clang diagnostic pop\n#elif defined(__GNUC__)\n#pragma GCC diagnostic pop\n"      \
@@ -38,6 +40,7 @@ struct Probe {
 struct Probes {
     GHashTable *by_key;
     GHashTable *by_owner; /* a Candidate, or NULL -> its Probes */
+    const char *runtime;
 };
 
 static void edit_clear(gpointer edit)
@@ -55,11 +58,12 @@ static void probe_free(gpointer data)
     g_free(probe);
 }
 
-Probes *probes_new(void)
+Probes *probes_new(gboolean watches_libraries)
 {
     Probes *probes = g_new0(Probes, 1);
 
-    *probes = (Probes){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, probe_free), lists_new()};
+    *probes = (Probes){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, probe_free), lists_new(),
+                       interned("%s%s", watches_libraries ? embedded_text(LIBRARY_WATCH) : "", embedded_text(RUNTIME))};
     return probes;
 }
 
@@ -188,33 +192,35 @@ static guint start_of_code(const Source *source)
     return offset;
 }
 
-static void insert_runtime(Edits *edits, const Source *source, guint offset, const Framework *counted, const char *more)
+static void insert_runtime(const char *runtime, Edits *edits, const Source *source, guint offset,
+                           const Framework *counted, const char *more)
 {
-    g_autofree char *text = g_strconcat(QUIET_START, embedded_text(RUNTIME),
-                                        counted ? embedded_text(counted->counter) : "", QUIET_END, more, NULL);
+    g_autofree char *text =
+        g_strconcat(QUIET_START, runtime, counted ? embedded_text(counted->counter) : "", QUIET_END, more, NULL);
     g_autofree char *lines = as_lines(source, offset, text);
 
     edits_insert(edits, offset, "%s", lines);
 }
 
-static void surround_header(Edits *edits, const Source *source, int directive, const Framework *framework)
+static void surround_header(const char *runtime, Edits *edits, const Source *source, int directive,
+                            const Framework *framework)
 {
     const guint start = directive_at(source, directive)->span.start;
     g_autofree char *lines = framework->before_header ? as_lines(source, start, framework->before_header) : NULL;
 
     if (lines)
         edits_insert(edits, start, "%s", lines);
-    insert_runtime(edits, source, after_directive(source, directive), framework, "");
+    insert_runtime(runtime, edits, source, after_directive(source, directive), framework, "");
 }
 
-static char *table_text(const char *path, const char *stamp, const char *entries)
+static char *table_text(const char *runtime, const char *path, const char *stamp, const char *entries)
 {
     const char *name = text_digest(path);
 
     return g_strdup_printf("\n\n#ifndef UNSKIP_TABLE_%s\n#define UNSKIP_TABLE_%s\n" QUIET_START
                            "%sstatic const int unskip_table_%s = " PROBE "table(\"" LABEL_STAMP
                            "%s\", \"\"\n%s);\n" QUIET_END "#endif\n",
-                           name, name, embedded_text(RUNTIME), name, stamp, entries);
+                           name, name, runtime, name, stamp, entries);
 }
 
 /* A `#line` in a branch that is not compiled does not count, so one follows the end of every branch. */
@@ -246,7 +252,8 @@ static void add_edits(Edits *edits, const GPtrArray *all, Layer first, Layer las
     }
 }
 
-static void add_runtime(Edits *edits, const Source *source, const GPtrArray *probes, gboolean is_called)
+static void add_runtime(const char *runtime, Edits *edits, const Source *source, const GPtrArray *probes,
+                        gboolean is_called)
 {
     const Framework *counted = NULL;
     const Framework *renamed = NULL;
@@ -255,16 +262,17 @@ static void add_runtime(Edits *edits, const Source *source, const GPtrArray *pro
         counted = probe->counted_above ? probe->counted_above : counted;
         renamed = probe->renamed ? probe->renamed : renamed;
         EACH_IN (const int, directive, probe->counted_after)
-            surround_header(edits, source, *directive, probe->counted_by);
+            surround_header(runtime, edits, source, *directive, probe->counted_by);
     }
     keep_line_numbers(edits, source);
     if (is_called || counted || renamed)
-        insert_runtime(edits, source, start_of_code(source), counted, renamed ? renamed->renaming_start(source) : "");
+        insert_runtime(runtime, edits, source, start_of_code(source), counted,
+                       renamed ? renamed->renaming_start(source) : "");
     if (renamed)
         edits_insert(edits, source->length, "\n\n%s", renamed->renaming_end);
 }
 
-static GBytes *render_source(const Source *source, const GPtrArray *probes, const char *stamp)
+static GBytes *render_source(const char *runtime, const Source *source, const GPtrArray *probes, const char *stamp)
 {
     g_autoptr(Edits) edits = edits_new(source);
     g_autoptr(GPtrArray) all = g_ptr_array_new();
@@ -278,10 +286,10 @@ static GBytes *render_source(const Source *source, const GPtrArray *probes, cons
     g_ptr_array_sort(all, by_layer);
     add_edits(edits, all, LAYER_END_OF_USE, LAYER_DIRECTIVE);
     if (source->tokens->len || source->directives->len)
-        add_runtime(edits, source, probes, all->len > 0);
+        add_runtime(runtime, edits, source, probes, all->len > 0);
     add_edits(edits, all, LAYER_WATCH, LAYER_USE);
     if (entries->len) {
-        g_autofree char *table = table_text(source->path, stamp, entries->str);
+        g_autofree char *table = table_text(runtime, source->path, stamp, entries->str);
 
         edits_insert(edits, source->length, "%s", table);
     }
@@ -326,17 +334,18 @@ void probes_render(const Probes *probes, const GPtrArray *candidates, const GPtr
         const Source *source = link->data;
         const gboolean wanted =
             !g_hash_table_contains(overlay, source->path) && !interned_in(plain, intern(source->path));
-        GBytes *probed =
-            wanted ? (source->view ? render_patch : render_source)(source, lists_get(by_source, source), stamp) : NULL;
+        GBytes *probed = !wanted        ? NULL
+                         : source->view ? render_patch(source, lists_get(by_source, source), stamp)
+                                        : render_source(probes->runtime, source, lists_get(by_source, source), stamp);
 
         if (probed)
             g_hash_table_insert(overlay, g_strdup(source->path), probed);
     }
 }
 
-GBytes *probes_stamp(const char *path, GBytes *bytes, const char *stamp)
+GBytes *probes_stamp(const Probes *probes, const char *path, GBytes *bytes, const char *stamp)
 {
-    g_autofree char *table = table_text(path, stamp, "");
+    g_autofree char *table = table_text(probes->runtime, path, stamp, "");
     GString *text = g_string_new_len(g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes));
 
     return g_string_free_to_bytes(g_string_append(text, table));
@@ -355,9 +364,9 @@ const char *probes_unquote(const char *failure)
     return intern(text);
 }
 
-const char *probes_version(void)
+const char *probes_version(const Probes *probes)
 {
-    g_autoptr(GString) all = g_string_append(g_string_new(UNSKIP_VERSION), embedded_text(RUNTIME));
+    g_autoptr(GString) all = g_string_append(g_string_new(UNSKIP_VERSION), probes->runtime);
 
     for (const Framework *const *framework = frameworks; *framework; framework++)
         g_string_append(all, (*framework)->counter ? embedded_text((*framework)->counter) : "");

@@ -25,7 +25,8 @@ typedef enum {
     LAYER_USE,
 } Layer;
 
-Probes *probes_new(void);
+/* With `watches_libraries`, programs report which of their target's `libraries` they load. */
+Probes *probes_new(gboolean watches_libraries);
 void probes_free(Probes *probes);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Probes, probes_free)
 
@@ -61,10 +62,10 @@ void probes_render(const Probes *probes, const GPtrArray *candidates, const GPtr
                    GHashTable *overlay);
 
 /* A source with nothing but the stamp added, at its end. */
-GBytes *probes_stamp(const char *path, GBytes *bytes, const char *stamp);
+GBytes *probes_stamp(const Probes *probes, const char *path, GBytes *bytes, const char *stamp);
 
 /* A failure's text, interned, less the probes in the code that it quotes. */
 const char *probes_unquote(const char *failure);
 
 /* Changes whenever the probes' own code does. */
-const char *probes_version(void);
+const char *probes_version(const Probes *probes);

@@ -47,6 +47,7 @@ struct Site {
 /* One source being matched against the rules. */
 typedef struct {
     const Rules *rules;
+    const GPtrArray *learned; /* the rules that the source and its headers teach */
     Source *source;
     GPtrArray *findings;
     GHashTable *taken; /* offsets that have a finding */

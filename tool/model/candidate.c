@@ -28,6 +28,7 @@ Candidate *candidate_new(const Finding *finding)
                              .reach = g_ptr_array_new(),
                              .users = g_array_new(FALSE, FALSE, sizeof(User)),
                              .renames = g_ptr_array_new(),
+                             .returns_to = g_ptr_array_new(),
                              .defaults = {.written = NAN, .helper = NAN},
                              .limits = {.conditions = g_array_new(FALSE, FALSE, sizeof(Condition)),
                                         .macros = g_array_new(FALSE, FALSE, sizeof(SkipMacro))},
@@ -39,7 +40,7 @@ Candidate *candidate_new(const Finding *finding)
 void candidate_free(Candidate *candidate)
 {
     GPtrArray *const lists[] = {candidate->cells, candidate->included, candidate->excluded, candidate->names,
-                                candidate->masks, candidate->reach,    candidate->renames};
+                                candidate->masks, candidate->reach,    candidate->renames,  candidate->returns_to};
 
     for (gsize i = 0; i < G_N_ELEMENTS(lists); i++)
         g_ptr_array_unref(lists[i]);

@@ -48,6 +48,7 @@ typedef struct {
     const char *held;   /* why it is not examined, or NULL */
     Claim obstacle;     /* why no run can prove it; `reason` is NULL if one can */
     gboolean was_flaky; /* in an earlier sweep */
+    gboolean rests;     /* it is probed and not run, so that sweeps which try different ones can share a build */
     GPtrArray *cells;   /* that answer for it */
 
     /* Where it is in force. */
@@ -83,6 +84,7 @@ typedef struct {
     gboolean in_assertion; /* it stands among an assertion's arguments */
     double floor;          /* it is never tightened below this */
     Defaults defaults;
+    GPtrArray *returns_to; /* without a default: the literals that it may go back to, from the tightest on */
 
     Limits limits;
     const char *mended_in; /* the release that `bisect` has named, or NULL */

@@ -18,6 +18,7 @@ static const Field pin_fields[] = {
 static const Field release_fields[] = {
     {FIELD("version", FIELD_TEXT, Release, version), .required = TRUE},
     {FIELD("env", FIELD_TEXTS, Release, env)},
+    {FIELD("run_env", FIELD_TEXTS, Release, run_env)},
     {FIELD("guard", FIELD_TEXT, Release, guard)},
     {0},
 };
@@ -61,6 +62,7 @@ static const Field target_fields[] = {
     {FIELD("transport", FIELD_TEXT, HwTarget, transport)},
     {FIELD("tags", FIELD_MORE_TEXTS, HwTarget, tags)},
     {FIELD("env", FIELD_MORE_TEXTS, HwTarget, env)},
+    {FIELD("libraries", FIELD_MORE_TEXTS, HwTarget, libraries)},
     {FIELD("wrapper", FIELD_TEXTS, HwTarget, wrapper)},
     {FIELD("devices", FIELD_TEXTS, HwTarget, devices)},
     {FIELD("slots", FIELD_COUNT, HwTarget, slots)},
@@ -131,6 +133,7 @@ static const Field config_fields[] = {
     {FIELD("vendored", FIELD_TEXTS, Config, vendored)},
     {FIELD("own", FIELD_TEXTS, Config, own)},
     {FIELD("supported", FIELD_WORD_SETS, Config, supported)},
+    {FIELD("backend_down", FIELD_TEXTS, Config, backend_down)},
     {.key = "sdk", .type = FIELD_SECTION, .fields = sdk_fields},
     {.key = "policy", .type = FIELD_SECTION, .fields = policy_fields},
     {FIELD("builds", FIELD_LIST, Config, builds), .fields = build_fields, .item_size = sizeof(Build)},
@@ -163,9 +166,18 @@ const HwSuite *config_suite(const Config *config, const char *name)
 
 const Release *config_release_of(const Config *config, const HwTarget *target)
 {
-    const Build *build = target->build ? config_build(config, target->build) : NULL;
+    EACH (const Release, release, config->releases)
+        if (g_strcmp0(release->version, target->release) == 0)
+            return release;
+    return NULL;
+}
 
-    return build ? build->release : NULL;
+gboolean config_names_libraries(const Config *config)
+{
+    EACH (const HwTarget, target, config->targets)
+        if (*target->libraries)
+            return TRUE;
+    return FALSE;
 }
 
 gboolean config_check_guard(const Config *config, gconstpointer item, char *guard, GError **error)
@@ -191,7 +203,10 @@ Build *config_add_build(Config *config, const char *name)
 
 HwTarget *config_add_target(Config *config, const char *name)
 {
-    return add_named(config, config->targets, target_fields, sizeof(HwTarget), name);
+    HwTarget *target = add_named(config, config->targets, target_fields, sizeof(HwTarget), name);
+
+    target->backend_down = config->backend_down;
+    return target;
 }
 
 HwSuite *config_add_suite(Config *config, const char *name)
@@ -314,7 +329,18 @@ static gboolean check(const Config *config, GError **error)
         if (!check_choice(config, "hook.require", *item, requirements, error))
             return FALSE;
     return check_choice(config, "bot.forge", config->forge.kind, forges, error) && releases_check(config, error) &&
-           check_lab(config, error);
+           rules_check_signs(document, config, config->backend_down, error) && check_lab(config, error);
+}
+
+static void share_signs(Config *config)
+{
+    g_autoptr(GPtrArray) all = g_ptr_array_copy(config->rules->backend_down, NULL, NULL);
+
+    for (char **sign = config->backend_down; *sign; sign++)
+        g_ptr_array_add(all, *sign);
+    config->backend_down = document_texts(config->document, all);
+    EACH (HwTarget, target, config->targets)
+        target->backend_down = config->backend_down;
 }
 
 static gboolean load_rules(Config *config, GError **error)
@@ -329,6 +355,8 @@ static gboolean load_rules(Config *config, GError **error)
             return document_fail(config->document, config, "rules", error, "there is no file %s", path);
     }
     config->rules = rules_load(config->packs, directory, config->sdk_names, error);
+    if (config->rules)
+        share_signs(config);
     return config->rules != NULL;
 }
 

@@ -7,7 +7,8 @@
 
 typedef struct {
     char *version;
-    char **env;
+    char **env;     /* for its builds and tests */
+    char **run_env; /* for its tests alone */
     char *guard;
 } Release;
 
@@ -17,7 +18,7 @@ typedef struct {
     char *directory, *preset;
     char **options, **also;
     gboolean exported;      /* whoever runs its bundles makes it */
-    const Release *release; /* that it is built with, or NULL for whatever the environment gives */
+    const Release *release; /* the oldest whose `env` it is built with, or NULL for the usual one */
 } Build;
 
 typedef struct {
@@ -32,6 +33,8 @@ typedef struct {
     char **packs, **exclude;
     char **vendored, **own; /* globs that overrule the guess at what is vendored */
     char **supported;       /* platforms, each its tags with spaces between */
+
+    char **backend_down; /* its own signs; once it is loaded, with those of the packs */
 
     char **sdk_names;
     char *examine_through;
@@ -74,8 +77,11 @@ HwSuite *config_add_suite(Config *config, const char *name);
 
 const HwSuite *config_suite(const Config *config, const char *name);
 const Build *config_build(const Config *config, const char *name);
-/* NULL for a target of the usual builds. */
+/* NULL for a target that has the usual SDK. */
 const Release *config_release_of(const Config *config, const HwTarget *target);
+
+/* Whether some target names `libraries`, so that programs have to report what they load. */
+gboolean config_names_libraries(const Config *config);
 
 /* Fails, naming the key `guard` of a loaded item, unless the guard is NULL or one condition. Trims its ends. */
 gboolean config_check_guard(const Config *config, gconstpointer item, char *guard, GError **error);

@@ -45,10 +45,11 @@ typedef struct {
     const char *sdk; /* what the target's `identify` command printed, or NULL */
     Result result;
     guint runs, passes;
-    double need;     /* the least tolerance seen to pass; NAN if not measured */
+    double need;     /* the least tolerance seen to pass; NAN if none was searched for */
     double headroom; /* the share of the final tolerance that this leaves unused; NAN likewise */
     const char *detail;
-    gboolean lasting; /* a failure beside passes, which later sweeps of this tree have to know of */
+    gboolean need_measured; /* a smaller one failed; otherwise `need` is only where the search ended */
+    gboolean lasting;       /* a failure beside passes, which later sweeps of this tree have to know of */
 } Evidence;
 
 typedef struct {
@@ -59,6 +60,7 @@ typedef struct {
     const char *narrow_to; /* the condition or skip that could limit it to the targets that need it, or NULL */
     const char *narrowing; /* if the cleanup does so, the limit as text */
     const char *mended_in; /* the SDK release from which on it is not needed, if that is known */
+    const char *passes_on; /* if all that it lacks is another target: those on which it passed. Else NULL. */
     Claim proof[OBLIGATION_COUNT];
     GArray *evidence; /* Evidence */
     GPtrArray *notes; /* strings for the reviewer */

@@ -1,6 +1,6 @@
 #include "tool/model/finding.h"
 
-#include "tool/base/pattern.h"
+#include "tool/model/rules.h"
 #include <math.h>
 #include <string.h>
 
@@ -8,17 +8,18 @@ const char *const kind_names[] = {"disabled-test", "tolerance", "broken-test", "
 
 #define AT(member) offsetof(Finding, member)
 const gsize finding_texts[] = {
-    AT(fingerprint), AT(content),       AT(file),        AT(source_line), AT(name),        AT(test),
-    AT(value),       AT(comment),       AT(obstacle),    AT(masked_by),   AT(launch),      AT(filter),
-    AT(source_file), AT(stated_reason), AT(sdk_version), AT(hold),        AT(vendored_in), 0,
+    AT(fingerprint), AT(content),  AT(file),        AT(source_line),    AT(name),   AT(test),        AT(value),
+    AT(comment),     AT(obstacle), AT(masked_by),   AT(launch),         AT(filter), AT(source_file), AT(stated_reason),
+    AT(sdk_version), AT(hold),     AT(vendored_in), AT(handed_default), 0,
 };
-const gsize finding_lists[] = {AT(guards), AT(providers), AT(platforms), 0};
+const gsize finding_lists[] = {AT(guards), AT(providers), AT(platforms), AT(earlier_values), 0};
 
 Finding *finding_new(void)
 {
     Finding *finding = g_new0(Finding, 1);
 
     finding->number = NAN;
+    finding->earlier_values = strings_new();
     finding->guards = strings_new();
     finding->providers = strings_new();
     finding->platforms = strings_new();
@@ -34,6 +35,11 @@ void finding_free(Finding *finding)
     if (finding->site)
         finding->site_free(finding->site);
     g_free(finding);
+}
+
+gboolean finding_is_bound(const Finding *finding)
+{
+    return finding->value && !finding->rule->default_value;
 }
 
 GPtrArray *findings_new(void)

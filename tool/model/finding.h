@@ -25,6 +25,8 @@ typedef struct {
     char *test;  /* the enclosing test, or NULL */
     char *value; /* a tolerance as written, or NULL */
     double number;
+    GPtrArray *earlier_values; /* of a bound without a default: the tighter ones that history shows, as written */
+    char *handed_default;      /* of such a bound: that of the check which its helper hands it to, or NULL */
     GPtrArray *guards, *providers, *platforms; /* strings; a platform is tags joined by spaces */
     char *comment;
     char *stated_reason; /* the reason string in the code, or NULL */
@@ -60,6 +62,9 @@ void findings_sort(GPtrArray *findings);
 
 /* Splits sorted findings into one borrowed array for each file. */
 GPtrArray *findings_by_file(const GPtrArray *findings);
+
+/* Whether it is a tolerance that overrides no default. */
+gboolean finding_is_bound(const Finding *finding);
 
 /* The value of a C++ number literal such as 4e-4f; NAN if it is none. */
 double literal_value(const char *literal);

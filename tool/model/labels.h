@@ -8,6 +8,7 @@
 #define SETTINGS_VARIABLE "UNSKIP_SET"
 #define SETTING_OBSERVE "observe=on" /* report every place that is reached, not only those that are set */
 #define SETTING_TABLE "table=on"     /* report the stamp, the facts and what was compiled */
+#define SETTING_BRIEF "brief=on"     /* end a test soon after its first failure */
 
 #define LABEL_DONE "+"
 #define LABEL_UNDONE "-"

@@ -50,7 +50,7 @@ GHashTable *observation_results(const Observation *observation)
 gboolean observation_passed(const Observation *observation)
 {
     EACH_IN (const TestResult, result, observation->results)
-        if (result->outcome != OUTCOME_PASSED)
+        if (result->outcome != OUTCOME_PASSED || result->backend_down)
             return FALSE;
     return !observation->failure && !observation->ending && !observation->cut_off;
 }
@@ -62,11 +62,11 @@ json_t *observation_to_json(const Observation *observation)
     json_t *remarks = json_array();
 
     EACH_IN (const TestResult, result, observation->results)
-        json_array_append_new(results, json_pack("[oosbifooo]", json_text(result->name), json_text(result->instance_of),
-                                                 outcome_names[result->outcome], result->died, (int)result->cases,
-                                                 result->seconds, json_text(result->detail),
-                                                 result->labels ? json_texts(result->labels) : json_null(),
-                                                 json_text(result->failed)));
+        json_array_append_new(
+            results, json_pack("[oosbifoooo]", json_text(result->name), json_text(result->instance_of),
+                               outcome_names[result->outcome], result->died, (int)result->cases, result->seconds,
+                               json_text(result->detail), result->labels ? json_texts(result->labels) : json_null(),
+                               json_text(result->failed), json_text(result->backend_down)));
     EACH_IN (const Listed, item, observation->listed)
         json_array_append_new(listed, json_pack("[oooi]", json_text(item->test), json_text(item->instance),
                                                 json_text(item->file), (int)item->line));
@@ -92,7 +92,8 @@ static TestResult result_from_json(const json_t *row)
                                json_number_value(json_array_get(row, 5)),
                                json_interned(json_array_get(row, 6)),
                                json_is_array(json_array_get(row, 7)) ? g_ptr_array_new() : NULL,
-                               json_interned(json_array_get(row, 8))};
+                               json_interned(json_array_get(row, 8)),
+                               json_interned(json_array_get(row, 9))};
 
     json_add_interned(json_array_get(row, 7), result.labels);
     return result;

@@ -20,8 +20,9 @@ typedef struct {
     guint cases;
     double seconds;
     const char *detail;
-    GPtrArray *labels;  /* tool/model/labels.h; NULL if there are none */
-    const char *failed; /* the instances that did, one on each line; NULL if the runner named none */
+    GPtrArray *labels;        /* tool/model/labels.h; NULL if there are none */
+    const char *failed;       /* the instances that did, one on each line; NULL if the runner named none */
+    const char *backend_down; /* what shows that its backend did not do the work, or NULL */
 } TestResult;
 
 /* An instance that a program lists, and where its test is declared. */

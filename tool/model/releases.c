@@ -1,6 +1,7 @@
 #include "tool/model/releases.h"
 
 #include "tool/model/guard.h"
+#include <string.h>
 
 static guint index_of(const Config *config, const char *version)
 {
@@ -10,10 +11,20 @@ static guint index_of(const Config *config, const char *version)
     return config->releases->len;
 }
 
+static gboolean check_variables(const Config *config, const Release *release, const char *key, char *const *pairs,
+                                GError **error)
+{
+    static Pattern *variable;
+
+    for (; *pairs; pairs++)
+        if (!pattern_in(pattern_constant(&variable, "\\A[A-Za-z_]\\w*="), *pairs))
+            return document_fail(config->document, release, key, error, "'%s' is not NAME=value", *pairs);
+    return TRUE;
+}
+
 static gboolean check_release(const Config *config, const Release *release, guint index, GError **error)
 {
     static Pattern *version;
-    static Pattern *variable;
 
     if (!pattern_in(pattern_constant(&version, "\\A\\w[\\w.+-]*\\z"), release->version))
         return document_fail(config->document, release, "version", error, "expected a version such as \"2.31\"");
@@ -22,12 +33,12 @@ static gboolean check_release(const Config *config, const Release *release, guin
                              release->version);
     if (index && version_compare(release->version, ((const Release *)config->releases->pdata[index - 1])->version) < 0)
         return document_fail(config->document, release, "version", error, "list the releases from the oldest on");
-    if (!*release->env)
-        return document_fail(config->document, release, "env", error, "give the variables that select this release");
-    for (char **pair = release->env; *pair; pair++)
-        if (!pattern_in(pattern_constant(&variable, "\\A[A-Za-z_]\\w*="), *pair))
-            return document_fail(config->document, release, "env", error, "'%s' is not NAME=value", *pair);
-    return config_check_guard(config, release, release->guard, error);
+    if (!*release->env && !*release->run_env)
+        return document_fail(config->document, release, "env", error,
+                             "give the variables that select this release, here or in `run_env`");
+    return check_variables(config, release, "env", release->env, error) &&
+           check_variables(config, release, "run_env", release->run_env, error) &&
+           config_check_guard(config, release, release->guard, error);
 }
 
 gboolean releases_check(const Config *config, GError **error)
@@ -56,26 +67,66 @@ static char **joined(const Config *config, char *const *first, char *const *seco
     return document_texts(config->document, all);
 }
 
+/* The release after which this one's builds are named; NULL if it has the usual ones. */
+static const Release *builder_of(const Config *config, const Release *release)
+{
+    EACH (const Release, other, config->releases)
+        if (*release->env && g_strv_equal((const char *const *)other->env, (const char *const *)release->env))
+            return other;
+    return NULL;
+}
+
+static char *build_name_for(const Config *config, char *usual, const Release *release)
+{
+    return builder_of(config, release) ? name_for(config, usual, builder_of(config, release)) : usual;
+}
+
 static void move_build(const Config *config, Build *build, const Release *release)
 {
-    build->name = name_for(config, build->name, release);
-    build->release = release;
+    build->name = build_name_for(config, build->name, release);
+    build->release = builder_of(config, release);
+}
+
+/* The texts with each {env:NAME} that is one of `variables` filled in. */
+static char **filled_in(const Config *config, char *const *texts, char *const *variables)
+{
+    g_autoptr(GPtrArray) all = strings_new();
+
+    for (; *texts; texts++) {
+        GString *text = g_string_new(*texts);
+
+        for (guint i = g_strv_length((char **)variables); i-- > 0;)
+            g_string_replace(text, interned("{env:%.*s}", (int)strcspn(variables[i], "="), variables[i]),
+                             strchr(variables[i], '=') + 1, 0);
+        g_ptr_array_add(all, g_string_free(text, FALSE));
+    }
+    return document_texts(config->document, all);
 }
 
 /* The target's own `guard` speaks of its usual build, which may have another release. */
 static void move_target(const Config *config, HwTarget *target, const Release *release)
 {
-    target->build = name_for(config, target->build, release);
-    target->env = joined(config, target->env, release->env);
-    target->guard = NULL;
+    char *const *variables = joined(config, release->env, release->run_env);
+
+    target->build = build_name_for(config, target->build, release);
+    target->env = joined(config, filled_in(config, target->env, variables), variables);
+    target->deploy = filled_in(config, target->deploy, variables);
+    target->wrapper = filled_in(config, target->wrapper, variables);
+    target->release = release->version;
+    if (*release->env)
+        target->guard = NULL;
 }
 
 static void add_release(Config *config, const Release *release, guint builds, guint targets)
 {
     for (guint i = 0; i < builds; i++) {
-        Build *build = config_add_build(config, "");
+        const Build *usual = config->builds->pdata[i];
 
-        *build = *(const Build *)config->builds->pdata[i];
+        if (config_build(config, build_name_for(config, usual->name, release)))
+            continue;
+
+        Build *build = config_add_build(config, "");
+        *build = *usual;
         move_build(config, build, release);
     }
     for (guint i = 0; i < targets; i++) {

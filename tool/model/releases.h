@@ -1,5 +1,6 @@
-/* `sdk.releases`: installed releases of the SDK. A release takes part in a sweep as builds and targets of its own,
- * named like `arm+2.31`, so that all that is asked of a target is asked of it. */
+/* `sdk.releases`: installed releases of the SDK. A release takes part in a sweep as targets of its own,
+ * named like `arm+2.31`, so that all that is asked of a target is asked of it. Releases with the same `env` share their
+ * builds, and those without one have the usual builds. */
 #pragma once
 #include "tool/model/config.h"
 

@@ -12,7 +12,7 @@ typedef struct {
     char *name;
     GPtrArray *rules, *tests, *platforms;
     Pattern *words[WORDS_COUNT];
-    char **sdk_names;
+    char **sdk_names, **backend_down;
 } Pack;
 
 static const struct {
@@ -119,6 +119,7 @@ static const Field pack_fields[] = {
     {FIELD("tests", FIELD_LIST, Pack, tests), .fields = test_fields, .item_size = sizeof(TestMacros)},
     {FIELD("platforms", FIELD_LIST, Pack, platforms), .fields = platform_fields, .item_size = sizeof(Platform)},
     {FIELD("sdk_names", FIELD_TEXTS, Pack, sdk_names)},
+    {FIELD("backend_down", FIELD_TEXTS, Pack, backend_down)},
     {.key = "words", .type = FIELD_SECTION, .fields = word_fields},
     {0},
 };
@@ -195,6 +196,15 @@ static gboolean check_rule(const Document *document, Rule *rule, GError **error)
     return TRUE;
 }
 
+gboolean rules_check_signs(const Document *document, gconstpointer item, char *const *signs, GError **error)
+{
+    for (; *signs; signs++)
+        if (!(*signs)[strspn(*signs, " \t")] || strpbrk(*signs, "\r\n"))
+            return document_fail(document, item, "backend_down", error,
+                                 "expected words that stand on one line of a log");
+    return TRUE;
+}
+
 static gboolean check_pack(const Document *document, const Pack *pack, GError **error)
 {
     if (pack->version > 1)
@@ -208,7 +218,7 @@ static gboolean check_pack(const Document *document, const Pack *pack, GError **
         if (macros->instance && !macros->suite)
             return document_fail(document, macros, "suite", error, "required by `instance`");
     }
-    return TRUE;
+    return rules_check_signs(document, pack, pack->backend_down, error);
 }
 
 gboolean rule_reads_text(const Rule *rule)
@@ -242,6 +252,8 @@ static gboolean load_pack(Rules *rules, const char *name, const char *directory,
         g_ptr_array_extend(rules->rules, pack->rules, NULL, NULL);
     g_ptr_array_extend(rules->platforms, pack->platforms, NULL, NULL);
     g_ptr_array_extend(rules->tests, pack->tests, NULL, NULL);
+    for (char **sign = pack->backend_down; *sign; sign++)
+        g_ptr_array_add(rules->backend_down, *sign);
     return TRUE;
 }
 
@@ -338,6 +350,7 @@ Rules *rules_load(char *const *chosen, const char *directory, char *const *sdk_n
     rules->tests = g_ptr_array_new();
     rules->platforms = g_ptr_array_new();
     rules->sdk_names = strings_new();
+    rules->backend_down = g_ptr_array_new();
     rules->test_macros = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
     rules->learned = learned_new();
     rules->places_by_text = g_hash_table_new_full(text_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
@@ -364,6 +377,7 @@ void rules_free(Rules *rules)
     g_hash_table_unref(rules->learned);
     g_hash_table_unref(rules->places_by_text);
     g_ptr_array_unref(rules->sdk_names);
+    g_ptr_array_unref(rules->backend_down);
     g_ptr_array_unref(rules->platforms);
     g_ptr_array_unref(rules->tests);
     pattern_free(rules->test_words);

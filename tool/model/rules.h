@@ -48,10 +48,11 @@ struct Rule {
     char **matching, **not_matching;
 
     /* Of a rule that was learned from a project's macro or helper; all interned. */
-    const char *learned;     /* its name */
-    const char *defined_in;  /* the file of a macro that pastes the prefix on */
-    const char *plain_macro; /* what to write for such a macro: "" for its argument alone; NULL if nothing will do */
-    gboolean states_fault;   /* a skipping macro says itself what is wrong */
+    const char *learned;      /* its name */
+    const char *defined_in;   /* the file of a macro that pastes the prefix on */
+    const char *plain_macro;  /* what to write for such a macro: "" for its argument alone; NULL if nothing will do */
+    gboolean has_own_default; /* a helper declares `default_value` itself */
+    gboolean states_fault;    /* a skipping macro says itself what is wrong */
 };
 
 /* Macros that declare tests, with the positions of their arguments counted from 1. */
@@ -105,9 +106,10 @@ typedef struct {
     Pattern *test_words;     /* the few macros of which every other one holds one */
     Pattern *words[WORDS_COUNT];
     GPtrArray *sdk_names;
-    Pattern *sdk_version; /* has the group `version` */
-    const Pattern *mark;  /* how a keep mark opens */
-    Sieve *prefilter;     /* matches in every C++ source that a rule could match */
+    GPtrArray *backend_down; /* texts by which a log says that a backend did not start */
+    Pattern *sdk_version;    /* has the group `version` */
+    const Pattern *mark;     /* how a keep mark opens */
+    Sieve *prefilter;        /* matches in every C++ source that a rule could match */
     Document *document;
     GHashTable *learned;        /* owns what tool/model/learned.h makes */
     GHashTable *places_by_text; /* what tool/syntax/wording.h has read */
@@ -121,6 +123,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rules, rules_free)
 
 /* Whether a rule reads files other than C++ sources. */
 gboolean rule_reads_text(const Rule *rule);
+
+/* Fails, naming the key `backend_down` of a loaded item, unless each of its texts is part of one line. */
+gboolean rules_check_signs(const Document *document, gconstpointer item, char *const *signs, GError **error);
 
 gboolean rules_is_path(const char *pack);
 gboolean rules_say(const Rules *rules, WordList list, const char *text);

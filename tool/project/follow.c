@@ -30,7 +30,7 @@ static void end_line(const Follower *follower)
 
     pattern_constant(&slot, "^\\[ *(?<done>[\\d,]{1,9})(?:%| ?/ ?(?<total>[\\d,]{1,9}))\\]");
     if (pattern_find(slot, follower->line->str, follower->line->len, 0, &match))
-        progress_update(number_in(&match, "done", 0), number_in(&match, "total", 100), NULL);
+        progress_update(number_in(&match, "done", 0), number_in(&match, "total", 100));
     if (follower->verbose)
         diagnose("%s", follower->line->str);
     g_string_truncate(follower->line, 0);

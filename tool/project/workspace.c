@@ -43,6 +43,7 @@ Workspace *workspace_open(const Repo *repo, guint jobs, GError **error)
     Workspace *workspace = g_new0(Workspace, 1);
     *workspace = (Workspace){.repo = repo, .jobs = jobs, .lock = lock, .log = g_string_new(NULL)};
     workspace->projects = g_ptr_array_new_with_free_func((GDestroyNotify)project_free);
+    workspace->made = g_hash_table_new(NULL, NULL);
     workspace->directories.source = g_build_filename(repo->state, SOURCE_DIRECTORY, NULL);
     workspace->directories.builds = g_build_filename(repo->state, "build", NULL);
     workspace->directories.scratch = g_build_filename(repo->state, "scratch", NULL);
@@ -58,6 +59,7 @@ void workspace_close(Workspace *workspace)
     hw_guard_stop();
     close(workspace->lock);
     g_ptr_array_unref(workspace->projects);
+    g_hash_table_unref(workspace->made);
     g_free((char *)workspace->directories.source);
     g_free((char *)workspace->directories.builds);
     g_free((char *)workspace->directories.scratch);
@@ -203,4 +205,37 @@ gboolean workspace_build(Workspace *workspace, const Build *build, const char *p
         if (project->build == build)
             return project_build(project, error);
     return build->system || run_own_command(workspace, build, error);
+}
+
+/* What a release deploys is no product of the build, so that is left out. */
+static const char *state_of(const Workspace *workspace, const Config *config, const Build *build, const char *tree)
+{
+    const HwTarget bare = {.build = build->name, .deploy = (char *[]){NULL}};
+    g_autoptr(GString) state = g_string_new(interned("%s %s\n", build->name, tree));
+
+    EACH (const HwSuite, suite, config->suites) {
+        g_autofree char *manifest = hw_program_manifest(&bare, suite, &workspace->directories);
+
+        g_string_append(state, manifest);
+    }
+    return text_digest(state->str);
+}
+
+gboolean workspace_build_once(Workspace *workspace, const Config *config, const Build *build, const char *tree,
+                              const char *purpose, GError **error)
+{
+    const gboolean may_return = config->only_release && build->command && !build->exported;
+    const char *log =
+        may_return ? g_hash_table_lookup(workspace->made, state_of(workspace, config, build, tree)) : NULL;
+
+    if (log) {
+        g_string_assign(workspace->log, log);
+        return TRUE;
+    }
+    if (!workspace_build(workspace, build, purpose, error))
+        return FALSE;
+    if (may_return)
+        g_hash_table_insert(workspace->made, (gpointer)state_of(workspace, config, build, tree),
+                            (gpointer)intern(workspace->log->str));
+    return TRUE;
 }

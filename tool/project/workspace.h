@@ -14,6 +14,7 @@ typedef struct {
     GString *log;          /* of the last build */
     gboolean build_failed; /* its last command did */
     GPtrArray *projects;   /* Project, for each build with a `system` that project_discover has configured */
+    GHashTable *made;      /* for workspace_build_once: what a build was made from and left -> its log; both interned */
 } Workspace;
 
 Workspace *workspace_open(const Repo *repo, guint jobs, GError **error);
@@ -28,6 +29,11 @@ gboolean workspace_sync(const Workspace *workspace, GHashTable *overlay, GError 
 
 /* Runs one build, unless it is exported. If it fails, the error shows the end of its log. */
 gboolean workspace_build(Workspace *workspace, const Build *build, const char *purpose, GError **error);
+
+/* The same, for a command that comes back to a build, as `bisect` does. A `command` is not run again for the same
+ * `tree`, which is any text that stands for the sources, while its programs are as it left them. */
+gboolean workspace_build_once(Workspace *workspace, const Config *config, const Build *build, const char *tree,
+                              const char *purpose, GError **error);
 
 /* For build systems. */
 char *workspace_build_directory(const Workspace *workspace, const Build *build);

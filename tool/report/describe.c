@@ -45,7 +45,10 @@ char *describe_evidence(const Decision *decision, const Evidence *evidence)
         g_string_assign(text, decision->finding->value ? "failed without it" : "failed");
     else
         g_string_assign(text, evidence->result == RESULT_NOT_APPLICABLE ? "does not apply" : "no evidence");
-    if (!isnan(headroom))
+    if (!isnan(headroom) && !evidence->need_measured)
+        g_string_append_printf(text, ", also at %.3g, the least that was tried; headroom at least %.0f%%",
+                               evidence->need, floor(headroom * 100 + 1e-6));
+    else if (!isnan(headroom))
         g_string_append_printf(text, ", needs %.3g, headroom %.0f%%%s", evidence->need, floor(headroom * 100 + 0.5),
                                headroom_is_thin(headroom) ? " (thin)" : "");
     return g_string_free(text, FALSE);

@@ -78,7 +78,9 @@ static void add_runs(GString *out, const json_t *runs, const json_t *evidence)
     }
     if (!decisive_run)
         return;
-    g_string_append_printf(out, "  log of a run that %s:\n", text_of(decisive_run, "outcome"));
+    g_string_append_printf(out, "  log of a run that %s:\n",
+                           g_str_equal(text_of(decisive_run, "outcome"), "unclear") ? "showed nothing"
+                                                                                    : text_of(decisive_run, "outcome"));
     add_log(out, text_of(decisive_run, "log"));
     g_string_append_printf(out, "  to reproduce it%s:\n    %s\n",
                            g_str_equal(text_of(decisive_run, "setting"), "cleanup")
@@ -113,6 +115,10 @@ void report_explanation(GString *out, const json_t *finding)
         if (!isnan(number_of(evidence, "need")))
             g_string_append_printf(text, "  needs %.3g, headroom %.1f%%\n", number_of(evidence, "need"),
                                    100 * number_of(evidence, "headroom"));
+        else if (!isnan(number_of(evidence, "need_at_most")))
+            g_string_append_printf(text, "  passes at %.3g, the least that was tried; headroom at least %.1f%%\n",
+                                   number_of(evidence, "need_at_most"),
+                                   floor(1000 * number_of(evidence, "headroom")) / 10);
         add_runs(text, json_object_get(finding, "runs"), evidence);
     }
 

@@ -42,7 +42,8 @@ static json_t *evidence_of(const Decision *decision)
         json_object_set_new(item, "passes", json_integer(evidence->passes));
         json_object_set_new(item, "failure_rate_below",
                             number(evidence->result == RESULT_PASSED ? failure_rate_bound(evidence->passes) : NAN));
-        json_object_set_new(item, "need", number(evidence->need));
+        json_object_set_new(item, "need", number(evidence->need_measured ? evidence->need : NAN));
+        json_object_set_new(item, "need_at_most", number(evidence->need));
         json_object_set_new(item, "headroom", number(evidence->headroom));
         json_object_set_new(item, "detail", json_text(evidence->detail));
         json_array_append_new(array, item);

@@ -18,6 +18,7 @@ typedef struct {
     const Provenance *provenance; /* for the formats that show it */
     gboolean verified;
     gboolean objections; /* the findings are those that fail the hook's check */
+    gboolean in_full;    /* the text report lists each finding, even where many have one cause */
     gboolean colour;
     gboolean applied;   /* the cleanup was made, not only found possible */
     const char *diff;   /* of the cleanup, or NULL */

@@ -1,7 +1,13 @@
-/* Compiler-style text for a terminal, with a summary table. */
+/* Compiler-style text for a terminal. A sweep's report ends with what matters most: what waits for another target, what
+ * changes, and the totals. */
 #include "tool/project/vendored.h"
 #include "tool/report/report.h"
 #include <string.h>
+
+/* So many findings that were not run for one cause get one line together. */
+enum { FEWEST_IN_A_GROUP = 3 };
+
+static const char *const verdict_colours[VERDICT_COUNT] = {"1;35", "1;32", "1;36", "1;31", "1;33", "1;35", "1;34"};
 
 static void paint(GString *out, const Report *report, const char *colour, const char *text)
 {
@@ -30,10 +36,9 @@ static void add_excerpt(GString *out, const Report *report, const Decision *deci
     g_string_append_c(out, '\n');
 }
 
-static void add_finding(GString *out, const Report *report, const Decision *decision)
+static void add_heading(GString *out, const Report *report, const Decision *decision)
 {
     const Finding *finding = decision->finding;
-    static const char *const colours[VERDICT_COUNT] = {"1;35", "1;32", "1;36", "1;31", "1;33", "1;35", "1;34"};
     g_autofree char *file = text_printable(finding->file);
     g_autofree char *place =
         g_strdup_printf("%s:%u:%u: ", g_strdelimit(file, "\n", '?'), finding->line, finding->column);
@@ -45,12 +50,19 @@ static void add_finding(GString *out, const Report *report, const Decision *deci
     if (report->objections)
         paint(out, report, "1;31", "error");
     else
-        paint(out, report, colours[decision->verdict],
+        paint(out, report, verdict_colours[decision->verdict],
               decision->verdict ? verdict_names[decision->verdict] : kind_names[finding->kind]);
     g_string_append_printf(out, ": %s", shown);
     if (finding->sdk_version && !decision->reason)
         g_string_append_printf(out, " (SDK %s)", finding->sdk_version);
     g_string_append_printf(out, " [%s]\n", finding->id);
+}
+
+static void add_finding(GString *out, const Report *report, const Decision *decision)
+{
+    const Finding *finding = decision->finding;
+
+    add_heading(out, report, decision);
     add_excerpt(out, report, decision);
     EACH_IN (const Evidence, evidence, decision->evidence) {
         g_autofree char *summary = describe_evidence(decision, evidence);
@@ -92,21 +104,111 @@ static void add_summary(GString *out, const Report *report)
     g_string_append_c(out, '\n');
 }
 
+/* Why a sweep did not run the finding anywhere, interned; NULL if it did. */
+static const char *cause_of_no_run(const Decision *decision)
+{
+    EACH_IN (const Evidence, evidence, decision->evidence)
+        if (evidence->result != RESULT_NOT_APPLICABLE)
+            return NULL;
+    return decision->verdict == VERDICT_HELD || decision->verdict == VERDICT_UNPROVEN
+               ? interned("%s%s%s", decision->reason, decision->help ? "; " : "", decision->help ? decision->help : "")
+               : NULL;
+}
+
+static void add_group(GString *out, const Report *report, const GPtrArray *group)
+{
+    const Decision *first = group->pdata[0];
+    const char *file = first->finding->file;
+    guint more_files = 0;
+
+    EACH (const Decision, decision, group) {
+        more_files += !g_str_equal(decision->finding->file, file);
+        file = decision->finding->file;
+    }
+
+    g_autofree char *place = text_line(first->finding->file, G_MAXINT);
+    g_autofree char *cause = text_line(cause_of_no_run(first), G_MAXINT);
+    paint(out, report, "1",
+          more_files ? interned("%s and %u more file%s: ", place, more_files, plural(more_files))
+                     : interned("%s: ", place));
+    paint(out, report, verdict_colours[first->verdict], verdict_names[first->verdict]);
+    g_string_append_printf(out, ": %u findings: %s\n", group->len, cause);
+}
+
+/* One line each, and each distinct help once. */
+static void add_waiting(GString *out, const Report *report, const GPtrArray *waiting)
+{
+    g_autoptr(GHashTable) by_help = lists_new();
+    g_autoptr(GPtrArray) helps = g_ptr_array_new();
+
+    EACH (const Decision, decision, waiting) {
+        const char *key = interned("%s\n%s", decision->passes_on, decision->help);
+
+        interned_add(helps, key);
+        lists_add(by_help, key, decision);
+    }
+    EACH (const char, key, helps) {
+        const GPtrArray *alike = lists_get(by_help, key);
+        const Decision *first = alike->pdata[0];
+
+        g_string_append_printf(out, "\n%u pass%s without the workaround on %s, and wait%s for another target:\n",
+                               alike->len, alike->len == 1 ? "es" : "", first->passes_on, alike->len == 1 ? "s" : "");
+        EACH (const Decision, decision, alike)
+            add_heading(out, report, decision);
+        add_line(out, "help", first->help);
+    }
+}
+
+static void add_findings(GString *out, const Report *report, const GPtrArray *decisions)
+{
+    g_autoptr(GHashTable) by_cause = lists_new();
+    g_autoptr(GPtrArray) groups = g_ptr_array_new();
+    g_autoptr(GPtrArray) waiting = g_ptr_array_new();
+    g_autoptr(GPtrArray) changed = g_ptr_array_new();
+
+    EACH (const Decision, decision, decisions)
+        if (!report->in_full && cause_of_no_run(decision))
+            lists_add(by_cause, cause_of_no_run(decision), decision);
+    EACH (Decision, decision, decisions) {
+        const GPtrArray *group = lists_get(by_cause, cause_of_no_run(decision));
+
+        if (group->len < FEWEST_IN_A_GROUP && (decision->passes_on || decision_cleans(decision)))
+            g_ptr_array_add(decision->passes_on ? waiting : changed, decision);
+        else if (group->len < FEWEST_IN_A_GROUP)
+            add_finding(out, report, decision);
+        else if (group->pdata[0] == decision)
+            g_ptr_array_add(groups, (gpointer)group);
+    }
+    if (groups->len)
+        g_string_append(out, "\nNot run; `--verdict held,unproven` lists each:\n");
+    EACH (const GPtrArray, group, groups)
+        add_group(out, report, group);
+    add_waiting(out, report, waiting);
+    if (changed->len && changed->len < decisions->len)
+        g_string_append_c(out, '\n');
+    EACH (const Decision, decision, changed)
+        add_finding(out, report, decision);
+}
+
 void report_text(GString *out, const Report *report)
 {
     g_autofree char *confidence = describe_confidence(report->decisions);
     g_autoptr(GPtrArray) vendored = g_ptr_array_new();
+    g_autoptr(GPtrArray) own = g_ptr_array_new();
 
-    EACH (const Decision, decision, report->decisions) {
+    EACH (Decision, decision, report->decisions) {
         if (decision->finding->vendored_in && !report->objections)
             g_ptr_array_add(vendored, (gpointer)decision->finding);
         else
-            add_finding(out, report, decision);
+            g_ptr_array_add(own, decision);
     }
 
     g_autofree char *summary = vendored_summary(vendored);
     g_autofree char *shown = summary ? text_printable(summary) : NULL;
-    if (shown)
+    if (shown && report->verified)
+        g_string_append_printf(out, "%s\n", shown);
+    add_findings(out, report, own);
+    if (shown && !report->verified)
         g_string_append_printf(out, "%s\n", shown);
     if (report->objections)
         return;

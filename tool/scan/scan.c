@@ -223,8 +223,10 @@ static void run_all_rules(Matching *matching)
     lessons_learn(lessons, matching->rules, source);
     outline_build(source, matching->rules, lessons->tests);
     folds_check(source);
+    matching->learned = lessons->rules;
     run_rules(matching, matching->rules->rules);
     run_rules(matching, lessons->rules);
+    matching->learned = NULL;
     EACH (const Rule, rule, matching->rules->rules)
         if (kind_of_rule(rule)->hint && applies(rule, source->path, type_of(source->path)))
             kind_of_rule(rule)->hint(matching, rule);
@@ -250,7 +252,7 @@ static void place_in_patch(const Source *source, GPtrArray *findings)
 static void match_source(Scanner *scanner, Source *source)
 {
     g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
-    Matching matching = {scanner->rules, source, NULL, taken, scanner->found->hints};
+    Matching matching = {scanner->rules, NULL, source, NULL, taken, scanner->found->hints};
 
     if (source->too_deep) {
         scan_warn(scanner->found, source->path, "skipped: brackets or conditionals nest deeper than %d", LIMIT_NESTING);

@@ -20,6 +20,7 @@ static void pack_rule(GString *out, const Rules *rules, const Rule *rule)
     pack_number(out, (guint)rule->except_usual);
     pack_number(out, (guint)rule->conditional);
     pack_number(out, (guint)rule->states_fault);
+    pack_number(out, (guint)rule->has_own_default);
 }
 
 static const Rule *unpack_rule(Unpacking *in, const Rules *rules)
@@ -42,6 +43,7 @@ static const Rule *unpack_rule(Unpacking *in, const Rules *rules)
     model.except_usual = (gboolean)unpack_number(in);
     model.conditional = (gboolean)unpack_number(in);
     model.states_fault = (gboolean)unpack_number(in);
+    model.has_own_default = (gboolean)unpack_number(in);
     lessons_add_rule(lessons, rules, model);
     return lessons->rules->pdata[0];
 }

@@ -36,7 +36,9 @@ static void weigh(Assessment *assessment, Standing *standing, const GPtrArray *t
     const Attempt *attempt = attempt_of(assessment, standing, PURPOSE_ALONE, standing->value);
     const Summary summary = summarise(attempt, tests);
 
-    if (summary.sum == SUM_FLAKY) {
+    if (summary.tally->backend_down) {
+        doubt_backend(assessment, standing, summary.tally->backend_down);
+    } else if (summary.sum == SUM_FLAKY) {
         standing->evidence.runs++;
         call_flaky(assessment, standing, summary.detail);
     } else if (summary.sum == SUM_OTHER ||

@@ -3,7 +3,7 @@
 #include "tool/sweep/limiting.h"
 #include <math.h>
 
-void doubt(Assessment *assessment, Claim claim)
+static void keep_first(Assessment *assessment, Claim claim)
 {
     Claim *own = &assessment->proof[claim.obligation];
 
@@ -12,6 +12,23 @@ void doubt(Assessment *assessment, Claim claim)
     *own = claim;
     if (!assessment->first_doubt)
         assessment->first_doubt = own;
+}
+
+void doubt(Assessment *assessment, Claim claim)
+{
+    assessment->lacks_more = TRUE;
+    keep_first(assessment, claim);
+}
+
+void doubt_for_want_of_target(Assessment *assessment, const char *reason, const char *next)
+{
+    assessment->lacks_target = TRUE;
+    keep_first(assessment, (Claim){OBLIGATION_COVERED, STATE_OPEN, reason, next});
+}
+
+gboolean assessment_lacks_only_target(const Assessment *assessment)
+{
+    return assessment->lacks_target && !assessment->lacks_more;
 }
 
 void meet(Assessment *assessment, Obligation obligation, const char *reason)
@@ -34,6 +51,12 @@ void doubt_on(Assessment *assessment, Standing *standing, Obligation obligation,
     standing->evidence.detail = detail;
     doubt(assessment, (Claim){obligation, STATE_OPEN,
                               interned("on %s, %s", standing->cell->target->name, shortened(detail)), next});
+}
+
+void doubt_backend(Assessment *assessment, Standing *standing, const char *sign)
+{
+    doubt_on(assessment, standing, OBLIGATION_CONTROL, interned(BACKEND_DOWN "%s", sign),
+             "check the target's library path, and that its SDK has this backend; `unskip doctor` says which ones run");
 }
 
 void call_flaky(Assessment *assessment, Standing *standing, const char *detail)
@@ -218,7 +241,7 @@ static Assessment *weigh_all(Assessment *assessment)
 
     if (candidate->obstacle.reason)
         doubt(assessment, candidate->obstacle);
-    assessment->waits = !g_hash_table_contains(record->probed_findings, candidate->finding->id);
+    assessment->waits = candidate->rests || !g_hash_table_contains(record->probed_findings, candidate->finding->id);
     if (assessment->waits)
         return assessment;
     add_standings(assessment);

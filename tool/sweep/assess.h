@@ -49,6 +49,8 @@ typedef struct Assessment {
     gboolean waits;    /* for a build, a survey or a run of the whole program */
     Claim proof[OBLIGATION_COUNT];
     const Claim *first_doubt; /* in `proof`, or NULL */
+    gboolean lacks_target;    /* some doubt is one that another target would lift */
+    gboolean lacks_more;      /* and some is not */
     const char *needed;       /* why it is needed, or NULL */
     const char *proposed;     /* a tolerance's tightened value */
     Fallback fallback;
@@ -69,11 +71,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Assessment, assessment_free)
 /* Whether its own runs are all done, and allow the cleanup. */
 gboolean assessment_is_ready(const Assessment *assessment);
 
+/* Whether all its doubts are those of `doubt_for_want_of_target`, and it has some. */
+gboolean assessment_lacks_only_target(const Assessment *assessment);
+
 /* The first doubt about an obligation stands. One that is doubted is never met. */
 void doubt(Assessment *assessment, Claim claim);
+/* Leaves `covered` open until there is another target. */
+void doubt_for_want_of_target(Assessment *assessment, const char *reason, const char *next);
 void meet(Assessment *assessment, Obligation obligation, const char *reason);
 /* A doubt that arises on one cell, which then takes no further part. */
 void doubt_on(Assessment *assessment, Standing *standing, Obligation obligation, const char *detail, const char *next);
+/* The same for a test that ran without its backend. `sign` is a TestResult's `backend_down`. */
+void doubt_backend(Assessment *assessment, Standing *standing, const char *sign);
 void call_flaky(Assessment *assessment, Standing *standing, const char *detail);
 
 /* The targets whose evidence has this result, separated by commas. */

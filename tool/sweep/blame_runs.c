@@ -3,6 +3,7 @@
  * The run is made again. If a member's own test fails twice, that member goes. If another test does, the program runs
  * with the tests of fewer and fewer members, to find the one that harms it. */
 #include "tool/model/labels.h"
+#include "tool/sweep/brought_in.h"
 #include "tool/sweep/review.h"
 #include <string.h>
 
@@ -15,17 +16,12 @@ typedef struct {
 } Trouble;
 
 typedef struct {
-    const Candidate *candidate;
-    Pattern *pattern; /* the candidate's, compiled; or NULL */
-} Widening;
-
-typedef struct {
     Review *review;
     const Observation *run;
     guint index;
     const CellRecord *cell;
     GPtrArray *switched, *valued; /* the findings that have tests here, by how they are tried */
-    GArray *widening;
+    GArray *bringers;
     const Trouble *trouble;
 } Isolation;
 
@@ -34,48 +30,11 @@ static void add_trouble(GArray *troubles, const char *name, const char *test, co
     g_array_append_vals(troubles, &(Trouble){name, test, name ? interned("%s: %s", name, detail) : detail, known}, 1);
 }
 
-static void widening_clear(gpointer widening)
-{
-    pattern_free(((Widening *)widening)->pattern);
-}
-
-/* The candidates that make the control run more than the code as it stands does: it goes without the entries of text
- * lists, and has tests brought in. */
-static GArray *widening_candidates(const Inquiry *inquiry, const char *cell)
-{
-    GArray *widening = g_array_new(FALSE, FALSE, sizeof(Widening));
-
-    g_array_set_clear_func(widening, widening_clear);
-    EACH (const Candidate, candidate, inquiry->candidates)
-        if (candidate_is_tried(candidate) && (!candidate->compiled || candidate->brought_in) &&
-            g_ptr_array_find(candidate->cells, inquiry_cell(inquiry, cell), NULL))
-            g_array_append_vals(
-                widening, &(Widening){candidate, candidate->pattern ? pattern_new(candidate->pattern, NULL) : NULL}, 1);
-    return widening;
-}
-
-static gboolean brings_in(const Widening *widening, const CellRecord *cell, const TestResult *result)
-{
-    const Candidate *candidate = widening->candidate;
-
-    if (pattern_in(widening->pattern, result->name) || interned_in(candidate->names, result->instance_of))
-        return TRUE;
-    EACH (const Listed, listed, lists_get(cell->instances, result->instance_of))
-        EACH_IN (const Lines, lines, candidate->lines)
-            if (candidate->brought_in && lines_hold(lines, listed->file, listed->line))
-                return TRUE;
-    return FALSE;
-}
-
 /* Whether a result of the control shows that the test passes with the code as it stands. */
 static gboolean passed_before(const Isolation *isolation, const TestResult *before)
 {
-    if (!before || !before->instance_of || before->outcome != OUTCOME_PASSED)
-        return FALSE;
-    EACH_IN (const Widening, widening, isolation->widening)
-        if (brings_in(widening, isolation->cell, before))
-            return FALSE;
-    return TRUE;
+    return before && before->instance_of && before->outcome == OUTCOME_PASSED &&
+           !brought_in_has(isolation->bringers, isolation->cell, before);
 }
 
 static void add_vanished(GArray *troubles, const Isolation *isolation, const Observation *run)
@@ -111,7 +70,7 @@ static GArray *troubles_of(const Isolation *isolation, const Observation *run)
         const gboolean skips_anew = result->outcome == OUTCOME_SKIPPED && passed_before(isolation, before);
         const gboolean anew = fails_anew || skips_anew || result->died;
 
-        if (result->instance_of && (anew || (isolation->widening->len && result->outcome >= OUTCOME_UNCLEAR)))
+        if (result->instance_of && (anew || (isolation->bringers->len && result->outcome >= OUTCOME_UNCLEAR)))
             add_trouble(troubles, result->name, result->instance_of, result->detail, !anew);
         died |= result->died;
     }
@@ -251,6 +210,19 @@ static void weigh_chosen(const Isolation *isolation)
             blame_finding(isolation, trial->finding, interned("the process %s", run->ending), FALSE);
 }
 
+static void check_backends(const Isolation *isolation)
+{
+    g_autoptr(GHashTable) results = observation_results(isolation->run);
+
+    EACH_IN (const Trial, trial, isolation->run->job->trials) {
+        const TestResult *result = g_hash_table_lookup(results, trial->name);
+
+        if (result && result->backend_down && g_strcmp0(trial->value, TRIAL_KEPT) != 0)
+            blame_finding(isolation, trial->finding,
+                          interned("%s: " BACKEND_DOWN "%s", result->name, result->backend_down), FALSE);
+    }
+}
+
 /* TRUE if the confirming run came from the confirming build. */
 static gboolean check_stamp(const Isolation *isolation)
 {
@@ -286,9 +258,9 @@ void blame_run(Review *review, const Observation *observation, guint index)
     const Job *job = observation->job;
     g_autoptr(GPtrArray) switched = g_ptr_array_new();
     g_autoptr(GPtrArray) valued = g_ptr_array_new();
-    g_autoptr(GArray) widening = widening_candidates(review->inquiry, job->cell);
+    g_autoptr(GArray) bringers = brought_in_new(review->inquiry, job->cell);
     Isolation isolation = {review,   observation, index,    record_cell(review->record, job->cell),
-                           switched, valued,      widening, NULL};
+                           switched, valued,      bringers, NULL};
     const char *previous = NULL;
     guint followed = 0;
 
@@ -301,6 +273,8 @@ void blame_run(Review *review, const Observation *observation, guint index)
     }
     if (job->cleaned && !observation->earlier && !check_stamp(&isolation))
         return;
+    if (!observation->earlier)
+        check_backends(&isolation);
     if (!job->whole) {
         weigh_chosen(&isolation);
         return;

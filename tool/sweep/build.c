@@ -19,11 +19,9 @@ static guint committed_line(const GPtrArray *edits, const char *path, guint line
 }
 
 /* Errors in the overlay's files become remarks. The first error of all becomes the `ending`. */
-static void read_errors(const GString *log, GHashTable *overlay, const GPtrArray *edits, Observation *observation)
+static void read_errors(const char *text, GHashTable *overlay, const GPtrArray *edits, Observation *observation)
 {
     static Pattern *slot;
-    g_autoptr(GRegex) colours = g_regex_new("\\e\\[[0-9;]*[mK]", G_REGEX_RAW, 0, NULL);
-    g_autofree char *text = g_regex_replace_literal(colours, log->str, (gssize)log->len, 0, "", 0, NULL);
     g_autoptr(GList) paths = g_hash_table_get_keys(overlay);
     const gsize length = strlen(text);
     Match match;
@@ -56,12 +54,12 @@ static const char *purpose_text(const Job *job)
 }
 
 /* A linker names no line, so its first complaint has to do. */
-static const char *first_complaint(const GString *log)
+static const char *first_complaint(const char *log)
 {
     static Pattern *slot;
     Match match;
 
-    if (!pattern_find(pattern_constant(&slot, "(?im)^(?<line>.*\\b(?:error|undefined)\\b.*)"), log->str, log->len, 0,
+    if (!pattern_find(pattern_constant(&slot, "(?im)^(?<line>.*\\b(?:error|undefined)\\b.*)"), log, strlen(log), 0,
                       &match))
         return "the build failed";
 
@@ -74,11 +72,13 @@ static const char *first_complaint(const GString *log)
 static gboolean read_log(const GString *log, const char *failure, GHashTable *overlay, const GPtrArray *edits,
                          Observation *observation)
 {
-    read_errors(log, overlay, edits, observation);
+    g_autofree char *text = hw_without_colours(log->str);
+
+    read_errors(text, overlay, edits, observation);
     /* A build may swallow its error. */
     if (!failure && !observation->remarks->len)
         return TRUE;
-    observation->ending = observation->ending ? observation->ending : first_complaint(log);
+    observation->ending = observation->ending ? observation->ending : first_complaint(text);
     observation->failure = failure ? intern(failure) : observation->ending;
     return FALSE;
 }
@@ -92,7 +92,9 @@ static gboolean run_builds(const Executor *executor, GHashTable *overlay, const 
     EACH (const Build, build, builds) {
         g_autoptr(GError) failure = NULL;
 
-        workspace_build(workspace, build, purpose_text(observation->job), &failure);
+        workspace_build_once(workspace, executor->inquiry->config, build,
+                             interned("%s %s", executor->stamp, observation->job->key), purpose_text(observation->job),
+                             &failure);
         if (hw_interrupted() || (failure && failure->domain == G_FILE_ERROR))
             return fail(error, STATUS_OUTSIDE_FAILED, "%s", failure ? failure->message : "interrupted");
         if (!read_log(workspace->log, failure ? failure->message : NULL, overlay, edits, observation))
@@ -138,8 +140,8 @@ Observation *build_tree(Executor *executor, Job *job, GError **error)
     if (edits && !edits->len && !job->isolates)
         return g_steal_pointer(&observation);
     /* The builds that isolate a failure keep its stamp, so that they compile only what differs. */
-    observation->stamp = executor->stamp =
-        text_digest(interned("%s %.*s %s", executor->tree, (int)strcspn(job->key, "/"), job->key, probes_version()));
+    observation->stamp = executor->stamp = text_digest(interned(
+        "%s %.*s %s", executor->tree, (int)strcspn(job->key, "/"), job->key, probes_version(executor->probes)));
 
     g_autoptr(GHashTable) overlay = render_tree(executor, job, edits);
     executor_clear_leftovers(executor);

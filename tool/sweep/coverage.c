@@ -83,9 +83,9 @@ static void lack_platform(Assessment *assessment, const char *reason, const char
 
     const gboolean lacking = g_str_has_prefix(platform, PLATFORM_NOT) && g_string_replace(tags, PLATFORM_NOT, "", 0);
     g_string_replace(tags, " ", ", ", 0);
-    doubt(assessment, (Claim){OBLIGATION_COVERED, STATE_OPEN, reason,
-                              interned("add a target %s `tags: [%s]`, or mark it `// unskip: keep <reason>`",
-                                       lacking ? "without" : "with", tags->str)});
+    doubt_for_want_of_target(assessment, reason,
+                             interned("add a target %s `tags: [%s]`, or mark it `// unskip: keep <reason>`",
+                                      lacking ? "without" : "with", tags->str));
 }
 
 /* Whether its guard keeps it from a supported platform. */
@@ -107,13 +107,8 @@ static gboolean is_excluded(const Assessment *assessment, const char *platform)
     return candidate->guarded && !candidate->included->len;
 }
 
-/* Runs on other platforms say nothing of the one that it names, so none are made. */
 static void check_platforms(Assessment *assessment)
 {
-    gboolean all_heard = TRUE;
-
-    EACH_IN (const Standing, standing, assessment->standings)
-        all_heard &= standing->record->answered || hw_suite_lists(standing->cell->suite);
     EACH (const char, platform, assessment->candidate->finding->platforms) {
         /* A comment that others share goes on naming the platforms which a narrowing has freed. */
         if (has_target(assessment, platform, !assessment->candidate->limits.narrowed))
@@ -122,8 +117,6 @@ static void check_platforms(Assessment *assessment)
                       interned("it names the platform %s, and no target %s", platform,
                                has_target(assessment, platform, FALSE) ? "with those tags ran it" : "has those tags"),
                       platform);
-        EACH_IN (Standing, standing, assessment->standings)
-            standing->open &= !all_heard;
     }
     for (char **platform = assessment->inquiry->config->supported; *platform; platform++)
         if (!is_excluded(assessment, *platform) && !has_target(assessment, *platform, FALSE))
@@ -171,8 +164,7 @@ void coverage_assess(Assessment *assessment)
                       help_to_apply(assessment)});
     EACH_IN (const Place, place, assessment->candidate->places)
         if (applies && !was_in_force(assessment, place))
-            doubt(assessment,
-                  (Claim){OBLIGATION_COVERED, STATE_OPEN, interned("%s was in force on no target", place->what),
-                          "add a target on which it is"});
+            doubt_for_want_of_target(assessment, interned("%s was in force on no target", place->what),
+                                     "add a target on which it is");
     meet(assessment, OBLIGATION_COVERED, "every target answered, and each of its places was in force on one");
 }

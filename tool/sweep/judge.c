@@ -1,6 +1,9 @@
 #include "tool/sweep/judge.h"
 
+#include "tool/sweep/brought_in.h"
 #include "tool/sweep/limiting.h"
+
+enum { MOST_NAMED = 5 };
 
 /* An assessment's evidence and claims, with what a blame changes in them. */
 static void take_proof(Decision *decision, const Assessment *assessment, const Blame *blame)
@@ -22,6 +25,51 @@ static void take_proof(Decision *decision, const Assessment *assessment, const B
     }
 }
 
+/* Maps each cell to the first few tests that fail there with the code as it stands. */
+static GHashTable *failing_anyway(const Review *review)
+{
+    GHashTable *by_cell = lists_new();
+
+    EACH (const Cell, cell, review->inquiry->cells) {
+        const CellRecord *record = record_cell(review->record, cell->name);
+        g_autoptr(GArray) bringers = record->failing->len ? brought_in_new(review->inquiry, cell->name) : NULL;
+
+        EACH (const char, name, record->failing)
+            if (lists_get(by_cell, cell)->len < MOST_NAMED &&
+                !brought_in_has(bringers, record, g_hash_table_lookup(record->control, name)))
+                lists_add(by_cell, cell, name);
+    }
+    return by_cell;
+}
+
+static void name_failing_tests(Claim *control, const Assessment *assessment, GHashTable *by_cell)
+{
+    g_autoptr(GPtrArray) failing = g_ptr_array_new();
+
+    EACH_IN (const Standing, standing, assessment->standings)
+        EACH (const char, name, lists_get(by_cell, standing->cell))
+            if (standing->evidence.result != RESULT_NOT_APPLICABLE && failing->len < MOST_NAMED)
+                interned_add(failing, name);
+
+    g_autofree char *names = strings_join(failing, ", ");
+    if (control->state == STATE_MET && failing->len)
+        control->reason = interned("%s; these fail anyway, and prove nothing: %s%s", control->reason, names,
+                                   failing->len == MOST_NAMED ? ", ..." : "");
+}
+
+/* What a finding that only lacks a target did on those that there are. */
+static void note_results_so_far(Decision *decision, const Assessment *assessment)
+{
+    const char *failed = targets_with(assessment, RESULT_FAILED);
+    const char *passed = targets_with(assessment, RESULT_PASSED);
+
+    if (*failed)
+        strings_add(decision->notes, interned("it fails without the workaround on %s", failed));
+    else if (*passed)
+        strings_add(decision->notes, interned("it passes without the workaround on %s, and waits for another target",
+                                              decision->passes_on = passed));
+}
+
 static void add_notes(Decision *decision, const Review *review, const Assessment *assessment)
 {
     if (decision->mended_in)
@@ -29,6 +77,8 @@ static void add_notes(Decision *decision, const Review *review, const Assessment
     EACH_IN (const Standing, standing, assessment->standings)
         if (standing->failing && (decision->verdict == VERDICT_NEEDED || decision->narrow_to))
             strings_add(decision->notes, standing->failing);
+    if (decision->verdict == VERDICT_UNPROVEN && assessment_lacks_only_target(assessment))
+        note_results_so_far(decision, assessment);
     if (!decision_cleans(decision))
         return;
     EACH_IN (const Remark, remark, review->record->rewritten->remarks)
@@ -37,6 +87,12 @@ static void add_notes(Decision *decision, const Review *review, const Assessment
     EACH_IN (const Standing, standing, assessment->standings) {
         const char *filter = hw_suite_filter(standing->cell->suite, standing->cell->target);
 
+        if (*standing->cell->target->libraries && standing->evidence.result == RESULT_PASSED &&
+            !g_hash_table_contains(standing->record->labels, intern(HW_LABEL_WATCHING)))
+            strings_add(decision->notes,
+                        interned("the program of suite %s cannot report what it loads, so on %s only its "
+                                 "log vouches for the backend",
+                                 standing->cell->suite->name, standing->cell->target->name));
         if (filter)
             strings_add(decision->notes, interned("the whole program of suite %s ran only as far as its filter %s goes",
                                                   standing->cell->suite->name, filter));
@@ -75,10 +131,12 @@ static void judge_ready(Decision *decision, const Review *review, const Assessme
                 NULL};
     decision->proposed = assessment->proposed;
     decision->verdict = assessment->proposed ? VERDICT_LOOSE : VERDICT_STALE;
-    decision->reason = assessment->proposed
-                           ? interned("%s can be %s: it passed %u of %u runs with that on %s", decision->finding->value,
-                                      assessment->proposed, passes, passes, targets)
-                           : interned("it passed %u of %u runs without the workaround on %s", passes, passes, targets);
+    decision->reason =
+        assessment->proposed
+            ? interned("%s can %s %s: it passed %u of %u runs with that on %s", decision->finding->value,
+                       strings_contain(decision->finding->earlier_values, assessment->proposed) ? "go back to" : "be",
+                       assessment->proposed, passes, passes, targets)
+            : interned("it passed %u of %u runs without the workaround on %s", passes, passes, targets);
 }
 
 static gboolean all_met(const Decision *decision)
@@ -180,12 +238,14 @@ static void weigh_limit(Decision *decision, const Review *review, const Assessme
 GPtrArray *judge(const Review *review)
 {
     GPtrArray *decisions = decisions_new();
+    g_autoptr(GHashTable) failing = failing_anyway(review);
 
     EACH (const Assessment, assessment, review->assessments) {
         const Blame *blame = g_hash_table_lookup(review->blames, assessment->candidate->finding->id);
         Decision *decision = decision_new(assessment->candidate->finding);
 
         take_proof(decision, assessment, blame);
+        name_failing_tests(&decision->proof[OBLIGATION_CONTROL], assessment, failing);
         weigh(decision, review, assessment, blame);
         weigh_limit(decision, review, assessment, blame);
         if (decision->verdict == VERDICT_STALE)

@@ -1,11 +1,14 @@
 /* Runs the tests of jobs on their targets. A run that the ledger has from an earlier sweep is not made again. */
 #include "tool/base/progress.h"
+#include "tool/frameworks/framework.h"
 #include "tool/sweep/execute.h"
 
 typedef struct {
     Executor *executor;
-    GHashTable *left; /* Job -> how many more times it runs */
-    guint done, remaining;
+    GHashTable *left;       /* Job -> how many more times it runs */
+    GHashTable *sizes;      /* Job -> how many tests it has */
+    guint begun, remaining; /* tests: in processes that have ended, and in the others */
+    gboolean uncounted;     /* a suite's own filter decides how many there are */
 } Launcher;
 
 static const char *phase_of(const Job *job)
@@ -17,9 +20,38 @@ static const char *phase_of(const Job *job)
     return job->purpose == PURPOSE_ALONE ? "running tests by themselves" : "trying tests without their workarounds";
 }
 
-static guint runs_in(const Job *job)
+/* How many tests one run of the job begins, as far as that can be told beforehand. */
+static guint tests_in(const Executor *executor, const Job *job)
 {
-    return job->whole ? 1 : job->tests->len;
+    const CellRecord *record = record_cell(executor->record, job->cell);
+    const Framework *framework = framework_of_runner(inquiry_cell(executor->inquiry, job->cell)->suite->runner);
+    guint count = 0;
+
+    if (!job->whole) {
+        EACH (const char, test, job->tests)
+            count += MAX(lists_get(record->instances, test)->len, 1);
+    } else if (record->whole) {
+        EACH_IN (const TestResult, result, record->whole->results)
+            count += result->instance_of != NULL;
+        EACH_IN (const Trial, trial, job->trials)
+            count += !g_hash_table_contains(record->control, trial->name);
+    } else {
+        EACH (const Listed, listed, record->listed)
+            count += !framework_is_off(framework, listed->instance);
+    }
+    return count;
+}
+
+static gboolean is_uncounted(const Executor *executor, const Job *job)
+{
+    const Cell *cell = inquiry_cell(executor->inquiry, job->cell);
+
+    return job->whole && !record_cell(executor->record, job->cell)->whole && hw_suite_filter(cell->suite, cell->target);
+}
+
+static void count_anew(const Launcher *launcher)
+{
+    progress_expect_tests(launcher->uncounted ? 0 : launcher->begun + launcher->remaining);
 }
 
 /* NULL for a run that is always made anew. */
@@ -38,7 +70,7 @@ static gboolean count_run(Launcher *launcher, const Job *job, Observation *obser
     const guint after = observation_passed(observation) ? before - 1 : 0;
 
     g_hash_table_insert(launcher->left, (gpointer)job, GUINT_TO_POINTER(after));
-    launcher->remaining -= (before - after) * runs_in(job);
+    launcher->remaining -= (before - after) * GPOINTER_TO_UINT(g_hash_table_lookup(launcher->sizes, job));
     executor_add(launcher->executor, observation);
     return after > 0;
 }
@@ -48,10 +80,13 @@ static void replay(Launcher *launcher, Job *job)
     Executor *executor = launcher->executor;
     const gboolean identified = record_cell(executor->record, job->cell)->sdk != NULL;
     const char *key = key_of(executor, job);
+    const guint size = MAX(tests_in(executor, job), 1);
     Observation *observation = NULL;
 
     g_hash_table_insert(launcher->left, job, GUINT_TO_POINTER(job->times));
-    launcher->remaining += job->times * runs_in(job);
+    g_hash_table_insert(launcher->sizes, job, GUINT_TO_POINTER(size));
+    launcher->remaining += job->times * size;
+    launcher->uncounted |= is_uncounted(executor, job);
     while (key && (observation = ledger_replay(executor->ledger, key, identified)) &&
            count_run(launcher, job, observation))
         continue;
@@ -59,8 +94,10 @@ static void replay(Launcher *launcher, Job *job)
 
 static void submit(const Launcher *launcher, Job *job)
 {
-    hw_lab_submit(launcher->executor->lab,
-                  observe_begin(launcher->executor, job, job->whole ? HW_JOB_WHOLE : HW_JOB_TESTS));
+    HwJob *process = observe_begin(launcher->executor, job, job->whole ? HW_JOB_WHOLE : HW_JOB_TESTS);
+
+    process->on_test = progress_begin_test;
+    hw_lab_submit(launcher->executor->lab, process);
 }
 
 static void take(Launcher *launcher, const HwJob *process)
@@ -73,7 +110,7 @@ static void take(Launcher *launcher, const HwJob *process)
     if (!observation->failure)
         ledger_add_launch(executor->ledger, process, observation, key_of(executor, job),
                           executor_keys(executor, job->cell)->setup);
-    launcher->done += runs_in(job);
+    launcher->begun += process->begun;
     if (count_run(launcher, job, observation) && ledger_check(executor->ledger, NULL))
         submit(launcher, job);
 }
@@ -87,14 +124,15 @@ static void drain(Launcher *launcher)
         for (char *notice; (notice = hw_lab_take_notice(lab)); g_free(notice)) {
             diagnose("warning: %s", notice);
         }
-        progress_update(launcher->done, launcher->done + launcher->remaining, "runs");
+        count_anew(launcher);
     }
 }
 
 void launch_jobs(Executor *executor, const GPtrArray *jobs, gboolean one_by_one)
 {
     g_autoptr(GHashTable) left = g_hash_table_new(NULL, NULL);
-    Launcher launcher = {.executor = executor, .left = left};
+    g_autoptr(GHashTable) sizes = g_hash_table_new(NULL, NULL);
+    Launcher launcher = {.executor = executor, .left = left, .sizes = sizes};
     const char *phase = phase_of(jobs->pdata[0]);
 
     EACH (Job, job, jobs)
@@ -102,7 +140,7 @@ void launch_jobs(Executor *executor, const GPtrArray *jobs, gboolean one_by_one)
     if (launcher.remaining && phase != executor->phase)
         diagnose("%s", executor->phase = phase);
     progress_begin(phase);
-    progress_update(0, launcher.remaining, "runs");
+    count_anew(&launcher);
     EACH (Job, job, jobs) {
         if (g_hash_table_lookup(left, job))
             submit(&launcher, job);

@@ -29,6 +29,8 @@ static const char *const migrations[] = {
     "  flaky INTEGER NOT NULL, detail TEXT, PRIMARY KEY (setup, finding));",
 
     "CREATE TABLE mendings (finding TEXT PRIMARY KEY, version TEXT);",
+
+    "ALTER TABLE runs ADD COLUMN own_log TEXT;",
 };
 
 struct Ledger {
@@ -196,8 +198,18 @@ void ledger_end_sweep(Ledger *ledger)
     execute(ledger, query(ledger, "UPDATE sweeps SET finished = 1 WHERE id = ?", "i", ledger->sweep));
 }
 
+/* A test's part of the output of a process that it shared. NULL if the process's log is all its own. */
+static char *own_log(const HwJob *process, const char *test)
+{
+    const HwResult *result = g_hash_table_lookup(process->results, test);
+
+    if (process->kind == HW_JOB_TESTS && process->tests->len == 1)
+        return NULL;
+    return text_printable(result && result->output ? result->output->str : "");
+}
+
 /* The rows that `explain` shows: each trial's result, where the process gave one. */
-static void add_runs(Ledger *ledger, gint64 launch, const Observation *observation)
+static void add_runs(Ledger *ledger, gint64 launch, const HwJob *process, const Observation *observation)
 {
     const Job *job = observation->job;
     g_autoptr(GHashTable) results = observation_results(observation);
@@ -207,10 +219,14 @@ static void add_runs(Ledger *ledger, gint64 launch, const Observation *observati
 
         if (!result || result->outcome == OUTCOME_UNKNOWN || (result->outcome == OUTCOME_PASSED && observation->abrupt))
             continue;
-        execute(ledger, query(ledger, "INSERT INTO runs VALUES (NULL, ?, '', ?, ?, ?, ?, ?, ?, NULL, ?)", "ittttitt",
-                              launch, trial->finding, job->cleaned ? trial->name : trial->test,
-                              job->cleaned ? "cleanup" : trial->value, outcome_names[result->outcome],
-                              (gint64)result->cases, result->detail, purpose_names[job->purpose]));
+
+        g_autofree char *log = own_log(process, trial->name);
+        execute(ledger,
+                query(ledger, "INSERT INTO runs VALUES (NULL, ?, '', ?, ?, ?, ?, ?, ?, NULL, ?, ?)", "ittttittt",
+                      launch, trial->finding, job->cleaned ? trial->name : trial->test,
+                      job->cleaned ? "cleanup" : trial->value,
+                      outcome_names[result->backend_down ? OUTCOME_UNCLEAR : result->outcome], (gint64)result->cases,
+                      result->backend_down ? result->backend_down : result->detail, purpose_names[job->purpose], log));
     }
 }
 
@@ -228,7 +244,7 @@ void ledger_add_launch(Ledger *ledger, const HwJob *process, const Observation *
             query(ledger, "INSERT INTO launches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "itttttitttt",
                   ledger->sweep, process->target->name, process->suite->name, process->device_name, observation->sdk,
                   process->command, (gint64)process->status, log, text, key, troubled ? setup : NULL));
-    add_runs(ledger, sqlite3_last_insert_rowid(ledger->db), observation);
+    add_runs(ledger, sqlite3_last_insert_rowid(ledger->db), process, observation);
     ledger_commit(ledger);
 }
 
@@ -342,8 +358,9 @@ void ledger_each_run(Ledger *ledger, const char *finding, void (*visit)(const Ru
 {
     sqlite3_stmt *rows = query(
         ledger,
-        "SELECT sweep, count(*), started, target, device, sdk, test, setting, purpose, outcome, detail, command, log,"
-        " min(runs.id) AS first FROM runs JOIN launches ON launches.id = launch JOIN sweeps ON sweeps.id = sweep"
+        "SELECT sweep, count(*), started, target, device, sdk, test, setting, purpose, outcome, detail, command,"
+        " coalesce(own_log, log), min(runs.id) AS first FROM runs JOIN launches ON launches.id = launch JOIN sweeps ON "
+        "sweeps.id = sweep"
         " WHERE finding = ? GROUP BY sweep, target, test, setting, purpose, outcome ORDER BY sweep, target, first",
         "t", finding);
 

@@ -37,6 +37,8 @@ HwJob *observe_begin(const Executor *executor, Job *job, HwJobKind kind)
 
     EACH (const char, setting, job->settings)
         g_string_append_printf(settings, "%s,", setting);
+    if (job->purpose == PURPOSE_TRIAL || job->purpose == PURPOSE_ALONE)
+        g_string_append(settings, SETTING_BRIEF ",");
     g_ptr_array_add(process->env, g_string_free(settings, FALSE));
     EACH (const char, test, job->tests)
         g_ptr_array_add(process->tests, g_strdup(test));
@@ -51,7 +53,8 @@ HwJob *observe_begin(const Executor *executor, Job *job, HwJobKind kind)
 
 static gboolean is_of_table(const char *label)
 {
-    static const char *const beginnings[] = {LABEL_ANSWER, LABEL_STAMP, LABEL_FACT, LABEL_COMPILED, LABEL_DEFAULT};
+    static const char *const beginnings[] = {LABEL_ANSWER,  LABEL_STAMP,       LABEL_FACT,     LABEL_COMPILED,
+                                             LABEL_DEFAULT, HW_LABEL_WATCHING, HW_LABEL_LOADED};
 
     for (gsize i = 0; i < G_N_ELEMENTS(beginnings); i++)
         if (g_str_has_prefix(label, beginnings[i]))
@@ -121,7 +124,8 @@ static void add_result(Observation *observation, const HwJob *process, const cha
                          .cases = told->cases,
                          .seconds = told->seconds,
                          .detail = probes_unquote(told->detail),
-                         .failed = intern(failed)};
+                         .failed = intern(failed),
+                         .backend_down = intern(told->backend_down)};
 
     if (process->strays && result.outcome != OUTCOME_FAILED) {
         result.outcome = OUTCOME_UNCLEAR;
@@ -151,6 +155,7 @@ static void add_tests_of_instances(Observation *observation)
         TestResult *test = &g_array_index(observation->results, TestResult,
                                           GPOINTER_TO_UINT(g_hash_table_lookup(positions, instance.instance_of)));
         test->cases++;
+        test->backend_down = test->backend_down ? test->backend_down : instance.backend_down;
         test->detail = instance.outcome > test->outcome ? instance.detail : test->detail;
         test->outcome = MAX(test->outcome, instance.outcome);
     }

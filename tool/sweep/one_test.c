@@ -5,6 +5,7 @@
 #include "tool/project/leftovers.h"
 #include "tool/scan/scan.h"
 #include "tool/sweep/inquiry.h"
+#include "tool/sweep/record.h"
 #include <string.h>
 
 enum { FAILURES_THAT_COUNT = 2 };
@@ -47,7 +48,7 @@ static gboolean build_as_it_stands(Config *config, Workspace *workspace, const c
         !workspace_sync(workspace, unchanged, error) || !project_discover_files(workspace, config, files, error))
         return FALSE;
     EACH (const Build, build, config->builds)
-        if (!workspace_build(workspace, build, "as it stands", error))
+        if (!workspace_build_once(workspace, config, build, "", "as it stands", error))
             return FALSE;
     return leftovers_mark(workspace, error);
 }
@@ -58,6 +59,7 @@ static void submit(HwLab *lab, const Config *config, Runs *runs, const char *tes
 
     strings_add(job->tests, test);
     job->data = runs;
+    job->on_test = progress_begin_test;
     hw_lab_submit(lab, job);
 }
 
@@ -68,6 +70,8 @@ static void count(Runs *runs, const HwJob *job, const char *test)
 
     if (!result) {
         runs->doubt = interned("the target is down: %s", job->failure);
+    } else if (result->backend_down) {
+        runs->doubt = interned(BACKEND_DOWN "%s", result->backend_down);
     } else if (result->outcome == HW_ABSENT) {
         runs->absent = TRUE;
     } else if (result->outcome == HW_SKIPPED || result->outcome == HW_VANISHED) {

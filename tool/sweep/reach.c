@@ -26,7 +26,9 @@ static gboolean reaches(const Candidate *candidate, const TestResult *result)
 
 static void doubt_result(Assessment *assessment, Standing *standing, const TestResult *result)
 {
-    if (result->outcome == OUTCOME_FAILED)
+    if (result->backend_down)
+        doubt_backend(assessment, standing, result->backend_down);
+    else if (result->outcome == OUTCOME_FAILED)
         doubt_on(assessment, standing, OBLIGATION_CONTROL,
                  interned("%s fails even with it: %s", result->name, result->detail), "mend that test first");
     else if (result->outcome != OUTCOME_PASSED && result->outcome != OUTCOME_ABSENT)
@@ -163,10 +165,10 @@ void reach_choose_tests(Assessment *assessment)
         if (!any_test || assessment->requests->len || !user->names->len ||
             (sighting->listed && (sighting->reached || !user->direct)))
             continue;
-        doubt(assessment, (Claim){OBLIGATION_COVERED, STATE_OPEN,
-                                  interned("the test %s at %s:%u uses it, and %s", (const char *)user->names->pdata[0],
-                                           user->lines.file, user->lines.first,
-                                           sighting->listed ? "gets to it on no target" : "is compiled on no target"),
-                                  SKIPPED_HELP});
+        doubt_for_want_of_target(assessment,
+                                 interned("the test %s at %s:%u uses it, and %s", (const char *)user->names->pdata[0],
+                                          user->lines.file, user->lines.first,
+                                          sighting->listed ? "gets to it on no target" : "is compiled on no target"),
+                                 SKIPPED_HELP);
     }
 }

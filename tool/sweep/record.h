@@ -4,6 +4,8 @@
 #include "tool/base/text.h"
 #include "tool/model/observation.h"
 
+#define BACKEND_DOWN "its backend did not do the work: "
+
 /* Something went wrong in a process that several trials shared, and it did not show whose doing it was. */
 typedef struct {
     const char *detail;
@@ -26,6 +28,7 @@ typedef struct {
     const char *failed; /* as in the TestResult of that failure */
     Outcome other;      /* OUTCOME_PASSED, unless a run neither passed nor failed */
     const char *other_detail;
+    const char *backend_down; /* as in a TestResult; such a run is counted as skipped */
     guint cases;
     double seconds;
     GPtrArray *labels; /* of its passes; may be NULL */

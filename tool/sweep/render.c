@@ -115,8 +115,9 @@ GHashTable *render_tree(const Executor *executor, const Job *job, const GPtrArra
         const FileEdit *edit = edits->pdata[i];
 
         g_hash_table_insert(overlay, g_strdup(edit->path),
-                            scan_is_cxx(edit->path) ? probes_stamp(edit->path, edit->after, executor->stamp)
-                                                    : g_bytes_ref(edit->after));
+                            scan_is_cxx(edit->path)
+                                ? probes_stamp(executor->probes, edit->path, edit->after, executor->stamp)
+                                : g_bytes_ref(edit->after));
     }
     EACH_IN (const Member, member, job->members)
         if (!edits)

@@ -218,23 +218,6 @@ static void open_standings(Assessment *assessment)
     }
 }
 
-static void meet_control(Assessment *assessment)
-{
-    enum { MOST_NAMED = 5 };
-    g_autoptr(GPtrArray) failing = g_ptr_array_new();
-
-    EACH_IN (const Standing, standing, assessment->standings)
-        EACH (const char, name, standing->record->failing)
-            if (standing->open && failing->len < MOST_NAMED)
-                interned_add(failing, name);
-
-    g_autofree char *names = strings_join(failing, ", ");
-    meet(assessment, OBLIGATION_CONTROL,
-         failing->len ? interned("the code as it stands has run; these fail anyway, and prove nothing: %s%s", names,
-                                 failing->len == MOST_NAMED ? ", ..." : "")
-                      : "the code as it stands has run");
-}
-
 void scope_assess(Assessment *assessment)
 {
     gboolean any_open = FALSE;
@@ -261,5 +244,5 @@ void scope_assess(Assessment *assessment)
          assessment->candidate->compiled
              ? "each program gave the stamp of this tree"
              : "its file can carry no stamp; no program gave another tree's, and the build had no error");
-    meet_control(assessment);
+    meet(assessment, OBLIGATION_CONTROL, "the code as it stands has run");
 }

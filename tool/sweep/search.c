@@ -1,5 +1,5 @@
-/* Tolerances. The lowest value is tried first: the project's default, or else the floor. Then at most eight steps find
- * what each target needs, and the value that would be written is repeated.
+/* Tolerances. The lowest value is tried first: the project's default, a bound's earlier value, or else the floor. Then
+ * at most eight steps find what each target needs, and the value that would be written is repeated.
  *
  * Every step follows from the bounds so far, so the search keeps no state of its own. */
 #include "hw/batch.h"
@@ -85,6 +85,21 @@ static Fallback choose_fallback(const Assessment *assessment)
     return FALLBACK_GUESSED;
 }
 
+/* Whether the lowest value is one that the project has chosen, as the floor is not. */
+static gboolean has_base(const Assessment *assessment)
+{
+    return assessment->fallback != FALLBACK_GUESSED || assessment->candidate->returns_to->len;
+}
+
+static double lowest_on(const Assessment *assessment, const Standing *standing)
+{
+    const Candidate *candidate = assessment->candidate;
+
+    if (assessment->fallback != FALLBACK_GUESSED)
+        return default_on(candidate, standing, assessment->fallback);
+    return candidate->returns_to->len ? literal_value(candidate->returns_to->pdata[0]) : candidate->floor;
+}
+
 static void read_bounds(Assessment *assessment, Bounds *bounds)
 {
     const Finding *finding = assessment->candidate->finding;
@@ -106,6 +121,8 @@ static void read_bounds(Assessment *assessment, Bounds *bounds)
             standing->evidence.passes = summary.tally->passes + summary.tally->soft_passes;
             standing->evidence.runs = standing->evidence.passes + summary.tally->failures;
             call_flaky(assessment, standing, summary.detail);
+        } else if (summary.tally->backend_down) {
+            doubt_backend(assessment, standing, summary.tally->backend_down);
         } else if (summary.sum == SUM_OTHER) {
             doubt_on(assessment, standing, OBLIGATION_CHECKED, summary.detail,
                      "add a target on which its tests run to their end");
@@ -162,42 +179,44 @@ static void step_over_default(Assessment *assessment, const Bounds *bounds)
                  1);
 }
 
+static void take_evidence(Standing *standing, Summary summary)
+{
+    const gboolean failed = summary.sum == SUM_FAILED;
+
+    standing->evidence.result = failed ? RESULT_FAILED : RESULT_PASSED;
+    standing->evidence.passes = failed ? 0 : MAX(summary.tally->passes, 1);
+    standing->evidence.runs = failed ? 1 : standing->evidence.passes;
+    standing->evidence.detail = summary.detail;
+}
+
 static void search_on(Assessment *assessment, const Bounds *bounds)
 {
     Standing *standing = bounds->standing;
-    const gboolean removable = assessment->fallback != FALLBACK_GUESSED;
     const Summary first = summary_at(assessment, standing, standing->value);
 
     if (first.sum == SUM_FAILED) {
         call_needed_on(assessment, standing);
-        standing->evidence = (Evidence){standing->evidence.target,
-                                        standing->evidence.suite,
-                                        standing->evidence.sdk,
-                                        RESULT_FAILED,
-                                        1,
-                                        0,
-                                        NAN,
-                                        NAN,
-                                        first.detail,
-                                        FALSE};
+        take_evidence(standing, first);
         step_over_default(assessment, bounds);
-    } else if (!removable) {
+    } else if (!has_base(assessment)) {
         try_once(assessment, standing, AIM_VALUE, bounds->lowest, 0);
     } else if (first.tally->passes < assessment->inquiry->config->repeats) {
         request_repeats(assessment, standing, AIM_VALUE, first);
     } else {
-        standing->evidence = (Evidence){standing->evidence.target,
-                                        standing->evidence.suite,
-                                        standing->evidence.sdk,
-                                        RESULT_PASSED,
-                                        first.tally->passes,
-                                        first.tally->passes,
-                                        NAN,
-                                        NAN,
-                                        first.detail,
-                                        FALSE};
+        take_evidence(standing, first);
         step_under_default(assessment, bounds);
     }
+}
+
+/* Where it cannot be changed for want of another target, one run still tells how it fares here. */
+static void try_without_search(Assessment *assessment, const Bounds *bounds)
+{
+    const Summary first = summary_at(assessment, bounds->standing, bounds->standing->value);
+
+    if (first.sum == SUM_UNTRIED)
+        try_once(assessment, bounds->standing, AIM_VALUE, bounds->lowest, 0);
+    else
+        take_evidence(bounds->standing, first);
 }
 
 static double with_margin(const Assessment *assessment, double need)
@@ -226,7 +245,7 @@ static void call_needed(Assessment *assessment, const GArray *all, double need)
         assessment->needed = interned("it needs %.3g of its %s on %s", need, finding->value, targets);
     else
         doubt(assessment, (Claim){OBLIGATION_SAME_EDIT, STATE_OPEN,
-                                  "it has no default to fall back to, and is as tight as rounding allows",
+                                  "it has no default to fall back to, and is as tight as it can sensibly be",
                                   "mark it `// unskip: keep <reason>`"});
 }
 
@@ -254,25 +273,38 @@ static const char *value_to_prove(const Assessment *assessment, const Standing *
     return best;
 }
 
+/* The literal that a tolerance which stays is tightened to, or NULL. A need that is only the floor gets a round number,
+ * since digits would claim a measurement. */
+static const char *tighter_literal(const Assessment *assessment, double need, gboolean measured)
+{
+    const Candidate *candidate = assessment->candidate;
+    const double value = measured || candidate->integer ? with_margin(assessment, need) : pow(10, ceil(log10(need)));
+
+    EACH (const char, earlier, candidate->returns_to)
+        if (need <= literal_value(earlier) * (1 + SLACK))
+            return earlier;
+    if (value > candidate->finding->number * WORTH_TIGHTENING * (1 + 1e-9))
+        return NULL;
+
+    g_autofree char *literal = literal_format(candidate->finding->value, value, candidate->integer);
+    return intern(literal);
+}
+
 /* Sets the value that the cleanup would leave. */
 static void choose_value(Assessment *assessment, const GArray *all)
 {
     const Candidate *candidate = assessment->candidate;
     gboolean removable = assessment->fallback != FALLBACK_GUESSED;
+    gboolean measured = FALSE;
     double need = 0;
 
     EACH_IN (const Bounds, bounds, all) {
         need = MAX(need, bounds->holds);
+        measured |= bounds->fails >= 0;
         removable &= bounds->fails < bounds->lowest * (1 - SLACK);
     }
-    if (!removable && with_margin(assessment, need) <= candidate->finding->number * WORTH_TIGHTENING * (1 + 1e-9)) {
-        g_autofree char *literal =
-            literal_format(candidate->finding->value, with_margin(assessment, need), candidate->integer);
-
-        assessment->proposed = intern(literal);
-    } else if (!removable) {
+    if (!removable && !(assessment->proposed = tighter_literal(assessment, need, measured)))
         call_needed(assessment, all, need);
-    }
     EACH_IN (const Bounds, bounds, all) {
         const double final = assessment->proposed ? literal_value(assessment->proposed)
                              : removable          ? bounds->lowest
@@ -280,6 +312,7 @@ static void choose_value(Assessment *assessment, const GArray *all)
 
         bounds->standing->value = value_to_prove(assessment, bounds->standing, final);
         bounds->standing->evidence.need = bounds->holds;
+        bounds->standing->evidence.need_measured = bounds->fails >= 0 || bounds->holds == 0;
         bounds->standing->evidence.headroom = final > 0 ? MAX(0, 1 - bounds->holds / final) : 0;
     }
 }
@@ -392,11 +425,7 @@ void search_assess(Assessment *assessment)
     coverage_assess(assessment);
     assessment->fallback = choose_fallback(assessment);
     EACH_IN (Standing, standing, assessment->standings) {
-        Bounds bounds = {standing,
-                         assessment->fallback == FALLBACK_GUESSED
-                             ? candidate->floor
-                             : default_on(candidate, standing, assessment->fallback),
-                         0, 0};
+        Bounds bounds = {standing, lowest_on(assessment, standing), 0, 0};
 
         if (!standing->open)
             continue;
@@ -407,6 +436,10 @@ void search_assess(Assessment *assessment)
     }
     EACH_IN (const Standing, standing, assessment->standings)
         assessment->waits |= standing->record->failure != NULL;
+    EACH_IN (const Bounds, bounds, all)
+        if (assessment_lacks_only_target(assessment) && !assessment->waits && has_base(assessment) &&
+            bounds->standing->open)
+            try_without_search(assessment, bounds);
     if (assessment->first_doubt || assessment->waits)
         return;
     EACH_IN (const Bounds, bounds, all)

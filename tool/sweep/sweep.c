@@ -66,7 +66,7 @@ Sweep *sweep_new(Config *config, Workspace *workspace, const SweepOptions *optio
                      .fresh = options->fresh,
                      .exchange = options->exchange,
                      .paths = options->paths,
-                     .probes = probes_new(),
+                     .probes = probes_new(config_names_libraries(config)),
                      .record = record_new()};
     if (!check_paths(workspace, options->paths, error) || !(sweep->ledger = ledger_open(repo->records, error)) ||
         !(sweep->scan = sweep_scan_commit(config, repo, &workspace->commit, error)))
@@ -89,6 +89,8 @@ Sweep *sweep_new(Config *config, Workspace *workspace, const SweepOptions *optio
             &(Preparation){repo, &workspace->commit, sweep->scan->findings, chosen, options->declined, sweep->ledger},
             sweep->inquiry, sweep->probes, error))
         return NULL;
+    EACH (Candidate, candidate, sweep->inquiry->candidates)
+        candidate->rests = options->resting && g_hash_table_contains(options->resting, candidate->finding->id);
     sweep->executor = executor_new(sweep->inquiry, sweep->probes, workspace, sweep->ledger, sweep->record);
     return g_steal_pointer(&sweep);
 }

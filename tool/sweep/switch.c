@@ -180,7 +180,9 @@ static void weigh(Assessment *assessment, Standing *standing, Aim aim)
     const Attempt *attempt = attempt_of(assessment, standing, PURPOSE_TRIAL, standing->value);
     const Summary summary = summarise(attempt, standing->tests);
 
-    if (summary.sum == SUM_FAILED) {
+    if (summary.sum == SUM_OTHER && summary.tally->backend_down) {
+        doubt_backend(assessment, standing, summary.tally->backend_down);
+    } else if (summary.sum == SUM_FAILED) {
         weigh_failure(assessment, standing, summary, aim);
     } else if (summary.sum == SUM_FLAKY) {
         standing->evidence.passes = summary.tally->passes + summary.tally->soft_passes;

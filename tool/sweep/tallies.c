@@ -148,12 +148,27 @@ static void count_pass(const Counting *counting, Tally *tally, const TestResult 
         interned_add(tally->labels, result->labels->pdata[i]);
 }
 
+/* Without its backend, neither a pass nor a failure says anything. */
+static void count_backend_down(const Counting *counting, Tally *tally, const Trial *trial, const TestResult *result)
+{
+    if (counting->observation->earlier)
+        return;
+    tally->runs++;
+    tally->other = OUTCOME_SKIPPED;
+    tally->other_detail = tally->backend_down = result->backend_down;
+    g_hash_table_add(counting->cell->tried, (gpointer)trial->finding);
+}
+
 static void count_trial(const Counting *counting, const Trial *trial, const TestResult *result, gboolean unblamed)
 {
     const Observation *observation = counting->observation;
     const gboolean went_wrong = result->outcome >= OUTCOME_UNCLEAR;
     Tally *tally = tally_of(counting, trial);
 
+    if (result->backend_down) {
+        count_backend_down(counting, tally, trial, result);
+        return;
+    }
     if (observation->settled) {
         if (result->outcome == OUTCOME_FAILED && lists_get(counting->crowds, result->name)->len == 1)
             tally->settled_failure = result->detail;

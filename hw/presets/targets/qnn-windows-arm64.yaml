@@ -8,6 +8,11 @@ deploy:
   - "{env:QNN_SDK_ROOT}/lib/aarch64-windows-msvc/Qnn*.dll"
   - "{env:QNN_SDK_ROOT}/lib/hexagon-v*/unsigned/libQnnHtpV*Skel.so"
   - "{env:QNN_SDK_ROOT}/lib/hexagon-v*/unsigned/*.cat"
+libraries:
+  - QnnCpu.dll|QnnHtp.dll|QnnGpu.dll
+  - QnnCpu.dll for *CPUBackendTests*
+  - QnnHtp.dll for *HTPBackendTests*
+  - QnnGpu.dll for *GPUBackendTests*
 identify: >-
   (Get-Content (Join-Path $env:UNSKIP_BUILD_DIR sdk.yaml)) -match '^version' -replace '^version:', 'QNN SDK';
   $env:PROCESSOR_IDENTIFIER

@@ -69,7 +69,7 @@ static void add_comments(const Matching *matching, Site *site)
 
     const Comment over_test = comment_above(source, token_at(source, site->test->macro)->span.start, BOND_NEARBY);
     g_autofree char *text = comment_text(source, over_test);
-    if (pattern_in(pattern_constant(&about_tolerance, "(?i)toleran|" KEEP_MARK), text))
+    if (pattern_in(pattern_constant(&about_tolerance, "(?i)toleran|" KEEP_MARK "|" RETRY_MARK), text))
         site_add_comment(site, over_test);
 }
 
@@ -267,6 +267,33 @@ static void match_argument(Matching *matching, const Rule *rule, guint offset)
         add_argument(matching, rule, g_array_index(arguments, Range, position - 1));
 }
 
+/* The learned rule, with a default, for the helper's argument that the token is; or NULL. */
+static const Rule *helper_rule_of(const Matching *matching, int token)
+{
+    const Source *source = matching->source;
+    const int open = token_at(source, token)->parent;
+    g_autoptr(GArray) arguments = syntax_arguments(source, open);
+
+    EACH (const Rule, rule, matching->learned)
+        if (rule->matcher == MATCHER_ARGUMENT && rule->default_value && (guint)rule->position <= arguments->len &&
+            token_is(source, syntax_callee(source, open), rule->learned) &&
+            g_array_index(arguments, Range, rule->position - 1).first == token)
+            return rule;
+    return NULL;
+}
+
+/* Where the helper declares a default, the number overrides it, and the helper's own rule takes it. */
+static void add_labelled(Matching *matching, const Rule *rule, int number)
+{
+    const Rule *helper = rule->default_value ? NULL : helper_rule_of(matching, number);
+    const guint before = matching->findings->len;
+
+    if (!helper || !helper->has_own_default)
+        add_argument(matching, rule, (Range){number, number});
+    if (helper && matching->findings->len > before)
+        ((Finding *)matching->findings->pdata[before])->handed_default = g_strdup(helper->default_value);
+}
+
 static void match_label(Matching *matching, const Rule *rule, guint offset)
 {
     static Pattern *label;
@@ -288,7 +315,7 @@ static void match_label(Matching *matching, const Rule *rule, guint offset)
     const int number = token_at(source, next)->kind == TOKEN_NUMBER ? next : next - 1;
     if (token_at(source, number)->kind == TOKEN_NUMBER && token_in(source, number - 1, "( ,") &&
         token_in(source, number + 1, ") , }"))
-        add_argument(matching, rule, (Range){number, number});
+        add_labelled(matching, rule, number);
 }
 
 /* Such a rule finds nothing itself, and teaches only where a function has a default for a fraction. */

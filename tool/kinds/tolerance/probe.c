@@ -138,6 +138,28 @@ static void add_file_tests(const Study *study)
             interned_append(study->candidate->names, intern(test_at(source, i)->key));
 }
 
+static int by_value(gconstpointer a, gconstpointer b)
+{
+    const double first = literal_value(*(const char *const *)a);
+    const double second = literal_value(*(const char *const *)b);
+
+    return (first > second) - (first < second);
+}
+
+/* A bound goes back to what it was. One that was born loose goes no lower than the project's default for its check. */
+static void find_values_to_return_to(const Finding *finding, Candidate *candidate)
+{
+    EACH (const char, value, finding->earlier_values)
+        interned_append(candidate->returns_to, intern(value));
+    g_ptr_array_sort(candidate->returns_to, by_value);
+    if (candidate->returns_to->len || !finding->handed_default)
+        return;
+    if (literal_value(finding->handed_default) < finding->number)
+        interned_append(candidate->returns_to, intern(finding->handed_default));
+    else
+        candidate->floor = finding->number;
+}
+
 void tolerance_places(const Study *study)
 {
     const Site *site = study->site;
@@ -147,6 +169,7 @@ void tolerance_places(const Study *study)
 
     candidate->integer = site->integer;
     candidate->floor = floor_of(study->finding);
+    find_values_to_return_to(study->finding, candidate);
     candidate->in_assertion = stands_in_assertion(study, site->source, site->anchor);
     guards_add_statements(study);
     add_file_tests(study);

@@ -50,7 +50,7 @@ static void queue_first_look(const Executor *executor, const Cell *cell)
     EACH (const Candidate, candidate, executor->inquiry->candidates) {
         Errand errand = {.kind = ERRAND_FINDING, .cell = cell, .candidate = candidate};
 
-        if (!g_hash_table_contains(executor->record->probed_findings, candidate->finding->id) ||
+        if (candidate->rests || !g_hash_table_contains(executor->record->probed_findings, candidate->finding->id) ||
             !g_ptr_array_find(candidate->cells, cell, NULL) || !itinerary_covers(cell, candidate))
             continue;
         errands_add(queue, errand);

@@ -66,7 +66,7 @@ gboolean checkup_run(const Config *config, Workspace *workspace, CheckupVisitor 
     if (!ledger)
         return FALSE;
 
-    Probes *probes = probes_new();
+    Probes *probes = probes_new(FALSE);
     Executor *executor = executor_new(inquiry, probes, workspace, ledger, record);
     const gboolean asked = ask_cells(executor, visit, data, error);
     executor_free(executor);

@@ -212,9 +212,9 @@ static void write_search(const Writer *writer, const char *suspect)
     const char *const helper[] = {defaults->helper_label ? defaults->helper_label : "",
                                   isnan(defaults->helper) ? "" : search_value_text(candidate, defaults->helper),
                                   rung_of(candidate, defaults->helper)};
+    const double base = candidate->returns_to->len ? literal_value(candidate->returns_to->pdata[0]) : defaults->written;
     const char *const written[] = {defaults->empty_label ? defaults->empty_label : "",
-                                   isnan(defaults->written) ? "" : search_value_text(candidate, defaults->written),
-                                   rung_of(candidate, defaults->written)};
+                                   isnan(base) ? "" : search_value_text(candidate, base), rung_of(candidate, base)};
 
     script_call(writer->script, "tolerance", candidate->integer ? "whole_number" : "on_ladder",
                 rung_of(candidate, number), rung_of(candidate, number * WORTH_TIGHTENING),
@@ -296,7 +296,8 @@ void itinerary_write(const Script *script, const Executor *executor, const Bundl
     script_call(script, "open_bundle", executor->tree, bundle->stamp, bundle->target->name,
                 minutes > 0 ? hundredths(MAX(minutes * 60 * USABLE_SHARE, 0.01)) : "0", whole_text(config->repeats),
                 whole_text(config->flaky_repeats), hundredths(config->flaky_seconds),
-                whole_text(MIN(config->margin * 1000, WIDEST_MARGIN)), NULL);
+                whole_text(MIN(config->margin * 1000, WIDEST_MARGIN)),
+                lines_of((const char *const *)bundle->target->backend_down), NULL);
     EACH (const char, program, programs)
         if (!script->powershell)
             script_call(script, "executable", program, NULL);

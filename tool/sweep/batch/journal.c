@@ -30,7 +30,7 @@ static const char *key_of(const Executor *executor)
 
     if (inquiry->config->file)
         g_file_get_contents(inquiry->config->file, &settings, NULL, NULL);
-    g_string_printf(all, UNSKIP_VERSION " %s %s %d %d\n%s\n", probes_version(),
+    g_string_printf(all, UNSKIP_VERSION " %s %s %d %d\n%s\n", probes_version(executor->probes),
                     git_oid_tostr_s(&executor->workspace->commit), inquiry->annotates, inquiry->narrows,
                     settings ? settings : "");
     EACH (const Cell, cell, inquiry->cells)

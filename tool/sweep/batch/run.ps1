@@ -41,7 +41,7 @@ function Add-Record([string]$step, [string]$item = '-', [string]$value) {
     $marks = $nothing
     if ($shown.Length -gt 524288) {
         $all = $bytewise.GetString($shown)
-        $wanted = Get-AnyOf "runtime error: `nSanitizer: `n$($errand.marks)"
+        $wanted = Get-AnyOf "runtime error: `nSanitizer: `n$($bundle.signs)`n$($errand.marks)"
         if ($step -eq 'list') { $wanted = '' }
         $lines = [regex]::Matches($all, "(?m)^.*?(?:$wanted).*") | ForEach-Object { $_.Value + "`n" }
         $marks = $bytewise.GetBytes([string](-join $lines))
@@ -207,9 +207,9 @@ function Invoke-Attempt([string]$step, [string]$item, [string]$value) {
 
 # Errands
 
-function open_bundle($tree, $stamp, $target, [long]$budget, [int]$repeats, [int]$suspectRepeats, [long]$suspectTime, [int]$margin) {
+function open_bundle($tree, $stamp, $target, [long]$budget, [int]$repeats, [int]$suspectRepeats, [long]$suspectTime, [int]$margin, $signs) {
     $script:bundle += @{ stamp = $stamp; target = $target; budget = $budget; repeats = $repeats
-        suspectRepeats = $suspectRepeats; suspectTime = $suspectTime; margin = $margin }
+        suspectRepeats = $suspectRepeats; suspectTime = $suspectTime; margin = $margin; signs = $signs }
     Write-JUnit
     [IO.File]::WriteAllText("$results/observations", "unskip-results 1 $tree $stamp`n", $utf8)
 }

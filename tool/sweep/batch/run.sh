@@ -81,7 +81,7 @@ record() {
         if [ "$1" = list ]; then
             cat "$own/output"
         else
-            lines_with "runtime error: ${NL}Sanitizer: ${marks:+$NL$marks}" "$own/output"
+            lines_with "runtime error: ${NL}Sanitizer: ${signs:+$NL$signs}${marks:+$NL$marks}" "$own/output"
         fi | head -c 33554432 >"$own/marks"
         { head -c 131072 "$own/output" && printf '\n[...]\n' && tail -c 131072 "$own/output"; } >"$own/shown"
         measure
@@ -228,10 +228,10 @@ attempt() {
 
 # Errands
 
-# open_bundle TREE STAMP TARGET BUDGET REPEATS SUSPECT_REPEATS SUSPECT_TIME MARGIN: times are hundredths of a second, and
-# the margin is thousandths.
+# open_bundle TREE STAMP TARGET BUDGET REPEATS SUSPECT_REPEATS SUSPECT_TIME MARGIN SIGNS: times are hundredths of a
+# second, and the margin is thousandths.
 open_bundle() {
-    stamp=$2 target=$3 budget=$4 repeats=$5 suspect_repeats=$6 suspect_time=$7 margin=$8
+    stamp=$2 target=$3 budget=$4 repeats=$5 suspect_repeats=$6 suspect_time=$7 margin=$8 signs=$9
     count=0 errand=0 kilobytes=0 cases=0 failures=0 worked='' marks='' longest=0
     read_clock
     : >"$own/cases"
