@@ -2,6 +2,44 @@
 version: 1
 name: litert
 
+# The paths are those of LiteRT's repository. That the GPU or NPU accelerator "could not be loaded and registered" is no
+# sign, since LiteRT looks for both in every run. Nor is "nnapi error", which comes from asking whether NNAPI is there.
+backend_down:
+  # tflite/core/subgraph.cc, for any delegate
+  - Restored original execution plan after delegate application failure
+  # tflite/core/interpreter.cc, for XNNPACK
+  - Error in applying the default TensorFlow Lite delegate
+  # tflite/delegates/gpu/delegate.cc, gl_delegate.cc and metal_delegate.mm
+  - 'TfLiteGpuDelegate Init:'
+  - 'TfLiteGpuDelegate Init (async):'
+  - 'TfLiteGpuDelegate Prepare:'
+  - 'TfLiteMetalDelegate Prepare:'
+  # tflite/delegates/nnapi/nnapi_delegate.cc
+  - Could not find the specified NNAPI accelerator
+  # tflite/delegates/hexagon/hexagon_implementation.cc and hexagon_delegate.cc
+  - Failed to load libhexagon_interface.so
+  - Hexagon Delegate is not supported
+  # tflite/delegates/coreml/coreml_delegate.mm
+  - Core ML delegate will not be enabled
+  - Core ML delegate is not supported in this iOS version
+  # tflite/delegates/external/external_delegate.cc
+  - Unable to load external delegate from
+  # tflite/tools/delegates/, where a flag has asked for the delegate
+  - GPU acceleration is unsupported on this platform
+  - NNAPI acceleration is unsupported on this platform
+  - CoreML acceleration is unsupported on this platform
+  - Couldn't load NNAPI support library
+  - Could not create Hexagon delegate
+  - Failed to load stable ABI delegate
+  # litert/runtime/accelerators/cpu_registry.cc
+  - XNNPACK CPU accelerator could not be loaded and registered
+  # litert/runtime/compiled_model.cc
+  - Failed to load compiler plugins
+  - Failed to apply compiler plugins
+  - 'Plugin errs: '
+  # litert/runtime/dispatch/dispatch_delegate.cc
+  - Failed to initialize Dispatch API
+
 rules:
   - id: litert/float-near
     description: A FloatNear matcher's bound. It has no default, so it is only tightened.

@@ -11,6 +11,35 @@ platforms:
   - {tag: v79, pattern: '[vV]79'}
   - {tag: v81, pattern: '[vV]81'}
 
+# The paths are under onnxruntime/ in its repository.
+backend_down:
+  # core/providers/qnn/qnn_execution_provider.cc
+  - QNN SetupBackend failed
+  # core/session/ep_plugin_provider_interfaces.cc: a plugin provider gets none of the graph. Later releases name it.
+  - OrtEp::GetCapability() failed with error
+  - 'OrtEp::GetCapability() for '
+  - Failed to create OrtGraph
+  # core/session/ep_library_plugin.cc
+  - Failed to load execution provider library
+  # core/session/provider_bridge_ort.cc: the library of CUDA, TensorRT, OpenVINO, Vitis AI, MIGraphX, ROCm, CANN, oneDNN
+  # or QNN does not load. Microsoft's compiler leaves out the parentheses.
+  - ProviderLibrary::Get() [ONNXRuntimeError]
+  - ProviderLibrary::Get [ONNXRuntimeError]
+  # core/providers/nnapi/nnapi_builtin/nnapi_execution_provider.cc
+  - All ops will fallback to CPU EP
+  # core/providers/openvino/backend_manager.cc
+  - Falling back to OV CPU for execution
+  # python/onnxruntime_pybind_state.cc
+  - Failed to create CUDAExecutionProvider
+  - Failed to create TensorrtExecutionProvider
+  - Failed to create NvTensorRTRTXExecutionProvider
+  - Failed to create OpenVINOExecutionProvider
+  - Failed to create VitisAIExecutionProvider
+  - Failed to create QNNExecutionProvider
+  # python/onnxruntime_inference_collection.py
+  - Falling back to ['CPUExecutionProvider'] and retrying
+  - Falling back to ['CUDAExecutionProvider', 'CPUExecutionProvider'] and retrying
+
 rules:
   - id: onnxruntime/qdq-tolerance
     description: A QDQ accuracy test overrides the default tolerance of 0.4% of the output range.
