@@ -1,9 +1,28 @@
 """What a sweep says before and while it works."""
 import os
 import pty
+import re
 import subprocess
 
 from project import UNSKIP
+
+
+def watch_until(project, seen, pattern):
+    """Sweeps on a terminal, and makes the file `seen` once that has shown the pattern."""
+    ours, theirs = pty.openpty()
+    sweep = subprocess.Popen(
+        [UNSKIP, "verify"], cwd=project.path, env={**project.env, "TERM": "xterm"}, stdout=theirs, stderr=theirs
+    )
+    os.close(theirs)
+    text = b""
+    try:
+        while not re.search(pattern, text):
+            text += os.read(ours, 4096)
+            assert len(text) < 100000, text[-300:]
+    finally:
+        seen.touch()
+    assert sweep.wait() == 0
+    os.close(ours)
 
 
 def test_a_plan_builds_and_runs_nothing(project):
@@ -35,17 +54,17 @@ def test_the_live_line_has_the_builds_percentage(project):
     seen = project.outside / "seen"
     project.config["builds"][0]["command"] += f" && echo '[3/12] x' && until [ -e {seen} ]; do sleep 0.05; done"
     project.reconfigure()
-    ours, theirs = pty.openpty()
-    sweep = subprocess.Popen(
-        [UNSKIP, "verify"], cwd=project.path, env={**project.env, "TERM": "xterm"}, stdout=theirs, stderr=theirs
+    watch_until(project, seen, rb"\r\033\[K  building host: 25%, about ")
+
+
+def test_the_live_line_counts_tests_and_names_the_running_one(project):
+    seen = project.outside / "seen"
+    project.gtest(
+        f"""
+        TEST(S, First) {{ Check(0); }}
+        TEST(S, DISABLED_Off) {{ Check(0); }}
+        TEST(S, Slow) {{ while (access("{seen}", F_OK)) usleep(1000); }}
+        TEST(S, Last) {{ Check(0); }}
+        """
     )
-    os.close(theirs)
-    text = b""
-    try:
-        while b"\r\033[K  building host: 25%, about " not in text:
-            text += os.read(ours, 4096)
-            assert len(text) < 100000, text[-300:]
-    finally:
-        seen.touch()
-    assert sweep.wait() == 0
-    os.close(ours)
+    watch_until(project, seen, rb"\r\033\[K  test 2 of 3, \d:\d\d so far: S\.Slow")

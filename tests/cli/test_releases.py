@@ -161,3 +161,39 @@ def test_bad_usage(project, words, cause):
 def test_mistakes_in_the_releases_name_their_key(project, sdk, cause):
     project.models("one", sdk=sdk)
     assert cause in project.unskip("bisect", status=2).stderr
+
+
+def select_at_run_time(project, passing, build_env=lambda index: [], **sdk):
+    models(project, passing)
+    releases = [{"version": version, "env": build_env(index), "run_env": [f"ROOT={project.outside / version}"]}
+                for index, version in enumerate(VERSIONS)]
+    project.env["ROOT"] = project.env["SDK"]
+    project.reconfigure(targets=[{"name": "a", "env": ["SDK={env:ROOT}"]}], sdk={"releases": releases, **sdk})
+
+
+def test_releases_that_differ_at_run_time_share_one_build(project):
+    select_at_run_time(project, {"early": "-+++++++", "late": "------++", "never": "--------"})
+    assert [it["mended_in"] for it in project.findings("bisect")] == ["2.31", "2.36", None]
+    assert project.builds() == 1
+
+
+def test_releases_with_the_same_env_share_their_builds(project):
+    select_at_run_time(project, {"early": "-+++++++", "late": "------++"}, lambda index: [f"MINOR={index // 4}"])
+    assert [it["mended_in"] for it in project.findings("bisect")] == ["2.31", "2.36"]
+    assert project.builds() == 2
+
+
+def test_a_build_that_another_has_overwritten_is_made_again(project):
+    select_at_run_time(project, {"early": "-+++++++", "late": "------++"}, lambda index: [f"MINOR={index // 4}"])
+    project.config["builds"][0]["command"] += (
+        ' && mv "$UNSKIP_BUILD_DIR/run" . && echo $MINOR >>run && ln -s "$PWD/run" "$UNSKIP_BUILD_DIR/run"')
+    project.config["builds"][0]["command"] = 'rm -f "$UNSKIP_BUILD_DIR/run"; ' + project.config["builds"][0]["command"]
+    project.reconfigure()
+    assert [it["mended_in"] for it in project.findings("bisect")] == ["2.31", "2.36"]
+    assert project.builds() > 2
+
+
+def test_the_oldest_supported_release_takes_no_build_of_its_own(project):
+    select_at_run_time(project, {"always": "++++++++", "late": "------++"}, oldest_supported="2.30")
+    assert project.verdicts("fix") == {"always": "stale", "late": "needed"}
+    assert project.builds() == 2

@@ -23,6 +23,8 @@ WORKAROUNDS = r"""
     void Check(double error, QDQTolerance tolerance = QDQTolerance()) { EXPECT_LE(error, tolerance.value); }
     constexpr bool kNarrowLong = sizeof(long) == 4;
     TEST(S, Enabled) { Check(0); }
+    TEST(Npu, DISABLED_Loads) { EXPECT_TRUE(FreeLibrary(LoadLibraryA("version.dll"))); }
+    TEST(Npu, DISABLED_FallsBack) { Check(0); }
     // Fails on Windows.
     TEST(S, DISABLED_Mended) { EXPECT_TRUE(std::ifstream("test data/input.txt").good()); }
     TEST(S, DISABLED_WideLong) { EXPECT_FALSE(kNarrowLong); }
@@ -86,11 +88,13 @@ def test_a_mingw_build_under_wine(tmp_path, wine, clang_cl):
         f"{shlex.join(clang_cl)} -- unit*/t.cc && {MINGW} -std=c++17 -Wall -Wextra -Werror -static -I{GTEST}/include "
         f'unit*/t.cc {tmp_path}/*.o -o "$UNSKIP_BUILD_DIR/unit tests.exe"',
         [{"name": "unit", "runner": "gtest", "command": ["unit tests.exe"], "workdir": "source"}],
-        [{"name": "wine", "wrapper": ["wine"], "env": wine}],
+        [{"name": "wine", "wrapper": ["wine"], "env": wine, "libraries": ["version.dll for Npu.*"]}],
         policy={"repeats": 2, "timeout": 8},
     )
     found = project.by_name("fix")
     assert {name: finding["verdict"] for name, finding in found.items()} == {
+        "Npu.Loads": "stale",
+        "Npu.FallsBack": "unproven",
         "S.Mended": "stale",
         "S.WideLong": "needed",
         "S.Crashes": "needed",
