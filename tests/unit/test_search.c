@@ -82,7 +82,9 @@ static double ceiling_of(const Plant *plant)
 {
     if (plant->integer)
         return floor(need_of(plant) * MARGIN + 1e-9);
-    return MAX(need_of(plant), LAB_FLOOR) * MARGIN * PRECISION * ROUNDING;
+    if (need_of(plant) <= LAB_FLOOR)
+        return pow(10, ceil(log10(LAB_FLOOR)));
+    return need_of(plant) * MARGIN * PRECISION * ROUNDING;
 }
 
 static void check_proposal(const Plant *plant, const Decision *decision)
