@@ -30,11 +30,12 @@ static void wipe(void)
     g_clear_pointer(&now.drawn, g_free);
 }
 
-/* An estimate counts down. One that has run out was wrong, and gives way to the time so far. */
+/* An estimate needs a tenth of the work behind it, and counts down. One that has run out was wrong, and gives way to
+ * the time so far. */
 static void add_time(GString *line)
 {
     const gint64 present = g_get_monotonic_time();
-    const gboolean measured = now.done && now.done <= now.total;
+    const gboolean measured = now.done && now.done <= now.total && now.done >= now.total / 10;
     const double estimate = measured ? (double)(now.updated - now.started) * (now.total - now.done) / now.done : 0;
     const double left = estimate - (double)(present - now.updated);
     const gboolean holds = measured && left > -G_USEC_PER_SEC;
