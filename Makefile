@@ -20,7 +20,7 @@ COMPILE = -std=gnu11 -D_GNU_SOURCE -I. -isystem $(LLVM)/include $(PACKAGE_FLAGS)
 PACKAGE_FLAGS = $(eval PACKAGE_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) libcurl)))$(PACKAGE_FLAGS)
 LIBS = $(shell pkg-config --libs $(PACKAGES)) -lm -ldl -pthread
 
-SOURCES := $(sort $(wildcard tool/*/*.c tool/kinds/*/*.c tool/sweep/*/*.c hw/*.c hw/*/*.c))
+SOURCES := $(sort $(wildcard tool/*/*.c tool/*/*/*.c hw/*.c hw/*/*.c))
 EMBEDDED := $(sort $(wildcard rules/*.yaml hw/presets/*/*.yaml) $(wildcard tool/kinds/*.inc) tool/kinds/entry/patched.inc $(wildcard tool/frameworks/*.inc) $(wildcard tool/report/page.*) tool/cli/init.yaml.in \
 	$(wildcard tool/sweep/batch/*.sh tool/sweep/batch/*.ps1))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o

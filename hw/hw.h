@@ -4,8 +4,8 @@
  * after each build; hw_lab_free; hw_guard_stop. A job that could not be run comes back with `failure` set, and that is
  * never a test result. */
 #pragma once
-#include "hw/each.h"
 #include "hw/guard.h"
+#include "tool/base/each.h"
 
 typedef struct {
     char *name, *build, *transport;

@@ -39,12 +39,12 @@ test-live: all
 	$(PYTEST) --dist loadscope --tx '$(JOBS)*popen//python=tests/live/confine.sh $(PYTHON)' tests/live
 
 bench: all
-	UNSKIP="$(abspath $(BUILD)/unskip)" PYTHONPATH=tests PYTHONDONTWRITEBYTECODE=1 \
+	UNSKIP="$(abspath $(BUILD)/unskip)" PYTHONPATH=tests:tests/support PYTHONDONTWRITEBYTECODE=1 \
 		$(PYTHON) tests/bench/bench.py $(if $(CHECKOUT),--checkout "$(CHECKOUT)") $(ONLY)
 
 # Sweeps many generated projects whose truth is known: see tests/oracle.
 soak: all
-	UNSKIP="$(abspath $(BUILD)/unskip)" PYTHONPATH=tests PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m oracle.soak $(SOAK)
+	UNSKIP="$(abspath $(BUILD)/unskip)" PYTHONPATH=tests:tests/support PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m oracle.soak $(SOAK)
 
 FUZZ_SECONDS ?= 600
 fuzz:

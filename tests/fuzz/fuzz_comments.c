@@ -17,14 +17,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     g_autoptr(GBytes) bytes = g_string_free_to_bytes(text);
     g_autoptr(Scan) scan = scan_bytes(fuzz_rules(), NULL, "t.cc", bytes, NULL);
-    g_autoptr(GPtrArray) changes = changes_new();
+    g_autoptr(GPtrArray) site_edits = site_edits_new();
     g_assert_cmpuint(scan->findings->len, ==, 1);
 
-    const Change *change = changes_add(changes, scan->findings->pdata[0], ACTION_REMOVE, NULL);
-    g_autoptr(GBytes) cleaned = cleanup_apply(fuzz_rules(), scan->findings, changes);
+    const SiteEdit *edit = site_edits_add(site_edits, scan->findings->pdata[0], ACTION_REMOVE, NULL);
+    g_autoptr(GBytes) cleaned = cleanup_apply(fuzz_rules(), scan->findings, site_edits);
     g_autoptr(Source) before = fuzz_source(bytes);
     g_autoptr(Source) after = fuzz_source(cleaned);
-    g_assert_null(change->refusal);
+    g_assert_null(edit->refusal);
     g_assert_cmpuint(before->tokens->len, ==, after->tokens->len);
     return 0;
 }

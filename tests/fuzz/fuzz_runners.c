@@ -2,7 +2,7 @@
 #include "hw/runners/runner.h"
 #include "hw/transports/shell.h"
 #include "tests/fuzz/common.h"
-#include "tool/sweep/execute.h"
+#include "tool/sweep/execute/execute.h"
 
 static const HwTarget target = {.libraries = (char *[]){"libnpu.so", NULL}, .backend_down = (char *[]){"down", NULL}};
 

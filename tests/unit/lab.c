@@ -2,7 +2,7 @@
 #include "tests/unit/lab.h"
 
 #include "tool/model/labels.h"
-#include "tool/sweep/plan.h"
+#include "tool/sweep/plan/plan.h"
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -16,7 +16,7 @@ enum { MOST_ROUNDS = 100, LINES_OF_A_PLANT = 10 };
 /* A plant, and its state in the program. */
 typedef struct {
     const Plant *plant;
-    const Candidate *candidate;
+    const Change *change;
     const char *id, *listed_as;
     const char *undone, *done; /* labels of a tolerance's call */
     guint runs;                /* without the workaround, on the first target */
@@ -97,14 +97,14 @@ static Finding *finding_for(const Plant *plant, guint index)
     return finding;
 }
 
-static void study_tolerance(Candidate *candidate, const Plant *plant)
+static void study_tolerance(Change *change, const Plant *plant)
 {
-    interned_append(candidate->reach, candidate->finding->id);
-    candidate->integer = plant->integer;
-    candidate->floor = plant->integer ? 0 : LAB_FLOOR;
-    candidate->defaults.written = plant->rule_default ? plant->rule_default : NAN;
-    candidate->defaults.helper = plant->helper_default ? plant->helper_default : NAN;
-    candidate->defaults.empty_label = plant->real_default ? empty_label(candidate->finding->id) : NULL;
+    interned_append(change->tests.reach, change->id);
+    change->method.integer = plant->integer;
+    change->method.floor = plant->integer ? 0 : LAB_FLOOR;
+    change->method.defaults.written = plant->rule_default ? plant->rule_default : NAN;
+    change->method.defaults.helper = plant->helper_default ? plant->helper_default : NAN;
+    change->method.defaults.empty_label = plant->real_default ? empty_label(change->id) : NULL;
 }
 
 static void add_plant(Lab *lab, const Plant *plant)
@@ -112,36 +112,36 @@ static void add_plant(Lab *lab, const Plant *plant)
     const guint index = lab->planted->len;
     const char *name = plant->test ? plant->test : interned("%sTest%u", plant->value ? "" : PREFIX, index);
     Finding *finding = finding_for(plant, index);
-    Candidate *candidate = candidate_new(finding);
+    Change *change = change_for(finding);
     const Planted planted = {.plant = plant,
-                             .candidate = candidate,
+                             .change = change,
                              .id = finding->id,
                              .listed_as = interned("Lab.%s", name),
                              .undone = interned("%s" LABEL_UNDONE, finding->id),
                              .done = interned("%s" LABEL_DONE, finding->id)};
 
-    candidate->held = plant->held;
-    candidate->was_flaky = plant->was_flaky;
-    candidate->compiled = interned(LABEL_COMPILED "%s", finding->id);
-    g_ptr_array_extend(candidate->cells, lab->swept->inquiry->cells, NULL, NULL);
-    g_array_append_vals(candidate->lines, &(Lines){word(SOURCE), finding->line, finding->line}, 1);
+    change->held = plant->held;
+    change->was_flaky = plant->was_flaky;
+    change->scope.compiled = interned(LABEL_COMPILED "%s", finding->id);
+    g_ptr_array_extend(change->cells, lab->swept->input->cells, NULL, NULL);
+    g_array_append_vals(change->lines, &(Lines){word(SOURCE), finding->line, finding->line}, 1);
     if (plant->has_dead_place)
-        candidate_add_place(candidate, word(LABEL_COMPILED "nowhere"), "defined(OTHER)");
+        change_add_place(change, word(LABEL_COMPILED "nowhere"), "defined(OTHER)");
     if (plant->value) {
-        study_tolerance(candidate, plant);
+        study_tolerance(change, plant);
     } else {
-        interned_append(candidate->names, planted.listed_as);
-        interned_append(candidate->renames, interned("%s=%zu", name, strlen(PREFIX)));
+        interned_append(change->tests.names, planted.listed_as);
+        interned_append(change->method.renames, interned("%s=%zu", name, strlen(PREFIX)));
     }
     g_ptr_array_add(lab->swept->findings, finding);
-    inquiry_add(lab->swept->inquiry, candidate);
+    sweep_input_add(lab->swept->input, change);
     interned_add(lab->tests, planted.listed_as);
     g_array_append_val(lab->planted, planted);
 }
 
 static Planted *planted_of(const Lab *lab, const char *id)
 {
-    return &g_array_index(lab->planted, Planted, inquiry_index(lab->swept->inquiry, id));
+    return &g_array_index(lab->planted, Planted, sweep_input_index(lab->swept->input, id));
 }
 
 /* Builds and rewrites. */
@@ -153,9 +153,9 @@ static void build(Lab *lab, Observation *observation)
     lab->swept->builds++;
     lab->built = job;
     EACH_IN (const Member, member, job->members) {
-        const Planted *planted = planted_of(lab, member->finding);
+        const Planted *planted = planted_of(lab, member->change);
         const BuildError error = job->cleaned ? planted->plant->cleanup_error : planted->plant->probe_error;
-        const guint line = planted->candidate->finding->line + (error == ERROR_ELSEWHERE);
+        const guint line = planted->change->finding->line + (error == ERROR_ELSEWHERE);
 
         if (error == COMPILES)
             continue;
@@ -169,10 +169,10 @@ static void build(Lab *lab, Observation *observation)
 static void rewrite(const Lab *lab, Observation *observation)
 {
     EACH_IN (const Member, member, observation->job->members) {
-        const char *refusal = planted_of(lab, member->finding)->plant->refusal;
+        const char *refusal = planted_of(lab, member->change)->plant->refusal;
 
         if (refusal)
-            observation_remark(observation, REMARK_REFUSAL, member->finding, 0, refusal);
+            observation_remark(observation, REMARK_REFUSAL, member->change, 0, refusal);
     }
 }
 
@@ -192,7 +192,7 @@ static void add_table(const Lab *lab, const Process *process, Observation *obser
 
         memcpy(&bits, &planted->plant->real_default, sizeof bits);
         if (!is_on(planted->plant->absent_on, process))
-            interned_append(observation->labels, planted->candidate->compiled);
+            interned_append(observation->labels, planted->change->scope.compiled);
         if (bits)
             interned_append(observation->labels,
                             interned("%s=%" G_GINT64_MODIFIER "x", empty_label(planted->id), bits));
@@ -245,7 +245,7 @@ static void take_setting(const Lab *lab, const char *setting)
     const char *equals = strchr(setting, '=');
     const char *key = interned("%.*s", (int)(equals - setting), setting);
 
-    if (inquiry_candidate(lab->swept->inquiry, key)) {
+    if (sweep_input_change(lab->swept->input, key)) {
         planted_of(lab, key)->changed = TRUE;
         planted_of(lab, key)->value = g_ascii_strtod(equals + 1, NULL);
     }
@@ -254,13 +254,14 @@ static void take_setting(const Lab *lab, const char *setting)
 static void start(const Lab *lab, const Job *job)
 {
     EACH_IN (Planted, planted, lab->planted) {
-        planted->changed = !planted->plant->value && interned_in(job->settings, planted->candidate->renames->pdata[0]);
-        planted->value = planted->candidate->finding->number;
+        planted->changed =
+            !planted->plant->value && interned_in(job->settings, planted->change->method.renames->pdata[0]);
+        planted->value = planted->change->method.number;
     }
     EACH (const char, setting, job->settings)
         take_setting(lab, setting);
     EACH_IN (const Member, member, lab->built->members) {
-        Planted *planted = planted_of(lab, member->finding);
+        Planted *planted = planted_of(lab, member->change);
 
         if (lab->built->cleaned) {
             planted->changed = TRUE;
@@ -273,7 +274,7 @@ static const char *running_name(const Lab *lab, const char *test)
 {
     EACH_IN (const Planted, planted, lab->planted)
         if (planted->listed_as == test && planted->changed)
-            return name_renamed(test, planted->candidate->renames);
+            return name_renamed(test, planted->change->method.renames);
     return test;
 }
 
@@ -371,7 +372,7 @@ static void run_tests(const Lab *lab, const Process *process, Observation *obser
 static void visit_target(Lab *lab, Observation *observation)
 {
     const Job *job = observation->job;
-    const Process process = {job, job->cell != ((const Cell *)lab->swept->inquiry->cells->pdata[0])->name};
+    const Process process = {job, job->cell != ((const Cell *)lab->swept->input->cells->pdata[0])->name};
 
     if (job->purpose == PURPOSE_ALONE)
         lab->conditions.down |= lab->conditions.goes_down;
@@ -410,7 +411,7 @@ static gboolean do_job(Lab *lab, Job *job)
 static gboolean do_round(Lab *lab)
 {
     Swept *swept = lab->swept;
-    g_autoptr(Review) review = review_new(swept->inquiry, swept->record);
+    g_autoptr(Review) review = review_new(swept->input, swept->record);
     g_autoptr(GPtrArray) jobs = plan(review);
     g_autoptr(GPtrArray) decisions = judge(review);
 
@@ -438,7 +439,7 @@ static gboolean do_round(Lab *lab)
 static void check_cleanup(const Swept *swept)
 {
     EACH_IN (const Member, member, swept->cleanup) {
-        const Decision *decision = swept->decisions->pdata[inquiry_index(swept->inquiry, member->finding)];
+        const Decision *decision = swept->decisions->pdata[sweep_input_index(swept->input, member->change)];
 
         assert_verdict(decision, member->action == ACTION_TIGHTEN ? VERDICT_LOOSE : VERDICT_STALE, NULL);
         g_assert_cmpstr(member->text, ==, decision->proposed);
@@ -458,8 +459,8 @@ Swept *lab_sweep(Conditions conditions, const Plant *plants, guint count)
     *swept = (Swept){.config = config_for(conditions), .findings = findings_new(), .record = record_new()};
     swept->supported[0] = (char *)conditions.supported;
     swept->config->supported = swept->supported;
-    swept->inquiry = inquiry_new(swept->config);
-    swept->inquiry->confirms = !conditions.verifies;
+    swept->input = sweep_input_new(swept->config);
+    swept->input->confirms = !conditions.verifies;
     for (guint i = 0; i < count; i++)
         add_plant(&lab, &plants[i]);
     interned_append(tests, word(NEIGHBOUR));
@@ -474,7 +475,7 @@ void swept_free(Swept *swept)
     g_ptr_array_unref(swept->decisions);
     g_array_unref(swept->cleanup);
     record_free(swept->record);
-    inquiry_free(swept->inquiry);
+    sweep_input_free(swept->input);
     g_ptr_array_unref(swept->findings);
     config_free(swept->config);
     g_free(swept);

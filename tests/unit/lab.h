@@ -1,10 +1,10 @@
 /* A simulated lab for the tests of tool/sweep/: one GoogleTest program on one or two targets, whose truth is known.
  *
- * lab_sweep() does each job that `plan` asks for by making up the observation that tool/sweep/observe.c, build.c or
- * survey.c would give, and then judges. Every sweep also asserts that it ends, and that nothing is `stale` or `loose`
- * while jobs are left. In all the structs, zero means that all is well. */
+ * lab_sweep() does each job that `plan` asks for by making up the observation that tool/sweep/execute/observe.c,
+ * build.c or survey.c would give, and then judges. Every sweep also asserts that it ends, and that nothing is `stale`
+ * or `loose` while jobs are left. In all the structs, zero means that all is well. */
 #pragma once
-#include "tool/sweep/judge.h"
+#include "tool/sweep/proof/judge.h"
 
 enum { MOST_TARGETS = 2 };
 
@@ -79,7 +79,7 @@ typedef struct {
     Config *config;
     char *supported[2];
     GPtrArray *findings;
-    Inquiry *inquiry;
+    SweepInput *input;
     Record *record;
 } Swept;
 

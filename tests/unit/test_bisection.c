@@ -1,9 +1,9 @@
 /* The search over releases, against every history of a few releases. */
 #include "tool/model/bisection.h"
 
-enum { MOST_RELEASES = 64, MOST_FOR_ALL_HISTORIES = 6, SIGHTS = SIGHT_UNBUILT };
+enum { MOST_RELEASES = 64, MOST_FOR_ALL_HISTORIES = 6, SIGHTS = RELEASE_UNBUILT };
 
-static Bisection *searched(const Sight *truth, guint count, guint *tries)
+static Bisection *searched(const ReleaseOutcome *truth, guint count, guint *tries)
 {
     g_autoptr(GPtrArray) versions = g_ptr_array_new();
 
@@ -13,8 +13,8 @@ static Bisection *searched(const Sight *truth, guint count, guint *tries)
     Bisection *bisection = bisection_new(NULL, "test", versions);
     *tries = 0;
     for (int next; (next = bisection_bearing(bisection).next) != NO_RELEASE; ++*tries) {
-        g_assert_cmpint(bisection_at(bisection, next)->sight, ==, SIGHT_UNTRIED);
-        bisection_at(bisection, next)->sight = truth[next];
+        g_assert_cmpint(bisection_at(bisection, next)->outcome, ==, RELEASE_UNTRIED);
+        bisection_at(bisection, next)->outcome = truth[next];
     }
     return bisection;
 }
@@ -23,11 +23,11 @@ static void test_one_change(void)
 {
     for (guint count = 2; count <= MOST_RELEASES; count++) {
         for (guint change = 0; change <= count; change++) {
-            Sight truth[MOST_RELEASES];
+            ReleaseOutcome truth[MOST_RELEASES];
             guint tries = 0;
 
             for (guint i = 0; i < count; i++)
-                truth[i] = i < change ? SIGHT_BEFORE : SIGHT_AFTER;
+                truth[i] = i < change ? RELEASE_BEFORE : RELEASE_AFTER;
 
             g_autoptr(Bisection) bisection = searched(truth, count, &tries);
             g_assert_cmpstr(bisection_answer(bisection), ==, change && change < count ? interned("%u", change) : NULL);
@@ -41,20 +41,20 @@ static void test_any_history(void)
 {
     for (guint count = 1, histories = SIGHTS; count <= MOST_FOR_ALL_HISTORIES; count++, histories *= SIGHTS) {
         for (guint history = 0; history < histories; history++) {
-            Sight truth[MOST_FOR_ALL_HISTORIES];
+            ReleaseOutcome truth[MOST_FOR_ALL_HISTORIES];
             guint tries = 0;
 
             for (guint i = 0, rest = history; i < count; i++, rest /= SIGHTS)
-                truth[i] = SIGHT_BEFORE + rest % SIGHTS;
+                truth[i] = RELEASE_BEFORE + rest % SIGHTS;
 
             g_autoptr(Bisection) bisection = searched(truth, count, &tries);
             const int first = bisection_bearing(bisection).first;
             if (!bisection_answer(bisection))
                 continue;
-            g_assert_cmpint(bisection_at(bisection, first - 1)->sight, ==, SIGHT_BEFORE);
-            g_assert_cmpint(bisection_at(bisection, first)->sight, ==, SIGHT_AFTER);
+            g_assert_cmpint(bisection_at(bisection, first - 1)->outcome, ==, RELEASE_BEFORE);
+            g_assert_cmpint(bisection_at(bisection, first)->outcome, ==, RELEASE_AFTER);
             if ((guint)first + 1 < count)
-                g_assert_cmpint(bisection_at(bisection, first + 1)->sight, >, SIGHT_BEFORE);
+                g_assert_cmpint(bisection_at(bisection, first + 1)->outcome, >, RELEASE_BEFORE);
         }
     }
 }

@@ -218,7 +218,7 @@ static GPtrArray *judge_stored(const Swept *swept, guint count)
         record_add(record, observation);
     }
 
-    g_autoptr(Review) review = review_new(swept->inquiry, record);
+    g_autoptr(Review) review = review_new(swept->input, record);
     return judge(review);
 }
 

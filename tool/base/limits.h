@@ -1,4 +1,4 @@
-/* Limits on input, all far above real use. tool/docs/limits.md lists them. */
+/* NarrowingOptions on input, all far above real use. tool/docs/limits.md lists them. */
 #pragma once
 
 enum {

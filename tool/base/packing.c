@@ -1,6 +1,6 @@
 #include "tool/base/packing.h"
 
-#include "hw/each.h"
+#include "tool/base/each.h"
 #include <string.h>
 
 void pack_bytes(GString *out, gconstpointer bytes, gsize length)

@@ -1,6 +1,6 @@
 /* Users' text on its way out, and small helpers for lists of strings. */
 #pragma once
-#include "hw/each.h"
+#include "tool/base/each.h"
 #include <glib.h>
 
 /* Valid UTF-8 in which no control character but tab and newline is left. */

@@ -4,11 +4,11 @@
 enum { LONGEST_ANNOTATION_DETAIL = 70 };
 
 /* Brings an existing "Still fails on" up to date, and tells whether there was one. */
-static gboolean refresh_annotation(Rewrite *rewrite, const Change *change, const char *line)
+static gboolean refresh_annotation(Rewrite *rewrite, const SiteEdit *edit, const char *line)
 {
     static Pattern *slot;
     const Source *source = rewrite->source;
-    const Site *site = change->finding->site;
+    const Site *site = edit->finding->site;
     Match match;
 
     pattern_constant(&slot, "(?<own>\\A(?://|#) *)?" ANNOTATION_OPENING "(?<sdk>" ANNOTATION_TARGET
@@ -25,9 +25,9 @@ static gboolean refresh_annotation(Rewrite *rewrite, const Change *change, const
 
             const Span sdk = {span.start + match_span(&match, "sdk").start, span.start + match_span(&match, "sdk").end};
             const gboolean whole_line = match_span(&match, "own").end && match.groups[0].end == span.end - span.start;
-            if (!span_is(source, sdk, change->text) && rewrite_once(rewrite, TASK_COMMENT, i))
+            if (!span_is(source, sdk, edit->text) && rewrite_once(rewrite, TASK_COMMENT, i))
                 edits_replace(rewrite->edits, (Span){sdk.start, whole_line ? span.end : sdk.end}, "%s",
-                              whole_line ? line : change->text);
+                              whole_line ? line : edit->text);
             return TRUE;
         }
     }
@@ -53,18 +53,18 @@ static char *for_comment(const Source *source, const char *text)
     return g_strchomp(g_strdup(safe->str));
 }
 
-void annotation_write(Rewrite *rewrite, const Change *change)
+void annotation_write(Rewrite *rewrite, const SiteEdit *edit)
 {
     const Source *source = rewrite->source;
-    const Site *site = change->finding->site;
-    g_autofree char *detail = text_line(change->detail ? change->detail : "", LONGEST_ANNOTATION_DETAIL);
-    g_autofree char *whole = g_strconcat(change->text, *detail ? ": " : "", detail, NULL);
+    const Site *site = edit->finding->site;
+    g_autofree char *detail = text_line(edit->detail ? edit->detail : "", LONGEST_ANNOTATION_DETAIL);
+    g_autofree char *whole = g_strconcat(edit->text, *detail ? ": " : "", detail, NULL);
     g_autofree char *line = for_comment(source, whole);
-    const KindModule *kind = kind_of(change->finding);
+    const KindModule *kind = kind_of(edit->finding);
     const guint start =
         comment_above_directives(source, kind->annotated_at ? kind->annotated_at(site) : site->extent.start);
 
-    if (refresh_annotation(rewrite, change, line))
+    if (refresh_annotation(rewrite, edit, line))
         return;
     if (!source_starts_line(source, start) || !rewrite_once(rewrite, TASK_ANNOTATION, (int)start))
         return;

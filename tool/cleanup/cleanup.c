@@ -4,34 +4,34 @@
 #include "tool/kinds/narrowing/narrowing.h"
 #include "tool/scan/scan.h"
 
-static void change_free(gpointer data)
+static void edit_free(gpointer data)
 {
-    Change *change = data;
+    SiteEdit *edit = data;
 
-    g_ptr_array_unref(change->notes);
-    g_free(change->refusal);
-    g_free(change);
+    g_ptr_array_unref(edit->notes);
+    g_free(edit->refusal);
+    g_free(edit);
 }
 
-GPtrArray *changes_new(void)
+GPtrArray *site_edits_new(void)
 {
-    return g_ptr_array_new_with_free_func(change_free);
+    return g_ptr_array_new_with_free_func(edit_free);
 }
 
-Change *changes_add(GPtrArray *changes, const Finding *finding, Action action, const char *text)
+SiteEdit *site_edits_add(GPtrArray *site_edits, const Finding *finding, Action action, const char *text)
 {
-    Change *change = g_new0(Change, 1);
+    SiteEdit *edit = g_new0(SiteEdit, 1);
 
-    change->finding = finding;
-    change->action = action;
-    change->text = intern(text);
-    change->notes = strings_new();
-    g_ptr_array_add(changes, change);
-    return change;
+    edit->finding = finding;
+    edit->action = action;
+    edit->text = intern(text);
+    edit->notes = strings_new();
+    g_ptr_array_add(site_edits, edit);
+    return edit;
 }
 
 /* One attempt at the changes not yet refused. FALSE if it refused another; `*result` is NULL if edits clash. */
-static gboolean attempt(const Rules *rules, const GPtrArray *findings, const GPtrArray *changes, GBytes **result)
+static gboolean attempt(const Rules *rules, const GPtrArray *findings, const GPtrArray *site_edits, GBytes **result)
 {
     Source *source = ((const Finding *)findings->pdata[0])->site->source;
     g_autoptr(Edits) edits = edits_new(source);
@@ -52,15 +52,14 @@ static gboolean attempt(const Rules *rules, const GPtrArray *findings, const GPt
     EACH (Finding, finding, findings)
         if (finding->site->range.first != NONE)
             g_hash_table_insert(by_anchor, GINT_TO_POINTER(finding->site->anchor), finding);
-    EACH (Change, change, changes)
-        if (!change->refusal)
-            g_hash_table_insert(active, (gpointer)change->finding, change);
+    EACH (SiteEdit, edit, site_edits)
+        if (!edit->refusal)
+            g_hash_table_insert(active, (gpointer)edit->finding, edit);
 
     excuses_rewrite(&rewrite);
-    EACH (Change, change, changes)
-        if (!change->refusal && change->action != ACTION_ANNOTATE)
-            ok &= (change->action == ACTION_NARROW ? narrowing_rewrite : kind_of(change->finding)->rewrite)(&rewrite,
-                                                                                                            change);
+    EACH (SiteEdit, edit, site_edits)
+        if (!edit->refusal && edit->action != ACTION_ANNOTATE)
+            ok &= (edit->action == ACTION_NARROW ? narrowing_rewrite : kind_of(edit->finding)->rewrite)(&rewrite, edit);
     if (ok && !source->flaw)
         tidy_up(&rewrite);
     *result = ok ? edits_apply(edits) : NULL;
@@ -77,37 +76,37 @@ static gboolean is_sound(const Rules *rules, const Source *source, GBytes *resul
 }
 
 /* A build cannot apply an empty patch. Tells whether it has refused a change for that. */
-static gboolean spare_last_of_patch(const Source *source, const GPtrArray *changes, GBytes **result)
+static gboolean spare_last_of_patch(const Source *source, const GPtrArray *site_edits, GBytes **result)
 {
-    for (guint i = source->view && *result && !g_bytes_get_size(*result) ? changes->len : 0; i-- > 0;) {
-        Change *change = changes->pdata[i];
+    for (guint i = source->view && *result && !g_bytes_get_size(*result) ? site_edits->len : 0; i-- > 0;) {
+        SiteEdit *edit = site_edits->pdata[i];
 
-        if (!change->refusal) {
+        if (!edit->refusal) {
             g_clear_pointer(result, g_bytes_unref);
-            return !rewrite_refuse(change,
+            return !rewrite_refuse(edit,
                                    "it is all that its patch changes; delete the patch, and the step that applies it");
         }
     }
     return FALSE;
 }
 
-GBytes *cleanup_apply(const Rules *rules, const GPtrArray *findings, const GPtrArray *changes)
+GBytes *cleanup_apply(const Rules *rules, const GPtrArray *findings, const GPtrArray *site_edits)
 {
     const Source *source = ((const Finding *)findings->pdata[0])->site->source;
     g_autoptr(GBytes) result = NULL;
 
-    EACH (Change, change, changes) {
-        if (change->finding->obstacle)
-            rewrite_refuse(change, "%s", change->finding->obstacle);
-        else if (change->action == ACTION_TIGHTEN && !change->finding->value)
-            rewrite_refuse(change, "only a tolerance takes a value");
+    EACH (SiteEdit, edit, site_edits) {
+        if (edit->finding->obstacle)
+            rewrite_refuse(edit, "%s", edit->finding->obstacle);
+        else if (edit->action == ACTION_TIGHTEN && !edit->finding->value)
+            rewrite_refuse(edit, "only a tolerance takes a value");
     }
-    while (!attempt(rules, findings, changes, &result) || spare_last_of_patch(source, changes, &result))
+    while (!attempt(rules, findings, site_edits, &result) || spare_last_of_patch(source, site_edits, &result))
         continue;
     if (is_sound(rules, source, result))
         return g_steal_pointer(&result);
-    EACH (Change, change, changes)
-        if (!change->refusal)
-            rewrite_refuse(change, "the edits to this file overlap or would unbalance it; make them one at a time");
+    EACH (SiteEdit, edit, site_edits)
+        if (!edit->refusal)
+            rewrite_refuse(edit, "the edits to this file overlap or would unbalance it; make them one at a time");
     return g_bytes_ref(source->bytes);
 }

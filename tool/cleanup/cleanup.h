@@ -2,8 +2,8 @@
 #pragma once
 #include "tool/kinds/rewrite.h"
 
-GPtrArray *changes_new(void);
-Change *changes_add(GPtrArray *changes, const Finding *finding, Action action, const char *text);
+GPtrArray *site_edits_new(void);
+SiteEdit *site_edits_add(GPtrArray *site_edits, const Finding *finding, Action action, const char *text);
 
 /* Makes every change that is not refused. `findings` are all those of the changes' file. */
-GBytes *cleanup_apply(const Rules *rules, const GPtrArray *findings, const GPtrArray *changes);
+GBytes *cleanup_apply(const Rules *rules, const GPtrArray *findings, const GPtrArray *site_edits);

@@ -123,12 +123,12 @@ static void erase(Rewrite *rewrite, Comment comment, GHashTable *pieces)
 
 #define KEPT_NOTE "check this comment, which was kept"
 
-static void add_note(const Change *change, const char *what, const char *text)
+static void add_note(const SiteEdit *edit, const char *what, const char *text)
 {
     g_autofree char *line = text_line(text, LONGEST_QUOTE);
     g_autofree char *note = g_strdup_printf("%s: \"%s\"", what, line);
 
-    strings_add(change->notes, note);
+    strings_add(edit->notes, note);
 }
 
 static gboolean is_doubtful(const Rules *rules, Comment comment, const Sentence *sentence)
@@ -187,17 +187,16 @@ static gboolean asks_for_more(const char *text)
 
 typedef enum { SHARE_ALL_GO, SHARE_SOME_TIGHTEN, SHARE_NARROWED, SHARE_SOME_STAY } Share;
 
-static void clean_comment(Rewrite *rewrite, const Change *change, Comment comment, Share share)
+static void clean_comment(Rewrite *rewrite, const SiteEdit *edit, Comment comment, Share share)
 {
     g_autoptr(GPtrArray) sentences = comment_sentences(rewrite->source, rewrite->rules, comment);
     g_autoptr(GHashTable) pieces = g_hash_table_new(NULL, NULL);
     g_autoptr(GString) kept = g_string_new(NULL);
-    const Finding *finding = change->finding;
+    const Finding *finding = edit->finding;
 
     EACH (const Sentence, sentence, sentences) {
-        gboolean goes =
-            !comment.inherited && (sentence->role == ROLE_ANNOTATION ||
-                                   (change->action == ACTION_REMOVE && comment_is_personal(sentence->text)));
+        gboolean goes = !comment.inherited && (sentence->role == ROLE_ANNOTATION ||
+                                               (edit->action == ACTION_REMOVE && comment_is_personal(sentence->text)));
 
         if (share == SHARE_ALL_GO)
             goes = goes_when_removed(finding, comment, sentence);
@@ -205,7 +204,7 @@ static void clean_comment(Rewrite *rewrite, const Change *change, Comment commen
             goes = goes_when_tightened(finding, sentence);
         else if (share == SHARE_NARROWED)
             goes |= (sentence->role == ROLE_EXCUSE || sentence->role == ROLE_DOUBT) &&
-                    narrowing_refutes(rewrite->rules, change, sentence->text);
+                    narrowing_refutes(rewrite->rules, edit, sentence->text);
         goes |= !comment.inherited && is_retry_mark(sentence->text);
 
         const gboolean spared = goes && comment.bond != BOND_WHOLE &&
@@ -221,21 +220,21 @@ static void clean_comment(Rewrite *rewrite, const Change *change, Comment commen
         if (spared || (!goes && is_doubtful(rewrite->rules, comment, sentence)))
             g_string_append_printf(kept, "%s%s", kept->len ? " " : "", sentence->text);
         if (goes && asks_for_more(sentence->text))
-            add_note(change, "this comment went, and asks for more", sentence->text);
+            add_note(edit, "this comment went, and asks for more", sentence->text);
     }
     if (kept->len)
-        add_note(change, KEPT_NOTE, kept->str);
+        add_note(edit, KEPT_NOTE, kept->str);
     if (g_hash_table_size(pieces))
         erase(rewrite, comment, pieces);
 }
 
-static Share share_of(const Change *change)
+static Share share_of(const SiteEdit *edit)
 {
-    if (!change || change->action == ACTION_ANNOTATE)
+    if (!edit || edit->action == ACTION_ANNOTATE)
         return SHARE_SOME_STAY;
-    if (change->action == ACTION_NARROW)
+    if (edit->action == ACTION_NARROW)
         return SHARE_NARROWED;
-    return change->action == ACTION_TIGHTEN ? SHARE_SOME_TIGHTEN : SHARE_ALL_GO;
+    return edit->action == ACTION_TIGHTEN ? SHARE_SOME_TIGHTEN : SHARE_ALL_GO;
 }
 
 static gboolean has_own_excuse(const Rewrite *rewrite, const Finding *finding)
@@ -255,7 +254,7 @@ static void clean_heading(Rewrite *rewrite, Comment heading, guint first, guint 
     static Pattern *switched_off;
     static Pattern *more_than_that;
     g_autofree char *text = comment_text(rewrite->source, heading);
-    const Change *removal = NULL;
+    const SiteEdit *removal = NULL;
     gboolean relied_on = FALSE;
 
     if (!comment_has_excuse(rewrite->source, rewrite->rules, heading))
@@ -267,7 +266,7 @@ static void clean_heading(Rewrite *rewrite, Comment heading, guint first, guint 
         if (relies && !rewrite_removes(rewrite, finding))
             return;
         if (!removal && !finding->value && rewrite_removes(rewrite, finding))
-            removal = g_hash_table_lookup(rewrite->changes, finding);
+            removal = g_hash_table_lookup(rewrite->site_edits, finding);
         relied_on |= relies;
     }
 
@@ -316,18 +315,18 @@ void excuses_rewrite(Rewrite *rewrite)
         for (guint i = 0; i < finding->site->comments->len; i++) {
             guint8 *share = &shares->data[g_array_index(finding->site->comments, Comment, i).first];
 
-            *share = MAX(*share, (guint8)share_of(g_hash_table_lookup(rewrite->changes, finding)));
+            *share = MAX(*share, (guint8)share_of(g_hash_table_lookup(rewrite->site_edits, finding)));
         }
     }
     EACH (const Finding, finding, rewrite->findings) {
-        const Change *change = g_hash_table_lookup(rewrite->changes, finding);
+        const SiteEdit *edit = g_hash_table_lookup(rewrite->site_edits, finding);
 
-        if (change && change->action == ACTION_ANNOTATE)
-            annotation_write(rewrite, change);
-        for (guint i = 0; share_of(change) != SHARE_SOME_STAY && i < finding->site->comments->len; i++) {
+        if (edit && edit->action == ACTION_ANNOTATE)
+            annotation_write(rewrite, edit);
+        for (guint i = 0; share_of(edit) != SHARE_SOME_STAY && i < finding->site->comments->len; i++) {
             const Comment comment = g_array_index(finding->site->comments, Comment, i);
 
-            clean_comment(rewrite, change, comment, (Share)shares->data[comment.first]);
+            clean_comment(rewrite, edit, comment, (Share)shares->data[comment.first]);
         }
     }
     clean_headings(rewrite);

@@ -3,7 +3,7 @@
 #include "tool/cleanup/narrow.h"
 
 #include "tool/kinds/kind.h"
-#include "tool/model/limit.h"
+#include "tool/model/narrowing.h"
 #include "tool/scan/scan.h"
 
 /* An edit to one test of a disabled suite may move the prefix of the others. */
@@ -45,40 +45,41 @@ static guint count_alike(const Finding *finding, const GPtrArray *findings)
 }
 
 /* Removes and tightens. `staying` gets the findings that are left. */
-static GBytes *apply_others(const Rules *rules, const GPtrArray *findings, const GPtrArray *changes, GPtrArray *staying)
+static GBytes *apply_others(const Rules *rules, const GPtrArray *findings, const GPtrArray *site_edits,
+                            GPtrArray *staying)
 {
     g_autoptr(GPtrArray) others = g_ptr_array_new();
 
-    EACH (Change, change, changes) {
-        if (change->action == ACTION_NARROW && (change->text = limit_from_text(change->detail).value))
-            change->action = ACTION_TIGHTEN;
-        if (change->action != ACTION_NARROW)
-            g_ptr_array_add(others, change);
+    EACH (SiteEdit, edit, site_edits) {
+        if (edit->action == ACTION_NARROW && (edit->text = narrowing_from_text(edit->detail).value))
+            edit->action = ACTION_TIGHTEN;
+        if (edit->action != ACTION_NARROW)
+            g_ptr_array_add(others, edit);
     }
 
     GBytes *bytes = cleanup_apply(rules, findings, others);
     g_ptr_array_extend(staying, (GPtrArray *)findings, NULL, NULL);
-    EACH (const Change, change, others)
-        if (change->action == ACTION_REMOVE && !change->refusal)
-            g_ptr_array_remove(staying, (gpointer)change->finding);
+    EACH (const SiteEdit, edit, others)
+        if (edit->action == ACTION_REMOVE && !edit->refusal)
+            g_ptr_array_remove(staying, (gpointer)edit->finding);
     return bytes;
 }
 
 /* Replaces `*scan` by that of the result, or refuses the change. */
-static void narrow_one(const Rules *rules, Change *change, const Finding *finding, GBytes **bytes, Scan **scan)
+static void narrow_one(const Rules *rules, SiteEdit *edit, const Finding *finding, GBytes **bytes, Scan **scan)
 {
-    g_autoptr(GPtrArray) only = changes_new();
-    Change *step = changes_add(only, finding, ACTION_NARROW, NULL);
+    g_autoptr(GPtrArray) only = site_edits_new();
+    SiteEdit *step = site_edits_add(only, finding, ACTION_NARROW, NULL);
 
-    step->fallback = change->fallback;
-    step->detail = change->detail;
+    step->fallback = edit->fallback;
+    step->detail = edit->detail;
 
     g_autoptr(GBytes) result = cleanup_apply(rules, (*scan)->findings, only);
     g_autoptr(Scan) after = step->refusal ? NULL : scan_version(rules, finding->site->source, result, NULL);
     if (step->refusal) {
-        rewrite_refuse(change, "%s", step->refusal);
+        rewrite_refuse(edit, "%s", step->refusal);
     } else if (!after || after->findings->len < (*scan)->findings->len) {
-        rewrite_refuse(change, "no rule would find it any more, so it could never be removed");
+        rewrite_refuse(edit, "no rule would find it any more, so it could never be removed");
     } else {
         g_bytes_unref(*bytes);
         scan_free(*scan);
@@ -87,32 +88,32 @@ static void narrow_one(const Rules *rules, Change *change, const Finding *findin
     }
 }
 
-GBytes *cleanup_apply_all(const Rules *rules, const GPtrArray *findings, const GPtrArray *changes)
+GBytes *cleanup_apply_all(const Rules *rules, const GPtrArray *findings, const GPtrArray *site_edits)
 {
     g_autoptr(GPtrArray) narrowings = g_ptr_array_new();
     g_autoptr(GPtrArray) staying = g_ptr_array_new();
 
     /* From the last to the first, so that those to come keep their place among their like. */
-    EACH (Change, change, changes)
-        if (change->action == ACTION_NARROW)
-            g_ptr_array_insert(narrowings, 0, change);
+    EACH (SiteEdit, edit, site_edits)
+        if (edit->action == ACTION_NARROW)
+            g_ptr_array_insert(narrowings, 0, edit);
     if (!narrowings->len)
-        return cleanup_apply(rules, findings, changes);
+        return cleanup_apply(rules, findings, site_edits);
 
-    GBytes *bytes = apply_others(rules, findings, changes, staying);
+    GBytes *bytes = apply_others(rules, findings, site_edits, staying);
     g_autoptr(Scan) scan = scan_version(rules, ((const Finding *)findings->pdata[0])->site->source, bytes, NULL);
-    EACH (Change, change, narrowings)
-        if (!change->refusal &&
-            (!scan || count_alike(change->finding, staying) != count_alike(change->finding, scan->findings)))
-            rewrite_refuse(change, "the other edits to this file leave it unclear which workaround it is");
-    EACH (Change, change, narrowings) {
-        const Finding *finding = scan && !change->refusal ? find_again(change->finding, staying, scan->findings) : NULL;
+    EACH (SiteEdit, edit, narrowings)
+        if (!edit->refusal &&
+            (!scan || count_alike(edit->finding, staying) != count_alike(edit->finding, scan->findings)))
+            rewrite_refuse(edit, "the other edits to this file leave it unclear which workaround it is");
+    EACH (SiteEdit, edit, narrowings) {
+        const Finding *finding = scan && !edit->refusal ? find_again(edit->finding, staying, scan->findings) : NULL;
 
-        change->action = ACTION_NARROW;
+        edit->action = ACTION_NARROW;
         if (finding)
-            narrow_one(rules, change, finding, &bytes, &scan);
-        else if (!change->refusal)
-            rewrite_refuse(change, "another narrowing has taken its place");
+            narrow_one(rules, edit, finding, &bytes, &scan);
+        else if (!edit->refusal)
+            rewrite_refuse(edit, "another narrowing has taken its place");
     }
     return bytes;
 }

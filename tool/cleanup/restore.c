@@ -2,9 +2,9 @@
  * that differ by just its edit, and a merge carries that difference over to today's file. */
 #include "tool/cleanup/restore.h"
 
-#include "tool/cleanup/echoes.h"
 #include "tool/cleanup/formatter.h"
 #include "tool/cleanup/narrow.h"
+#include "tool/cleanup/renames.h"
 #include "tool/git/commit.h"
 #include "tool/git/diff.h"
 #include "tool/scan/scan.h"
@@ -50,27 +50,27 @@ static GHashTable *read_trailers(const char *message, const char *wanted, Restor
     return values;
 }
 
-static GPtrArray *changes_of(const Scan *scan, GHashTable *values, const Finding *wanted, Fallback fallback)
+static GPtrArray *site_edits_of(const Scan *scan, GHashTable *values, const Finding *wanted, Fallback fallback)
 {
-    GPtrArray *changes = changes_new();
+    GPtrArray *site_edits = site_edits_new();
 
     EACH (Finding, finding, scan->findings) {
         const char *value = g_hash_table_lookup(values, finding->id);
-        Change *change = value ? changes_add(changes, finding, action_of(value), value) : NULL;
+        SiteEdit *edit = value ? site_edits_add(site_edits, finding, action_of(value), value) : NULL;
 
-        if (change) {
-            change->fallback = finding == wanted ? fallback : FALLBACK_GUESSED;
-            change->detail = change->text;
+        if (edit) {
+            edit->fallback = finding == wanted ? fallback : FALLBACK_GUESSED;
+            edit->detail = edit->text;
         }
     }
-    return changes;
+    return site_edits;
 }
 
 static GBytes *redo(const Config *config, const Repo *repo, const Scan *scan, GBytes *before, GHashTable *values,
                     const Finding *wanted, Fallback fallback)
 {
-    g_autoptr(GPtrArray) changes = changes_of(scan, values, wanted, fallback);
-    g_autoptr(GBytes) cleaned = cleanup_apply_all(config->rules, scan->findings, changes);
+    g_autoptr(GPtrArray) site_edits = site_edits_of(scan, values, wanted, fallback);
+    g_autoptr(GBytes) cleaned = cleanup_apply_all(config->rules, scan->findings, site_edits);
 
     return formatter_apply(repo->root, ((const Finding *)scan->findings->pdata[0])->file, before, cleaned);
 }
@@ -100,11 +100,11 @@ static GBytes *if_restored(const Config *config, const Finding *finding, const S
                                                                                             : NULL;
 }
 
-static GArray *echoes_for(const Scan *scan, GHashTable *values)
+static GArray *renames_for(const Scan *scan, GHashTable *values)
 {
-    g_autoptr(GPtrArray) changes = changes_of(scan, values, NULL, FALLBACK_GUESSED);
+    g_autoptr(GPtrArray) site_edits = site_edits_of(scan, values, NULL, FALLBACK_GUESSED);
 
-    return echoes_of(changes);
+    return renames_of(site_edits);
 }
 
 typedef struct {
@@ -112,14 +112,14 @@ typedef struct {
 } EchoPair;
 
 /* Gives the test its old name again in the files that the cleanup renamed it in. */
-static gboolean merge_echoes_back(const Config *config, const Revision *earlier, const git_oid *tip,
-                                  const EchoPair *echoes, Restoration *restoration, GError **error)
+static gboolean merge_renames_back(const Config *config, const Revision *earlier, const git_oid *tip,
+                                   const EchoPair *renames, Restoration *restoration, GError **error)
 {
-    g_autoptr(GArray) spellers = echoes_spellers(config->rules, earlier, NULL);
+    g_autoptr(GArray) spellers = renames_spellers(config->rules, earlier, NULL);
 
     EACH_IN (const NewFile, file, spellers) {
-        g_autoptr(GBytes) with_it = echoes_apply(echoes->with_it, file->path, file->content);
-        g_autoptr(GBytes) without_it = echoes_apply(echoes->without_it, file->path, file->content);
+        g_autoptr(GBytes) with_it = renames_apply(renames->with_it, file->path, file->content);
+        g_autoptr(GBytes) without_it = renames_apply(renames->without_it, file->path, file->content);
         g_autoptr(GBytes) current = with_it ? repo_file(earlier->repo, tip, file->path) : NULL;
 
         if (!current || g_str_equal(file->path, restoration->path) ||
@@ -166,7 +166,7 @@ static gboolean merge_back(const Config *config, const Repo *repo, const git_oid
     for (Fallback fallback = FALLBACK_GUESSED; fallback <= FALLBACK_WRITTEN; fallback++)
         g_ptr_array_add(cleanups, redo(config, repo, scan, before, values, finding, fallback));
 
-    g_autoptr(GArray) all_echoes = echoes_for(scan, values);
+    g_autoptr(GArray) all_renames = renames_for(scan, values);
     g_hash_table_remove(values, restoration->id);
 
     g_autoptr(GBytes) without_it = redo(config, repo, scan, before, values, NULL, FALLBACK_GUESSED);
@@ -181,11 +181,11 @@ static gboolean merge_back(const Config *config, const Repo *repo, const git_oid
                     "%s: the very place of %s has changed since; `git show %.10s` shows what to put back", path,
                     finding->name, git_oid_tostr_s(&restoration->removal));
 
-    g_autoptr(GArray) other_echoes = echoes_for(scan, values);
+    g_autoptr(GArray) other_renames = renames_for(scan, values);
     restoration->files = new_files_new();
     g_array_append_vals(restoration->files, &(NewFile){path, g_steal_pointer(&content)}, 1);
-    return all_echoes->len == other_echoes->len ||
-           merge_echoes_back(config, &earlier, tip, &(EchoPair){all_echoes, other_echoes}, restoration, error);
+    return all_renames->len == other_renames->len ||
+           merge_renames_back(config, &earlier, tip, &(EchoPair){all_renames, other_renames}, restoration, error);
 }
 
 Restoration *restore_prepare(const Config *config, const Repo *repo, const git_oid *tip, const char *id, GError **error)

@@ -5,7 +5,7 @@
 /* Takes out the excuses of what goes, and adds annotations. Runs before any code is edited. */
 void excuses_rewrite(Rewrite *rewrite);
 
-void annotation_write(Rewrite *rewrite, const Change *change);
+void annotation_write(Rewrite *rewrite, const SiteEdit *edit);
 
 /* Takes out what the edits left without purpose: empty blocks and conditionals, equal twins, unused variables. */
 void tidy_up(Rewrite *rewrite);

@@ -33,11 +33,11 @@ static gboolean is_open(const Bisection *bisection)
     return !(bisection->finding && bisection->finding->hold) && bisection_bearing(bisection).next != NO_RELEASE;
 }
 
-static Sight sight_of(Verdict verdict)
+static ReleaseOutcome outcome_of(Verdict verdict)
 {
     if (verdict == VERDICT_NEEDED || verdict == VERDICT_LOOSE)
-        return SIGHT_BEFORE;
-    return verdict == VERDICT_STALE ? SIGHT_AFTER : SIGHT_UNCLEAR;
+        return RELEASE_BEFORE;
+    return verdict == VERDICT_STALE ? RELEASE_AFTER : RELEASE_UNCLEAR;
 }
 
 /* Its verdicts are not stored: `explain` and the next sweep speak of the usual SDK. Searches that have ended keep their
@@ -64,11 +64,11 @@ static gboolean sweep_release(Cli *cli, Workspace *workspace, const Scan *scan, 
     if (!sweep || !sweep_run(sweep, error))
         return FALSE;
     EACH (const Bisection, bisection, all) {
-        const Decision *decision = sweep->decisions->pdata[inquiry_index(sweep->inquiry, bisection->finding->id)];
-        Sighted *sighted = bisection_at(bisection, release);
+        const Decision *decision = sweep->decisions->pdata[sweep_input_index(sweep->input, bisection->finding->id)];
+        ReleaseResult *result = bisection_at(bisection, release);
 
         if (!g_hash_table_contains(resting, bisection->finding->id))
-            *sighted = (Sighted){sighted->version, sight_of(decision->verdict), decision->reason};
+            *result = (ReleaseResult){result->version, outcome_of(decision->verdict), decision->reason};
     }
     if (sweep->degraded)
         cli->status = STATUS_OUTSIDE_FAILED;
@@ -130,7 +130,7 @@ static gboolean search(Cli *cli, Workspace *workspace, const Scan *scan, const G
         }
         diagnose("warning: release %s is skipped: %s", bisection_at(open->pdata[0], release)->version, cause->message);
         EACH (const Bisection, bisection, open) {
-            bisection_at(bisection, release)->sight = SIGHT_UNBUILT;
+            bisection_at(bisection, release)->outcome = RELEASE_UNBUILT;
             bisection_at(bisection, release)->detail =
                 interned("%.*s", (int)strcspn(cause->message, ":\n"), cause->message);
         }
@@ -147,9 +147,10 @@ static gboolean remember(const Cli *cli, const GPtrArray *bisections, GError **e
     ledger_begin(ledger);
     EACH (const Bisection, bisection, bisections) {
         const int newest = bisection_bearing(bisection).newest;
-        const Sight sight = newest == NO_RELEASE ? SIGHT_UNBUILT : bisection_at(bisection, newest)->sight;
+        const ReleaseOutcome outcome =
+            newest == NO_RELEASE ? RELEASE_UNBUILT : bisection_at(bisection, newest)->outcome;
 
-        if (bisection->finding && (sight == SIGHT_BEFORE || sight == SIGHT_AFTER))
+        if (bisection->finding && (outcome == RELEASE_BEFORE || outcome == RELEASE_AFTER))
             ledger_set_mended_in(ledger, bisection->finding->id, bisection_answer(bisection));
     }
     ledger_commit(ledger);

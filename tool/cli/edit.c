@@ -1,7 +1,7 @@
 /* `unskip edit`: removes or tightens chosen workarounds in the working tree, unverified. */
 #include "tool/cleanup/cleanup.h"
-#include "tool/cleanup/echoes.h"
 #include "tool/cleanup/formatter.h"
+#include "tool/cleanup/renames.h"
 #include "tool/cleanup/replace.h"
 #include "tool/cli/cli.h"
 #include "tool/git/diff.h"
@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     const char *path;
     GBytes *before, *after;
-    GArray *echoes;
+    GArray *renames;
 } Rewritten;
 
 static void choice_free(gpointer choice)
@@ -37,7 +37,7 @@ static void rewritten_free(gpointer file)
 {
     g_bytes_unref(((Rewritten *)file)->before);
     g_bytes_unref(((Rewritten *)file)->after);
-    g_clear_pointer(&((Rewritten *)file)->echoes, g_array_unref);
+    g_clear_pointer(&((Rewritten *)file)->renames, g_array_unref);
     g_free(file);
 }
 
@@ -129,57 +129,57 @@ static gboolean rewrite_file(const Cli *cli, const GPtrArray *file, GHashTable *
                              GPtrArray *edited, GError **error)
 {
     const Source *source = ((const Finding *)file->pdata[0])->site->source;
-    g_autoptr(GPtrArray) changes = changes_new();
+    g_autoptr(GPtrArray) site_edits = site_edits_new();
 
     EACH (Finding, finding, file) {
         const Choice *choice = g_hash_table_lookup(chosen, finding);
 
         if (choice)
-            changes_add(changes, finding, choice->value ? ACTION_TIGHTEN : ACTION_REMOVE, choice->value);
+            site_edits_add(site_edits, finding, choice->value ? ACTION_TIGHTEN : ACTION_REMOVE, choice->value);
     }
-    if (!changes->len)
+    if (!site_edits->len)
         return TRUE;
 
-    g_autoptr(GBytes) cleaned = cleanup_apply(cli->config->rules, file, changes);
-    EACH (const Change, change, changes)
-        if (change->refusal)
+    g_autoptr(GBytes) cleaned = cleanup_apply(cli->config->rules, file, site_edits);
+    EACH (const SiteEdit, edit, site_edits)
+        if (edit->refusal)
             return fail(error, STATUS_BAD_INPUT, "%s:%u:%u: refused, and no file was changed: %s", source->path,
-                        change->finding->line, change->finding->column, change->refusal);
-    EACH (const Change, change, changes) {
-        Decision *decision = decision_new(change->finding);
+                        edit->finding->line, edit->finding->column, edit->refusal);
+    EACH (const SiteEdit, edit, site_edits) {
+        Decision *decision = decision_new(edit->finding);
 
-        decision->proposed = change->text;
-        EACH (const char, note, change->notes)
+        decision->proposed = edit->text;
+        EACH (const char, note, edit->notes)
             strings_add(decision->notes, note);
         g_ptr_array_add(edited, decision);
     }
 
     Rewritten *result = g_new0(Rewritten, 1);
     *result = (Rewritten){source->path, g_bytes_ref(source->bytes),
-                          formatter_apply(cli->root, source->path, source->bytes, cleaned), echoes_of(changes)};
+                          formatter_apply(cli->root, source->path, source->bytes, cleaned), renames_of(site_edits)};
     g_ptr_array_add(results, result);
     return TRUE;
 }
 
 /* Carries the renames into the other files that git tracks. */
-static void add_echoes(const Cli *cli, GPtrArray *results)
+static void add_renames(const Cli *cli, GPtrArray *results)
 {
-    g_autoptr(GArray) echoes = g_array_new(FALSE, FALSE, sizeof(Echo));
+    g_autoptr(GArray) renames = g_array_new(FALSE, FALSE, sizeof(Rename));
     git_oid head;
 
     EACH (const Rewritten, file, results)
-        g_array_append_vals(echoes, file->echoes->data, file->echoes->len);
-    if (!echoes->len || !cli->repo || !repo_resolve(cli->repo, "HEAD", &head, NULL))
+        g_array_append_vals(renames, file->renames->data, file->renames->len);
+    if (!renames->len || !cli->repo || !repo_resolve(cli->repo, "HEAD", &head, NULL))
         return;
 
-    g_autoptr(GArray) spellers = echoes_spellers(cli->config->rules, &(Revision){cli->repo, &head}, cli->root);
+    g_autoptr(GArray) spellers = renames_spellers(cli->config->rules, &(Revision){cli->repo, &head}, cli->root);
     EACH_IN (const NewFile, speller, spellers) {
         Rewritten *own = NULL;
 
         EACH (Rewritten, file, results)
             own = g_str_equal(file->path, speller->path) ? file : own;
 
-        GBytes *after = echoes_apply(echoes, speller->path, own ? own->after : speller->content);
+        GBytes *after = renames_apply(renames, speller->path, own ? own->after : speller->content);
         if (after && own) {
             g_bytes_unref(own->after);
             own->after = after;
@@ -207,12 +207,12 @@ static void tell(const Cli *cli, const Decision *decision, const GPtrArray *find
     EACH (const Finding, other, findings)
         masked |= finding->masked_by && !g_hash_table_contains(chosen, other) && relations_masks(other, finding);
 
-    g_autofree char *change = describe_change(decision);
+    g_autofree char *edit = describe_change(decision);
     if (masked)
         cli_say(cli, "%s:%u: Remove the entry %s; it is still masked by another, so its test does not run yet",
                 finding->file, finding->line, finding->name);
     else
-        cli_say(cli, "%s:%u: %s", finding->file, finding->line, change);
+        cli_say(cli, "%s:%u: %s", finding->file, finding->line, edit);
     EACH (const char, note, decision->notes)
         cli_say(cli, "  note: %s", note);
 }
@@ -258,7 +258,7 @@ static gboolean edit(Cli *cli, const GPtrArray *choices, GError **error)
     EACH (const GPtrArray, file, files)
         if (!rewrite_file(cli, file, chosen, results, edited, error))
             return FALSE;
-    add_echoes(cli, results);
+    add_renames(cli, results);
     EACH (const Rewritten, file, results)
         diff_append(diff, file->path, file->before, file->after);
     if (cli->dry_run)

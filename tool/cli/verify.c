@@ -1,6 +1,6 @@
 /* `unskip verify`: sweeps, and reports without committing. */
 #include "tool/cli/sweeping.h"
-#include "tool/report/outlook.h"
+#include "tool/report/plan_report.h"
 
 static gboolean print_plan(const Cli *cli, Workspace *workspace, const GPtrArray *paths, GError **error)
 {
@@ -11,7 +11,7 @@ static gboolean print_plan(const Cli *cli, Workspace *workspace, const GPtrArray
 
     g_autoptr(Sweep) sweep = sweep_new(cli->config, workspace, &(SweepOptions){.paths = paths}, error);
     if (sweep)
-        report_outlook(out, sweep->inquiry);
+        report_plan(out, sweep->input);
     return sweep && cli_write(out, error);
 }
 

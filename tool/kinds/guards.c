@@ -1,131 +1,131 @@
 /* The conditions around a finding, as places. A removal under `A || B` changes what happens under each of the two. */
-#include "tool/kinds/study.h"
+#include "tool/kinds/change_builder.h"
 #include "tool/syntax/conditions.h"
 #include "tool/syntax/wording.h"
 
 /* With `alternatives`, as in `!A || !B`, only a platform that is all of the negated ones is left out. */
-static void read_platform_macros(const Study *study, const GArray *names, gboolean alternatives)
+static void read_platform_macros(const ChangeBuilder *builder, const GArray *names, gboolean alternatives)
 {
-    Candidate *candidate = study->candidate;
+    Change *change = builder->change;
     g_autoptr(GPtrArray) negated = strings_new();
 
     EACH_IN (const ConditionName, name, names) {
-        g_autofree char *macro = span_text(study->site->source, name->name);
+        g_autofree char *macro = span_text(builder->site->source, name->name);
 
-        if (!rules_say(study->rules, WORDS_PLATFORM_MACRO, macro))
+        if (!rules_say(builder->rules, WORDS_PLATFORM_MACRO, macro))
             continue;
-        candidate->guarded |= !name->negated;
-        wording_add_platforms(study->rules, g_strdelimit(macro, "_", ' '),
-                              !name->negated ? candidate->included
+        change->scope.guarded |= !name->negated;
+        wording_add_platforms(builder->rules, g_strdelimit(macro, "_", ' '),
+                              !name->negated ? change->scope.included
                               : alternatives ? negated
-                                             : candidate->excluded);
+                                             : change->scope.excluded);
     }
     if (negated->len)
-        g_ptr_array_add(candidate->excluded, strings_join(negated, " "));
+        g_ptr_array_add(change->scope.excluded, strings_join(negated, " "));
 }
 
-void guards_add_directives(const Study *study)
+void guards_add_directives(const ChangeBuilder *builder)
 {
-    Source *source = study->site->source;
-    Candidate *candidate = study->candidate;
+    Source *source = builder->site->source;
+    Change *change = builder->change;
 
-    candidate->compiled = probes_compiled(study->probes, candidate, source, study->site->branch, NULL);
-    for (int branch = study->site->branch; branch != NONE; branch = branch_at(source, branch)->parent) {
+    change->scope.compiled = probes_compiled(builder->probes, change, source, builder->site->branch, NULL);
+    for (int branch = builder->site->branch; branch != NONE; branch = branch_at(source, branch)->parent) {
         g_autoptr(GArray) disjuncts = g_array_new(FALSE, FALSE, sizeof(Disjunct));
         g_autoptr(GArray) names = g_array_new(FALSE, FALSE, sizeof(ConditionName));
 
         conditions_split(source, branch, disjuncts, names);
-        read_platform_macros(study, names, disjuncts->len > 0);
+        read_platform_macros(builder, names, disjuncts->len > 0);
         EACH_IN (const Disjunct, disjunct, disjuncts)
-            candidate_add_place(candidate, probes_compiled(study->probes, candidate, source, branch, disjunct->test),
-                                interned("the part `%s` of its #if", disjunct->shown));
+            change_add_place(change, probes_compiled(builder->probes, change, source, branch, disjunct->test),
+                             interned("the part `%s` of its #if", disjunct->shown));
     }
 }
 
 /* The label that a program reports if the condition held just before the conditional. */
-static const char *held_before(const Study *study, int head, const char *condition)
+static const char *held_before(const ChangeBuilder *builder, int head, const char *condition)
 {
-    const Source *source = study->site->source;
+    const Source *source = builder->site->source;
     const char *label =
         interned(LABEL_COMPILED "%s", text_digest(interned("%s before %d %s", source->path, head, condition)));
-    Probe *probe = study_probe(study, label);
+    Probe *probe = builder_probe(builder, label);
 
     if (probe)
         probe_condition(probe, directive_at(source, branch_at(source, head)->open)->span.start, label, NULL, condition);
     return label;
 }
 
-void guards_add_absence(const Study *study, int head)
+void guards_add_absence(const ChangeBuilder *builder, int head)
 {
     g_autoptr(GArray) disjuncts = g_array_new(FALSE, FALSE, sizeof(Disjunct));
     g_autoptr(GArray) names = g_array_new(FALSE, FALSE, sizeof(ConditionName));
 
-    study->candidate->compiled =
-        held_before(study, head, conditions_split_absence(study->site->source, head, disjuncts, names));
-    read_platform_macros(study, names, disjuncts->len > 0);
+    builder->change->scope.compiled =
+        held_before(builder, head, conditions_split_absence(builder->site->source, head, disjuncts, names));
+    read_platform_macros(builder, names, disjuncts->len > 0);
     EACH_IN (const Disjunct, disjunct, disjuncts)
-        candidate_add_place(study->candidate, held_before(study, head, disjunct->test),
-                            interned("the case `%s` of its #if", disjunct->shown));
+        change_add_place(builder->change, held_before(builder, head, disjunct->test),
+                         interned("the case `%s` of its #if", disjunct->shown));
 }
 
 /* The alternatives of a branch that holds something else than the finding, at `where`. */
-static void add_parts(const Study *study, Source *source, int branch, const char *where)
+static void add_parts(const ChangeBuilder *builder, Source *source, int branch, const char *where)
 {
     g_autoptr(GArray) disjuncts = g_array_new(FALSE, FALSE, sizeof(Disjunct));
     g_autoptr(GArray) names = g_array_new(FALSE, FALSE, sizeof(ConditionName));
 
     conditions_split(source, branch, disjuncts, names);
     EACH_IN (const Disjunct, disjunct, disjuncts)
-        candidate_add_place(study->candidate,
-                            probes_compiled(study->probes, study->candidate, source, branch, disjunct->test),
-                            interned("the part `%s` of the #if around %s", disjunct->shown, where));
+        change_add_place(builder->change,
+                         probes_compiled(builder->probes, builder->change, source, branch, disjunct->test),
+                         interned("the part `%s` of the #if around %s", disjunct->shown, where));
 }
 
-void guards_add_definition(const Study *study, Source *source, const Directive *definition)
+void guards_add_definition(const ChangeBuilder *builder, Source *source, const Directive *definition)
 {
     const char *where = interned("%s:%u", source->path, source_line(source, definition->span.start));
 
     for (int branch = definition->branch; branch != NONE; branch = branch_at(source, branch)->parent) {
-        candidate_add_place(study->candidate, probes_compiled(study->probes, study->candidate, source, branch, NULL),
-                            interned("its macro's definition at %s", where));
-        add_parts(study, source, branch, where);
+        change_add_place(builder->change, probes_compiled(builder->probes, builder->change, source, branch, NULL),
+                         interned("its macro's definition at %s", where));
+        add_parts(builder, source, branch, where);
     }
 }
 
-static gboolean is_within_own_branch(const Study *study, const Source *source, int branch)
+static gboolean is_within_own_branch(const ChangeBuilder *builder, const Source *source, int branch)
 {
-    while (branch != NONE && branch != study->site->branch)
+    while (branch != NONE && branch != builder->site->branch)
         branch = branch_at(source, branch)->parent;
-    return source == study->site->source && branch == study->site->branch;
+    return source == builder->site->source && branch == builder->site->branch;
 }
 
-void guards_add_branch(const Study *study, Source *source, int token, const char *what)
+void guards_add_branch(const ChangeBuilder *builder, Source *source, int token, const char *what)
 {
     const int branch = token_at(source, token)->branch;
 
-    if (branch == NONE || (source == study->site->source && branches_exclusive(source, branch, study->site->branch)))
+    if (branch == NONE ||
+        (source == builder->site->source && branches_exclusive(source, branch, builder->site->branch)))
         return;
 
     const char *where =
         interned("%s at %s:%u", what, source->path, source_line(source, token_at(source, token)->span.start));
-    candidate_add_place(study->candidate, probes_compiled(study->probes, study->candidate, source, branch, NULL),
-                        where);
+    change_add_place(builder->change, probes_compiled(builder->probes, builder->change, source, branch, NULL), where);
     /* A finding that a guard elsewhere keeps to some platforms does not bear on the others. */
-    if (study->candidate->guarded && !is_within_own_branch(study, source, branch))
+    if (builder->change->scope.guarded && !is_within_own_branch(builder, source, branch))
         return;
     for (int outer = branch; outer != NONE; outer = branch_at(source, outer)->parent)
-        add_parts(study, source, outer, where);
+        add_parts(builder, source, outer, where);
 }
 
-static void add_operand(const Study *study, Range operand)
+static void add_operand(const ChangeBuilder *builder, Range operand)
 {
-    Source *source = study->site->source;
+    Source *source = builder->site->source;
     const Span span = tokens_span(source, operand.first, operand.last);
     const char *label = interned("if:%s:%u", text_digest(source->path), span.start);
     g_autofree char *text = tokens_text(source, operand.first, operand.last);
-    Probe *probe = study_probe(study, label);
+    Probe *probe = builder_probe(builder, label);
 
-    candidate_add_place(study->candidate, label, interned("the part `%s` of its `if`", text));
+    change_add_place(builder->change, label, interned("the part `%s` of its `if`", text));
     if (probe) {
         probe_insert(probe, LAYER_OPERAND, span.start, "((");
         probe_insert(probe, LAYER_END_OF_OPERAND, span.end, ") && " PROBE "holds(\"%s\"))", label);
@@ -133,9 +133,9 @@ static void add_operand(const Study *study, Range operand)
 }
 
 /* Adds the operands of each `||` in a condition, and tells whether there were any. */
-static gboolean add_alternatives(const Study *study, Range condition)
+static gboolean add_alternatives(const ChangeBuilder *builder, Range condition)
 {
-    const Source *source = study->site->source;
+    const Source *source = builder->site->source;
     Range operand = {condition.first, NONE};
     gboolean split_inside = FALSE;
     gboolean split = FALSE;
@@ -144,12 +144,12 @@ static gboolean add_alternatives(const Study *study, Range condition)
         const gboolean separates = i <= condition.last && token_in(source, i, "|| or");
 
         if (token_is(source, i, "(") && token_in(source, i - 1, "( && || and or"))
-            split_inside |= add_alternatives(study, (Range){i + 1, token_at(source, i)->match - 1});
+            split_inside |= add_alternatives(builder, (Range){i + 1, token_at(source, i)->match - 1});
         if (!separates && i <= condition.last)
             continue;
         operand.last = i - 1;
         if ((separates || operand.first > condition.first) && !split_inside)
-            add_operand(study, operand);
+            add_operand(builder, operand);
         split |= separates || split_inside;
         split_inside = FALSE;
         operand.first = i + 1;
@@ -157,25 +157,25 @@ static gboolean add_alternatives(const Study *study, Range condition)
     return split;
 }
 
-void guards_add_alternatives(const Study *study, Range condition)
+void guards_add_alternatives(const ChangeBuilder *builder, Range condition)
 {
-    const Source *source = study->site->source;
+    const Source *source = builder->site->source;
 
     if (condition.first == NONE || !flow_mentions(source, condition, "|| or"))
         return;
     if (flow_mentions(source, condition, "; = ?") || token_is(source, condition.first - 2, "constexpr") ||
         source->view || source_has_directive(source, tokens_span(source, condition.first, condition.last)))
-        candidate_obstruct(study->candidate, OBLIGATION_COVERED,
-                           "the `if` around it has alternatives that cannot be told apart",
-                           "make its condition a plain `a || b`");
+        change_obstruct(builder->change, OBLIGATION_COVERED,
+                        "the `if` around it has alternatives that cannot be told apart",
+                        "make its condition a plain `a || b`");
     else
-        add_alternatives(study, condition);
+        add_alternatives(builder, condition);
 }
 
-void guards_add_statements(const Study *study)
+void guards_add_statements(const ChangeBuilder *builder)
 {
-    g_autoptr(GArray) conditions = site_conditions(study->site->source, study->site->anchor);
+    g_autoptr(GArray) conditions = site_conditions(builder->site->source, builder->site->anchor);
 
     EACH_IN (const Range, condition, conditions)
-        guards_add_alternatives(study, *condition);
+        guards_add_alternatives(builder, *condition);
 }

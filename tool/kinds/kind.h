@@ -3,7 +3,7 @@
 #include "hw/hw.h"
 #include "tool/kinds/rewrite.h"
 
-typedef struct Study Study;
+typedef struct ChangeBuilder ChangeBuilder;
 
 /* How a name that a removal changes is spelled elsewhere. Its texts are interned. */
 typedef struct {
@@ -11,7 +11,7 @@ typedef struct {
     const char *old, *new;    /* a pattern, and what replaces it; `\1` stands for a group */
     const char *unless_local; /* a pattern for a source that means something else by the word, or NULL */
     gboolean in_code_only;
-} Echo;
+} Rename;
 
 typedef struct {
     const char *removal;         /* the verb for taking one out, as in "Enable Gemm.Bias" */
@@ -29,14 +29,14 @@ typedef struct {
     /* The tokens that tell a finding from its neighbours; `first` is NONE where its name does. They go into ids. */
     Range (*context)(const Site *site);
 
-    /* Fills in the candidate: where the finding has to be in force, and which tests answer for it. */
-    void (*places)(const Study *study);
+    /* Fills in the change: where the finding has to be in force, and which tests answer for it. */
+    void (*places)(const ChangeBuilder *builder);
     /* Adds the probes by which it is tried. */
-    void (*probe)(const Study *study);
+    void (*probe)(const ChangeBuilder *builder);
     /* Returns FALSE with the change refused. */
-    gboolean (*rewrite)(Rewrite *rewrite, Change *change);
-    /* Adds the Echoes of its removal, given all Changes to its file. NULL if it renames nothing. */
-    void (*add_echoes)(const Finding *finding, const GPtrArray *changes, GArray *echoes);
+    gboolean (*rewrite)(Rewrite *rewrite, SiteEdit *edit);
+    /* Adds the Renames of its removal, given all SiteEdits to its file. NULL if it renames nothing. */
+    void (*add_renames)(const Finding *finding, const GPtrArray *site_edits, GArray *renames);
     /* The offset of the line that an annotation stands above. NULL for the start of the finding's extent. */
     guint (*annotated_at)(const Site *site);
 } KindModule;

@@ -39,7 +39,7 @@ struct Probe {
 
 struct Probes {
     GHashTable *by_key;
-    GHashTable *by_owner; /* a Candidate, or NULL -> its Probes */
+    GHashTable *by_owner; /* a Change, or NULL -> its Probes */
     const char *runtime;
 };
 
@@ -74,7 +74,7 @@ void probes_free(Probes *probes)
     g_free(probes);
 }
 
-Probe *probes_take(Probes *probes, const Candidate *candidate, Source *source, const char *key)
+Probe *probes_take(Probes *probes, const Change *change, Source *source, const char *key)
 {
     g_autofree char *whole_key = g_strconcat(source->path, "\n", key, NULL);
     Probe *probe = g_hash_table_lookup(probes->by_key, whole_key);
@@ -88,7 +88,7 @@ Probe *probes_take(Probes *probes, const Candidate *candidate, Source *source, c
         g_array_set_clear_func(probe->edits, edit_clear);
         g_hash_table_insert(probes->by_key, g_steal_pointer(&whole_key), probe);
     }
-    lists_add(probes->by_owner, candidate, probe);
+    lists_add(probes->by_owner, change, probe);
     return is_new ? probe : NULL;
 }
 
@@ -151,12 +151,11 @@ void probe_condition(Probe *probe, guint offset, const char *label, const char *
     probe->table = in_table ? guarded : interned("#ifdef UNSKIP_%s\n%s#endif\n", name, entry);
 }
 
-const char *probes_compiled(Probes *probes, const Candidate *candidate, Source *source, int branch,
-                            const char *condition)
+const char *probes_compiled(Probes *probes, const Change *change, Source *source, int branch, const char *condition)
 {
     const char *name = text_digest(interned("%s %d %s", source->path, branch, condition ? condition : ""));
     const char *label = interned(LABEL_COMPILED "%s", name);
-    Probe *probe = probes_take(probes, candidate, source, label);
+    Probe *probe = probes_take(probes, change, source, label);
 
     if (probe && branch == NONE && condition) {
         probe_condition(probe, source->length, label, NULL, condition);
@@ -169,14 +168,14 @@ const char *probes_compiled(Probes *probes, const Candidate *candidate, Source *
     return label;
 }
 
-void probes_add_lines(const Probes *probes, Candidate *candidate)
+void probes_add_lines(const Probes *probes, Change *change)
 {
-    EACH (const Probe, probe, lists_get(probes->by_owner, candidate)) {
+    EACH (const Probe, probe, lists_get(probes->by_owner, change)) {
         EACH_IN (const ProbeEdit, edit, probe->edits) {
             const guint line = source_line(probe->source, edit->span.start);
 
             if (edit->layer != LAYER_DIRECTIVE)
-                g_array_append_vals(candidate->lines, &(Lines){intern(probe->source->path), line, line}, 1);
+                g_array_append_vals(change->lines, &(Lines){intern(probe->source->path), line, line}, 1);
         }
     }
 }
@@ -319,15 +318,15 @@ static void gather(const GPtrArray *probes, GHashTable *seen, GHashTable *by_sou
             lists_add(by_source, probe->source, probe);
 }
 
-void probes_render(const Probes *probes, const GPtrArray *candidates, const GPtrArray *plain, const char *stamp,
+void probes_render(const Probes *probes, const GPtrArray *changes, const GPtrArray *plain, const char *stamp,
                    GHashTable *overlay)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) by_source = lists_new();
 
     gather(lists_get(probes->by_owner, NULL), seen, by_source);
-    EACH (const Candidate, candidate, candidates)
-        gather(lists_get(probes->by_owner, candidate), seen, by_source);
+    EACH (const Change, change, changes)
+        gather(lists_get(probes->by_owner, change), seen, by_source);
 
     g_autoptr(GList) sources = g_hash_table_get_keys(by_source);
     for (const GList *link = sources; link; link = link->next) {

@@ -1,10 +1,10 @@
 /* The probes of a whole tree: edits that make one build answer for all findings. Lines keep their numbers.
  *
- * A Probe is a few edits to one source that belong together. It belongs to the candidates that took it, or to the tree
- * itself, so a tree can be rendered for any set of candidates. probe.inc is what the edits call. */
+ * A Probe is a few edits to one source that belong together. It belongs to the changes that took it, or to the tree
+ * itself, so a tree can be rendered for any set of changes. probe.inc is what the edits call. */
 #pragma once
 #include "tool/frameworks/framework.h"
-#include "tool/model/candidate.h"
+#include "tool/model/change.h"
 #include "tool/model/labels.h"
 
 #define PROBE "::unskip_probe::"
@@ -30,9 +30,9 @@ Probes *probes_new(gboolean watches_libraries);
 void probes_free(Probes *probes);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Probes, probes_free)
 
-/* Gives the candidate, or with NULL the tree, the source's probe that has this interned key. Returns the probe if it is
+/* Gives the change, or with NULL the tree, the source's probe that has this interned key. Returns the probe if it is
  * new and has to be filled in, and NULL otherwise. */
-Probe *probes_take(Probes *probes, const Candidate *candidate, Source *source, const char *key);
+Probe *probes_take(Probes *probes, const Change *change, Source *source, const char *key);
 
 void probe_insert(Probe *probe, Layer layer, guint offset, const char *format, ...) G_GNUC_PRINTF(4, 5);
 void probe_replace(Probe *probe, Span span, const char *text);
@@ -46,19 +46,18 @@ void probe_rename(Probe *probe, const Framework *framework);
 
 /* The label that a program reports if the branch was compiled (with NONE, the file) and `condition`, unless it is NULL,
  * held there. */
-const char *probes_compiled(Probes *probes, const Candidate *candidate, Source *source, int branch,
-                            const char *condition);
+const char *probes_compiled(Probes *probes, const Change *change, Source *source, int branch, const char *condition);
 
 /* Makes the program report `label` if `condition` held at an offset where a directive can stand. It is evaluated only
  * where `needs`, unless that is NULL, holds. */
 void probe_condition(Probe *probe, guint offset, const char *label, const char *needs, const char *condition);
 
-/* Adds the lines that the candidate's probes stand on to its `lines`. */
-void probes_add_lines(const Probes *probes, Candidate *candidate);
+/* Adds the lines that the change's probes stand on to its `lines`. */
+void probes_add_lines(const Probes *probes, Change *change);
 
-/* Adds path -> GBytes for each file that the tree's probes and those of the candidates change. Files in `overlay`, and
+/* Adds path -> GBytes for each file that the tree's probes and those of the changes change. Files in `overlay`, and
  * the interned paths in `plain`, are left as they are. */
-void probes_render(const Probes *probes, const GPtrArray *candidates, const GPtrArray *plain, const char *stamp,
+void probes_render(const Probes *probes, const GPtrArray *changes, const GPtrArray *plain, const char *stamp,
                    GHashTable *overlay);
 
 /* A source with nothing but the stamp added, at its end. */

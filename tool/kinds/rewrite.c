@@ -1,15 +1,15 @@
 #include "tool/kinds/rewrite.h"
 
-#include "tool/model/limit.h"
+#include "tool/model/narrowing.h"
 #include <string.h>
 
 gboolean rewrite_removes(const Rewrite *rewrite, const Finding *finding)
 {
-    const Change *change = g_hash_table_lookup(rewrite->changes, finding);
+    const SiteEdit *edit = g_hash_table_lookup(rewrite->site_edits, finding);
 
     /* A skip that takes its place comes on top of its removal. */
-    return change && (change->action == ACTION_REMOVE ||
-                      (change->action == ACTION_NARROW && limit_from_text(change->detail).skips));
+    return edit && (edit->action == ACTION_REMOVE ||
+                    (edit->action == ACTION_NARROW && narrowing_from_text(edit->detail).skips));
 }
 
 const Finding *rewrite_finding_at(const Rewrite *rewrite, int token)
@@ -17,13 +17,13 @@ const Finding *rewrite_finding_at(const Rewrite *rewrite, int token)
     return g_hash_table_lookup(rewrite->by_anchor, GINT_TO_POINTER(token));
 }
 
-gboolean rewrite_refuse(Change *change, const char *format, ...)
+gboolean rewrite_refuse(SiteEdit *edit, const char *format, ...)
 {
     va_list arguments;
 
     va_start(arguments, format);
-    g_free(change->refusal);
-    change->refusal = g_strdup_vprintf(format, arguments);
+    g_free(edit->refusal);
+    edit->refusal = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     return FALSE;
 }

@@ -11,7 +11,7 @@ typedef struct {
     const char *text, *detail; /* interned; as in a Member */
     char *refusal;             /* set if the change cannot be made safely */
     GPtrArray *notes;          /* strings, on comments that were kept in doubt */
-} Change;
+} SiteEdit;
 
 /* What several changes may each ask for, and is done once. */
 typedef enum {
@@ -27,7 +27,7 @@ typedef struct {
     const Rules *rules;
     Source *source;
     const GPtrArray *findings;
-    GHashTable *changes; /* Finding -> Change */
+    GHashTable *site_edits; /* Finding -> SiteEdit */
     Edits *edits;
     guint8 *token_gone, *comment_gone, *directive_gone;
     GHashTable *spellings; /* token -> the text that replaces it; "" for the rest of a replaced range */
@@ -40,7 +40,7 @@ typedef struct {
 gboolean rewrite_removes(const Rewrite *rewrite, const Finding *finding);
 /* The finding whose name or number is this token, or NULL. */
 const Finding *rewrite_finding_at(const Rewrite *rewrite, int token);
-gboolean rewrite_refuse(Change *change, const char *format, ...) G_GNUC_PRINTF(2, 3);
+gboolean rewrite_refuse(SiteEdit *edit, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Whether this is the first call for the task. */
 gboolean rewrite_once(Rewrite *rewrite, Task task, int which);
 /* Whether the body of some macro names what is declared. */

@@ -2,10 +2,10 @@
  *
  * A run shows which tests do get there. This adds those that no run can show, because they are disabled, skipped or
  * not compiled. It may name too many, which can only leave a finding unproven. */
-#include "tool/kinds/study.h"
+#include "tool/kinds/change_builder.h"
 
 typedef struct {
-    const Study *study;
+    const ChangeBuilder *builder;
     gboolean watched;
     GHashTable *seen; /* interned names of what has been followed, and Tests */
 } Tracing;
@@ -63,9 +63,9 @@ static void add_test(const Tracing *tracing, Source *source, const Test *test, g
     outline_add_keys(source, test, keys);
     EACH (const char, key, keys)
         interned_add(user.names, intern(key));
-    g_array_append_val(tracing->study->candidate->users, user);
+    g_array_append_val(tracing->builder->change->tests.users, user);
     if (tracing->watched)
-        witness_test(tracing->study, source, test);
+        witness_test(tracing->builder, source, test);
 }
 
 /* Whatever tests the macro makes, the program lists them at these lines. */
@@ -73,8 +73,8 @@ static void add_macro_call(const Tracing *tracing, Source *source, int macro)
 {
     const User user = {g_ptr_array_new(), lines_of(source, macro, token_at(source, macro + 1)->match), FALSE};
 
-    g_array_append_val(tracing->study->candidate->users, user);
-    guards_add_branch(tracing->study, source, macro, "its use");
+    g_array_append_val(tracing->builder->change->tests.users, user);
+    guards_add_branch(tracing->builder, source, macro, "its use");
 }
 
 /* Whether the mention is of a local variable, or of what its own file defines under the same name. */
@@ -100,8 +100,8 @@ static void follow_name(const Tracing *tracing, Source *source, Owner owner)
     if (!g_hash_table_add(tracing->seen, (gpointer)interned("%s %s", source->path, name)))
         return;
 
-    g_autoptr(GPtrArray) files = users_scope(tracing->study->corpus, source, owner.token);
-    g_autoptr(GArray) mentions = corpus_occurrences(tracing->study->corpus, files, name);
+    g_autoptr(GPtrArray) files = users_scope(tracing->builder->corpus, source, owner.token);
+    g_autoptr(GArray) mentions = corpus_occurrences(tracing->builder->corpus, files, name);
     guint definitions = 0;
     EACH_IN (const Occurrence, mention, mentions)
         definitions += mention->token != NONE && syntax_function(mention->source, mention->token) == NONE &&
@@ -116,12 +116,12 @@ static void follow_name(const Tracing *tracing, Source *source, Owner owner)
                         (Owner){.name = directive_word(mention->source, directive, 2), .token = NONE});
         if (directive || (!owner.member && token_in(mention->source, mention->token - 1, ". ->")) ||
             is_shadowed(mention, source) ||
-            (mention->source == tracing->study->site->source &&
+            (mention->source == tracing->builder->site->source &&
              branches_exclusive(mention->source, token_at(mention->source, mention->token)->branch,
-                                tracing->study->site->branch)))
+                                tracing->builder->site->branch)))
             continue;
         if (direct && syntax_function(mention->source, mention->token) != NONE)
-            guards_add_branch(tracing->study, mention->source, mention->token, "its use");
+            guards_add_branch(tracing->builder, mention->source, mention->token, "its use");
         follow_token(tracing, mention->source, mention->token, direct);
     }
 }
@@ -181,17 +181,17 @@ static void follow_token(const Tracing *tracing, Source *source, int token, gboo
                                 token_at(source, token)->branch == token_at(source, function)->branch});
 }
 
-void users_add_macro(const Study *study, Source *source, int directive)
+void users_add_macro(const ChangeBuilder *builder, Source *source, int directive)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 
-    follow_name(&(Tracing){study, FALSE, seen}, source,
+    follow_name(&(Tracing){builder, FALSE, seen}, source,
                 (Owner){.name = directive_word(source, directive_at(source, directive), 2), .token = NONE});
 }
 
-void users_add(const Study *study, Source *source, int token, gboolean watched)
+void users_add(const ChangeBuilder *builder, Source *source, int token, gboolean watched)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 
-    follow_token(&(Tracing){study, watched, seen}, source, token, TRUE);
+    follow_token(&(Tracing){builder, watched, seen}, source, token, TRUE);
 }

@@ -2,7 +2,7 @@
  *
  * A test has checked something once an assertion has run in or after the last of its statements that can assert. A
  * helper spoils that if it goes round its checks for a reason other than the values that it compares. */
-#include "tool/kinds/study.h"
+#include "tool/kinds/change_builder.h"
 
 static const char *place_label(const char *kind, const Source *source, int token)
 {
@@ -52,26 +52,26 @@ static void mark(Probe *probe, const Source *source, int after, const char *call
     probe_insert(probe, LAYER_MARK, token_at(source, after)->span.end, " " WATCH ".%s();", call);
 }
 
-int witness_last_check_in(const Study *study, const Source *source, int block, int branch)
+int witness_last_check_in(const ChangeBuilder *builder, const Source *source, int block, int branch)
 {
     g_autoptr(GArray) statements = flow_statements(source, block);
     int last = NONE;
 
     EACH_IN (const Range, statement, statements)
-        if (token_at(source, statement->first)->branch == branch && checks_within(study->checks, source, *statement))
+        if (token_at(source, statement->first)->branch == branch && checks_within(builder->checks, source, *statement))
             last = statement->first;
     return last;
 }
 
 /* A mark before an #if is content with any assertion in it, so each of its branches gets one more. */
-static void mark_branches(const Study *study, Probe *probe, const Source *source, int body, int marked)
+static void mark_branches(const ChangeBuilder *builder, Probe *probe, const Source *source, int body, int marked)
 {
     const int end = token_at(source, body)->match;
 
     for (int i = marked + 1; i < end; i = MAX(i, token_at(source, i)->match) + 1) {
         const int branch = token_at(source, i)->branch;
         const gboolean is_new = branch != NONE && branch_at(source, branch)->first == i;
-        const int last = is_new ? witness_last_check_in(study, source, body, branch) : NONE;
+        const int last = is_new ? witness_last_check_in(builder, source, body, branch) : NONE;
 
         if (last != NONE)
             probe_insert(probe, LAYER_MARK, token_at(source, last)->span.start, WITNESS_LATER_CHECK);
@@ -89,9 +89,9 @@ static gboolean says_it_died(const Finding *finding)
     return pattern_in(slot, finding->comment) || pattern_in(slot, finding->stated_reason);
 }
 
-gboolean witness_test(const Study *study, Source *source, const Test *test)
+gboolean witness_test(const ChangeBuilder *builder, Source *source, const Test *test)
 {
-    const CorpusFile *file = corpus_file(study->corpus, source->path);
+    const CorpusFile *file = corpus_file(builder->corpus, source->path);
     const Test *const end = test_at(source, 0) + source->tests->len;
 
     if (test->body == NONE)
@@ -100,12 +100,12 @@ gboolean witness_test(const Study *study, Source *source, const Test *test)
     while (test + 1 < end && test[1].end == test->end)
         test++;
 
-    const int last = last_check_token(study->checks, source, test->body);
+    const int last = last_check_token(builder->checks, source, test->body);
     if (last == NONE && !file->framework)
         return FALSE;
 
     const char *label = place_label(LABEL_BODY, source, test->end);
-    Probe *probe = probes_take(study->probes, study->candidate, source, interned("body %d", test->end));
+    Probe *probe = probes_take(builder->probes, builder->change, source, interned("body %d", test->end));
     for (const Test *twin = test; probe && twin >= test_at(source, 0) && twin->end == test->end; twin--) {
         if (twin != test && twin->body == twin[1].body)
             continue;
@@ -116,10 +116,10 @@ gboolean witness_test(const Study *study, Source *source, const Test *test)
     if (probe && last != NONE && last != test->body)
         mark(probe, source, last, "last_check");
     if (probe && last != NONE && (last == test->body || token_at(source, last)->parent == test->body))
-        mark_branches(study, probe, source, test->body, last);
-    if (last != NONE || !says_it_died(study->finding))
+        mark_branches(builder, probe, source, test->body, last);
+    if (last != NONE || !says_it_died(builder->finding))
         return TRUE;
-    if ((probe = probes_take(study->probes, study->candidate, source, interned("end %d", test->end))))
+    if ((probe = probes_take(builder->probes, builder->change, source, interned("end %d", test->end))))
         probe_insert(probe, LAYER_MARK, token_at(source, test->end)->span.start, WATCH ".done(); ");
     return FALSE;
 }
@@ -148,7 +148,7 @@ static gboolean is_way_out(const Checks *checks, Source *source, Range statement
            !(flow_mentions(source, condition, "< <= > >= ==") && own_variables(source, statement.first, function) > 1);
 }
 
-static void watch_helper(const Study *study, Source *source, int body)
+static void watch_helper(const ChangeBuilder *builder, Source *source, int body)
 {
     const int name = site_function_name(source, body);
     const int end = token_at(source, body)->match;
@@ -160,16 +160,17 @@ static void watch_helper(const Study *study, Source *source, int body)
         return;
 
     g_autoptr(GArray) statements = flow_statements(source, body);
-    const Range last = checks_last_statement(study->checks, source, statements);
+    const Range last = checks_last_statement(builder->checks, source, statements);
     gboolean has_way_out = FALSE;
     EACH_IN (const Range, statement, statements)
-        has_way_out |= statement->last < last.first && is_way_out(study->checks, source, *statement, body);
+        has_way_out |= statement->last < last.first && is_way_out(builder->checks, source, *statement, body);
 
     const gboolean last_is_optional =
         last.first != NONE && (token_at(source, last.first)->branch != token_at(source, end)->branch ||
                                (token_is(source, last.first, "if") && !own_variables(source, last.first, body)));
-    Probe *probe =
-        has_way_out || last_is_optional ? probes_take(study->probes, NULL, source, interned("helper %d", body)) : NULL;
+    Probe *probe = has_way_out || last_is_optional
+                       ? probes_take(builder->probes, NULL, source, interned("helper %d", body))
+                       : NULL;
     if (!probe)
         return;
     start_watch(probe, source, body, place_label(LABEL_HELPER, source, name), FALSE);
@@ -209,21 +210,21 @@ static void mark_death_test(Probe *probe, const Source *source, int macro)
 }
 
 /* Counts the assertions that the framework's counter cannot see. */
-static void mark_assertions(const Study *study, Source *source)
+static void mark_assertions(const ChangeBuilder *builder, Source *source)
 {
     for (int i = 0; i < (int)source->tokens->len; i++) {
         if (token_at(source, i)->kind != TOKEN_NAME || !token_is(source, i + 1, "("))
             continue;
 
-        const Check check = checks_of_word(study->checks, source, token_at(source, i)->span);
+        const Check check = checks_of_word(builder->checks, source, token_at(source, i)->span);
         const gboolean dies =
-            span_matches(source, token_at(source, i)->span, study->rules->words[WORDS_DEATH_ASSERTION], NULL);
+            span_matches(source, token_at(source, i)->span, builder->rules->words[WORDS_DEATH_ASSERTION], NULL);
         const int statement = check == CHECK_FAILURE ? checks_deciding_statement(source, i) : i;
         if ((check != CHECK_FAILURE && check != CHECK_UNCOUNTED && !dies) || statement == NONE ||
             !starts_statement(source, statement))
             continue;
 
-        Probe *probe = probes_take(study->probes, NULL, source, interned("assertion %d", statement));
+        Probe *probe = probes_take(builder->probes, NULL, source, interned("assertion %d", statement));
         if (probe)
             put_before(probe, source, statement, "count_assertion()");
         if (probe && dies)
@@ -231,7 +232,7 @@ static void mark_assertions(const Study *study, Source *source)
     }
 }
 
-static void mark_warnings(const Study *study, Source *source, const Framework *framework)
+static void mark_warnings(const ChangeBuilder *builder, Source *source, const Framework *framework)
 {
     for (int i = 0; i < (int)source->tokens->len; i++) {
         const Span word = token_at(source, i)->span;
@@ -239,7 +240,7 @@ static void mark_warnings(const Study *study, Source *source, const Framework *f
             token_is(source, i + 1, "(") &&
                     framework_finds(framework, SIGN_WARNS, source->text + word.start, word.end - word.start) &&
                     starts_statement(source, i)
-                ? probes_take(study->probes, NULL, source, interned("warning %d", i))
+                ? probes_take(builder->probes, NULL, source, interned("warning %d", i))
                 : NULL;
 
         if (probe)
@@ -248,7 +249,7 @@ static void mark_warnings(const Study *study, Source *source, const Framework *f
 }
 
 /* Counts the assertion in `#define CHECK(x) if (!(x)) ADD_FAILURE()`. */
-static void mark_macro(const Study *study, Source *source, int index)
+static void mark_macro(const ChangeBuilder *builder, Source *source, int index)
 {
     const Directive *directive = directive_at(source, index);
     int condition = NONE;
@@ -260,49 +261,50 @@ static void mark_macro(const Study *study, Source *source, int index)
             condition = n + 1;
         else if (span_is(source, word, "=") || span_is(source, word, "auto"))
             condition = NONE;
-        if (condition == NONE || checks_of_word(study->checks, source, word) != CHECK_FAILURE)
+        if (condition == NONE || checks_of_word(builder->checks, source, word) != CHECK_FAILURE)
             continue;
 
-        Probe *probe = probes_take(study->probes, NULL, source, interned("macro %d %d", index, condition));
+        Probe *probe = probes_take(builder->probes, NULL, source, interned("macro %d %d", index, condition));
         if (probe)
             probe_insert(probe, LAYER_OPERAND, directive_word(source, directive, condition).end,
                          "static_cast<void>(" PROBE "count_assertion()), ");
     }
 }
 
-static void count_after_header(const Study *study, Source *source, int index)
+static void count_after_header(const ChangeBuilder *builder, Source *source, int index)
 {
     const Directive *directive = directive_at(source, index);
     g_autofree char *header =
         span_text(source, (Span){directive_word(source, directive, 2).start, directive->span.end});
     const Framework *framework = framework_of_header(g_strstrip(g_strdelimit(header, "<>\"", ' ')));
-    Probe *probe =
-        framework && framework->counter ? probes_take(study->probes, NULL, source, interned("header %d", index)) : NULL;
+    Probe *probe = framework && framework->counter
+                       ? probes_take(builder->probes, NULL, source, interned("header %d", index))
+                       : NULL;
 
     if (probe)
         probe_count(probe, framework, index);
 }
 
-void witness_file(const Study *study, CorpusFile *file)
+void witness_file(const ChangeBuilder *builder, CorpusFile *file)
 {
-    Source *source = corpus_source(study->corpus, file);
+    Source *source = corpus_source(builder->corpus, file);
     const char *key = interned("witnessed %s", file->path);
 
-    if (!source || g_hash_table_contains(study->memo, key))
+    if (!source || g_hash_table_contains(builder->memo, key))
         return;
-    g_hash_table_insert(study->memo, (gpointer)key, NULL);
+    g_hash_table_insert(builder->memo, (gpointer)key, NULL);
     EACH_IN (const Directive, directive, source->directives) {
         if (span_is(source, directive_word(source, directive, 1), "include"))
-            count_after_header(study, source, (int)directive_index);
+            count_after_header(builder, source, (int)directive_index);
         else if (span_is(source, directive_word(source, directive, 1), "define"))
-            mark_macro(study, source, (int)directive_index);
+            mark_macro(builder, source, (int)directive_index);
     }
-    mark_assertions(study, source);
+    mark_assertions(builder, source);
     if (file->framework && file->framework->signs[SIGN_WARNS])
-        mark_warnings(study, source, file->framework);
+        mark_warnings(builder, source, file->framework);
 
     g_autoptr(GArray) functions = flow_functions(source);
     EACH_IN (const int, body, functions)
         if (!outline_test_of(source, *body))
-            watch_helper(study, source, *body);
+            watch_helper(builder, source, *body);
 }

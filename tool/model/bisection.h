@@ -8,23 +8,23 @@
 enum { NO_RELEASE = -1 };
 
 typedef enum {
-    SIGHT_UNTRIED,
-    SIGHT_BEFORE, /* as before the change: the workaround is needed, or the test passes */
-    SIGHT_AFTER,
-    SIGHT_UNCLEAR,
-    SIGHT_UNBUILT,
-} Sight;
+    RELEASE_UNTRIED,
+    RELEASE_BEFORE, /* as before the change: the workaround is needed, or the test passes */
+    RELEASE_AFTER,
+    RELEASE_UNCLEAR,
+    RELEASE_UNBUILT,
+} ReleaseOutcome;
 
 typedef struct {
     const char *version;
-    Sight sight;
+    ReleaseOutcome outcome;
     const char *detail; /* both texts are interned */
-} Sighted;
+} ReleaseResult;
 
 typedef struct {
     const Finding *finding; /* or NULL */
     const char *test;       /* or NULL */
-    GArray *releases;       /* Sighted, from the oldest on */
+    GArray *releases;       /* ReleaseResult, from the oldest on */
 } Bisection;
 
 /* Indices of releases, each of which may be NO_RELEASE. */
@@ -41,7 +41,7 @@ Bisection *bisection_new(const Finding *finding, const char *test, const GPtrArr
 void bisection_free(Bisection *bisection);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bisection, bisection_free)
 
-Sighted *bisection_at(const Bisection *bisection, int release);
+ReleaseResult *bisection_at(const Bisection *bisection, int release);
 Bearing bisection_bearing(const Bisection *bisection);
 
 /* The version that made the change for good, if it and the release right before it were both tried; else NULL. */

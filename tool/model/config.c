@@ -3,7 +3,7 @@
 #include "hw/batch.h"
 #include "tool/base/embedded.h"
 #include "tool/base/error.h"
-#include "tool/model/guard.h"
+#include "tool/model/condition_text.h"
 #include "tool/model/releases.h"
 #include <string.h>
 

@@ -55,10 +55,10 @@ json_t *job_to_json(const Job *job)
     json_t *members = json_array();
 
     EACH_IN (const Trial, trial, job->trials)
-        json_array_append_new(trials, json_pack("[oooo]", json_text(trial->finding), json_text(trial->test),
+        json_array_append_new(trials, json_pack("[oooo]", json_text(trial->change), json_text(trial->test),
                                                 json_text(trial->name), json_text(trial->value)));
     EACH_IN (const Member, member, job->members)
-        json_array_append_new(members, json_pack("[ossoo]", json_text(member->finding), action_names[member->action],
+        json_array_append_new(members, json_pack("[ossoo]", json_text(member->change), action_names[member->action],
                                                  fallback_names[member->fallback], json_text(member->text),
                                                  json_text(member->detail)));
     return json_pack("{s:s, s:o, s:o, s:b, s:b, s:b, s:b, s:b, s:i, s:o, s:o, s:o, s:o, s:o}", "purpose",

@@ -23,9 +23,9 @@ typedef enum {
     FALLBACK_WRITTEN, /* as the empty constructor, or as the rule's number */
 } Fallback;
 
-/* A finding that a job takes in, and what the cleanup does to it. */
+/* A change that a job takes in, by its id, and what the cleanup does for it. */
 typedef struct {
-    const char *finding;
+    const char *change;
     Action action;
     Fallback fallback;
     const char *text;   /* the value as it is to be written; for an annotation, the SDK and its version */
@@ -35,12 +35,12 @@ typedef struct {
 /* The value of a trial that keeps its workaround: its test need not run, and must not fail. */
 #define TRIAL_KEPT "kept"
 
-/* One test, run on behalf of one finding. */
+/* One test, run on behalf of one change. */
 typedef struct {
-    const char *finding;
+    const char *change;
     const char *test;  /* as the program lists it */
     const char *name;  /* as it runs */
-    const char *value; /* the finding's setting, or NULL */
+    const char *value; /* the change's setting, or NULL */
 } Trial;
 
 typedef struct {

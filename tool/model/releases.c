@@ -1,6 +1,6 @@
 #include "tool/model/releases.h"
 
-#include "tool/model/guard.h"
+#include "tool/model/condition_text.h"
 #include <string.h>
 
 static guint index_of(const Config *config, const char *version)

@@ -6,7 +6,7 @@ enum { LONGEST_DETAIL = 200 };
 
 /* The words for a workaround, and those for a test. */
 typedef struct {
-    const char *sights[SIGHT_UNBUILT + 1];
+    const char *sights[RELEASE_UNBUILT + 1];
     const char *changed, *unchanged, *always, *relapse;
 } Words;
 
@@ -37,7 +37,8 @@ static const char *summary_of(const Bisection *bisection)
         return "no answer: no release builds";
     if (!first)
         return interned("%s on %s, the newest release%s",
-                        bisection_at(bisection, bearing.newest)->sight == SIGHT_BEFORE ? words->unchanged : "no answer",
+                        bisection_at(bisection, bearing.newest)->outcome == RELEASE_BEFORE ? words->unchanged
+                                                                                           : "no answer",
                         version_at(bisection, bearing.newest),
                         (guint)bearing.newest + 1 < bisection->releases->len ? " that builds" : "");
 
@@ -70,14 +71,14 @@ static void add_text(GString *out, const Bisection *bisection)
              finding ? interned("%s:%u:%u: %s: %s [%s]", finding->file, finding->line, finding->column, what,
                                 summary_of(bisection), finding->id)
                      : interned("%s: %s", bisection->test, summary_of(bisection)));
-    EACH_IN (const Sighted, release, bisection->releases) {
+    EACH_IN (const ReleaseResult, release, bisection->releases) {
         g_autofree char *detail = text_line(release->detail ? release->detail : "", LONGEST_DETAIL);
 
-        if (release->sight == SIGHT_UNTRIED)
+        if (release->outcome == RELEASE_UNTRIED)
             interned_append(untried, release->version);
         else
             add_line(out, "  ",
-                     interned("%s: %s: %s", release->version, words_for(bisection)->sights[release->sight], detail));
+                     interned("%s: %s: %s", release->version, words_for(bisection)->sights[release->outcome], detail));
     }
 
     g_autofree char *versions = strings_join(untried, ", ");
@@ -103,9 +104,9 @@ static json_t *json_of(const Bisection *bisection)
                             "file", json_text(finding->file), "line", (int)finding->line)
                 : json_pack("{s:o}", "name", json_text(bisection->test));
 
-    EACH_IN (const Sighted, release, bisection->releases)
+    EACH_IN (const ReleaseResult, release, bisection->releases)
         json_array_append_new(releases, json_pack("{s:o, s:s, s:o}", "version", json_text(release->version), "result",
-                                                  words_for(bisection)->sights[release->sight], "detail",
+                                                  words_for(bisection)->sights[release->outcome], "detail",
                                                   json_text(release->detail)));
     json_object_set_new(item, "summary", json_text(summary_of(bisection)));
     json_object_set_new(item, finding ? "mended_in" : "broken_in", json_text(bisection_answer(bisection)));

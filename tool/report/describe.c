@@ -1,6 +1,6 @@
 /* The table of formats, and the words for findings and changes that they share. */
 #include "tool/kinds/kind.h"
-#include "tool/model/limit.h"
+#include "tool/model/narrowing.h"
 #include "tool/report/report.h"
 #include <math.h>
 
@@ -24,9 +24,9 @@ char *describe_change(const Decision *decision)
 
     if (decision->narrowing && decision->proposed)
         return g_strdup_printf("Tighten %s to %s, and narrow it to %s", what, decision->proposed,
-                               limit_from_text(decision->narrowing).targets);
+                               narrowing_from_text(decision->narrowing).targets);
     if (decision->narrowing)
-        return g_strdup_printf("Narrow %s to %s", what, limit_from_text(decision->narrowing).targets);
+        return g_strdup_printf("Narrow %s to %s", what, narrowing_from_text(decision->narrowing).targets);
     if (decision->verdict == VERDICT_NEEDED)
         return g_strconcat("Annotate ", what, NULL);
     if (decision->proposed)

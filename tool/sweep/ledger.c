@@ -223,7 +223,7 @@ static void add_runs(Ledger *ledger, gint64 launch, const HwJob *process, const 
         g_autofree char *log = own_log(process, trial->name);
         execute(ledger,
                 query(ledger, "INSERT INTO runs VALUES (NULL, ?, '', ?, ?, ?, ?, ?, ?, NULL, ?, ?)", "ittttittt",
-                      launch, trial->finding, job->cleaned ? trial->name : trial->test,
+                      launch, trial->change, job->cleaned ? trial->name : trial->test,
                       job->cleaned ? "cleanup" : trial->value,
                       outcome_names[result->backend_down ? OUTCOME_UNCLEAR : result->outcome], (gint64)result->cases,
                       result->backend_down ? result->backend_down : result->detail, purpose_names[job->purpose], log));

@@ -4,7 +4,7 @@
 #include "tool/project/discover.h"
 #include "tool/project/leftovers.h"
 #include "tool/scan/scan.h"
-#include "tool/sweep/inquiry.h"
+#include "tool/sweep/input.h"
 #include "tool/sweep/record.h"
 #include <string.h>
 
@@ -107,7 +107,7 @@ static void run_cells(const Config *config, const Workspace *workspace, GArray *
 }
 
 /* A target that only fails it settles the matter, whatever the others say. */
-static void conclude(const GArray *all, Sighted *sighted)
+static void conclude(const GArray *all, ReleaseResult *result)
 {
     const char *doubt = NULL;
     guint passes = 0;
@@ -116,7 +116,8 @@ static void conclude(const GArray *all, Sighted *sighted)
         const char *target = runs->cell->target->name;
 
         if (runs->failures >= FAILURES_THAT_COUNT && !runs->passes) {
-            *sighted = (Sighted){sighted->version, SIGHT_AFTER, interned("it fails on %s: %s", target, runs->failure)};
+            *result =
+                (ReleaseResult){result->version, RELEASE_AFTER, interned("it fails on %s: %s", target, runs->failure)};
             return;
         }
         if (runs->doubt)
@@ -126,21 +127,21 @@ static void conclude(const GArray *all, Sighted *sighted)
         passes += runs->passes;
     }
     if (doubt || !passes)
-        *sighted = (Sighted){sighted->version, SIGHT_UNCLEAR, doubt ? doubt : "no suite ran a test of this name"};
+        *result = (ReleaseResult){result->version, RELEASE_UNCLEAR, doubt ? doubt : "no suite ran a test of this name"};
     else
-        *sighted = (Sighted){sighted->version, SIGHT_BEFORE, interned("it passed %u of %u runs", passes, passes)};
+        *result = (ReleaseResult){result->version, RELEASE_BEFORE, interned("it passed %u of %u runs", passes, passes)};
 }
 
-gboolean one_test_try(Config *config, Workspace *workspace, const char *test, Sighted *sighted, gboolean *degraded,
+gboolean one_test_try(Config *config, Workspace *workspace, const char *test, ReleaseResult *result, gboolean *degraded,
                       GError **error)
 {
     if (!build_as_it_stands(config, workspace, test, error))
         return FALSE;
 
-    g_autoptr(Inquiry) inquiry = inquiry_new(config);
+    g_autoptr(SweepInput) input = sweep_input_new(config);
     g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(Runs));
     gboolean listed = FALSE;
-    EACH (const Cell, cell, inquiry->cells)
+    EACH (const Cell, cell, input->cells)
         g_array_append_vals(all, &(Runs){.cell = cell}, 1);
     run_cells(config, workspace, all, test, TRUE, degraded);
     /* A program that lists nothing may fail for any name that is not its own. */
@@ -148,6 +149,6 @@ gboolean one_test_try(Config *config, Workspace *workspace, const char *test, Si
         listed |= hw_suite_lists(runs->cell->suite) && !runs->absent;
     if (!listed)
         run_cells(config, workspace, all, test, FALSE, degraded);
-    conclude(all, sighted);
+    conclude(all, result);
     return !hw_interrupted() || fail(error, STATUS_INTERRUPTED, "interrupted");
 }

@@ -12,12 +12,12 @@ typedef struct {
 } Reader;
 
 /* An entry under `provider == "a" || provider == "b"` needs a suite for each. */
-static const char *missing_provider(const Candidate *candidate)
+static const char *missing_provider(const Change *change)
 {
-    EACH (const char, provider, candidate->finding->providers) {
+    EACH (const char, provider, change->finding->providers) {
         gboolean covered = FALSE;
 
-        EACH (const Cell, cell, candidate->cells)
+        EACH (const Cell, cell, change->cells)
             covered |= g_strcmp0(cell->suite->provider, provider) == 0;
         if (!covered)
             return provider;
@@ -25,44 +25,44 @@ static const char *missing_provider(const Candidate *candidate)
     return NULL;
 }
 
-static Candidate *candidate_for(const Preparation *preparation, const Inquiry *inquiry, const Finding *finding)
+static Change *removal_of(const Preparation *preparation, const SweepInput *input, const Finding *finding)
 {
     const char *declined = preparation->declined ? g_hash_table_lookup(preparation->declined, finding->id) : NULL;
-    Candidate *candidate = candidate_new(finding);
+    Change *change = change_for(finding);
 
-    candidate->held = intern(finding->hold ? finding->hold : declined);
-    if (candidate->held)
-        return candidate;
-    candidate->was_flaky = ledger_was_flaky(preparation->ledger, finding->id);
-    candidate->mended_in = ledger_mended_in(preparation->ledger, finding->id);
-    EACH (Cell, cell, inquiry->cells)
+    change->held = intern(finding->hold ? finding->hold : declined);
+    if (change->held)
+        return change;
+    change->was_flaky = ledger_was_flaky(preparation->ledger, finding->id);
+    change->mended_in = ledger_mended_in(preparation->ledger, finding->id);
+    EACH (Cell, cell, input->cells)
         if (kind_is_answered_by(finding, cell->suite))
-            g_ptr_array_add(candidate->cells, cell);
+            g_ptr_array_add(change->cells, cell);
 
-    const char *provider = missing_provider(candidate);
+    const char *provider = missing_provider(change);
     if (finding->obstacle)
-        candidate_obstruct(candidate, OBLIGATION_SAME_EDIT, intern(finding->obstacle), "try it and remove it by hand");
+        change_obstruct(change, OBLIGATION_SAME_EDIT, intern(finding->obstacle), "try it and remove it by hand");
     if (provider)
-        candidate_obstruct(candidate, OBLIGATION_COVERED,
-                           interned("no suite answers for this file's entries of provider %s", provider),
-                           interned("add a suite with `provider: %s`", provider));
-    EACH (const Cell, cell, candidate->cells)
+        change_obstruct(change, OBLIGATION_COVERED,
+                        interned("no suite answers for this file's entries of provider %s", provider),
+                        interned("add a suite with `provider: %s`", provider));
+    EACH (const Cell, cell, change->cells)
         if (cell->suite->script)
-            candidate_obstruct(
-                candidate, OBLIGATION_COVERED,
+            change_obstruct(
+                change, OBLIGATION_COVERED,
                 interned("the test %s starts its program through a script, so it is not known how",
                          cell->suite->script),
                 interned("add a suite named %s, with the `command` and `env` that the script uses", cell->suite->name));
-    if (!candidate->cells->len && finding->launch)
-        candidate_obstruct(candidate, OBLIGATION_COVERED,
-                           "no build with a `system` has that test and leaves it out in a way that can be tried",
-                           "add a build in which it is in force, or try it by hand and then `unskip edit` it");
-    if (!candidate->cells->len)
-        candidate_obstruct(candidate, OBLIGATION_COVERED, "no suite answers for it",
-                           kind_of(finding)->listed
-                               ? "an unguarded entry needs a suite that has its file in `files`, and no `provider`"
-                               : "add its file to a suite's `files`");
-    return candidate;
+    if (!change->cells->len && finding->launch)
+        change_obstruct(change, OBLIGATION_COVERED,
+                        "no build with a `system` has that test and leaves it out in a way that can be tried",
+                        "add a build in which it is in force, or try it by hand and then `unskip edit` it");
+    if (!change->cells->len)
+        change_obstruct(change, OBLIGATION_COVERED, "no suite answers for it",
+                        kind_of(finding)->listed
+                            ? "an unguarded entry needs a suite that has its file in `files`, and no `provider`"
+                            : "add its file to a suite's `files`");
+    return change;
 }
 
 static GBytes *read_file(const char *path, gpointer data)
@@ -84,11 +84,11 @@ static void add_file(const char *path, const git_oid *blob, gpointer data)
     corpus_add(reader->corpus, path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
 }
 
-static void adopt_sources(const Preparation *preparation, const Inquiry *inquiry, Corpus *corpus)
+static void adopt_sources(const Preparation *preparation, const SweepInput *input, Corpus *corpus)
 {
     EACH (const Finding, finding, preparation->all) {
-        const Candidate *candidate = inquiry_candidate(inquiry, finding->id);
-        const Cell *cell = candidate && candidate->cells->len ? candidate->cells->pdata[0] : NULL;
+        const Change *change = sweep_input_change(input, finding->id);
+        const Cell *cell = change && change->cells->len ? change->cells->pdata[0] : NULL;
 
         if (scan_is_cxx(finding->file))
             corpus_adopt(corpus, finding->site->source, cell ? framework_of_runner(cell->suite->runner) : NULL);
@@ -97,7 +97,7 @@ static void adopt_sources(const Preparation *preparation, const Inquiry *inquiry
 
 /* A narrowing that was undone leaves no gap in the file's history, so the commit's trailer has to tell. Each search
  * of the history is for all the ids that are left, and the last one finds none. */
-static void mark_restored(const Preparation *preparation, const Inquiry *inquiry)
+static void mark_restored(const Preparation *preparation, const SweepInput *input)
 {
     g_autoptr(GString) seen = g_string_new("\\z");
     git_oid found;
@@ -115,39 +115,39 @@ static void mark_restored(const Preparation *preparation, const Inquiry *inquiry
 
         g_autofree char *id = match_text(&match, "id");
         g_string_append_printf(seen, "|%s", id);
-        EACH (Candidate, candidate, inquiry->candidates)
-            candidate->limits.restored |= g_str_equal(candidate->finding->id, id);
+        EACH (Change, change, input->changes)
+            change->narrowing.restored |= g_str_equal(change->id, id);
     }
 }
 
-gboolean prepare(const Preparation *preparation, Inquiry *inquiry, Probes *probes, GError **error)
+gboolean prepare(const Preparation *preparation, SweepInput *input, Probes *probes, GError **error)
 {
     g_autoptr(GHashTable) blobs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     Reader reader = {preparation, NULL, blobs};
-    g_autoptr(Corpus) corpus = reader.corpus = corpus_new(inquiry->config->rules, read_file, &reader);
+    g_autoptr(Corpus) corpus = reader.corpus = corpus_new(input->config->rules, read_file, &reader);
     gboolean any_tried = FALSE;
 
     EACH (const Finding, finding, preparation->chosen) {
-        Candidate *candidate = candidate_for(preparation, inquiry, finding);
+        Change *change = removal_of(preparation, input, finding);
 
-        any_tried |= candidate_is_tried(candidate);
-        inquiry_add(inquiry, candidate);
+        any_tried |= change_is_tried(change);
+        sweep_input_add(input, change);
     }
     if (!any_tried)
         return TRUE;
     if (!repo_each_file(preparation->repo, preparation->commit, add_file, &reader, error))
         return FALSE;
-    adopt_sources(preparation, inquiry, corpus);
+    adopt_sources(preparation, input, corpus);
     corpus_link(corpus);
 
-    g_autoptr(Study) study = study_new(inquiry->config->rules, preparation->all, corpus, probes);
-    EACH (Candidate, candidate, inquiry->candidates) {
-        if (candidate_is_tried(candidate))
-            study_candidate(study, candidate);
-        if (candidate_is_tried(candidate))
-            narrowing_study(study, inquiry->config);
+    g_autoptr(ChangeBuilder) builder = builder_new(input->config->rules, preparation->all, corpus, probes);
+    EACH (Change, change, input->changes) {
+        if (change_is_tried(change))
+            builder_fill(builder, change);
+        if (change_is_tried(change))
+            narrowing_find_options(builder, input->config);
     }
-    if (inquiry->narrows || inquiry->config->oldest_supported)
-        mark_restored(preparation, inquiry);
+    if (input->narrows || input->config->oldest_supported)
+        mark_restored(preparation, input);
     return TRUE;
 }

@@ -1,8 +1,8 @@
-/* Turns a scan's findings into the candidates of an Inquiry, and collects the probes that they need. */
+/* Turns a scan's findings into the changes of an SweepInput, and collects the probes that they need. */
 #pragma once
 #include "tool/git/repo.h"
 #include "tool/kinds/probes.h"
-#include "tool/sweep/inquiry.h"
+#include "tool/sweep/input.h"
 #include "tool/sweep/ledger.h"
 
 typedef struct {
@@ -13,4 +13,4 @@ typedef struct {
     Ledger *ledger;
 } Preparation;
 
-gboolean prepare(const Preparation *preparation, Inquiry *inquiry, Probes *probes, GError **error);
+gboolean prepare(const Preparation *preparation, SweepInput *input, Probes *probes, GError **error);

@@ -59,9 +59,9 @@ Record *record_new(void)
                        .cells = g_hash_table_new_full(NULL, NULL, NULL, cell_free),
                        .by_key = set_new(),
                        .gatherings = g_ptr_array_new(),
-                       .probed_findings = set_new(),
+                       .probed_changes = set_new(),
                        .flaky = set_new(),
-                       .mishaps = g_ptr_array_new_with_free_func(g_free)};
+                       .shared_failures = g_ptr_array_new_with_free_func(g_free)};
     g_hash_table_insert(record->cells, NULL, cell_new());
     return record;
 }
@@ -70,10 +70,10 @@ void record_free(Record *record)
 {
     g_hash_table_unref(record->cells);
     g_hash_table_unref(record->by_key);
-    g_hash_table_unref(record->probed_findings);
+    g_hash_table_unref(record->probed_changes);
     g_hash_table_unref(record->flaky);
     g_ptr_array_unref(record->gatherings);
-    g_ptr_array_unref(record->mishaps);
+    g_ptr_array_unref(record->shared_failures);
     g_ptr_array_unref(record->observations);
     g_free(record);
 }
@@ -222,13 +222,13 @@ static void add_build(Record *record, const Observation *observation)
     /* An exported build tells of its failure after it was taken to have worked. */
     if (observation->failure && record->probed && record->probed->job->key == job->key) {
         record->probed = NULL;
-        g_hash_table_remove_all(record->probed_findings);
+        g_hash_table_remove_all(record->probed_changes);
     }
     if (job->cleaned || job->isolates || observation->failure)
         return;
     record->probed = observation;
     EACH_IN (const Member, member, job->members)
-        g_hash_table_add(record->probed_findings, (gpointer)member->finding);
+        g_hash_table_add(record->probed_changes, (gpointer)member->change);
 }
 
 void record_add(Record *record, Observation *observation)

@@ -11,7 +11,7 @@ typedef struct {
     const char *detail;
     gboolean needs_death; /* only a trial that ends a process can explain it */
     gboolean explained;   /* one of them has since failed by itself */
-} Mishap;
+} SharedFailure;
 
 /* All runs of one test for one Attempt. */
 typedef struct {
@@ -32,9 +32,9 @@ typedef struct {
     guint cases;
     double seconds;
     GPtrArray *labels; /* of its passes; may be NULL */
-    /* After a mishap: the most tests in its next process, and findings set in its test. 0 is no limit. */
+    /* After a shared failure: the most tests in its next process, and findings set in its test. 0 is no limit. */
     guint largest_batch, largest_crowd;
-    GPtrArray *mishaps; /* may be NULL */
+    GPtrArray *shared_failures; /* may be NULL */
 } Tally;
 
 /* One way in which a finding was tried on one cell. */
@@ -88,14 +88,14 @@ typedef struct {
 typedef struct {
     GPtrArray *observations;
     GHashTable *cells;
-    GHashTable *by_key;          /* a job's key -> its latest Observation */
-    GPtrArray *gatherings;       /* the Observations of builds, rewrites and runs together, less those that isolate */
-    const Observation *built;    /* the latest build */
-    const Observation *probed;   /* the latest probe build that worked */
-    GHashTable *probed_findings; /* its members */
+    GHashTable *by_key;         /* a job's key -> its latest Observation */
+    GPtrArray *gatherings;      /* the Observations of builds, rewrites and runs together, less those that isolate */
+    const Observation *built;   /* the latest build */
+    const Observation *probed;  /* the latest probe build that worked */
+    GHashTable *probed_changes; /* its members */
     const Observation *rewritten;
     GHashTable *flaky; /* findings of which one test both passed and failed in one Attempt */
-    GPtrArray *mishaps;
+    GPtrArray *shared_failures;
 } Record;
 
 Record *record_new(void);

@@ -4,10 +4,10 @@
 #include "tool/project/discover.h"
 #include "tool/project/vendored.h"
 #include "tool/scan/usual.h"
-#include "tool/sweep/judge.h"
-#include "tool/sweep/limiting.h"
-#include "tool/sweep/plan.h"
+#include "tool/sweep/plan/plan.h"
 #include "tool/sweep/prepare.h"
+#include "tool/sweep/proof/judge.h"
+#include "tool/sweep/proof/narrowing.h"
 
 typedef struct {
     const Config *config;
@@ -80,18 +80,18 @@ Sweep *sweep_new(Config *config, Workspace *workspace, const SweepOptions *optio
     g_autofree char *pinned = age_date(config, repo, &workspace->commit, chosen, workspace->jobs);
     if (!project_discover(workspace, config, chosen, error))
         return NULL;
-    sweep->inquiry = inquiry_new(config);
-    sweep->inquiry->confirms = options->confirm;
-    sweep->inquiry->annotates = options->annotate;
-    sweep->inquiry->narrows = config->narrow;
-    sweep->inquiry->pinned = intern(pinned);
+    sweep->input = sweep_input_new(config);
+    sweep->input->confirms = options->confirm;
+    sweep->input->annotates = options->annotate;
+    sweep->input->narrows = config->narrow;
+    sweep->input->pinned = intern(pinned);
     if (!prepare(
             &(Preparation){repo, &workspace->commit, sweep->scan->findings, chosen, options->declined, sweep->ledger},
-            sweep->inquiry, sweep->probes, error))
+            sweep->input, sweep->probes, error))
         return NULL;
-    EACH (Candidate, candidate, sweep->inquiry->candidates)
-        candidate->rests = options->resting && g_hash_table_contains(options->resting, candidate->finding->id);
-    sweep->executor = executor_new(sweep->inquiry, sweep->probes, workspace, sweep->ledger, sweep->record);
+    EACH (Change, change, sweep->input->changes)
+        change->rests = options->resting && g_hash_table_contains(options->resting, change->id);
+    sweep->executor = executor_new(sweep->input, sweep->probes, workspace, sweep->ledger, sweep->record);
     return g_steal_pointer(&sweep);
 }
 
@@ -107,9 +107,9 @@ static gboolean begin(Sweep *sweep, GError **error)
     if (resumed)
         return TRUE;
     ledger_begin_sweep(sweep->ledger, git_oid_tostr_s(&sweep->workspace->commit), sweep->fresh);
-    EACH (const Candidate, candidate, sweep->inquiry->candidates)
+    EACH (const Change, change, sweep->input->changes)
         if (sweep->fresh)
-            ledger_forget_failures(sweep->ledger, candidate->finding->id);
+            ledger_forget_failures(sweep->ledger, change->id);
     return TRUE;
 }
 
@@ -118,7 +118,7 @@ static gboolean conclude(Sweep *sweep, const Review *review, GError **error)
 {
     sweep->decisions = judge(review);
     EACH_IN (const Member, member, review->cleanup) {
-        const Decision *decision = sweep->decisions->pdata[inquiry_index(sweep->inquiry, member->finding)];
+        const Decision *decision = sweep->decisions->pdata[sweep_input_index(sweep->input, member->change)];
 
         if (member->action != ACTION_ANNOTATE && !decision_cleans(decision))
             return fail(error, STATUS_OUTSIDE_FAILED,
@@ -140,12 +140,12 @@ gboolean sweep_run(Sweep *sweep, GError **error)
         if (sweep->executor->batch->out->len)
             return exchange_suspend(&sweep->exchange, sweep->executor, sweep->paths, error);
 
-        g_autoptr(Review) review = review_new(sweep->inquiry, sweep->record);
+        g_autoptr(Review) review = review_new(sweep->input, sweep->record);
         g_autoptr(GPtrArray) jobs = plan(review);
 
         if (review->fatal)
             return fail(error, STATUS_OUTSIDE_FAILED, "%s", review->fatal);
-        if (!limiting_check_guards(sweep->inquiry, sweep->record, error))
+        if (!narrowing_check_guards(sweep->input, sweep->record, error))
             return FALSE;
         if (batch_hold_up(sweep->executor, jobs))
             continue;
@@ -185,7 +185,7 @@ GPtrArray *sweep_decisions_of(const Sweep *sweep, const FileEdit *edit)
     GPtrArray *decisions = g_ptr_array_new();
 
     EACH (const Finding, finding, edit->findings)
-        g_ptr_array_add(decisions, sweep->decisions->pdata[inquiry_index(sweep->inquiry, finding->id)]);
+        g_ptr_array_add(decisions, sweep->decisions->pdata[sweep_input_index(sweep->input, finding->id)]);
     return decisions;
 }
 
@@ -194,7 +194,7 @@ void sweep_free(Sweep *sweep)
     g_clear_pointer(&sweep->executor, executor_free);
     g_clear_pointer(&sweep->decisions, g_ptr_array_unref);
     g_clear_pointer(&sweep->edits, g_ptr_array_unref);
-    g_clear_pointer(&sweep->inquiry, inquiry_free);
+    g_clear_pointer(&sweep->input, sweep_input_free);
     g_clear_pointer(&sweep->scan, scan_free);
     g_clear_pointer(&sweep->ledger, ledger_close);
     probes_free(sweep->probes);

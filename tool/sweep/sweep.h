@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     Workspace *workspace;
-    Inquiry *inquiry;
+    SweepInput *input;
     GPtrArray *decisions; /* one for each finding under the paths, sorted; NULL while an exported sweep waits */
     GPtrArray *edits;     /* FileEdit */
     gboolean degraded;

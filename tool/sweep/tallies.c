@@ -1,17 +1,18 @@
 /* Counts what one process shows about each of its trials.
  *
  * A pass counts only from a process that then ended well. A failure counts for a finding only if no other was set in
- * that test. What cannot be laid at one door is a mishap, and halves the company that its trials may have next. */
+ * that test. What cannot be laid at one door is a shared failure, and halves the company that its trials may have next.
+ */
 #include "tool/sweep/record.h"
 
 typedef struct {
     Record *record;
     CellRecord *cell;
     const Observation *observation;
-    GHashTable *crowds;  /* test -> its Trials */
-    GHashTable *mishaps; /* test, or NULL for the process -> Mishap */
-    GHashTable *outside; /* labels hit outside any test */
-    double overhead;     /* each test's share of the time that no test accounts for */
+    GHashTable *crowds;          /* test -> its Trials */
+    GHashTable *shared_failures; /* test, or NULL for the process -> SharedFailure */
+    GHashTable *outside;         /* labels hit outside any test */
+    double overhead;             /* each test's share of the time that no test accounts for */
 } Counting;
 
 static void tally_free(gpointer data)
@@ -19,7 +20,7 @@ static void tally_free(gpointer data)
     Tally *tally = data;
 
     g_clear_pointer(&tally->labels, g_ptr_array_unref);
-    g_clear_pointer(&tally->mishaps, g_ptr_array_unref);
+    g_clear_pointer(&tally->shared_failures, g_ptr_array_unref);
     g_free(tally);
 }
 
@@ -50,39 +51,39 @@ static Tally *tally_of(const Counting *counting, const Trial *trial)
 {
     const Job *job = counting->observation->job;
     const Attempt *attempt =
-        record_attempt(counting->cell, trial->finding, job->purpose, trial->value, job->with_disabled);
+        record_attempt(counting->cell, trial->change, job->purpose, trial->value, job->with_disabled);
 
     if (!attempt) {
         const Attempt fresh = {job->purpose, trial->value, job->with_disabled,
                                g_hash_table_new_full(NULL, NULL, NULL, tally_free)};
 
         attempt = g_memdup2(&fresh, sizeof fresh);
-        lists_add(counting->cell->attempts, trial->finding, attempt);
+        lists_add(counting->cell->attempts, trial->change, attempt);
     }
     if (!g_hash_table_contains(attempt->tallies, trial->test))
         g_hash_table_insert(attempt->tallies, (gpointer)trial->test, g_new0(Tally, 1));
     return g_hash_table_lookup(attempt->tallies, trial->test);
 }
 
-static void share_mishap(const Counting *counting, Tally *tally, const char *test, Mishap what)
+static void share_shared_failure(const Counting *counting, Tally *tally, const char *test, SharedFailure what)
 {
-    if (!g_hash_table_contains(counting->mishaps, test)) {
-        Mishap *mishap = g_memdup2(&what, sizeof what);
+    if (!g_hash_table_contains(counting->shared_failures, test)) {
+        SharedFailure *shared_failure = g_memdup2(&what, sizeof what);
 
-        g_hash_table_insert(counting->mishaps, (gpointer)test, mishap);
-        g_ptr_array_add(counting->record->mishaps, mishap);
+        g_hash_table_insert(counting->shared_failures, (gpointer)test, shared_failure);
+        g_ptr_array_add(counting->record->shared_failures, shared_failure);
     }
-    if (!tally->mishaps)
-        tally->mishaps = g_ptr_array_new();
-    g_ptr_array_add(tally->mishaps, g_hash_table_lookup(counting->mishaps, test));
+    if (!tally->shared_failures)
+        tally->shared_failures = g_ptr_array_new();
+    g_ptr_array_add(tally->shared_failures, g_hash_table_lookup(counting->shared_failures, test));
 }
 
-static void explain_mishaps(const Tally *tally, gboolean by_death)
+static void explain_shared_failures(const Tally *tally, gboolean by_death)
 {
-    for (guint i = 0; tally->mishaps && i < tally->mishaps->len; i++) {
-        Mishap *mishap = tally->mishaps->pdata[i];
+    for (guint i = 0; tally->shared_failures && i < tally->shared_failures->len; i++) {
+        SharedFailure *shared_failure = tally->shared_failures->pdata[i];
 
-        mishap->explained |= by_death || !mishap->needs_death;
+        shared_failure->explained |= by_death || !shared_failure->needs_death;
     }
 }
 
@@ -95,9 +96,10 @@ static void count_cut_off(const Counting *counting, Tally *tally)
     if (tally->cut_off < 2)
         return;
     if (observation->job->tests->len == 1)
-        explain_mishaps(tally, TRUE);
-    share_mishap(counting, tally, NULL,
-                 (Mishap){.detail = "the device was lost more than once while it ran", .needs_death = TRUE});
+        explain_shared_failures(tally, TRUE);
+    share_shared_failure(
+        counting, tally, NULL,
+        (SharedFailure){.detail = "the device was lost more than once while it ran", .needs_death = TRUE});
 }
 
 static void count_failure(const Counting *counting, Tally *tally, const TestResult *result)
@@ -107,10 +109,11 @@ static void count_failure(const Counting *counting, Tally *tally, const TestResu
 
     if (crowd > 1) {
         tally->largest_crowd = (crowd + 1) / 2;
-        share_mishap(
+        share_shared_failure(
             counting, tally, result->name,
-            (Mishap){.detail = interned("%s failed with several tolerances changed, and not again with fewer: %s",
-                                        result->name, result->detail)});
+            (SharedFailure){.detail =
+                                interned("%s failed with several tolerances changed, and not again with fewer: %s",
+                                         result->name, result->detail)});
         return;
     }
     if (result->outcome == OUTCOME_FAILED) {
@@ -129,7 +132,7 @@ static void count_failure(const Counting *counting, Tally *tally, const TestResu
     }
     tally->died |= result->died;
     tally->hung |= result->died && counting->observation->hung;
-    explain_mishaps(tally, result->died);
+    explain_shared_failures(tally, result->died);
 }
 
 static void count_pass(const Counting *counting, Tally *tally, const TestResult *result)
@@ -156,7 +159,7 @@ static void count_backend_down(const Counting *counting, Tally *tally, const Tri
     tally->runs++;
     tally->other = OUTCOME_SKIPPED;
     tally->other_detail = tally->backend_down = result->backend_down;
-    g_hash_table_add(counting->cell->tried, (gpointer)trial->finding);
+    g_hash_table_add(counting->cell->tried, (gpointer)trial->change);
 }
 
 static void count_trial(const Counting *counting, const Trial *trial, const TestResult *result, gboolean unblamed)
@@ -175,16 +178,17 @@ static void count_trial(const Counting *counting, const Trial *trial, const Test
         return;
     }
     if (unblamed)
-        share_mishap(counting, tally, NULL,
-                     (Mishap){.detail = interned("a process that it shared %s, and no test did so again",
-                                                 observation->ending ? observation->ending : "left no report"),
-                              .needs_death = TRUE});
+        share_shared_failure(
+            counting, tally, NULL,
+            (SharedFailure){.detail = interned("a process that it shared %s, and no test did so again",
+                                               observation->ending ? observation->ending : "left no report"),
+                            .needs_death = TRUE});
     if (went_wrong)
         count_failure(counting, tally, result);
     if (observation->earlier)
         return;
     tally->runs++;
-    g_hash_table_add(counting->cell->tried, (gpointer)trial->finding);
+    g_hash_table_add(counting->cell->tried, (gpointer)trial->change);
     if (observation->cut_off)
         count_cut_off(counting, tally);
     if (!went_wrong && (observation->abrupt || result->outcome == OUTCOME_UNKNOWN ||
@@ -193,7 +197,7 @@ static void count_trial(const Counting *counting, const Trial *trial, const Test
         return;
     }
     tally->missed |=
-        !interned_in(result->labels, trial->finding) && !g_hash_table_contains(counting->outside, trial->finding);
+        !interned_in(result->labels, trial->change) && !g_hash_table_contains(counting->outside, trial->change);
     if (result->outcome == OUTCOME_PASSED) {
         count_pass(counting, tally, result);
     } else if (!went_wrong) {
@@ -201,7 +205,7 @@ static void count_trial(const Counting *counting, const Trial *trial, const Test
         tally->other_detail = result->detail;
     }
     if (tally->failures && tally->passes + tally->soft_passes)
-        g_hash_table_add(counting->record->flaky, (gpointer)trial->finding);
+        g_hash_table_add(counting->record->flaky, (gpointer)trial->change);
 }
 
 void tallies_add(Record *record, CellRecord *cell, const Observation *observation)
@@ -209,7 +213,7 @@ void tallies_add(Record *record, CellRecord *cell, const Observation *observatio
     const Job *job = observation->job;
     g_autoptr(GHashTable) results = observation_results(observation);
     g_autoptr(GHashTable) crowds = lists_new();
-    g_autoptr(GHashTable) mishaps = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) shared_failures = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) outside = g_hash_table_new(NULL, NULL);
     gboolean unblamed = observation->abrupt;
     double unaccounted = observation->seconds;
@@ -224,7 +228,7 @@ void tallies_add(Record *record, CellRecord *cell, const Observation *observatio
         lists_add(crowds, trial->name, trial);
 
     const Counting counting = {
-        record, cell, observation, crowds, mishaps, outside, MAX(0, unaccounted) / MAX(1, job->tests->len)};
+        record, cell, observation, crowds, shared_failures, outside, MAX(0, unaccounted) / MAX(1, job->tests->len)};
     EACH_IN (const Trial, trial, job->trials)
         if (g_hash_table_contains(results, trial->name))
             count_trial(&counting, trial, g_hash_table_lookup(results, trial->name), unblamed);

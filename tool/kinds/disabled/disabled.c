@@ -33,5 +33,5 @@ const KindModule kind_disabled = {
     .places = disabled_places,
     .probe = disabled_probe,
     .rewrite = disabled_rewrite,
-    .add_echoes = disabled_add_echoes,
+    .add_renames = disabled_add_renames,
 };

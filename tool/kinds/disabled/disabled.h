@@ -3,10 +3,10 @@
 #include "tool/kinds/kind.h"
 
 void disabled_match(Matching *matching, const Rule *rule, guint offset);
-void disabled_places(const Study *study);
-void disabled_probe(const Study *study);
-void disabled_add_echoes(const Finding *finding, const GPtrArray *changes, GArray *echoes);
-gboolean disabled_rewrite(Rewrite *rewrite, Change *change);
+void disabled_places(const ChangeBuilder *builder);
+void disabled_probe(const ChangeBuilder *builder);
+void disabled_add_renames(const Finding *finding, const GPtrArray *site_edits, GArray *renames);
+gboolean disabled_rewrite(Rewrite *rewrite, SiteEdit *edit);
 
 /* Warns of the names with the rule's prefix that no finding accounts for. Call it when all rules have run. */
 void disabled_hint(const Matching *matching, const Rule *rule);

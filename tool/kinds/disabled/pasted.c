@@ -1,7 +1,7 @@
 /* Tests that get their prefix from a project's macro: TEST(Suite, MAYBE(Name)), or FLAKY_TEST(Suite, Name).
  * The finding is the macro's use. It is in force where a definition that pastes was compiled. */
+#include "tool/kinds/change_builder.h"
 #include "tool/kinds/disabled/disabled.h"
-#include "tool/kinds/study.h"
 #include <string.h>
 
 /* The word that gets the prefix, or NONE if that is not the test's name. */
@@ -53,31 +53,31 @@ static gboolean pastes(const Source *source, const Directive *directive, const R
     return FALSE;
 }
 
-static void places(const Study *study)
+static void places(const ChangeBuilder *builder)
 {
-    const Site *site = study->site;
-    const Rule *rule = study->finding->rule;
-    CorpusFile *file = corpus_file(study->corpus, rule->defined_in);
-    Source *origin = file ? corpus_source(study->corpus, file) : NULL;
+    const Site *site = builder->site;
+    const Rule *rule = builder->finding->rule;
+    CorpusFile *file = corpus_file(builder->corpus, rule->defined_in);
+    Source *origin = file ? corpus_source(builder->corpus, file) : NULL;
     g_autofree char *word = token_text(site->source, site->variable);
 
-    interned_append(study->candidate->renames, interned("%s%s=%zu", rule->prefix, word, strlen(rule->prefix)));
-    study_add_test(study, site->source, site->test);
-    study->candidate->names->pdata[0] = (gpointer)intern(study->finding->name);
+    interned_append(builder->change->method.renames, interned("%s%s=%zu", rule->prefix, word, strlen(rule->prefix)));
+    builder_add_test(builder, site->source, site->test);
+    builder->change->tests.names->pdata[0] = (gpointer)intern(builder->finding->name);
     if (!origin) {
-        candidate_obstruct(study->candidate, OBLIGATION_COVERED, interned("%s cannot be read", rule->defined_in),
-                           "try it by hand, and then `unskip edit` it");
+        change_obstruct(builder->change, OBLIGATION_COVERED, interned("%s cannot be read", rule->defined_in),
+                        "try it by hand, and then `unskip edit` it");
         return;
     }
     EACH_IN (const Directive, directive, origin->directives)
         if (pastes(origin, directive, rule))
-            guards_add_definition(study, origin, directive);
+            guards_add_definition(builder, origin, directive);
 }
 
-static gboolean rewrite_use(Rewrite *rewrite, Change *change)
+static gboolean rewrite_use(Rewrite *rewrite, SiteEdit *edit)
 {
-    const Site *site = change->finding->site;
-    const char *plain = change->finding->rule->plain_macro;
+    const Site *site = edit->finding->site;
+    const char *plain = edit->finding->rule->plain_macro;
     g_autofree char *word = token_text(site->source, site->variable);
 
     if (*plain)

@@ -62,12 +62,12 @@ static const GPtrArray *namesakes(Rewrite *rewrite, const char *key, const char 
     return g_hash_table_lookup(rewrite->headers, key);
 }
 
-static gboolean check_collision(Rewrite *rewrite, Change *change)
+static gboolean check_collision(Rewrite *rewrite, SiteEdit *edit)
 {
     const Source *source = rewrite->source;
-    const Site *site = change->finding->site;
-    const char *prefix = change->finding->rule->prefix;
-    g_autofree char *key = enabled_key(change->finding->name, prefix);
+    const Site *site = edit->finding->site;
+    const char *prefix = edit->finding->rule->prefix;
+    g_autofree char *key = enabled_key(edit->finding->name, prefix);
     const GPtrArray *others = namesakes(rewrite, key, prefix);
 
     for (guint i = 0; others && i < others->len; i++) {
@@ -76,7 +76,7 @@ static gboolean check_collision(Rewrite *rewrite, Change *change)
 
         if (other != site->test && (enabled || (other < site->test && is_enabled_now(rewrite, other))) &&
             !branches_exclusive(source, token_at(source, other->macro)->branch, site->branch))
-            return rewrite_refuse(change, "enabling it would collide with %s on line %u", key,
+            return rewrite_refuse(edit, "enabling it would collide with %s on line %u", key,
                                   source_line(source, token_at(source, other->macro)->span.start));
     }
     return TRUE;
@@ -93,10 +93,10 @@ static void strip_registrations(Rewrite *rewrite, const Test *test, const char *
 }
 
 /* Renames the class and all that names it. Its tests that stay disabled get the prefix on their own names. */
-static gboolean rename_class(Rewrite *rewrite, Change *change, int first)
+static gboolean rename_class(Rewrite *rewrite, SiteEdit *edit, int first)
 {
     Source *source = rewrite->source;
-    const char *prefix = change->finding->rule->prefix;
+    const char *prefix = edit->finding->rule->prefix;
 
     for (int i = first; i != NONE; i = syntax_same_after(source, i)) {
         const Test *test = header_at(source, i);
@@ -105,7 +105,7 @@ static gboolean rename_class(Rewrite *rewrite, Change *change, int first)
         if (!test || is_enabled_now(rewrite, test) || token_has_prefix(source, test->name, prefix))
             continue;
         if (gtest_is_registered_by_name(source, test))
-            return rewrite_refuse(change, "the other tests of its type-parameterised suite have to be enabled with it");
+            return rewrite_refuse(edit, "the other tests of its type-parameterised suite have to be enabled with it");
 
         g_autofree char *name = token_text(source, test->name);
         g_autofree char *disabled = g_strconcat(prefix, name, NULL);
@@ -130,10 +130,10 @@ static Range alias_statement(const Source *source, int name, const char *base)
                : (Range){NONE, NONE};
 }
 
-static gboolean enable_suite(Rewrite *rewrite, Change *change, const Test *test)
+static gboolean enable_suite(Rewrite *rewrite, SiteEdit *edit, const Test *test)
 {
     Source *source = rewrite->source;
-    const char *prefix = change->finding->rule->prefix;
+    const char *prefix = edit->finding->rule->prefix;
     g_autofree char *enabled = without_prefix(source, test->suite, prefix);
 
     strip(rewrite, test->suite, prefix);
@@ -143,15 +143,15 @@ static gboolean enable_suite(Rewrite *rewrite, Change *change, const Test *test)
     const int first = first_mention(source, test->suite);
     const Range alias = alias_statement(source, first, enabled);
     if (alias.first == NONE && syntax_find_name(source, enabled) != NONE)
-        return rewrite_refuse(change, "renaming its class would collide with the name %s", enabled);
+        return rewrite_refuse(edit, "renaming its class would collide with the name %s", enabled);
     if (!rewrite_once(rewrite, TASK_DECLARATION, first))
         return TRUE;
     if (alias.first == NONE)
-        return rename_class(rewrite, change, first);
+        return rename_class(rewrite, edit, first);
 
     for (int i = syntax_same_after(source, first); i != NONE; i = syntax_same_after(source, i)) {
         if (!header_at(source, i))
-            return rewrite_refuse(change, "its suite is an alias that is also used on line %u",
+            return rewrite_refuse(edit, "its suite is an alias that is also used on line %u",
                                   source_line(source, token_at(source, i)->span.start));
         if (!is_enabled_now(rewrite, header_at(source, i)))
             return TRUE;
@@ -203,15 +203,15 @@ static void enable_alias(Rewrite *rewrite, const Finding *finding)
         rewrite_replace(rewrite, (Range){i, i}, name);
 }
 
-gboolean disabled_rewrite(Rewrite *rewrite, Change *change)
+gboolean disabled_rewrite(Rewrite *rewrite, SiteEdit *edit)
 {
-    const Site *site = change->finding->site;
-    const char *prefix = change->finding->rule->prefix;
+    const Site *site = edit->finding->site;
+    const char *prefix = edit->finding->rule->prefix;
 
-    if (!check_collision(rewrite, change))
+    if (!check_collision(rewrite, edit))
         return FALSE;
     if (site->shape == SHAPE_ALIAS) {
-        enable_alias(rewrite, change->finding);
+        enable_alias(rewrite, edit->finding);
         return TRUE;
     }
     strip(rewrite, site->anchor, prefix);
@@ -219,5 +219,5 @@ gboolean disabled_rewrite(Rewrite *rewrite, Change *change)
         return TRUE;
     if (site->anchor == site->test->name)
         strip_registrations(rewrite, site->test, prefix);
-    return !token_has_prefix(rewrite->source, site->test->suite, prefix) || enable_suite(rewrite, change, site->test);
+    return !token_has_prefix(rewrite->source, site->test->suite, prefix) || enable_suite(rewrite, edit, site->test);
 }

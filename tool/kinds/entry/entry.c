@@ -2,7 +2,7 @@
 #include "tool/kinds/entry/entry.h"
 
 #include "tool/base/embedded.h"
-#include "tool/kinds/study.h"
+#include "tool/kinds/change_builder.h"
 #include <string.h>
 
 static Range context(G_GNUC_UNUSED const Site *site)
@@ -20,51 +20,50 @@ static gboolean has_versions(const Site *site)
 }
 
 /* An entry of a text list is a pattern, and the others of its list go on excluding what they match. */
-static void text_places(const Study *study)
+static void text_places(const ChangeBuilder *builder)
 {
-    study->candidate->pattern = intern(study->finding->name);
-    EACH (const Finding, other, study->findings)
-        if (other != study->finding && other->site->source == study->site->source &&
-            other->site->list.start == study->site->list.start)
-            interned_append(study->candidate->masks, intern(other->name));
+    builder->change->tests.pattern = intern(builder->finding->name);
+    EACH (const Finding, other, builder->findings)
+        if (other != builder->finding && other->site->source == builder->site->source &&
+            other->site->list.start == builder->site->list.start)
+            interned_append(builder->change->tests.masks, intern(other->name));
 }
 
-static void places(const Study *study)
+static void places(const ChangeBuilder *builder)
 {
-    Candidate *candidate = study->candidate;
+    Change *change = builder->change;
 
-    candidate->trusts_runner = TRUE;
-    interned_append(candidate->names, intern(study->finding->name));
-    if (study->site->shape == SHAPE_TEXT_ENTRY) {
-        text_places(study);
+    change->method.trusts_runner = TRUE;
+    interned_append(change->tests.names, intern(builder->finding->name));
+    if (builder->site->shape == SHAPE_TEXT_ENTRY) {
+        text_places(builder);
         return;
     }
-    candidate->case_name = candidate->names->pdata[0];
-    candidate->reached = study->finding->id;
-    candidate->setting = "off";
-    candidate->has_versions = has_versions(study->site);
-    guards_add_statements(study);
-    EACH (const char, guard, study->finding->guards)
-        if (study->site->source->view && strstr(guard, "||"))
-            candidate_obstruct(candidate, OBLIGATION_COVERED,
-                               "its guard has alternatives, which a patch cannot tell apart",
-                               "try it by hand, and then `unskip edit` it");
+    change->tests.case_name = change->tests.names->pdata[0];
+    change->scope.reached = builder->finding->id;
+    change->method.setting = "off";
+    change->method.has_versions = has_versions(builder->site);
+    guards_add_statements(builder);
+    EACH (const char, guard, builder->finding->guards)
+        if (builder->site->source->view && strstr(guard, "||"))
+            change_obstruct(change, OBLIGATION_COVERED, "its guard has alternatives, which a patch cannot tell apart",
+                            "try it by hand, and then `unskip edit` it");
 }
 
-static void define_for_patch(const Study *study, Probe *probe)
+static void define_for_patch(const ChangeBuilder *builder, Probe *probe)
 {
-    const Source *source = study->site->source;
+    const Source *source = builder->site->source;
     g_autoptr(GString) lines = g_string_new(embedded_text("tool/kinds/entry/patched.inc"));
 
-    g_string_replace(lines, "\n", source_newline(source, study->site->extent.start), 0);
-    probe_insert(probe, LAYER_DIRECTIVE, source_line_start(source, study->site->extent.start), "%s", lines->str);
+    g_string_replace(lines, "\n", source_newline(source, builder->site->extent.start), 0);
+    probe_insert(probe, LAYER_DIRECTIVE, source_line_start(source, builder->site->extent.start), "%s", lines->str);
 }
 
-static void probe(const Study *study)
+static void probe(const ChangeBuilder *builder)
 {
-    const Site *site = study->site;
+    const Site *site = builder->site;
     const Source *source = site->source;
-    Probe *own = study_probe(study, study->finding->id);
+    Probe *own = builder_probe(builder, builder->finding->id);
 
     /* A list outside C++ cannot be switched at run time, so the probe build simply goes without its entries. */
     if (site->shape == SHAPE_TEXT_ENTRY) {
@@ -81,13 +80,13 @@ static void probe(const Study *study)
 
     g_string_insert(other, quote ? quote - other->str : 0, "-unskipped");
     if (source->view)
-        define_for_patch(study, own);
+        define_for_patch(builder, own);
     probe_insert(own, LAYER_USE, token_at(source, name.first)->span.start,
-                 "(%s(\"%s\") ? %s : ", source->view ? "UNSKIP_UNLISTED" : PROBE "unlisted", study->finding->id,
+                 "(%s(\"%s\") ? %s : ", source->view ? "UNSKIP_UNLISTED" : PROBE "unlisted", builder->finding->id,
                  other->str);
     probe_insert(own, LAYER_END_OF_USE, token_at(source, name.last)->span.end, ")");
     if (site->shape == SHAPE_ELEMENT && !source->view)
-        study_drop_constexpr(study, site->variable);
+        builder_drop_constexpr(builder, site->variable);
 }
 
 const KindModule kind_entry = {

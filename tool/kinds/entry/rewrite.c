@@ -20,11 +20,11 @@ Span entry_text_span(const Site *site)
 }
 
 /* The change that removes an element, or NULL. */
-static Change *removal_of(const Rewrite *rewrite, Range element)
+static SiteEdit *removal_of(const Rewrite *rewrite, Range element)
 {
     for (int i = element.first; i <= element.last; i++)
         if (rewrite_removes(rewrite, rewrite_finding_at(rewrite, i)))
-            return g_hash_table_lookup(rewrite->changes, rewrite_finding_at(rewrite, i));
+            return g_hash_table_lookup(rewrite->site_edits, rewrite_finding_at(rewrite, i));
     return NULL;
 }
 
@@ -41,7 +41,7 @@ static gboolean find_copy(const Source *source, int use, Range *statement)
 }
 
 /* C++ has no empty arrays, so an array goes with its last element, and so does what copies it. */
-static gboolean drop_array(Rewrite *rewrite, Change *last, int variable)
+static gboolean drop_array(Rewrite *rewrite, SiteEdit *last, int variable)
 {
     Source *source = rewrite->source;
     const Range declaration = {syntax_statement_first(source, variable), syntax_statement_last(source, variable)};
@@ -100,10 +100,10 @@ static gboolean has_fixed_size(const Source *source, int variable)
            (token_is(source, variable - 1, ">") && token_at(source, variable - 2)->kind == TOKEN_NUMBER);
 }
 
-gboolean entry_rewrite(Rewrite *rewrite, Change *change)
+gboolean entry_rewrite(Rewrite *rewrite, SiteEdit *edit)
 {
     const Source *source = rewrite->source;
-    const Site *site = change->finding->site;
+    const Site *site = edit->finding->site;
     const int open = token_at(source, site->range.first)->parent;
 
     if (site->shape == SHAPE_TEXT_ENTRY) {
@@ -111,14 +111,14 @@ gboolean entry_rewrite(Rewrite *rewrite, Change *change)
         return TRUE;
     }
     if (source_has_directive(source, site->extent))
-        return rewrite_refuse(change, "the entry is split by a preprocessor directive");
+        return rewrite_refuse(edit, "the entry is split by a preprocessor directive");
     if (site->shape == SHAPE_INSERT) {
         if (!token_in(source, site->range.first - 1, "; { } ) else :"))
-            return rewrite_refuse(change, "the insertion is part of a larger expression");
+            return rewrite_refuse(edit, "the insertion is part of a larger expression");
         rewrite_drop_statement(rewrite, site->range);
         return TRUE;
     }
     if (has_fixed_size(source, site->variable))
-        return rewrite_refuse(change, "its array has a fixed size");
+        return rewrite_refuse(edit, "its array has a fixed size");
     return !rewrite_once(rewrite, TASK_LIST, open) || drop_elements(rewrite, open, site->variable);
 }

@@ -2,7 +2,7 @@
  * whether the command that removes it was reached. */
 #include "tool/kinds/exclusion/exclusion.h"
 
-#include "tool/kinds/study.h"
+#include "tool/kinds/change_builder.h"
 #include <string.h>
 
 static Range context(G_GNUC_UNUSED const Site *site)
@@ -20,31 +20,31 @@ static const char *pattern_of(const char *glob)
     return interned("\\A%s\\z", pattern->str);
 }
 
-static void filter_places(const Study *study)
+static void filter_places(const ChangeBuilder *builder)
 {
-    Candidate *candidate = study->candidate;
-    g_autofree char *body = span_text(study->site->source, study->site->list);
+    Change *change = builder->change;
+    g_autofree char *body = span_text(builder->site->source, builder->site->list);
     g_auto(GStrv) patterns = g_strsplit_set(body, ": \t\r\n\\", -1);
 
-    candidate->spread = TRUE;
-    candidate->pattern = pattern_of(study->finding->filter);
+    change->tests.spread = TRUE;
+    change->tests.pattern = pattern_of(builder->finding->filter);
     for (char **other = patterns; *other; other++)
-        if (**other && !g_str_equal(*other, study->finding->filter))
-            interned_append(candidate->masks, pattern_of(*other));
-    candidate->in_filter = study->finding->guards->len ? intern(study->finding->filter) : NULL;
+        if (**other && !g_str_equal(*other, builder->finding->filter))
+            interned_append(change->tests.masks, pattern_of(*other));
+    change->tests.in_filter = builder->finding->guards->len ? intern(builder->finding->filter) : NULL;
 }
 
 /* The one file whose path ends as the item does, or else the one of those under the CMake file's directory. */
-static CorpusFile *removed_file(const Study *study)
+static CorpusFile *removed_file(const ChangeBuilder *builder)
 {
-    const char *ending = interned("/%s", study->finding->source_file);
-    const char *slash = strrchr(study->finding->file, '/');
-    const gsize directory = slash ? (gsize)(slash - study->finding->file) + 1 : 0;
+    const char *ending = interned("/%s", builder->finding->source_file);
+    const char *slash = strrchr(builder->finding->file, '/');
+    const gsize directory = slash ? (gsize)(slash - builder->finding->file) + 1 : 0;
     CorpusFile *found[2] = {NULL, NULL};
     guint counts[2] = {0, 0};
 
-    EACH (CorpusFile, file, corpus_test_code(study->corpus)) {
-        const gboolean is_near = strncmp(file->path, study->finding->file, directory) == 0;
+    EACH (CorpusFile, file, corpus_test_code(builder->corpus)) {
+        const gboolean is_near = strncmp(file->path, builder->finding->file, directory) == 0;
 
         if (g_str_has_suffix(file->path, ending) || g_str_equal(file->path, ending + 1)) {
             found[is_near] = file;
@@ -54,83 +54,83 @@ static CorpusFile *removed_file(const Study *study)
     return counts[counts[TRUE] > 0] == 1 ? found[counts[TRUE] > 0] : NULL;
 }
 
-static const char *mark_of(const Study *study)
+static const char *mark_of(const ChangeBuilder *builder)
 {
-    return interned("UNSKIP_REMOVED_%s", study->finding->id);
+    return interned("UNSKIP_REMOVED_%s", builder->finding->id);
 }
 
-static void source_places(const Study *study)
+static void source_places(const ChangeBuilder *builder)
 {
-    Candidate *candidate = study->candidate;
-    CorpusFile *file = removed_file(study);
-    Source *source = file ? corpus_source(study->corpus, file) : NULL;
+    Change *change = builder->change;
+    CorpusFile *file = removed_file(builder);
+    Source *source = file ? corpus_source(builder->corpus, file) : NULL;
 
     if (!source) {
-        candidate_obstruct(candidate, OBLIGATION_COVERED, "it does not name exactly one test source of the repository",
-                           "if its file is gone for good, `unskip edit` removes it");
+        change_obstruct(change, OBLIGATION_COVERED, "it does not name exactly one test source of the repository",
+                        "if its file is gone for good, `unskip edit` removes it");
         return;
     }
 
     const Lines all = {file->path, 1, source->lines->len};
-    candidate->brought_in = TRUE;
-    candidate->compiled =
-        probes_compiled(study->probes, candidate, source, NONE, interned("defined(%s)", mark_of(study)));
-    g_array_append_val(candidate->declared, all);
-    g_array_append_val(candidate->lines, all);
+    change->method.brought_in = TRUE;
+    change->scope.compiled =
+        probes_compiled(builder->probes, change, source, NONE, interned("defined(%s)", mark_of(builder)));
+    g_array_append_val(change->tests.declared, all);
+    g_array_append_val(change->lines, all);
 }
 
-static void launch_places(const Study *study)
+static void launch_places(const ChangeBuilder *builder)
 {
-    Candidate *candidate = study->candidate;
+    Change *change = builder->change;
 
-    candidate->whole = TRUE;
-    candidate->trusts_runner =
-        candidate->cells->len && !hw_suite_lists(((const Cell *)candidate->cells->pdata[0])->suite);
-    interned_append(candidate->names, intern(study->finding->name));
-    EACH (const Finding, other, study->findings)
-        if (other != study->finding && g_strcmp0(other->launch, study->finding->launch) == 0)
-            candidate_obstruct(
-                candidate, OBLIGATION_COVERED,
+    change->tests.whole = TRUE;
+    change->method.trusts_runner =
+        change->cells->len && !hw_suite_lists(((const Cell *)change->cells->pdata[0])->suite);
+    interned_append(change->tests.names, intern(builder->finding->name));
+    EACH (const Finding, other, builder->findings)
+        if (other != builder->finding && g_strcmp0(other->launch, builder->finding->launch) == 0)
+            change_obstruct(
+                change, OBLIGATION_COVERED,
                 interned("%s:%u excludes the same test, and CMake does not tell which of the two is in force",
                          other->file, other->line),
                 "make them one command");
 }
 
-static void places(const Study *study)
+static void places(const ChangeBuilder *builder)
 {
-    const Finding *finding = study->finding;
+    const Finding *finding = builder->finding;
 
     EACH (const char, guard, finding->guards)
         if (strstr(guard, " OR ") ? !g_str_has_prefix(guard, "NOT (")
                                   : g_str_has_prefix(guard, "NOT (") && strstr(guard, " AND "))
-            candidate_obstruct(study->candidate, OBLIGATION_COVERED,
-                               "the `if` around it has alternatives, and CMake does not tell which of them held",
-                               "give each alternative an `if` of its own");
+            change_obstruct(builder->change, OBLIGATION_COVERED,
+                            "the `if` around it has alternatives, and CMake does not tell which of them held",
+                            "give each alternative an `if` of its own");
     if (finding->filter) {
-        filter_places(study);
+        filter_places(builder);
     } else if (finding->source_file) {
-        source_places(study);
+        source_places(builder);
     } else {
-        launch_places(study);
+        launch_places(builder);
     }
 }
 
-static void probe(const Study *study)
+static void probe(const ChangeBuilder *builder)
 {
-    const Site *site = study->site;
-    CorpusFile *file = study->finding->source_file ? removed_file(study) : NULL;
+    const Site *site = builder->site;
+    CorpusFile *file = builder->finding->source_file ? removed_file(builder) : NULL;
 
     if (!file)
         return;
 
-    Source *source = corpus_source(study->corpus, file);
-    Probe *own = study_probe(study, study->finding->id);
+    Source *source = corpus_source(builder->corpus, file);
+    Probe *own = builder_probe(builder, builder->finding->id);
     probe_insert(own, LAYER_STATEMENT, site->list.start,
                  "set_property(SOURCE \"$ENV{UNSKIP_SOURCE_DIR}/%s\" APPEND PROPERTY COMPILE_DEFINITIONS %s)\n",
-                 file->path, mark_of(study));
-    probe_replace(own, site->span, mark_of(study));
+                 file->path, mark_of(builder));
+    probe_replace(own, site->span, mark_of(builder));
     EACH_IN (const Test, test, source->tests)
-        witness_test(study, source, test);
+        witness_test(builder, source, test);
 }
 
 /* In a script, a comment could end a command that goes on over several lines, so none is written there. */

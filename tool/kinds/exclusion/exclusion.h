@@ -5,7 +5,7 @@
 #include "tool/syntax/cmake.h"
 
 void exclusion_match(Matching *matching, const Rule *rule, guint offset);
-gboolean exclusion_rewrite(Rewrite *rewrite, Change *change);
+gboolean exclusion_rewrite(Rewrite *rewrite, SiteEdit *edit);
 
 /* Where a command names its tests or sources, and where it sets the rule's property. All are indices of arguments. */
 typedef struct {

@@ -139,15 +139,15 @@ static void rewrite_command(Rewrite *rewrite, const Rule *rule, guint offset)
     }
 }
 
-gboolean exclusion_rewrite(Rewrite *rewrite, Change *change)
+gboolean exclusion_rewrite(Rewrite *rewrite, SiteEdit *edit)
 {
-    const Site *site = change->finding->site;
+    const Site *site = edit->finding->site;
 
     if (!rewrite_once(rewrite, TASK_LIST, (int)site->list.start))
         return TRUE;
-    if (change->finding->filter)
-        rewrite_filter(rewrite, change->finding->rule, site->list);
+    if (edit->finding->filter)
+        rewrite_filter(rewrite, edit->finding->rule, site->list);
     else
-        rewrite_command(rewrite, change->finding->rule, site->span.start);
+        rewrite_command(rewrite, edit->finding->rule, site->span.start);
     return TRUE;
 }

@@ -1,7 +1,7 @@
 /* Whole tests that are compiled out: under `#if 0`, or under a platform's #if that has an excuse.
  *
  * The probe build compiles them everywhere, and tells where the #if would have left them out. */
-#include "tool/kinds/study.h"
+#include "tool/kinds/change_builder.h"
 
 static gboolean is_never(const Source *source, const Directive *directive)
 {
@@ -89,30 +89,30 @@ static gboolean may_match(const Rules *rules, const Rule *rule, const char *text
     return FALSE;
 }
 
-static void places(const Study *study)
+static void places(const ChangeBuilder *builder)
 {
-    const Site *site = study->site;
+    const Site *site = builder->site;
     const Branch *branch = branch_of(site);
 
-    study->candidate->brought_in = TRUE;
-    guards_add_absence(study, branch->head);
-    study_add_test(study, site->source, site->test);
-    g_array_append_vals(study->candidate->lines,
+    builder->change->method.brought_in = TRUE;
+    guards_add_absence(builder, branch->head);
+    builder_add_test(builder, site->source, site->test);
+    g_array_append_vals(builder->change->lines,
                         &(Lines){intern(site->source->path),
                                  source_line(site->source, directive_at(site->source, branch->open)->span.start),
                                  source_line(site->source, directive_at(site->source, branch->close)->span.start)},
                         1);
 }
 
-static void probe(const Study *study)
+static void probe(const ChangeBuilder *builder)
 {
-    const Site *site = study->site;
+    const Site *site = builder->site;
     const Directive *open = directive_at(site->source, branch_of(site)->open);
-    Probe *shared = study_probe(study, interned("left out %d", branch_of(site)->open));
+    Probe *shared = builder_probe(builder, interned("left out %d", branch_of(site)->open));
 
     if (shared)
         probe_replace(shared, open->span, "#if 1");
-    witness_test(study, site->source, site->test);
+    witness_test(builder, site->source, site->test);
 }
 
 static gboolean goes(const Rewrite *rewrite, const Test *test)
@@ -170,10 +170,10 @@ static void split(Rewrite *rewrite, const Branch *branch, const GPtrArray *tests
         rewrite_drop_directive(rewrite, branch->close);
 }
 
-static gboolean rewrite_tests(Rewrite *rewrite, Change *change)
+static gboolean rewrite_tests(Rewrite *rewrite, SiteEdit *edit)
 {
     const Source *source = rewrite->source;
-    const Branch *branch = branch_of(change->finding->site);
+    const Branch *branch = branch_of(edit->finding->site);
     g_autoptr(GPtrArray) tests = separable_tests(source, branch);
     gboolean all_go = TRUE;
 
@@ -181,7 +181,7 @@ static gboolean rewrite_tests(Rewrite *rewrite, Change *change)
         if (test->macro >= branch->first && test->macro < branch->end && !test->macros->instance)
             all_go &= goes(rewrite, test) || (!tests->len && site_test_is_disabled(source, test, rewrite->rules));
     if (!all_go && !tests->len)
-        return rewrite_refuse(change, "its #if also holds tests that stay, and other code that they may share");
+        return rewrite_refuse(edit, "its #if also holds tests that stay, and other code that they may share");
     if (!rewrite_once(rewrite, TASK_CONDITIONAL, branch->head))
         return TRUE;
     if (all_go)

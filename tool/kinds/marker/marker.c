@@ -1,67 +1,67 @@
 /* A tag or decorator is taken off by a setting, as the program starts. The rewrite takes nothing but the marker. */
 #include "tool/kinds/marker/marker.h"
 
-#include "tool/kinds/study.h"
+#include "tool/kinds/change_builder.h"
 
-static gboolean has_marker(const Study *study, const Test *header)
+static gboolean has_marker(const ChangeBuilder *builder, const Test *header)
 {
-    g_autoptr(GArray) markers = marker_find(study->site->source, study->finding->rule, header);
+    g_autoptr(GArray) markers = marker_find(builder->site->source, builder->finding->rule, header);
 
     return markers->len > 0;
 }
 
 /* A suite's marker answers for its tests, less those that have one of their own or of an inner suite. */
-static GPtrArray *switched_off(const Study *study)
+static GPtrArray *switched_off(const ChangeBuilder *builder)
 {
-    const Source *source = study->site->source;
-    const Test *header = marker_header(study->site);
+    const Source *source = builder->site->source;
+    const Test *header = marker_header(builder->site);
     GPtrArray *tests = g_ptr_array_new();
 
-    if (study->site->test)
+    if (builder->site->test)
         g_ptr_array_add(tests, (gpointer)header);
     EACH_IN (const Test, test, source->tests) {
-        gboolean belongs =
-            !study->site->test && test->macro > header->close && test->macro < header->end && !has_marker(study, test);
+        gboolean belongs = !builder->site->test && test->macro > header->close && test->macro < header->end &&
+                           !has_marker(builder, test);
 
         EACH_IN (const Test, suite, source->suites)
             belongs = belongs && !(suite > header && test->macro > suite->close && test->macro < suite->end &&
-                                   has_marker(study, suite));
+                                   has_marker(builder, suite));
         if (belongs)
             g_ptr_array_add(tests, (gpointer)test);
     }
     return tests;
 }
 
-static void places(const Study *study)
+static void places(const ChangeBuilder *builder)
 {
-    Source *source = study->site->source;
-    Candidate *candidate = study->candidate;
-    g_autoptr(GPtrArray) tests = switched_off(study);
-    g_autoptr(GArray) markers = marker_find(source, study->finding->rule, marker_header(study->site));
+    Source *source = builder->site->source;
+    Change *change = builder->change;
+    g_autoptr(GPtrArray) tests = switched_off(builder);
+    g_autoptr(GArray) markers = marker_find(source, builder->finding->rule, marker_header(builder->site));
 
-    if (study->finding->rule->matcher != MATCHER_TEST_ARGUMENT) {
-        candidate->setting = "off";
-        candidate->reached = study->finding->id;
+    if (builder->finding->rule->matcher != MATCHER_TEST_ARGUMENT) {
+        change->method.setting = "off";
+        change->scope.reached = builder->finding->id;
     }
     EACH (const Test, test, tests) {
-        study_add_test(study, source, test);
-        if (!study->site->test)
-            guards_add_branch(study, source, test->macro, "its test");
+        builder_add_test(builder, source, test);
+        if (!builder->site->test)
+            guards_add_branch(builder, source, test->macro, "its test");
     }
     EACH_IN (const Range, marker, markers)
         if (marker_condition(source, *marker).first != NONE)
-            guards_add_alternatives(study, marker_condition(source, *marker));
-    if (source_has_directive(source, study->site->extent))
-        candidate_obstruct(candidate, OBLIGATION_SAME_EDIT, "its header is split by a preprocessor directive",
-                           "try it and remove it by hand");
+            guards_add_alternatives(builder, marker_condition(source, *marker));
+    if (source_has_directive(source, builder->site->extent))
+        change_obstruct(change, OBLIGATION_SAME_EDIT, "its header is split by a preprocessor directive",
+                        "try it and remove it by hand");
 }
 
-static void probe_marker(const Study *study, Probe *probe, Range marker)
+static void probe_marker(const ChangeBuilder *builder, Probe *probe, Range marker)
 {
-    const Source *source = study->site->source;
-    const Rule *rule = study->finding->rule;
+    const Source *source = builder->site->source;
+    const Rule *rule = builder->finding->rule;
     const Span span = tokens_span(source, marker.first, marker.last);
-    const char *id = study->finding->id;
+    const char *id = builder->finding->id;
 
     if (rule->matcher == MATCHER_TEST_ARGUMENT) {
         /* It cannot be changed at run time, so its test is simply enabled. */
@@ -81,17 +81,17 @@ static void probe_marker(const Study *study, Probe *probe, Range marker)
     }
 }
 
-static void probe(const Study *study)
+static void probe(const ChangeBuilder *builder)
 {
-    Source *source = study->site->source;
-    g_autoptr(GPtrArray) tests = switched_off(study);
-    g_autoptr(GArray) markers = marker_find(source, study->finding->rule, marker_header(study->site));
-    Probe *own = study_probe(study, study->finding->id);
+    Source *source = builder->site->source;
+    g_autoptr(GPtrArray) tests = switched_off(builder);
+    g_autoptr(GArray) markers = marker_find(source, builder->finding->rule, marker_header(builder->site));
+    Probe *own = builder_probe(builder, builder->finding->id);
 
     EACH_IN (const Range, marker, markers)
-        probe_marker(study, own, *marker);
+        probe_marker(builder, own, *marker);
     EACH (const Test, test, tests)
-        witness_test(study, source, test);
+        witness_test(builder, source, test);
 }
 
 /* Only a last argument can be left out, and the others of a template's test are types. */
@@ -122,14 +122,14 @@ static void drop_decorators(Rewrite *rewrite, Range row)
                       (Span){token_at(source, star - 1)->span.end, token_at(source, row.last)->span.end}, "%s", "");
 }
 
-static gboolean rewrite_markers(Rewrite *rewrite, Change *change)
+static gboolean rewrite_markers(Rewrite *rewrite, SiteEdit *edit)
 {
     const Source *source = rewrite->source;
-    const Rule *rule = change->finding->rule;
-    g_autoptr(GArray) markers = marker_find(source, rule, marker_header(change->finding->site));
+    const Rule *rule = edit->finding->rule;
+    g_autoptr(GArray) markers = marker_find(source, rule, marker_header(edit->finding->site));
 
-    if (source_has_directive(source, change->finding->site->extent))
-        return rewrite_refuse(change, "its header is split by a preprocessor directive");
+    if (source_has_directive(source, edit->finding->site->extent))
+        return rewrite_refuse(edit, "its header is split by a preprocessor directive");
     for (guint i = 0; i < markers->len; i++) {
         Range row = g_array_index(markers, Range, i);
 

@@ -1,7 +1,7 @@
 /* Writes a narrowing: the directives or the skip, and the note that says where the workaround is still needed. */
 #include "tool/kinds/disabled/disabled.h"
 #include "tool/kinds/narrowing/form.h"
-#include "tool/model/guard.h"
+#include "tool/model/condition_text.h"
 #include "tool/syntax/conditions.h"
 #include "tool/syntax/wording.h"
 #include <string.h>
@@ -14,7 +14,7 @@ typedef struct {
     const Source *source;
     const Finding *finding;
     const Site *site;
-    Limit limit;
+    Narrowing limit;
 } Writing;
 
 gboolean narrowing_is_noted_above(const Source *source, guint offset)
@@ -25,15 +25,15 @@ gboolean narrowing_is_noted_above(const Source *source, guint offset)
     return pattern_in(pattern_constant(&note, NARROWING_NOTE), text);
 }
 
-gboolean narrowing_refutes(const Rules *rules, const Change *change, const char *sentence)
+gboolean narrowing_refutes(const Rules *rules, const SiteEdit *edit, const char *sentence)
 {
-    g_auto(GStrv) true_places = g_strsplit(limit_from_text(change->detail).places, ",", -1);
+    g_auto(GStrv) true_places = g_strsplit(narrowing_from_text(edit->detail).places, ",", -1);
     g_autoptr(GPtrArray) places = strings_new();
 
     wording_add_places(rules, sentence, TRUE, places);
     EACH (const char, place, places)
         if (!g_strv_contains((const char *const *)true_places, place) &&
-            strings_contain(change->finding->platforms, place))
+            strings_contain(edit->finding->platforms, place))
             return TRUE;
     return FALSE;
 }
@@ -235,13 +235,13 @@ static const char *neutral_reason(const Writing *writing)
                     writing->finding->sdk_version);
 }
 
-static void mend_reason(const Writing *writing, const Change *change)
+static void mend_reason(const Writing *writing, const SiteEdit *edit)
 {
     const Site *site = writing->site;
     const char *reason = writing->finding->stated_reason;
     Range strings = {site->anchor + 1, NONE};
 
-    if (!reason || !narrowing_refutes(writing->rewrite->rules, change, reason))
+    if (!reason || !narrowing_refutes(writing->rewrite->rules, edit, reason))
         return;
     while (strings.first < site->range.last && token_at(writing->source, strings.first)->kind != TOKEN_STRING)
         strings.first++;
@@ -254,11 +254,11 @@ static void mend_reason(const Writing *writing, const Change *change)
 }
 
 /* Each statement under its note, as whole lines. */
-static const char *skip_lines(const Writing *writing, const Change *change, const char *indent)
+static const char *skip_lines(const Writing *writing, const SiteEdit *edit, const char *indent)
 {
     const char *stated = writing->finding->stated_reason;
     const char *reason =
-        stated && !narrowing_refutes(writing->rewrite->rules, change, stated) ? stated : neutral_reason(writing);
+        stated && !narrowing_refutes(writing->rewrite->rules, edit, stated) ? stated : neutral_reason(writing);
     g_auto(GStrv) statements = g_strsplit(writing->limit.skips, "\n", -1);
     g_autoptr(GString) lines = g_string_new(NULL);
 
@@ -284,14 +284,14 @@ static guint start_of_body(const Source *source, const Test *test)
     return start;
 }
 
-static gboolean write_skips(const Writing *writing, Change *change)
+static gboolean write_skips(const Writing *writing, SiteEdit *edit)
 {
     const Source *source = writing->source;
     const Site *site = writing->site;
 
     if (site->shape == SHAPE_SKIP) {
         const char *indent = indent_at(source, site->extent.start);
-        const char *lines = skip_lines(writing, change, indent);
+        const char *lines = skip_lines(writing, edit, indent);
         const gsize note = strlen(note_line(writing, indent));
 
         put_before(writing, comment_above_directives(source, site->extent.start), note_line(writing, indent));
@@ -299,35 +299,35 @@ static gboolean write_skips(const Writing *writing, Change *change)
             interned("%.*s", (int)(strlen(lines) - note - strlen(indent) - 1), lines + note + strlen(indent)));
         return TRUE;
     }
-    if (!kind_of(writing->finding)->rewrite(writing->rewrite, change))
+    if (!kind_of(writing->finding)->rewrite(writing->rewrite, edit))
         return FALSE;
 
     const guint start = start_of_body(source, site->test);
-    put_after(writing, start,
-              skip_lines(writing, change,
-                         indent_at(source, token_at(source, source_token_after(source, start))->span.start)));
+    put_after(
+        writing, start,
+        skip_lines(writing, edit, indent_at(source, token_at(source, source_token_after(source, start))->span.start)));
     return TRUE;
 }
 
-gboolean narrowing_rewrite(Rewrite *rewrite, Change *change)
+gboolean narrowing_rewrite(Rewrite *rewrite, SiteEdit *edit)
 {
-    const Finding *finding = change->finding;
-    const Writing writing = {rewrite, rewrite->source, finding, finding->site, limit_from_text(change->detail)};
-    const Form form = form_of(finding, rewrite->findings, change->fallback);
+    const Finding *finding = edit->finding;
+    const Writing writing = {rewrite, rewrite->source, finding, finding->site, narrowing_from_text(edit->detail)};
+    const Form form = form_of(finding, rewrite->findings, edit->fallback);
 
     if (writing.limit.skips)
-        return form_is_skippable(finding) ? write_skips(&writing, change)
-                                          : rewrite_refuse(change, "no skip can take its place");
+        return form_is_skippable(finding) ? write_skips(&writing, edit)
+                                          : rewrite_refuse(edit, "no skip can take its place");
     if (!writing.limit.condition || form.kind == FORM_NONE)
-        return rewrite_refuse(change, "%s", form.obstacle ? form.obstacle : "no condition is given");
-    if (form.fallback != FALLBACK_GUESSED && change->fallback != FALLBACK_GUESSED && form.fallback != change->fallback)
-        return rewrite_refuse(change, "the other targets would not get the default that was tried");
+        return rewrite_refuse(edit, "%s", form.obstacle ? form.obstacle : "no condition is given");
+    if (form.fallback != FALLBACK_GUESSED && edit->fallback != FALLBACK_GUESSED && form.fallback != edit->fallback)
+        return rewrite_refuse(edit, "the other targets would not get the default that was tried");
     if (form.kind == FORM_GUARD)
         shrink_guard(&writing, &form);
     else if (form.kind == FORM_MAYBE)
         write_maybe(&writing);
     else
         write_if(&writing, &form);
-    mend_reason(&writing, change);
+    mend_reason(&writing, edit);
     return TRUE;
 }

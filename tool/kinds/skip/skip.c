@@ -1,7 +1,7 @@
 /* A skip is tried by going round it. It is in force only where the program shows that it ended a test. */
 #include "tool/kinds/skip/skip.h"
 
-#include "tool/kinds/study.h"
+#include "tool/kinds/change_builder.h"
 
 /* The branch whose statements a compiled-out one stands in for. */
 static int other_branch(const Site *site)
@@ -12,9 +12,9 @@ static int other_branch(const Site *site)
 }
 
 /* Whether a skip has its branch to itself, and another branch holds code that would still be left out without it. */
-static gboolean leaves_code_out(const Study *study)
+static gboolean leaves_code_out(const ChangeBuilder *builder)
 {
-    const Site *site = study->site;
+    const Site *site = builder->site;
     const Source *source = site->source;
     const Branch *own = site->branch == NONE ? NULL : branch_at(source, site->branch);
 
@@ -26,40 +26,40 @@ static gboolean leaves_code_out(const Study *study)
                                syntax_statement_last(source, branch->first) + 1 == branch->end;
 
         if (branch != own && branch->end > branch->first && !skips &&
-            !checks_within(study->checks, source, (Range){own->first, own->end - 1}))
+            !checks_within(builder->checks, source, (Range){own->first, own->end - 1}))
             return TRUE;
     }
     return FALSE;
 }
 
-static void places(const Study *study)
+static void places(const ChangeBuilder *builder)
 {
-    const Site *site = study->site;
-    Candidate *candidate = study->candidate;
+    const Site *site = builder->site;
+    Change *change = builder->change;
 
-    candidate->setting = "off";
-    candidate->reached = study->finding->id;
-    candidate->guarded |= site->names_platform;
-    interned_append(candidate->reach, study->finding->id);
-    users_add(study, site->source, site->test ? site->test->macro : site->anchor, TRUE);
+    change->method.setting = "off";
+    change->scope.reached = builder->finding->id;
+    change->scope.guarded |= site->names_platform;
+    interned_append(change->tests.reach, builder->finding->id);
+    users_add(builder, site->source, site->test ? site->test->macro : site->anchor, TRUE);
     if (site->shape == SHAPE_GUARDED_SKIP) {
-        guards_add_statements(study);
-        if (study->finding->rule->conditional)
-            guards_add_alternatives(study, skip_own_condition(site->source, site->range));
+        guards_add_statements(builder);
+        if (builder->finding->rule->conditional)
+            guards_add_alternatives(builder, skip_own_condition(site->source, site->range));
     }
-    if (leaves_code_out(study))
-        candidate_obstruct(candidate, OBLIGATION_CHECKED,
-                           "without it, the code in another branch of its #if would still be left out",
-                           "move that code out of the #if");
+    if (leaves_code_out(builder))
+        change_obstruct(change, OBLIGATION_CHECKED,
+                        "without it, the code in another branch of its #if would still be left out",
+                        "move that code out of the #if");
 }
 
 /* The statements that a compiled-out branch stands in for, on one line, with a mark before their last check. */
-static char *copy_of_other_branch(const Study *study)
+static char *copy_of_other_branch(const ChangeBuilder *builder)
 {
-    const Site *site = study->site;
+    const Site *site = builder->site;
     const Branch *other = branch_at(site->source, other_branch(site));
     const int last = site->test && site->test->body != NONE
-                         ? witness_last_check_in(study, site->source, token_at(site->source, other->first)->parent,
+                         ? witness_last_check_in(builder, site->source, token_at(site->source, other->first)->parent,
                                                  other_branch(site))
                          : NONE;
     const int split = last == NONE ? other->first : last;
@@ -80,32 +80,32 @@ static Guard guard_of(const Site *site)
 }
 
 /* The rewrite takes the condition too, so a trial must not evaluate it. */
-static void pass_over(const Study *study, Probe *probe, Guard guard, gboolean must_assert)
+static void pass_over(const ChangeBuilder *builder, Probe *probe, Guard guard, gboolean must_assert)
 {
-    const char *id = study->finding->id;
+    const char *id = builder->finding->id;
     const char *asks = must_assert ? interned("!" PROBE "passes_over(\"%s\", \"" LABEL_AFTER "%s\", \"" LABEL_AFTER
                                               "%s" LABEL_DONE "\")",
                                               id, id, id)
                                    : interned("!" PROBE "unlisted(\"%s\")", id);
     const Range wrapped = guard.has_else ? guard.condition : guard.statement;
-    const Span span = tokens_span(study->site->source, wrapped.first, wrapped.last);
+    const Span span = tokens_span(builder->site->source, wrapped.first, wrapped.last);
 
     probe_insert(probe, LAYER_STATEMENT, span.start, guard.has_else ? "%s && (" : "{ if (%s) { ", asks);
     probe_insert(probe, LAYER_END_OF_STATEMENT, span.end, guard.has_else ? ")" : " } }");
 }
 
-static void probe(const Study *study)
+static void probe(const ChangeBuilder *builder)
 {
-    const Site *site = study->site;
+    const Site *site = builder->site;
     Source *source = site->source;
-    const char *id = study->finding->id;
-    g_autofree char *copy = site->shape == SHAPE_COMPILED_OUT ? copy_of_other_branch(study) : g_strdup("");
-    const gboolean must_assert = !site->test || witness_test(study, source, site->test);
+    const char *id = builder->finding->id;
+    g_autofree char *copy = site->shape == SHAPE_COMPILED_OUT ? copy_of_other_branch(builder) : g_strdup("");
+    const gboolean must_assert = !site->test || witness_test(builder, source, site->test);
     const char *await =
         must_assert
             ? interned(PROBE "await_assertion(\"" LABEL_AFTER "%s\", \"" LABEL_AFTER "%s" LABEL_DONE "\"); ", id, id)
             : "";
-    Probe *own = study_probe(study, id);
+    Probe *own = builder_probe(builder, id);
 
     if (site->range.first == NONE) {
         probe_insert(own, LAYER_STATEMENT, source_next_line(source, site->span.end),
@@ -116,15 +116,15 @@ static void probe(const Study *study)
                  copy);
     probe_insert(own, LAYER_END_OF_STATEMENT, site->extent.end, " " PROBE "note(\"%s" LABEL_DONE "\"); } }", id);
     if (guard_of(site).statement.first != NONE)
-        pass_over(study, own, guard_of(site), must_assert);
+        pass_over(builder, own, guard_of(site), must_assert);
 }
 
-static gboolean rewrite_skip(Rewrite *rewrite, Change *change)
+static gboolean rewrite_skip(Rewrite *rewrite, SiteEdit *edit)
 {
-    const Site *site = change->finding->site;
+    const Site *site = edit->finding->site;
 
     if (site->range.first != NONE && source_has_directive(rewrite->source, site->extent))
-        return rewrite_refuse(change, "the statement is split by a preprocessor directive");
+        return rewrite_refuse(edit, "the statement is split by a preprocessor directive");
     if (site->shape != SHAPE_COMPILED_OUT) {
         if (guard_of(site).statement.first == NONE)
             rewrite_drop_statement(rewrite, site->range);
@@ -133,7 +133,7 @@ static gboolean rewrite_skip(Rewrite *rewrite, Change *change)
         return TRUE;
     }
     if (!rewrite_once(rewrite, TASK_CONDITIONAL, branch_at(rewrite->source, site->branch)->head))
-        return rewrite_refuse(change, "both branches of its conditional skip the test");
+        return rewrite_refuse(edit, "both branches of its conditional skip the test");
     rewrite_keep_branch(rewrite, other_branch(site));
     return TRUE;
 }

@@ -2,7 +2,7 @@
  *
  * An argument may be left out only if all that the file can see under the function's name is one function, and that has
  * a default for it. Anything else gets the default written out, which calls the same function as before. */
-#include "tool/kinds/study.h"
+#include "tool/kinds/change_builder.h"
 #include "tool/kinds/tolerance/tolerance.h"
 #include <math.h>
 #include <string.h>
@@ -62,16 +62,16 @@ static gboolean defines_macro(const Occurrence *mention)
                mention->span.start;
 }
 
-static GArray *visible_mentions(const Study *study, const char *name)
+static GArray *visible_mentions(const ChangeBuilder *builder, const char *name)
 {
-    g_autoptr(GPtrArray) files = corpus_included(corpus_file(study->corpus, study->site->source->path));
+    g_autoptr(GPtrArray) files = corpus_included(corpus_file(builder->corpus, builder->site->source->path));
 
-    return corpus_occurrences(study->corpus, files, name);
+    return corpus_occurrences(builder->corpus, files, name);
 }
 
-static Parameter search_parameter(const Study *study, const char *name, guint position, gboolean of_object)
+static Parameter search_parameter(const ChangeBuilder *builder, const char *name, guint position, gboolean of_object)
 {
-    g_autoptr(GArray) mentions = visible_mentions(study, name);
+    g_autoptr(GArray) mentions = visible_mentions(builder, name);
     const char *signature = NULL;
     Parameter found = {0};
 
@@ -98,9 +98,9 @@ static Parameter search_parameter(const Study *study, const char *name, guint po
 }
 
 /* The parameter that an argument is given to, if it could be left out; else NULL. */
-static const Parameter *parameter_of(const Study *study, Source *source, Range argument)
+static const Parameter *parameter_of(const ChangeBuilder *builder, Source *source, Range argument)
 {
-    const int callee = source == study->site->source ? tolerance_last_argument_of(source, argument) : NONE;
+    const int callee = source == builder->site->source ? tolerance_last_argument_of(source, argument) : NONE;
 
     if (callee == NONE || syntax_function(source, syntax_declaration(source, callee)) != NONE)
         return NULL;
@@ -109,13 +109,13 @@ static const Parameter *parameter_of(const Study *study, Source *source, Range a
     g_autofree char *name = token_text(source, callee);
     const gboolean of_object = token_in(source, callee - 1, ". ->");
     const char *key = interned("parameter %s %s %u %d", source->path, name, arguments->len, of_object);
-    if (!g_hash_table_contains(study->memo, key)) {
-        const Parameter found = search_parameter(study, name, arguments->len - 1, of_object);
+    if (!g_hash_table_contains(builder->memo, key)) {
+        const Parameter found = search_parameter(builder, name, arguments->len - 1, of_object);
 
-        g_hash_table_insert(study->memo, (gpointer)key, g_memdup2(&found, sizeof found));
+        g_hash_table_insert(builder->memo, (gpointer)key, g_memdup2(&found, sizeof found));
     }
 
-    const Parameter *parameter = g_hash_table_lookup(study->memo, key);
+    const Parameter *parameter = g_hash_table_lookup(builder->memo, key);
     return parameter->source ? parameter : NULL;
 }
 
@@ -147,12 +147,12 @@ static gboolean is_constant(const Parameter *parameter, const Pattern *construct
            token_at(source, heading.first)->branch == token_at(source, parameter->function)->branch;
 }
 
-static const char *ask_program(const Study *study, const Parameter *parameter)
+static const char *ask_program(const ChangeBuilder *builder, const Parameter *parameter)
 {
     Source *source = parameter->source;
-    const char *number = tolerance_number_type(study->finding);
+    const char *number = tolerance_number_type(builder->finding);
     const char *name = text_digest(interned("%s %d %s", source->path, parameter->value.first, number));
-    Probe *probe = probes_take(study->probes, study->candidate, source, name);
+    Probe *probe = probes_take(builder->probes, builder->change, source, name);
     g_autofree char *type = tokens_text(source, parameter->type.first, parameter->type.last);
     g_autofree char *value = tokens_text(source, parameter->value.first, parameter->value.last);
 
@@ -165,15 +165,15 @@ static const char *ask_program(const Study *study, const Parameter *parameter)
     return interned(LABEL_DEFAULT "%s", name);
 }
 
-static void take_helper_default(const Study *study, const Parameter *parameter)
+static void take_helper_default(const ChangeBuilder *builder, const Parameter *parameter)
 {
     const Source *source = parameter->source;
-    const Rule *rule = study->finding->rule;
+    const Rule *rule = builder->finding->rule;
     const Pattern *constructor = rule->matcher == MATCHER_CONSTRUCTOR ? rule->name : NULL;
     const Range value = parameter->value;
     const int open = token_at(source, value.last)->match;
     g_autofree char *text = tokens_text(source, value.first, value.last);
-    Defaults *defaults = &study->candidate->defaults;
+    Defaults *defaults = &builder->change->method.defaults;
 
     if (!isnan(literal_value(text)))
         defaults->helper = literal_value(text);
@@ -188,57 +188,57 @@ static void take_helper_default(const Study *study, const Parameter *parameter)
                 ? defaults->empty_label
                 : NULL;
     else if (is_constant(parameter, constructor))
-        defaults->helper_label = ask_program(study, parameter);
+        defaults->helper_label = ask_program(builder, parameter);
 }
 
 /* A function of the constructor's name has a default of its own, which its type's empty constructor does not show. */
-static gboolean names_a_type(const Study *study)
+static gboolean names_a_type(const ChangeBuilder *builder)
 {
-    const Site *site = study->site;
+    const Site *site = builder->site;
     g_autofree char *constructor = tolerance_constructor(site);
     const char *key = interned("type %s %s", site->source->path, constructor);
     Match match;
 
-    if (!g_hash_table_contains(study->memo, key) &&
-        pattern_find(study->finding->rule->name, constructor, strlen(constructor), 0, &match)) {
+    if (!g_hash_table_contains(builder->memo, key) &&
+        pattern_find(builder->finding->rule->name, constructor, strlen(constructor), 0, &match)) {
         g_autofree char *name =
             g_strndup(constructor + match.groups[0].start, match.groups[0].end - match.groups[0].start);
-        g_autoptr(GArray) mentions = visible_mentions(study, name);
+        g_autoptr(GArray) mentions = visible_mentions(builder, name);
         gboolean is_type = TRUE;
 
         EACH_IN (const Occurrence, mention, mentions)
             is_type &= !defines_macro(mention) && !(mention->token != NONE && declares_function(mention) &&
                                                     !token_is(mention->source, mention->token - 1, "::") &&
                                                     flow_class_of(mention->source, mention->token) == NONE);
-        g_hash_table_insert(study->memo, (gpointer)key, g_memdup2(&is_type, sizeof is_type));
+        g_hash_table_insert(builder->memo, (gpointer)key, g_memdup2(&is_type, sizeof is_type));
     }
 
-    const gboolean *is_type = g_hash_table_lookup(study->memo, key);
+    const gboolean *is_type = g_hash_table_lookup(builder->memo, key);
     return is_type && *is_type;
 }
 
-void tolerance_find_defaults(const Study *study, const GArray *reads)
+void tolerance_find_defaults(const ChangeBuilder *builder, const GArray *reads)
 {
-    const Site *site = study->site;
-    const Rule *rule = study->finding->rule;
-    Defaults *defaults = &study->candidate->defaults;
-    const Parameter *parameter = site->shape == SHAPE_VALUE ? parameter_of(study, site->source, site->range) : NULL;
+    const Site *site = builder->site;
+    const Rule *rule = builder->finding->rule;
+    Defaults *defaults = &builder->change->method.defaults;
+    const Parameter *parameter = site->shape == SHAPE_VALUE ? parameter_of(builder, site->source, site->range) : NULL;
 
     if (!rule->default_value)
         return;
     if (rule->matcher != MATCHER_CONSTRUCTOR)
         defaults->written = rule_default(rule);
-    else if (names_a_type(study))
-        defaults->empty_label = interned(LABEL_DEFAULT "%s", study->finding->id);
+    else if (names_a_type(builder))
+        defaults->empty_label = interned(LABEL_DEFAULT "%s", builder->finding->id);
 
     /* A variable has twins and other uses, which keep the value that is written. */
     defaults->helper_must_agree = site->shape == SHAPE_VARIABLE;
     EACH_IN (const Occurrence, read, reads) {
         const Parameter *own =
-            read->token == NONE ? NULL : parameter_of(study, read->source, (Range){read->token, read->token});
+            read->token == NONE ? NULL : parameter_of(builder, read->source, (Range){read->token, read->token});
 
         parameter = read_index == 0 || own == parameter ? own : NULL;
     }
     if (parameter)
-        take_helper_default(study, parameter);
+        take_helper_default(builder, parameter);
 }

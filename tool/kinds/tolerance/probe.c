@@ -1,5 +1,5 @@
 /* A tolerance takes its value from a setting. Each use of its variable is a place of its own. */
-#include "tool/kinds/study.h"
+#include "tool/kinds/change_builder.h"
 #include "tool/kinds/tolerance/tolerance.h"
 #include <float.h>
 #include <math.h>
@@ -41,9 +41,9 @@ static void add_own_reads(const Site *site, GArray *reads)
 }
 
 /* The Occurrences that read a tolerance's variable: in its own file, in macros, and in other files that can name it. */
-static GArray *variable_reads(const Study *study)
+static GArray *variable_reads(const ChangeBuilder *builder)
 {
-    const Site *site = study->site;
+    const Site *site = builder->site;
     GArray *reads = g_array_new(FALSE, FALSE, sizeof(Occurrence));
 
     if (site->shape != SHAPE_VARIABLE)
@@ -53,8 +53,8 @@ static GArray *variable_reads(const Study *study)
         return reads;
 
     g_autofree char *name = token_text(site->source, site->variable);
-    g_autoptr(GPtrArray) files = users_scope(study->corpus, site->source, site->variable);
-    g_autoptr(GArray) mentions = corpus_occurrences(study->corpus, files, name);
+    g_autoptr(GPtrArray) files = users_scope(builder->corpus, site->source, site->variable);
+    g_autoptr(GArray) mentions = corpus_occurrences(builder->corpus, files, name);
     EACH_IN (const Occurrence, mention, mentions) {
         Source *source = mention->source;
         const int declaration = syntax_declaration(source, mention->token);
@@ -68,17 +68,17 @@ static GArray *variable_reads(const Study *study)
     return reads;
 }
 
-static const char *read_label(const Study *study, guint index)
+static const char *read_label(const ChangeBuilder *builder, guint index)
 {
-    return interned("%s.%u", study->finding->id, index);
+    return interned("%s.%u", builder->finding->id, index);
 }
 
-static gboolean stands_in_assertion(const Study *study, const Source *source, int token)
+static gboolean stands_in_assertion(const ChangeBuilder *builder, const Source *source, int token)
 {
     const int first = syntax_statement_first(source, token);
 
     return token_is(source, first + 1, "(") && token_at(source, first + 1)->match > token &&
-           checks_of_word(study->checks, source, token_at(source, first)->span) == CHECK_COUNTED;
+           checks_of_word(builder->checks, source, token_at(source, first)->span) == CHECK_COUNTED;
 }
 
 /* A few steps of the type that is compared, at 1. A double is taken only where the value shows that it is one. */
@@ -102,40 +102,40 @@ static double floor_of(const Finding *finding)
                : ULPS * FLT_EPSILON;
 }
 
-static void add_reads(const Study *study, const GArray *reads)
+static void add_reads(const ChangeBuilder *builder, const GArray *reads)
 {
-    Candidate *candidate = study->candidate;
+    Change *change = builder->change;
 
     EACH_IN (const Occurrence, read, reads) {
         Source *source = read->source;
 
-        interned_append(candidate->reach, read_label(study, read_index));
-        candidate_add_place(candidate, read_label(study, read_index),
-                            interned("its use at %s:%u", source->path, source_line(source, read->span.start)));
+        interned_append(change->tests.reach, read_label(builder, read_index));
+        change_add_place(change, read_label(builder, read_index),
+                         interned("its use at %s:%u", source->path, source_line(source, read->span.start)));
         if (read->token == NONE) {
-            users_add_macro(study, source, read->directive);
+            users_add_macro(builder, source, read->directive);
             continue;
         }
         if (syntax_function(source, read->token) == NONE && !is_default_argument(source, read->token))
-            candidate_obstruct(candidate, OBLIGATION_COVERED,
-                               "another constant is made from it, so no probe can tell which tests use it",
-                               "try it by hand, and then `unskip edit` it");
-        candidate->in_assertion |= stands_in_assertion(study, source, read->token);
-        guards_add_branch(study, source, read->token, "its use");
-        users_add(study, source, read->token, FALSE);
+            change_obstruct(change, OBLIGATION_COVERED,
+                            "another constant is made from it, so no probe can tell which tests use it",
+                            "try it by hand, and then `unskip edit` it");
+        change->method.in_assertion |= stands_in_assertion(builder, source, read->token);
+        guards_add_branch(builder, source, read->token, "its use");
+        users_add(builder, source, read->token, FALSE);
     }
 }
 
 /* Where no program lists its tests, those of the file are asked, or else the one case that the finding names. */
-static void add_file_tests(const Study *study)
+static void add_file_tests(const ChangeBuilder *builder)
 {
-    const Source *source = study->site->source;
+    const Source *source = builder->site->source;
 
     if (!source->tests->len)
-        interned_append(study->candidate->names, intern(study->finding->name));
-    for (guint i = 0; !study->site->test && i < source->tests->len; i++)
-        if (test_at(source, i)->suite == NONE && !site_test_is_disabled(source, test_at(source, i), study->rules))
-            interned_append(study->candidate->names, intern(test_at(source, i)->key));
+        interned_append(builder->change->tests.names, intern(builder->finding->name));
+    for (guint i = 0; !builder->site->test && i < source->tests->len; i++)
+        if (test_at(source, i)->suite == NONE && !site_test_is_disabled(source, test_at(source, i), builder->rules))
+            interned_append(builder->change->tests.names, intern(test_at(source, i)->key));
 }
 
 static int by_value(gconstpointer a, gconstpointer b)
@@ -147,47 +147,47 @@ static int by_value(gconstpointer a, gconstpointer b)
 }
 
 /* A bound goes back to what it was. One that was born loose goes no lower than the project's default for its check. */
-static void find_values_to_return_to(const Finding *finding, Candidate *candidate)
+static void find_values_to_return_to(const Finding *finding, Change *change)
 {
     EACH (const char, value, finding->earlier_values)
-        interned_append(candidate->returns_to, intern(value));
-    g_ptr_array_sort(candidate->returns_to, by_value);
-    if (candidate->returns_to->len || !finding->handed_default)
+        interned_append(change->method.returns_to, intern(value));
+    g_ptr_array_sort(change->method.returns_to, by_value);
+    if (change->method.returns_to->len || !finding->handed_default)
         return;
     if (literal_value(finding->handed_default) < finding->number)
-        interned_append(candidate->returns_to, intern(finding->handed_default));
+        interned_append(change->method.returns_to, intern(finding->handed_default));
     else
-        candidate->floor = finding->number;
+        change->method.floor = finding->number;
 }
 
-void tolerance_places(const Study *study)
+void tolerance_places(const ChangeBuilder *builder)
 {
-    const Site *site = study->site;
-    Candidate *candidate = study->candidate;
-    g_autoptr(GArray) reads = variable_reads(study);
+    const Site *site = builder->site;
+    Change *change = builder->change;
+    g_autoptr(GArray) reads = variable_reads(builder);
     const gboolean in_function = syntax_function(site->source, site->anchor) != NONE;
 
-    candidate->integer = site->integer;
-    candidate->floor = floor_of(study->finding);
-    find_values_to_return_to(study->finding, candidate);
-    candidate->in_assertion = stands_in_assertion(study, site->source, site->anchor);
-    guards_add_statements(study);
-    add_file_tests(study);
+    change->method.integer = site->integer;
+    change->method.floor = floor_of(builder->finding);
+    find_values_to_return_to(builder->finding, change);
+    change->method.in_assertion = stands_in_assertion(builder, site->source, site->anchor);
+    guards_add_statements(builder);
+    add_file_tests(builder);
     if (site->shape != SHAPE_VARIABLE && !in_function && !is_default_argument(site->source, site->range.first))
-        candidate_obstruct(candidate, OBLIGATION_COVERED,
-                           "it is evaluated at start-up, so no probe can tell which tests use it",
-                           "try it by hand, and then `unskip edit` it");
+        change_obstruct(change, OBLIGATION_COVERED,
+                        "it is evaluated at start-up, so no probe can tell which tests use it",
+                        "try it by hand, and then `unskip edit` it");
     if (site->shape != SHAPE_VARIABLE || is_member(site)) {
-        interned_append(candidate->reach, study->finding->id);
-        users_add(study, site->source, site->anchor, FALSE);
+        interned_append(change->tests.reach, builder->finding->id);
+        users_add(builder, site->source, site->anchor, FALSE);
     } else if (!reads->len) {
-        candidate_obstruct(candidate, OBLIGATION_COVERED, "its variable is not used, so it was not reached by any test",
-                           "delete the variable");
+        change_obstruct(change, OBLIGATION_COVERED, "its variable is not used, so it was not reached by any test",
+                        "delete the variable");
     } else if (in_function) {
-        candidate_add_place(candidate, study->finding->id, "the statement that gives the value");
+        change_add_place(change, builder->finding->id, "the statement that gives the value");
     }
-    add_reads(study, reads);
-    tolerance_find_defaults(study, reads);
+    add_reads(builder, reads);
+    tolerance_find_defaults(builder, reads);
 }
 
 /* Whether every read of the variable gets this value: it is given once, or given last and under no condition. */
@@ -232,16 +232,16 @@ static gboolean is_whole_argument(const Occurrence *read)
                         NULL);
 }
 
-static void probe_reads(const Study *study)
+static void probe_reads(const ChangeBuilder *builder)
 {
-    g_autoptr(GArray) reads = variable_reads(study);
-    const gboolean final = reads->len && is_final_value(study->site);
+    g_autoptr(GArray) reads = variable_reads(builder);
+    const gboolean final = reads->len && is_final_value(builder->site);
 
     EACH_IN (const Occurrence, read, reads) {
         Source *source = read->source;
         const Range name = {syntax_qualified_start(source, read->token), read->token};
-        const char *label = read_label(study, read_index);
-        Probe *probe = probes_take(study->probes, study->candidate, source, label);
+        const char *label = read_label(builder, read_index);
+        Probe *probe = probes_take(builder->probes, builder->change, source, label);
 
         probe_insert(probe, LAYER_USE,
                      read->token == NONE ? read->span.start : token_at(source, name.first)->span.start,
@@ -250,28 +250,28 @@ static void probe_reads(const Study *study)
     }
 }
 
-void tolerance_probe(const Study *study)
+void tolerance_probe(const ChangeBuilder *builder)
 {
-    const Site *site = study->site;
+    const Site *site = builder->site;
     const Source *source = site->source;
-    const Finding *finding = study->finding;
+    const Finding *finding = builder->finding;
     const char *type = tolerance_number_type(finding);
-    const char *empty = study->candidate->defaults.empty_label;
+    const char *empty = builder->change->method.defaults.empty_label;
     const gboolean is_argument =
         flow_call_of(source, site->range) != NONE || is_default_argument(source, site->range.first);
     g_autofree char *constructor = empty ? tolerance_constructor(site) : NULL;
     const char *asks_default =
         empty ? interned(".with_empty<%s, decltype(%s(%s))>(\"%s\")", type, constructor, finding->value, empty) : "";
     const int first = syntax_statement_first(source, site->anchor);
-    Probe *probe = study_probe(study, finding->id);
+    Probe *probe = builder_probe(builder, finding->id);
 
     probe_replace(probe, site->span,
                   interned("(%s%s.value<%s>(\"%s\", %s))",
                            given(finding->id, site->shape == SHAPE_VALUE && is_argument), asks_default, type,
                            finding->id, finding->value));
-    study_drop_constexpr(study, site->anchor);
+    builder_drop_constexpr(builder, site->anchor);
     /* A static local is evaluated for the first test only, and serves all that come by. */
     if (syntax_function(source, site->anchor) != NONE && token_in(source, first, "static constexpr thread_local"))
         probe_insert(probe, LAYER_STATEMENT, token_at(source, first)->span.start, PROBE "note(\"%s\"); ", finding->id);
-    probe_reads(study);
+    probe_reads(builder);
 }

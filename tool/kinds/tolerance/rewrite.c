@@ -2,19 +2,19 @@
 #include "tool/kinds/tolerance/tolerance.h"
 #include <math.h>
 
-static gboolean tighten(Rewrite *rewrite, Change *change)
+static gboolean tighten(Rewrite *rewrite, SiteEdit *edit)
 {
-    const Finding *finding = change->finding;
-    const double value = literal_value(change->text);
+    const Finding *finding = edit->finding;
+    const double value = literal_value(edit->text);
 
     if (isnan(value))
-        return rewrite_refuse(change, "'%s' is not a C++ number such as 0.0041f", change->text);
+        return rewrite_refuse(edit, "'%s' is not a C++ number such as 0.0041f", edit->text);
     if (value > finding->number)
-        return rewrite_refuse(change, "%s is looser than %s, and a tolerance is never loosened", change->text,
+        return rewrite_refuse(edit, "%s is looser than %s, and a tolerance is never loosened", edit->text,
                               finding->value);
     if (finding->site->integer && value != floor(value))
-        return rewrite_refuse(change, "its type, %s, takes whole numbers only", finding->site->type);
-    rewrite_replace(rewrite, (Range){finding->site->anchor, finding->site->anchor}, change->text);
+        return rewrite_refuse(edit, "its type, %s, takes whole numbers only", finding->site->type);
+    rewrite_replace(rewrite, (Range){finding->site->anchor, finding->site->anchor}, edit->text);
     return TRUE;
 }
 
@@ -83,13 +83,12 @@ static gboolean seems_omissible(Source *source, const Finding *finding, int call
     return helper == HELPER_HAS_DEFAULT || (helper == HELPER_UNSEEN && arguments->len > 1 && takes_tolerance);
 }
 
-static void use_default(Rewrite *rewrite, const Change *change, Range expression, const char *text)
+static void use_default(Rewrite *rewrite, const SiteEdit *edit, Range expression, const char *text)
 {
     const int callee = tolerance_last_argument_of(rewrite->source, expression);
 
-    if (callee == NONE || change->fallback == FALLBACK_WRITTEN ||
-        (change->fallback == FALLBACK_GUESSED &&
-         !seems_omissible(rewrite->source, change->finding, callee, expression)))
+    if (callee == NONE || edit->fallback == FALLBACK_WRITTEN ||
+        (edit->fallback == FALLBACK_GUESSED && !seems_omissible(rewrite->source, edit->finding, callee, expression)))
         rewrite_replace(rewrite, expression, text);
     else if (token_is(rewrite->source, expression.first - 1, ","))
         rewrite_drop_tail(rewrite, expression.first - 1, expression.last);
@@ -150,9 +149,9 @@ static gboolean reaches_an_include(const Source *source, int declaration)
 }
 
 /* Takes out the variable with its twins and uses, if it would be the default everywhere and is only passed on. */
-static gboolean drop_variable(Rewrite *rewrite, const Change *change)
+static gboolean drop_variable(Rewrite *rewrite, const SiteEdit *edit)
 {
-    const Finding *finding = change->finding;
+    const Finding *finding = edit->finding;
     Source *source = rewrite->source;
     const int declaration = syntax_declaration(source, finding->site->variable);
 
@@ -182,30 +181,30 @@ static gboolean drop_variable(Rewrite *rewrite, const Change *change)
         if (syntax_is_definition(source, name))
             rewrite_drop_statement(rewrite, statement_around(source, name));
         else
-            use_default(rewrite, change, (Range){name, name}, text);
+            use_default(rewrite, edit, (Range){name, name}, text);
     }
     return TRUE;
 }
 
-gboolean tolerance_rewrite(Rewrite *rewrite, Change *change)
+gboolean tolerance_rewrite(Rewrite *rewrite, SiteEdit *edit)
 {
-    const Finding *finding = change->finding;
+    const Finding *finding = edit->finding;
     const Site *site = finding->site;
 
-    if (change->action == ACTION_TIGHTEN)
-        return tighten(rewrite, change);
+    if (edit->action == ACTION_TIGHTEN)
+        return tighten(rewrite, edit);
     if (!finding->rule->default_value)
-        return rewrite_refuse(change, "its default is unknown, so it can only be tightened: give =VALUE");
+        return rewrite_refuse(edit, "its default is unknown, so it can only be tightened: give =VALUE");
     if (finding->number < rule_default(finding->rule))
-        return rewrite_refuse(change, "it is stricter than the default of %s, so removing it would loosen the test",
+        return rewrite_refuse(edit, "it is stricter than the default of %s, so removing it would loosen the test",
                               finding->rule->default_value);
     if (source_has_directive(rewrite->source, site->extent))
-        return rewrite_refuse(change, "the argument is split by a preprocessor directive");
+        return rewrite_refuse(edit, "the argument is split by a preprocessor directive");
 
     g_autofree char *text = tolerance_default_text(finding);
     if (site->shape == SHAPE_VALUE)
-        use_default(rewrite, change, site->range, text);
-    else if (!drop_variable(rewrite, change))
+        use_default(rewrite, edit, site->range, text);
+    else if (!drop_variable(rewrite, edit))
         rewrite_replace(rewrite, site->range,
                         !*text && !token_is(site->source, site->range.last + 1, ";") ? "{}" : text);
     return TRUE;

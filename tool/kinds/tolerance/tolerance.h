@@ -5,9 +5,9 @@
 
 gboolean tolerance_may_match(const Rules *rules, const Rule *rule, const char *text, gsize length, guint offset);
 void tolerance_match(Matching *matching, const Rule *rule, guint offset);
-void tolerance_places(const Study *study);
-void tolerance_probe(const Study *study);
-gboolean tolerance_rewrite(Rewrite *rewrite, Change *change);
+void tolerance_places(const ChangeBuilder *builder);
+void tolerance_probe(const ChangeBuilder *builder);
+gboolean tolerance_rewrite(Rewrite *rewrite, SiteEdit *edit);
 
 /* The name of the function whose last argument the range is, if the argument can be cut out of the call; else NONE. */
 int tolerance_last_argument_of(const Source *source, Range argument);
@@ -22,4 +22,4 @@ char *tolerance_default_text(const Finding *finding);
 const char *tolerance_number_type(const Finding *finding);
 
 /* Fills in what a removal would fall back to. `reads` are the Occurrences that read its variable. */
-void tolerance_find_defaults(const Study *study, const GArray *reads);
+void tolerance_find_defaults(const ChangeBuilder *builder, const GArray *reads);

@@ -26,7 +26,7 @@ void batch_free(Batch *batch)
 
 gboolean batch_check(const Executor *executor, GError **error)
 {
-    const Config *config = executor->inquiry->config;
+    const Config *config = executor->input->config;
     gboolean any = FALSE;
 
     EACH (const HwTarget, target, config->targets) {
@@ -47,16 +47,16 @@ static void queue_first_look(const Executor *executor, const Cell *cell)
     GPtrArray *queue = executor->batch->queue;
 
     errands_add(queue, (Errand){.kind = ERRAND_LOOK, .cell = cell, .whole = TRUE});
-    EACH (const Candidate, candidate, executor->inquiry->candidates) {
-        Errand errand = {.kind = ERRAND_FINDING, .cell = cell, .candidate = candidate};
+    EACH (const Change, change, executor->input->changes) {
+        Errand errand = {.kind = ERRAND_FINDING, .cell = cell, .change = change};
 
-        if (candidate->rests || !g_hash_table_contains(executor->record->probed_findings, candidate->finding->id) ||
-            !g_ptr_array_find(candidate->cells, cell, NULL) || !itinerary_covers(cell, candidate))
+        if (change->rests || !g_hash_table_contains(executor->record->probed_changes, change->id) ||
+            !g_ptr_array_find(change->cells, cell, NULL) || !itinerary_covers(cell, change))
             continue;
         errands_add(queue, errand);
         /* Whether its tests can be renamed shows only in the program's list. */
         errand.with_disabled = TRUE;
-        if (candidate->joins && !candidate->pattern)
+        if (change->method.joins && !change->tests.pattern)
             errands_add(queue, errand);
     }
 }
@@ -82,7 +82,7 @@ GPtrArray *batch_divert(Executor *executor, const GPtrArray *jobs)
     GPtrArray *others = g_ptr_array_new();
 
     EACH (Job, job, jobs) {
-        const Cell *cell = inquiry_cell(executor->inquiry, job->cell);
+        const Cell *cell = sweep_input_cell(executor->input, job->cell);
 
         if (hw_target_is_batch(cell->target))
             divert(executor, cell, job);
@@ -94,9 +94,9 @@ GPtrArray *batch_divert(Executor *executor, const GPtrArray *jobs)
 
 void batch_expect_builds(Executor *executor, const Job *build)
 {
-    g_autoptr(GPtrArray) builds = inquiry_builds(executor->inquiry);
+    g_autoptr(GPtrArray) builds = sweep_input_builds(executor->input);
 
-    EACH (const Cell, cell, executor->inquiry->cells) {
+    EACH (const Cell, cell, executor->input->cells) {
         const Build *exported = exported_build_of(executor, cell->target);
 
         if (exported && !record_cell(executor->record, cell->name)->failure &&

@@ -89,7 +89,7 @@ static gboolean put_programs(Executor *executor, const Bundle *bundle, const cha
     leftovers_remove(executor->workspace);
 
     g_autoptr(GHashTable) files =
-        hw_batch_files(bundle->target, executor->inquiry->config->suites, &executor->workspace->directories, error);
+        hw_batch_files(bundle->target, executor->input->config->suites, &executor->workspace->directories, error);
     return files && copy_files(files, directory, programs, error);
 }
 
@@ -146,7 +146,7 @@ static gboolean put_recipe(Executor *executor, const Bundle *bundle, const char 
     }
     script_call(&script, "build", build->command, NULL);
     add_collecting(&script, "build", bundle->target->deploy);
-    EACH (const HwSuite, suite, executor->inquiry->config->suites) {
+    EACH (const HwSuite, suite, executor->input->config->suites) {
         if (!hw_suite_runs_on(suite, bundle->target))
             continue;
         add_program(&script, *suite->command, programs);

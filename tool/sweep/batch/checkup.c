@@ -37,12 +37,12 @@ static gboolean ask_cells(Executor *executor, CheckupVisitor visit, gpointer dat
 
     build->key = intern(KEY_UNCHANGED);
     record_add(executor->record, observation_new(build));
-    EACH (const Cell, cell, executor->inquiry->cells)
+    EACH (const Cell, cell, executor->input->cells)
         if (is_asked(cell))
             queue_questions(executor->batch->queue, cell);
     if (!batch_send(executor, error))
         return FALSE;
-    EACH (const Cell, cell, executor->inquiry->cells) {
+    EACH (const Cell, cell, executor->input->cells) {
         const CellRecord *record = record_cell(executor->record, cell->name);
 
         if (is_asked(cell))
@@ -53,11 +53,11 @@ static gboolean ask_cells(Executor *executor, CheckupVisitor visit, gpointer dat
 
 gboolean checkup_run(const Config *config, Workspace *workspace, CheckupVisitor visit, gpointer data, GError **error)
 {
-    g_autoptr(Inquiry) inquiry = inquiry_new(config);
+    g_autoptr(SweepInput) input = sweep_input_new(config);
     g_autoptr(Record) record = record_new();
     gboolean any = FALSE;
 
-    EACH (const Cell, cell, inquiry->cells)
+    EACH (const Cell, cell, input->cells)
         any |= is_asked(cell);
     if (!any)
         return TRUE;
@@ -67,7 +67,7 @@ gboolean checkup_run(const Config *config, Workspace *workspace, CheckupVisitor 
         return FALSE;
 
     Probes *probes = probes_new(FALSE);
-    Executor *executor = executor_new(inquiry, probes, workspace, ledger, record);
+    Executor *executor = executor_new(input, probes, workspace, ledger, record);
     const gboolean asked = ask_cells(executor, visit, data, error);
     executor_free(executor);
     probes_free(probes);

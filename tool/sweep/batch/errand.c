@@ -1,7 +1,7 @@
 #include "tool/sweep/batch/errand.h"
 
 #include "tool/model/labels.h"
-#include "tool/sweep/plan.h"
+#include "tool/sweep/plan/plan.h"
 #include <string.h>
 
 static void errand_free(gpointer data)
@@ -46,16 +46,16 @@ Bundle *bundles_add(GPtrArray *bundles, const char *name, const char *stamp, con
 
 GPtrArray *errand_tests(const Errand *errand)
 {
-    const Candidate *candidate = errand->candidate;
-    const gboolean found_there = candidate->reach->len || candidate->pattern || candidate->case_name;
+    const Change *change = errand->change;
+    const gboolean found_there = change->tests.reach->len || change->tests.pattern || change->tests.case_name;
     GPtrArray *tests = g_ptr_array_new();
 
-    EACH (const char, name, candidate->names)
+    EACH (const char, name, change->tests.names)
         if (!found_there || !hw_suite_lists(errand->cell->suite))
             interned_add(tests, name);
-    EACH_IN (const User, user, candidate->users)
+    EACH_IN (const User, user, change->tests.users)
         EACH (const char, name, user->names)
-            if (candidate->reach->len)
+            if (change->tests.reach->len)
                 interned_add(tests, name);
     return tests;
 }
@@ -65,11 +65,11 @@ Job *errand_trial(const Errand *errand, Purpose purpose, const char *test, const
     g_autoptr(GPtrArray) tests = g_ptr_array_new();
     g_autoptr(GPtrArray) requests = g_ptr_array_new();
     g_autoptr(GPtrArray) jobs = jobs_new();
-    const Standing standing = {.cell = errand->cell, .tests = tests, .with_disabled = errand->with_disabled};
-    Request request = {.candidate = errand->candidate,
-                       .standing = &standing,
+    const TargetState state = {.cell = errand->cell, .tests = tests, .with_disabled = errand->with_disabled};
+    Request request = {.change = errand->change,
+                       .state = &state,
                        .purpose = purpose,
-                       .value = intern(candidate_has_value(errand->candidate) ? value : errand->candidate->setting),
+                       .value = intern(change_has_value(errand->change) ? value : errand->change->method.setting),
                        .tests = tests,
                        .times = 1,
                        .same_inputs = same_inputs};
@@ -117,8 +117,8 @@ const char *errand_title(const Errand *errand)
 {
     const Job *job = errand->job;
 
-    if (errand->candidate)
-        return interned("%s:%u", errand->candidate->finding->file, errand->candidate->finding->line);
+    if (errand->change)
+        return interned("%s:%u", errand->change->finding->file, errand->change->finding->line);
     if (job)
         return interned("%s run of %s", purpose_names[job->purpose],
                         job->whole || !job->tests->len ? "the whole program" : (const char *)job->tests->pdata[0]);
@@ -127,7 +127,7 @@ const char *errand_title(const Errand *errand)
 
 const Build *exported_build_of(const Executor *executor, const HwTarget *target)
 {
-    const Build *build = config_build(executor->inquiry->config, target->build);
+    const Build *build = config_build(executor->input->config, target->build);
 
     return build->exported ? build : NULL;
 }

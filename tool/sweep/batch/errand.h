@@ -4,7 +4,7 @@
  * only time: each run becomes an ordinary observation, and the planner asks for whatever is still lacking. */
 #pragma once
 #include "hw/batch.h"
-#include "tool/sweep/execute.h"
+#include "tool/sweep/execute/execute.h"
 
 typedef enum {
     ERRAND_BUILD,   /* nothing but to tell how an exported build went */
@@ -16,13 +16,13 @@ typedef enum {
 typedef struct {
     ErrandKind kind;
     const Cell *cell;
-    const Candidate *candidate; /* of ERRAND_FINDING */
-    gboolean with_disabled;     /* its tests keep their disabled names */
-    Job *job;                   /* of ERRAND_JOB; the errand holds a reference */
-    gboolean whole;             /* a look includes the whole program */
-    gboolean can_wait;          /* for the next round trip that is made anyway */
-    guint starts;               /* in bundles that ended before it did */
-    guint setbacks;             /* bundles in a row that held it and brought nothing */
+    const Change *change;   /* of ERRAND_FINDING */
+    gboolean with_disabled; /* its tests keep their disabled names */
+    Job *job;               /* of ERRAND_JOB; the errand holds a reference */
+    gboolean whole;         /* a look includes the whole program */
+    gboolean can_wait;      /* for the next round trip that is made anyway */
+    guint starts;           /* in bundles that ended before it did */
+    guint setbacks;         /* bundles in a row that held it and brought nothing */
 } Errand;
 
 typedef struct {

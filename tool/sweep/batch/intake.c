@@ -1,6 +1,6 @@
 #include "tool/sweep/batch/intake.h"
 
-#include "tool/sweep/assess.h"
+#include "tool/sweep/proof/assess.h"
 #include <math.h>
 #include <string.h>
 
@@ -17,7 +17,7 @@ typedef struct {
 
 void intake_failure(Executor *executor, const HwTarget *target, Job *job, const char *failure)
 {
-    EACH (const Cell, cell, executor->inquiry->cells) {
+    EACH (const Cell, cell, executor->input->cells) {
         if (cell->target != target || (job && job->cell != cell->name))
             continue;
 
@@ -56,7 +56,7 @@ static gboolean take_build(Intake *intake, const HwKept *kept)
 
 static const char *known_identity(const Intake *intake)
 {
-    EACH (const Cell, cell, intake->executor->inquiry->cells)
+    EACH (const Cell, cell, intake->executor->input->cells)
         if (cell->target == intake->bundle->target && record_cell(intake->executor->record, cell->name)->sdk)
             return record_cell(intake->executor->record, cell->name)->sdk;
     return NULL;
@@ -67,7 +67,7 @@ static void take_identity(Intake *intake, const HwKept *kept)
 {
     const HwTarget *target = intake->bundle->target;
     const char *known = known_identity(intake);
-    g_autoptr(HwJob) process = hw_job_new(HW_JOB_IDENTIFY, target, NULL, intake->executor->inquiry->config->timeout);
+    g_autoptr(HwJob) process = hw_job_new(HW_JOB_IDENTIFY, target, NULL, intake->executor->input->config->timeout);
 
     hw_batch_read(process, kept, NULL);
 
@@ -150,12 +150,12 @@ static const char *given_test(const Errand *errand, const char *item)
 }
 
 /* As the search writes it; NULL if the text is no tolerance. */
-static const char *value_of(const Candidate *candidate, const char *text)
+static const char *value_of(const Change *change, const char *text)
 {
     char *end = NULL;
     const double value = g_ascii_strtod(text, &end);
 
-    return end != text && !*end && isfinite(value) ? search_value_text(candidate, value) : NULL;
+    return end != text && !*end && isfinite(value) ? search_value_text(change, value) : NULL;
 }
 
 static Job *trial_of(const Intake *intake, const Errand *errand, const Run *run)
@@ -163,13 +163,13 @@ static Job *trial_of(const Intake *intake, const Errand *errand, const Run *run)
     const CellRecord *record = record_cell(intake->executor->record, errand->cell->name);
     const gboolean found = *run->item == '=';
     const char *test = found ? intern(run->item + 1) : given_test(errand, run->item);
-    const char *value = value_of(errand->candidate, run->value);
+    const char *value = value_of(errand->change, run->value);
     const Purpose purpose = run->step == STEP_CONTROL ? PURPOSE_CONTROL
                             : run->step == STEP_ALONE ? PURPOSE_ALONE
                                                       : PURPOSE_TRIAL;
 
     if (!test || (purpose == PURPOSE_CONTROL ? g_hash_table_contains(record->control, test)
-                                             : candidate_has_value(errand->candidate) && !value))
+                                             : change_has_value(errand->change) && !value))
         return NULL;
 
     g_autoptr(Job) job = errand_trial(errand, purpose, test, value, *run->item == GIVEN_STEP);

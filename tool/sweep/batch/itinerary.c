@@ -1,7 +1,7 @@
 #include "tool/sweep/batch/itinerary.h"
 
 #include "tool/model/labels.h"
-#include "tool/sweep/assess.h"
+#include "tool/sweep/proof/assess.h"
 #include <math.h>
 #include <string.h>
 
@@ -36,14 +36,14 @@ static gboolean is_gtest(const Cell *cell)
     return g_str_equal(cell->suite->runner, "gtest");
 }
 
-gboolean itinerary_covers(const Cell *cell, const Candidate *candidate)
+gboolean itinerary_covers(const Cell *cell, const Change *change)
 {
-    if (candidate->whole)
+    if (change->tests.whole)
         return FALSE;
-    if (candidate_has_value(candidate))
-        return candidate->integer ? candidate->finding->number <= LARGEST_WHOLE_TOLERANCE
-                                  : candidate->floor > 1e-300 && candidate->finding->number > 1e-300;
-    return !hw_suite_lists(cell->suite) || is_gtest(cell) || (!candidate->pattern && !candidate->case_name);
+    if (change_has_value(change))
+        return change->method.integer ? change->method.number <= LARGEST_WHOLE_TOLERANCE
+                                      : change->method.floor > 1e-300 && change->method.number > 1e-300;
+    return !hw_suite_lists(cell->suite) || is_gtest(cell) || (!change->tests.pattern && !change->tests.case_name);
 }
 
 /* Takes the job over. */
@@ -104,11 +104,11 @@ static void define_found(const Writer *writer)
 /* Tells the device what an earlier bundle's run of the whole program showed, so that it need not make one. */
 static void write_known_hits(const Writer *writer)
 {
-    const Candidate *candidate = writer->errand->candidate;
+    const Change *change = writer->errand->change;
     const CellRecord *record = record_cell(writer->executor->record, writer->errand->cell->name);
-    const char *const defaults[] = {candidate->defaults.helper_label, candidate->defaults.empty_label};
+    const char *const defaults[] = {change->method.defaults.helper_label, change->method.defaults.empty_label};
 
-    EACH (const char, label, candidate->reach)
+    EACH (const char, label, change->tests.reach)
         EACH (const TestResult, hitter, lists_get(record->hitters, label))
             script_call(writer->script, "heard", label, hitter->name, NULL);
     for (gsize i = 0; i < G_N_ELEMENTS(defaults); i++) {
@@ -123,7 +123,7 @@ static void write_known_hits(const Writer *writer)
 static void choose_reaching(const Writer *writer)
 {
     const Cell *cell = writer->errand->cell;
-    g_autofree char *joined = strings_join(writer->errand->candidate->reach, "\t\n");
+    g_autofree char *joined = strings_join(writer->errand->change->tests.reach, "\t\n");
     const char *labels = interned("%s\t", joined);
 
     if (!hw_suite_lists(cell->suite)) {
@@ -162,42 +162,42 @@ static const char *portable(const char *pattern)
 
 static void choose_matching(const Writer *writer)
 {
-    const Candidate *candidate = writer->errand->candidate;
-    g_autoptr(GString) masks = g_string_new(candidate->renames->len ? ".DISABLED_" : "DISABLED_");
+    const Change *change = writer->errand->change;
+    g_autoptr(GString) masks = g_string_new(change->method.renames->len ? ".DISABLED_" : "DISABLED_");
 
-    EACH (const char, mask, candidate->masks)
+    EACH (const char, mask, change->tests.masks)
         g_string_append_printf(masks, "\n%s", portable(mask));
     define_found(writer);
-    script_call(
-        writer->script, "matching",
-        portable(candidate->pattern ? candidate->pattern : interned("(^|[./_])\\Q%s\\E$", candidate->case_name)),
-        masks->str, NULL);
+    script_call(writer->script, "matching",
+                portable(change->tests.pattern ? change->tests.pattern
+                                               : interned("(^|[./_])\\Q%s\\E$", change->tests.case_name)),
+                masks->str, NULL);
 }
 
 static void choose_tests(const Writer *writer)
 {
-    const Candidate *candidate = writer->errand->candidate;
+    const Change *change = writer->errand->change;
     const gboolean lists = hw_suite_lists(writer->errand->cell->suite);
 
-    if (lists && candidate->compiled)
-        script_call(writer->script, "if_compiled", candidate->compiled, NULL);
-    if (candidate->reach->len) {
+    if (lists && change->scope.compiled)
+        script_call(writer->script, "if_compiled", change->scope.compiled, NULL);
+    if (change->tests.reach->len) {
         choose_reaching(writer);
-    } else if (lists && (candidate->pattern || candidate->case_name)) {
+    } else if (lists && (change->tests.pattern || change->tests.case_name)) {
         choose_matching(writer);
     } else {
-        if (!lists && candidate->reached)
+        if (!lists && change->scope.reached)
             script_call(writer->script, "controls", define_given(writer, GIVEN_CONTROL), NULL);
         script_call(writer->script, "given", define_given(writer, GIVEN_TRIAL), NULL);
     }
 }
 
 /* The rung of run.sh's ladder at or under a value. */
-static const char *rung_of(const Candidate *candidate, double value)
+static const char *rung_of(const Change *change, double value)
 {
     if (isnan(value) || value <= 0)
         return "0";
-    if (candidate->integer)
+    if (change->method.integer)
         return whole_text(MIN(value, 2.0 * LARGEST_WHOLE_TOLERANCE));
 
     const double exponent = floor(log10(value) + 1e-12) - 3;
@@ -206,20 +206,21 @@ static const char *rung_of(const Candidate *candidate, double value)
 
 static void write_search(const Writer *writer, const char *suspect)
 {
-    const Candidate *candidate = writer->errand->candidate;
-    const Defaults *defaults = &candidate->defaults;
-    const double number = candidate->finding->number;
+    const Change *change = writer->errand->change;
+    const Defaults *defaults = &change->method.defaults;
+    const double number = change->method.number;
     const char *const helper[] = {defaults->helper_label ? defaults->helper_label : "",
-                                  isnan(defaults->helper) ? "" : search_value_text(candidate, defaults->helper),
-                                  rung_of(candidate, defaults->helper)};
-    const double base = candidate->returns_to->len ? literal_value(candidate->returns_to->pdata[0]) : defaults->written;
+                                  isnan(defaults->helper) ? "" : search_value_text(change, defaults->helper),
+                                  rung_of(change, defaults->helper)};
+    const double base =
+        change->method.returns_to->len ? literal_value(change->method.returns_to->pdata[0]) : defaults->written;
     const char *const written[] = {defaults->empty_label ? defaults->empty_label : "",
-                                   isnan(base) ? "" : search_value_text(candidate, base), rung_of(candidate, base)};
+                                   isnan(base) ? "" : search_value_text(change, base), rung_of(change, base)};
 
-    script_call(writer->script, "tolerance", candidate->integer ? "whole_number" : "on_ladder",
-                rung_of(candidate, number), rung_of(candidate, number * WORTH_TIGHTENING),
-                search_value_text(candidate, candidate->floor), rung_of(candidate, candidate->floor),
-                search_value_text(candidate, search_huge_value(candidate)), NULL);
+    script_call(writer->script, "tolerance", change->method.integer ? "whole_number" : "on_ladder",
+                rung_of(change, number), rung_of(change, number * WORTH_TIGHTENING),
+                search_value_text(change, change->method.floor), rung_of(change, change->method.floor),
+                search_value_text(change, search_huge_value(change)), NULL);
     script_call(writer->script, "falls_back_to", helper[0], helper[1], helper[2],
                 defaults->helper_must_agree ? written[0] : NULL, written[1], written[2], NULL);
     script_call(writer->script, "falls_back_to", written[0], written[1], written[2], NULL);
@@ -232,11 +233,11 @@ static void write_search(const Writer *writer, const char *suspect)
 
 static void write_finding(const Writer *writer)
 {
-    const Candidate *candidate = writer->errand->candidate;
-    const char *suspect = candidate->finding->says_flaky || candidate->was_flaky ? "1" : "0";
+    const Change *change = writer->errand->change;
+    const char *suspect = change->says_flaky || change->was_flaky ? "1" : "0";
 
     choose_tests(writer);
-    if (candidate_has_value(candidate))
+    if (change_has_value(change))
         write_search(writer, suspect);
     else
         script_call(writer->script, "switched", suspect, NULL);
@@ -267,7 +268,7 @@ static void write_errand(const Writer *writer, guint number)
                 is_gtest(errand->cell)  ? "gtest"
                 : hw_suite_lists(suite) ? "listed"
                                         : "single",
-                limit_text(suite->timeout > 0 ? suite->timeout : writer->executor->inquiry->config->timeout),
+                limit_text(suite->timeout > 0 ? suite->timeout : writer->executor->input->config->timeout),
                 manner.heartbeat ? manner.heartbeat : "", lines_of(manner.marks), lines_of(manner.unset), NULL);
     if (errand->kind == ERRAND_LOOK)
         write_look(writer);
@@ -290,7 +291,7 @@ static void write_identity(const Script *script, const Config *config, const HwT
 
 void itinerary_write(const Script *script, const Executor *executor, const Bundle *bundle, const GPtrArray *programs)
 {
-    const Config *config = executor->inquiry->config;
+    const Config *config = executor->input->config;
     const double minutes = bundle->target->max_minutes;
 
     script_call(script, "open_bundle", executor->tree, bundle->stamp, bundle->target->name,

@@ -10,4 +10,4 @@
 void itinerary_write(const Script *script, const Executor *executor, const Bundle *bundle, const GPtrArray *programs);
 
 /* Whether the device can try the finding by itself. If not, the planner leads it from step to step. */
-gboolean itinerary_covers(const Cell *cell, const Candidate *candidate);
+gboolean itinerary_covers(const Cell *cell, const Change *change);

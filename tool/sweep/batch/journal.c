@@ -24,19 +24,19 @@ static gboolean flag_at(const json_t *object, const char *key)
 
 static const char *key_of(const Executor *executor)
 {
-    const Inquiry *inquiry = executor->inquiry;
+    const SweepInput *input = executor->input;
     g_autoptr(GString) all = g_string_new(NULL);
     g_autofree char *settings = NULL;
 
-    if (inquiry->config->file)
-        g_file_get_contents(inquiry->config->file, &settings, NULL, NULL);
+    if (input->config->file)
+        g_file_get_contents(input->config->file, &settings, NULL, NULL);
     g_string_printf(all, UNSKIP_VERSION " %s %s %d %d\n%s\n", probes_version(executor->probes),
-                    git_oid_tostr_s(&executor->workspace->commit), inquiry->annotates, inquiry->narrows,
+                    git_oid_tostr_s(&executor->workspace->commit), input->annotates, input->narrows,
                     settings ? settings : "");
-    EACH (const Cell, cell, inquiry->cells)
+    EACH (const Cell, cell, input->cells)
         g_string_append_printf(all, "%s\n", cell->name);
-    EACH (const Candidate, candidate, inquiry->candidates)
-        g_string_append_printf(all, "%s %d\n", candidate->finding->id, candidate_is_tried(candidate));
+    EACH (const Change, change, input->changes)
+        g_string_append_printf(all, "%s %d\n", change->id, change_is_tried(change));
     return text_digest(all->str);
 }
 
@@ -88,22 +88,22 @@ static json_t *errands_to_json(const GPtrArray *errands)
         json_array_append_new(all,
                               json_pack("{s:s, s:o, s:o, s:o*, s:b, s:b, s:b, s:i, s:i}", "kind",
                                         errand_names[errand->kind], "cell", json_text(errand->cell->name), "finding",
-                                        json_text(errand->candidate ? errand->candidate->finding->id : NULL), "job",
+                                        json_text(errand->change ? errand->change->id : NULL), "job",
                                         errand->job ? job_to_json(errand->job) : NULL, "with_disabled",
                                         errand->with_disabled, "whole", errand->whole, "can_wait", errand->can_wait,
                                         "starts", (int)errand->starts, "setbacks", (int)errand->setbacks));
     return all;
 }
 
-static void errands_from_json(const json_t *all, const Inquiry *inquiry, GPtrArray *errands)
+static void errands_from_json(const json_t *all, const SweepInput *input, GPtrArray *errands)
 {
     for (gsize i = 0; i < json_array_size(all); i++) {
         const json_t *json = json_array_get(all, i);
         g_autoptr(Job) job = json_object_get(json, "job") ? job_from_json(json_object_get(json, "job")) : NULL;
 
         errands_add(errands, (Errand){.kind = json_choice(json_object_get(json, "kind"), errand_names),
-                                      .cell = inquiry_cell(inquiry, text_at(json, "cell")),
-                                      .candidate = inquiry_candidate(inquiry, text_at(json, "finding")),
+                                      .cell = sweep_input_cell(input, text_at(json, "cell")),
+                                      .change = sweep_input_change(input, text_at(json, "finding")),
                                       .with_disabled = flag_at(json, "with_disabled"),
                                       .job = job,
                                       .whole = flag_at(json, "whole"),
@@ -130,12 +130,12 @@ static void restore_batch(const json_t *json, const Executor *executor)
     Batch *batch = executor->batch;
 
     batch->trips = count_at(json, "trips");
-    errands_from_json(json_object_get(json, "queue"), executor->inquiry, batch->queue);
+    errands_from_json(json_object_get(json, "queue"), executor->input, batch->queue);
     for (gsize i = 0; i < json_array_size(out); i++) {
         const json_t *item = json_array_get(out, i);
         Bundle *bundle = bundles_add(batch->out, text_at(item, "name"), text_at(item, "stamp"), NULL);
 
-        errands_from_json(json_object_get(item, "errands"), executor->inquiry, bundle->errands);
+        errands_from_json(json_object_get(item, "errands"), executor->input, bundle->errands);
         bundle->target = ((const Errand *)bundle->errands->pdata[0])->cell->target;
     }
 }
@@ -147,7 +147,7 @@ gboolean journal_restore(const Journal *journal, Executor *executor, GError **er
     ledger_continue_sweep(executor->ledger, json_integer_value(json_object_get(json, "number")));
     restore_observations(json_object_get(json, "observations"), executor);
     restore_batch(json, executor);
-    EACH (const Cell, cell, executor->inquiry->cells) {
+    EACH (const Cell, cell, executor->input->cells) {
         const json_t *keys = json_object_get(json_object_get(json, "keys"), cell->name);
 
         if (keys)
@@ -181,7 +181,7 @@ static json_t *sweep_to_json(const Executor *executor, const GPtrArray *paths)
         json_object_set_new(json, "earlier", json_boolean(observation->earlier));
         json_array_append_new(observations, json);
     }
-    EACH (const Cell, cell, executor->inquiry->cells) {
+    EACH (const Cell, cell, executor->input->cells) {
         const CellKeys *own = executor_keys(executor, cell->name);
 
         if (own)
@@ -192,7 +192,7 @@ static json_t *sweep_to_json(const Executor *executor, const GPtrArray *paths)
                                              errands_to_json(bundle->errands)));
     return json_pack("{s:s, s:s, s:o, s:b, s:b, s:I, s:o, s:i, s:o, s:o, s:o, s:o}", "key", key_of(executor), "commit",
                      intern(git_oid_tostr_s(&executor->workspace->commit)), "paths", json_texts(paths), "annotate",
-                     executor->inquiry->annotates, "narrow", executor->inquiry->narrows, "number",
+                     executor->input->annotates, "narrow", executor->input->narrows, "number",
                      (json_int_t)ledger_sweep(executor->ledger), "stamp", json_text(executor->stamp), "trips",
                      (int)executor->batch->trips, "keys", keys, "queue", errands_to_json(executor->batch->queue), "out",
                      out, "observations", observations);

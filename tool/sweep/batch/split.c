@@ -26,13 +26,13 @@ static double run_seconds(const Record *record, const Cell *cell)
 
 static double finding_seconds(const Executor *executor, const Errand *errand, double run)
 {
-    const Config *config = executor->inquiry->config;
-    const Candidate *candidate = errand->candidate;
+    const Config *config = executor->input->config;
+    const Change *change = errand->change;
     g_autoptr(GPtrArray) tests = errand_tests(errand);
     const double round = run * MAX(1, tests->len);
-    const guint others = RUNS_BESIDE_REPEATS + (candidate_has_value(candidate) ? RUNS_OF_A_SEARCH : 0);
+    const guint others = RUNS_BESIDE_REPEATS + (change_has_value(change) ? RUNS_OF_A_SEARCH : 0);
 
-    if (candidate->finding->says_flaky || candidate->was_flaky)
+    if (change->says_flaky || change->was_flaky)
         return round * others + MAX(config->flaky_seconds, round * MAX(config->repeats, config->flaky_repeats));
     return round * (others + config->repeats);
 }
@@ -65,7 +65,7 @@ static void add_to(const Executor *executor, Bundle *bundle, const Errand *erran
         look = bundle->errands->pdata[bundle->errands->len - 1];
     }
     look->whole |= !record_cell(executor->record, errand->cell->name)->whole &&
-                   (errand->kind == ERRAND_LOOK ? errand->whole : errand->candidate->reach->len > 0);
+                   (errand->kind == ERRAND_LOOK ? errand->whole : errand->change->tests.reach->len > 0);
     if (errand->kind == ERRAND_FINDING)
         errands_add(bundle->errands, *errand);
 }
@@ -94,7 +94,7 @@ static void split_target(const Executor *executor, const GPtrArray *queue, const
     guint count = 0;
     double filled = 0;
 
-    EACH (const Cell, cell, executor->inquiry->cells) {
+    EACH (const Cell, cell, executor->input->cells) {
         const double run = cell->target == target ? run_seconds(executor->record, cell) : 0;
 
         EACH (const Errand, errand, queue) {
@@ -116,7 +116,7 @@ void split(const Executor *executor, GPtrArray *queue, guint trip, GPtrArray *bu
 {
     g_autoptr(GPtrArray) staying = errands_new();
 
-    EACH (const HwTarget, target, executor->inquiry->config->targets)
+    EACH (const HwTarget, target, executor->input->config->targets)
         split_target(executor, queue, target, trip, bundles);
     EACH (const Errand, errand, queue)
         if (is_answered_anyway(queue, errand))

@@ -1,0 +1,180 @@
+#include "tool/model/condition_text.h"
+
+#include "tool/base/pattern.h"
+#include <string.h>
+
+enum { LONGEST_TEXT = 500 };
+
+#define BRACKETS "(?<brackets>\\((?:[^()]++|(?&brackets))*+\\))"
+
+/* A divisor is a number, since a macro that is not defined counts as 0. */
+gboolean guard_is_expression(const char *text)
+{
+    static Pattern *slot;
+
+    pattern_constant(
+        &slot, "(?x) \\A (?&condition) \\z (?(DEFINE)"
+               "  (?<name> (?!(?:defined|_Pragma|and|or|not|xor|compl|bitand|bitor|not_eq)\\b) [A-Za-z_]\\w*+ )"
+               "  (?<number> (?: 0[xX][[:xdigit:]]++ | 0[0-7]*+ | [1-9]\\d*+ ) [uU]?[lL]{0,2} \\b )"
+               "  (?<operand> \\ *+ (?: (?:[!~]|-(?!-))\\ *+ )*+"
+               "    (?: defined\\ *+\\(\\ *+ (?&name) \\ *+\\) | defined\\ ++ (?&name) | (?&number)"
+               "      | (?&name) (?: \\ *+\\( (?&condition) (?:,(?&condition))*+ \\) )?+ | \\( (?&condition) \\) )"
+               "    \\ *+ (?: [/%]\\ *+ [1-9]\\d*+\\ *+ )*+ )"
+               "  (?<condition> (?&operand) (?: (?: \\|\\| | && | [=!<>]= | << | >> | -(?!-) | [<>+*&|^] ) (?&operand) "
+               ")*+ ) )");
+    return strlen(text) <= LONGEST_TEXT && pattern_in(slot, text);
+}
+
+gboolean guard_is_statement(const char *text)
+{
+    static Pattern *slot;
+
+    pattern_constant(&slot,
+                     "(?x) \\A (?=[A-Za-z_]) (?<code> (?: [^(){}\"'\\#/\\\\[:cntrl:]]++ | /(?![/*])"
+                     "  | \"(?:[^\"\\\\[:cntrl:]]++|\\\\[^[:cntrl:]])*+\" | \\((?&code)\\) | \\{(?&code)\\} )*+ ) \\z");
+    return strlen(text) <= LONGEST_TEXT && pattern_in(slot, text);
+}
+
+/* Finds the next macro at or after `from`: as a `defined` test, a call, or a bare `name`. */
+static gboolean find_macro(const char *guard, guint from, Match *match)
+{
+    static Pattern *slot;
+
+    pattern_constant(&slot, "\\bdefined\\b *\\(? *(?<asked>\\w+)|\\b(?<called>[A-Za-z_]\\w*+) *" BRACKETS
+                            "|\\b(?!(?:true|false|and|or|not)\\b)(?<name>[A-Za-z_]\\w*)");
+    return pattern_find(slot, guard, strlen(guard), from, match);
+}
+
+const char *guard_test(const char *guard)
+{
+    g_autoptr(GString) test = g_string_new(NULL);
+    guint at = 0;
+
+    for (Match match; find_macro(guard, at, &match); at = match_next(&match)) {
+        g_autofree char *name = match_text(&match, "name");
+
+        g_string_append_len(test, guard + at, (name ? match.groups[0].start : match.groups[0].end) - at);
+        if (name)
+            g_string_append_printf(test, "(defined(%s) ? %s : 0)", name, name);
+    }
+    return intern(g_string_append(test, guard + at)->str);
+}
+
+const char *guard_needs(const char *guard)
+{
+    const char *needs = NULL;
+    Match match;
+
+    for (guint at = 0; find_macro(guard, at, &match); at = match_next(&match)) {
+        g_autofree char *called = match_text(&match, "called");
+
+        if (called) {
+            needs = interned("%s%sdefined(%s)", needs ? needs : "", needs ? " && " : "", called);
+            match.groups[0].end = match_span(&match, "called").end; /* its arguments may call others */
+        }
+    }
+    return needs;
+}
+
+GPtrArray *guard_names(const char *guard)
+{
+    static const char *const groups[] = {"asked", "called", "name"};
+    GPtrArray *names = g_ptr_array_new();
+    Match match;
+
+    for (guint at = 0; find_macro(guard, at, &match); at = match_next(&match)) {
+        for (gsize i = 0; i < G_N_ELEMENTS(groups); i++) {
+            g_autofree char *name = match_text(&match, groups[i]);
+
+            if (name)
+                interned_add(names, intern(name));
+        }
+    }
+    return names;
+}
+
+GPtrArray *guard_alternatives(const char *guard)
+{
+    static Pattern *slot;
+    GPtrArray *alternatives = g_ptr_array_new();
+    guint at = 0;
+
+    pattern_constant(&slot, BRACKETS "(*SKIP)(*FAIL)| *(?:\\|\\||\\bor\\b) *");
+    for (Match match; !strchr(guard, '?') && pattern_find(slot, guard, strlen(guard), at, &match);
+         at = match_next(&match))
+        interned_append(alternatives, interned("%.*s", (int)(match.groups[0].start - at), guard + at));
+    interned_append(alternatives, intern(guard + at));
+    return alternatives;
+}
+
+const char *guard_not(const char *guard)
+{
+    static const char *const opposites[][2] = {{"==", "!="}, {"!=", "=="}, {"<", ">="},
+                                               {">=", "<"},  {">", "<="},  {"<=", ">"}};
+    static Pattern *comparison;
+    static Pattern *single;
+    Match match;
+
+    pattern_constant(&comparison, "\\A\\w+ *(?<operator>[=!<>]=|[<>]) *\\w+\\z");
+    if (pattern_find(comparison, guard, strlen(guard), 0, &match)) {
+        const Span at = match_span(&match, "operator");
+        g_autofree char *sign = match_text(&match, "operator");
+
+        for (gsize i = 0; i < G_N_ELEMENTS(opposites); i++)
+            if (g_str_equal(sign, opposites[i][0]))
+                return interned("%.*s%s%s", (int)at.start, guard, opposites[i][1], guard + at.end);
+    }
+    if (!pattern_in(pattern_constant(&single, "\\A!?(?:\\w+|\\w*" BRACKETS ")\\z"), guard))
+        return interned("!(%s)", guard);
+    return *guard == '!' ? intern(guard + 1) : interned("!%s", guard);
+}
+
+static const char *as_operand_of_and(const char *guard)
+{
+    g_autoptr(GPtrArray) alternatives = guard_alternatives(guard);
+
+    return alternatives->len > 1 || strchr(guard, '?') ? interned("(%s)", guard) : guard;
+}
+
+const char *guard_and(const char *first, const char *second)
+{
+    return interned("%s && %s", as_operand_of_and(first), as_operand_of_and(second));
+}
+
+/* Compilers warn of `&&` within `||` in code, and readers stumble over it here too. */
+static const char *as_operand_of_or(const char *guard)
+{
+    static Pattern *slot;
+    g_autoptr(GPtrArray) alternatives = guard_alternatives(guard);
+
+    pattern_constant(&slot, BRACKETS "(*SKIP)(*FAIL)|&&|\\?");
+    return alternatives->len == 1 && pattern_in(slot, guard) ? interned("(%s)", guard) : guard;
+}
+
+const char *guard_or(const char *first, const char *second)
+{
+    return first ? interned("%s || %s", as_operand_of_or(first), as_operand_of_or(second)) : intern(second);
+}
+
+static gboolean begins_with_one_of(const char *part, const GPtrArray *alternatives)
+{
+    EACH (const char, alternative, alternatives) {
+        const char *opening = interned("%s && ", as_operand_of_and(alternative));
+
+        if (part == alternative || g_str_equal(part, as_operand_of_or(alternative)) ||
+            g_str_has_prefix(part + (*part == '(' && *opening != '('), opening))
+            return TRUE;
+    }
+    return FALSE;
+}
+
+const char *guard_within(const char *guard, const char *condition)
+{
+    g_autoptr(GPtrArray) alternatives = guard_alternatives(guard);
+    g_autoptr(GPtrArray) parts = guard_alternatives(condition);
+
+    EACH (const char, part, parts)
+        if (!begins_with_one_of(part, alternatives))
+            return guard_and(guard, condition);
+    return intern(condition);
+}

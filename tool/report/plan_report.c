@@ -1,0 +1,74 @@
+#include "tool/report/plan_report.h"
+
+static void add_builds(GString *out, const SweepInput *input)
+{
+    g_autoptr(GPtrArray) builds = sweep_input_builds(input);
+
+    g_string_append(out, "\nBuilds, each made once by verify and twice by fix:\n");
+    EACH (const Build, build, builds) {
+        g_autofree char *how = text_line(build->command ? build->command : build->system, G_MAXINT);
+
+        g_string_append_printf(out, "  %s: %s\n", build->name, how);
+    }
+}
+
+static void add_program(GString *out, const SweepInput *input, const Cell *cell)
+{
+    guint count = 0;
+
+    EACH (const Change, change, input->changes)
+        count += change_is_tried(change) && g_ptr_array_find(change->cells, cell, NULL);
+    if (count)
+        g_string_append_printf(out, "  %s on %s: %u workaround%s%s\n", cell->suite->name, cell->target->name, count,
+                               plural(count), hw_suite_lists(cell->suite) ? "; all of its tests run twice" : "");
+}
+
+static void add_runs(GString *out, const SweepInput *input)
+{
+    const Config *config = input->config;
+    guint runs = 0;
+    guint suspects = 0;
+    guint tolerances = 0;
+
+    EACH (const Change, change, input->changes) {
+        const gboolean suspect = change->says_flaky || change->was_flaky;
+
+        if (!change_is_tried(change))
+            continue;
+        runs += change->cells->len * (suspect ? MAX(config->repeats, config->flaky_repeats) : config->repeats);
+        suspects += suspect;
+        tolerances += change_has_value(change);
+    }
+    g_string_append_printf(
+        out, "\nRuns, if all pass:\n  %u of the workarounds' own tests, and one more of each by itself\n", runs);
+    if (tolerances)
+        g_string_append_printf(out, "  a search for what %u tolerance%s need%s\n", tolerances, plural(tolerances),
+                               tolerances == 1 ? "s" : "");
+    if (suspects)
+        g_string_append_printf(out, "  up to %g s more on each target for each of %u that may be flaky\n",
+                               config->flaky_seconds, suspects);
+}
+
+void report_plan(GString *out, const SweepInput *input)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    guint tried = 0;
+    guint held = 0;
+
+    EACH (const Change, change, input->changes) {
+        tried += change_is_tried(change);
+        held += change->held != NULL;
+    }
+    g_string_printf(text, "%u workaround%s to try, %u held, %u that no run can prove.\n", tried, plural(tried), held,
+                    input->changes->len - tried - held);
+    if (tried) {
+        add_builds(text, input);
+        g_string_append(text, "\nPrograms:\n");
+        EACH (const Cell, cell, input->cells)
+            add_program(text, input, cell);
+        add_runs(text, input);
+    }
+
+    g_autofree char *shown = text_printable(text->str);
+    g_string_append(out, shown);
+}

@@ -1,0 +1,84 @@
+/* Does jobs, and adds what it saw to the record and the ledger. It decides nothing. */
+#pragma once
+#include "tool/kinds/probes.h"
+#include "tool/project/workspace.h"
+#include "tool/sweep/input.h"
+#include "tool/sweep/ledger.h"
+#include "tool/sweep/record.h"
+
+/* One file of the cleanup. */
+typedef struct FileEdit {
+    const char *path;
+    GBytes *before, *after;
+    GPtrArray *findings;            /* those that were removed, tightened or annotated */
+    const struct FileEdit *follows; /* the edit whose renames are all that it has, or NULL */
+} FileEdit;
+
+/* What tells a cell's runs from those of other sweeps. */
+typedef struct {
+    const char *setup; /* the tree, the cell's settings and its SDK */
+    const char *exact; /* and the program itself */
+} CellKeys;
+
+typedef struct Batch Batch;
+
+typedef struct {
+    const SweepInput *input;
+    const Probes *probes;
+    Workspace *workspace;
+    Ledger *ledger;
+    Record *record;
+
+    GPtrArray *edits;  /* FileEdit, of the latest rewrite */
+    gboolean degraded; /* a target failed */
+
+    /* Private. */
+    HwLab *lab;
+    Batch *batch;
+    gboolean lacks_build; /* the latest was made by another process, and the workspace may not have it */
+    const char *tree, *stamp;
+    const char *phase;     /* that the user was last told of */
+    GHashTable *keys;      /* cell -> CellKeys */
+    GArray *spellers;      /* NewFile: those that may spell a disabled name; made on demand */
+    gboolean leaves_files; /* some test has left a file behind */
+} Executor;
+
+Executor *executor_new(const SweepInput *input, const Probes *probes, Workspace *workspace, Ledger *ledger,
+                       Record *record);
+void executor_free(Executor *executor);
+
+/* Fails only if the sweep cannot go on. A build or a target that fails is an observation. */
+gboolean execute(Executor *executor, const GPtrArray *jobs, GError **error);
+
+/* NULL for a cell that has not answered. */
+const CellKeys *executor_keys(const Executor *executor, const char *cell);
+
+/* The rest is private to tool/sweep. */
+
+/* render.c. The cleanup of some members as FileEdits; its refusals and notes go into the observation. */
+GPtrArray *render_cleanup(Executor *executor, const GArray *members, Observation *observation);
+/* The files that a build replaces, as an overlay. `edits` is NULL for a probe build. */
+GHashTable *render_tree(const Executor *executor, const Job *job, const GPtrArray *edits);
+
+/* build.c */
+Observation *build_tree(Executor *executor, Job *job, GError **error);
+/* Makes the latest build once more, if `lacks_build`. */
+gboolean build_again(Executor *executor, GError **error);
+/* The files that a job's build replaces, and what that build showed when it was made elsewhere. */
+GHashTable *build_overlay(Executor *executor, const Job *job);
+Observation *build_reported(Executor *executor, Job *job, const GString *log, const char *failure);
+
+/* survey.c */
+void survey_recall(Executor *executor, const Cell *cell, const char *sdk);
+void survey_cells(Executor *executor, const GPtrArray *jobs);
+
+/* launch.c: runs tests. With `one_by_one`, each job starts without what the last one left. */
+void launch_jobs(Executor *executor, const GPtrArray *jobs, gboolean one_by_one);
+
+/* observe.c: the process for a job, and what it showed. */
+HwJob *observe_begin(const Executor *executor, Job *job, HwJobKind kind);
+Observation *observe_end(const HwJob *process, const char *stamp);
+
+/* execute.c: records an observation, and tells the user of a target that failed. */
+void executor_add(Executor *executor, Observation *observation);
+gboolean executor_clear_leftovers(Executor *executor);
