@@ -66,6 +66,8 @@ struct HwTransport {
 extern const HwTransport hw_transport_local, hw_transport_ssh, hw_transport_adb, hw_transport_slurm, hw_transport_batch;
 const HwTransport *hw_transport(const HwTarget *target);
 gboolean hw_target_is_windows(const HwTarget *target);
+/* Whether its devices see this machine's files, and get no copies. */
+gboolean hw_target_runs_in_place(const HwTarget *target);
 double hw_start_timeout(const HwTarget *target);
 
 /* Takes a piece of the test's output, and moves the deadline on a heartbeat. */

@@ -196,8 +196,6 @@ void hw_lab_submit(HwLab *lab, HwJob *job);
 HwJob *hw_lab_next(HwLab *lab);
 
 guint hw_target_devices(const HwTarget *target);
-/* Whether its devices see this machine's files, and get no copies. */
-gboolean hw_target_runs_in_place(const HwTarget *target);
 /* How many jobs the target's remaining devices run at once. */
 guint hw_lab_capacity(HwLab *lab, const HwTarget *target);
 /* Takes one message about a lost device, or NULL. */

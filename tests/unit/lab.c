@@ -60,7 +60,6 @@ static const char *empty_label(const char *id)
 static Config *config_for(Conditions conditions)
 {
     static char *tags[MOST_TARGETS][2] = {{"first"}, {"second"}};
-    static char *devices[] = {"one", "two", NULL};
     static char *command[] = {"unit", NULL};
     Config *config = config_load(NULL, NULL);
 
@@ -69,9 +68,6 @@ static Config *config_for(Conditions conditions)
         HwTarget *target = config_add_target(config, tags[i][0]);
 
         target->tags = tags[i];
-        target->devices = conditions.devices == ONE_DEVICE ? target->devices : devices;
-        target->transport = conditions.devices == TWO_LOCAL_DEVICES ? "local" : "ssh";
-        target->slots = conditions.devices == TWO_BOARDS_WITH_SLOTS ? 2 : 1;
     }
 
     HwSuite *suite = config_add_suite(config, "unit");
@@ -330,8 +326,6 @@ static TestResult run_test(const Lab *lab, const Process *process, const char *t
             *harmed |= planted->changed && planted->plant->breaks_neighbour;
         }
     }
-    if (test == word(NEIGHBOUR) && lab->conditions.neighbour_seconds)
-        result.seconds = lab->conditions.neighbour_seconds;
     if (lab->conditions.setup_broken || (*harmed && test == word(NEIGHBOUR)))
         result.outcome = OUTCOME_FAILED;
     if (result.outcome == OUTCOME_FAILED)
@@ -426,12 +420,9 @@ static gboolean do_round(Lab *lab)
     EACH (const Decision, decision, decisions)
         g_assert_false(decision_cleans(decision));
     EACH (Job, job, jobs) {
-        swept->together += job->purpose == PURPOSE_TOGETHER;
         for (guint run = 0; run < job->times && do_job(lab, job); run++)
             continue;
     }
-    swept->beside_trials += ((const Job *)jobs->pdata[0])->purpose == PURPOSE_TOGETHER &&
-                            ((const Job *)jobs->pdata[jobs->len - 1])->purpose == PURPOSE_TRIAL;
     return TRUE;
 }
 

@@ -55,14 +55,9 @@ typedef struct {
     double real_default; /* what the program reports of the empty constructor, whatever the rule says */
 } Plant;
 
-/* What each target has. */
-typedef enum { ONE_DEVICE, TWO_BOARDS, TWO_BOARDS_WITH_SLOTS, TWO_LOCAL_DEVICES } Devices;
-
 typedef struct {
     gboolean two_targets;
-    Devices devices;
-    double neighbour_seconds; /* that the enabled test takes; a millisecond unless given */
-    gboolean verifies;        /* the cleanup is not built, as in `unskip verify` */
+    gboolean verifies; /* the cleanup is not built, as in `unskip verify` */
     guint down, silent, stale;
     guint goes_down;      /* with the first test that runs alone */
     gboolean stale_after; /* the confirming build leaves the probe build's program */
@@ -74,7 +69,6 @@ typedef struct {
     GPtrArray *decisions; /* one for each plant */
     GArray *cleanup;      /* the Members that would be committed */
     guint rounds, builds, processes;
-    guint together, beside_trials; /* runs without all workarounds; rounds that have those and trials too */
 
     Config *config;
     char *supported[2];

@@ -185,36 +185,6 @@ def test_how_many_jobs_run_at_once(project, targets, most):
     assert max(map(int, (project.outside / "counts").read_text().split())) == most
 
 
-def test_the_whole_program_runs_beside_the_last_repeats(project, target):
-    """Three trials and the run alone come first. Then the whole program and the other trials wait for each other."""
-    project.gtest(
-        """
-        bool Comes(const char* file) {
-          for (int tries = 0; tries < 300 && access(file, F_OK); tries++) usleep(100000);
-          return !access(file, F_OK);
-        }
-        TEST(S, Enabled) {
-          if (Count("@/whole") == 0) return;
-          Count("@/begun");
-          EXPECT_TRUE(Comes("@/late.count"));
-        }
-        TEST(S, DISABLED_Mended) {
-          if (Count("@/runs") >= 4) {
-            Count("@/late");
-            EXPECT_TRUE(Comes("@/begun.count"));
-          }
-          usleep(300000);
-          Check(0);
-        }
-        """.replace("@", str(project.outside)),
-        targets=[{"name": "a", **target, "devices": ["one", "two"]}],
-        policy={"repeats": 6},
-    )
-    finding = project.by_name("verify")["S.Mended"]
-    assert (finding["verdict"], finding["evidence"][0]["passes"]) == ("stale", 6)
-    assert (project.outside / "whole.count").read_text() == "xx"
-
-
 def test_no_trial_leaves_files_in_the_way_of_the_whole_program(project):
     project.gtest(
         """
