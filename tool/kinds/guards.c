@@ -69,16 +69,17 @@ void guards_add_absence(const Study *study, int head)
 }
 
 /* The alternatives of a branch that holds something else than the finding, at `where`. */
-static void add_parts(const Study *study, Source *source, int branch, const char *where)
+static void add_parts(const Study *study, Source *source, int branch, const char *where, GArray *places)
 {
     g_autoptr(GArray) disjuncts = g_array_new(FALSE, FALSE, sizeof(Disjunct));
     g_autoptr(GArray) names = g_array_new(FALSE, FALSE, sizeof(ConditionName));
 
     conditions_split(source, branch, disjuncts, names);
     EACH_IN (const Disjunct, disjunct, disjuncts)
-        candidate_add_place(study->candidate,
-                            probes_compiled(study->probes, study->candidate, source, branch, disjunct->test),
-                            interned("the part `%s` of the #if around %s", disjunct->shown, where));
+        g_array_append_vals(places,
+                            &(Place){probes_compiled(study->probes, study->candidate, source, branch, disjunct->test),
+                                     interned("the part `%s` of the #if around %s", disjunct->shown, where)},
+                            1);
 }
 
 void guards_add_definition(const Study *study, Source *source, const Directive *definition)
@@ -88,7 +89,7 @@ void guards_add_definition(const Study *study, Source *source, const Directive *
     for (int branch = definition->branch; branch != NONE; branch = branch_at(source, branch)->parent) {
         candidate_add_place(study->candidate, probes_compiled(study->probes, study->candidate, source, branch, NULL),
                             interned("its macro's definition at %s", where));
-        add_parts(study, source, branch, where);
+        add_parts(study, source, branch, where, study->candidate->places);
     }
 }
 
@@ -114,7 +115,33 @@ void guards_add_branch(const Study *study, Source *source, int token, const char
     if (study->candidate->guarded && !is_within_own_branch(study, source, branch))
         return;
     for (int outer = branch; outer != NONE; outer = branch_at(source, outer)->parent)
-        add_parts(study, source, outer, where);
+        add_parts(study, source, outer, where, study->candidate->places);
+}
+
+/* Whether the finding stands in the branch too, so that its own places answer for it. */
+static gboolean holds_finding(const Study *study, const Source *source, int branch)
+{
+    int own = source == study->site->source ? study->site->branch : NONE;
+
+    while (own != NONE && own != branch)
+        own = branch_at(source, own)->parent;
+    return own != NONE;
+}
+
+void guards_list_call(const Study *study, Source *source, int token, GArray *branches, GArray *parts)
+{
+    const int branch = token_at(source, token)->branch;
+
+    if (branch == NONE || holds_finding(study, source, branch))
+        return;
+
+    const char *where =
+        interned("its use at %s:%u", source->path, source_line(source, token_at(source, token)->span.start));
+    g_array_append_vals(branches,
+                        &(Place){probes_compiled(study->probes, study->candidate, source, branch, NULL), where}, 1);
+    for (int outer = branch; outer != NONE && !holds_finding(study, source, outer);
+         outer = branch_at(source, outer)->parent)
+        add_parts(study, source, outer, where, parts);
 }
 
 static void add_operand(const Study *study, Range operand)

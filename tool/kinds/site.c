@@ -269,21 +269,12 @@ Range site_test_body(const Site *site)
 
 int site_function_name(const Source *source, int body)
 {
-    int macro = NONE;
+    const int name = body == NONE || flow_lambda_start(source, body) != NONE ? NONE : flow_declared_name(source, body);
 
-    for (int i = body == NONE ? 0 : syntax_statement_first(source, body); i < body;
-         i = MAX(MAX(i, token_at(source, i)->match), syntax_template_end(source, i)) + 1) {
-        if (token_is(source, i, ":") && token_is(source, i - 1, ")"))
-            break;
-        if (!token_is(source, i, "(") || token_in(source, i - 1, NAMELESS_CALLS))
-            continue;
-
-        const int name = syntax_callee(source, i);
-        if (name == NONE || !flow_is_macro_name(source, name))
-            return name;
-        macro = name;
-    }
-    return macro;
+    return token_is(source, name, "operator") ||
+                   (name != NONE && token_is(source, MAX(name, syntax_angles_end(source, name + 1)) + 1, "("))
+               ? name
+               : NONE;
 }
 
 gboolean site_names_a_test_macro(const Rules *rules, const char *text, gsize length)

@@ -90,11 +90,7 @@ Range site_test_body(const Site *site);
 /* The conditions (Range) of the `if` statements around a token, outermost first. */
 GArray *site_conditions(const Source *source, int token);
 
-/* Words that look like a call within a declaration, and are not its name. */
-#define NAMELESS_CALLS "__attribute__ __declspec alignas decltype noexcept"
-
-/* The name that calls a function, or NONE. Macro calls, attributes and a return type with parentheses may come before
- * it, and syntax_function_name(), from which ids are made, would stop at those. */
+/* The name of the function that has this body; NONE for a lambda. */
 int site_function_name(const Source *source, int body);
 
 /* Whether the bytes hold the name of any macro that declares tests. */

@@ -49,6 +49,8 @@ void guards_add_absence(const Study *study, int head);
 void guards_add_branch(const Study *study, Source *source, int token, const char *what);
 /* The same for the branch around a #define. */
 void guards_add_definition(const Study *study, Source *source, const Directive *definition);
+/* For a call that may lead to the finding: lists its branch, and each way in which that can hold, as Places. */
+void guards_list_call(const Study *study, Source *source, int token, GArray *branches, GArray *parts);
 
 /* users.c */
 

@@ -1,16 +1,52 @@
 /* Which tests may depend on a piece of shared code, by following names outwards through helpers, macros and fixtures.
  *
  * A run shows which tests do get there. This adds those that no run can show, because they are disabled, skipped or
- * not compiled. It may name too many, which can only leave a finding unproven. */
+ * not compiled. It may name too many, which can only leave a finding unproven.
+ *
+ * Each user also gets the #if around every call on its way. Names cannot tell which overload, object or branch a call
+ * takes, so the conditions count for those tests that a run shows to get there. */
+#include "tool/kinds/scopes.h"
 #include "tool/kinds/study.h"
+
+/* A test, helper, class or macro from which the code can be reached. */
+typedef struct {
+    GPtrArray *callees;     /* Caller: those through which it gets there */
+    GArray *calls, *guards; /* Place: of its mentions of those, as in a User */
+    gboolean direct;        /* it has to get there */
+    int user;               /* of a test: its index among the candidate's users; else NONE */
+} Caller;
 
 typedef struct {
     const Study *study;
     gboolean watched;
-    GHashTable *seen; /* interned names of what has been followed, and Tests */
+    GHashTable *callers; /* a Test, or the interned name of anything else -> Caller */
 } Tracing;
 
-static void follow_token(const Tracing *tracing, Source *source, int token, gboolean direct);
+static Caller *follow_token(const Tracing *tracing, Source *source, int token, gboolean direct);
+
+static void caller_free(gpointer data)
+{
+    Caller *caller = data;
+
+    g_ptr_array_unref(caller->callees);
+    g_array_unref(caller->calls);
+    g_array_unref(caller->guards);
+    g_free(caller);
+}
+
+static GArray *places_new(void)
+{
+    return g_array_new(FALSE, FALSE, sizeof(Place));
+}
+
+static Caller *add_caller(const Tracing *tracing, gconstpointer key)
+{
+    Caller *caller = g_new(Caller, 1);
+
+    *caller = (Caller){g_ptr_array_new(), places_new(), places_new(), FALSE, NONE};
+    g_hash_table_insert(tracing->callers, (gpointer)key, caller);
+    return caller;
+}
 
 /* A file with its includers, and the pieces of code, such as .inc files, that those take in. */
 static GPtrArray *sharing_files(Corpus *corpus, const Source *source)
@@ -52,146 +88,305 @@ static Lines lines_of(const Source *source, int first, int last)
                    source_line(source, token_at(source, last)->span.start)};
 }
 
-static void add_test(const Tracing *tracing, Source *source, const Test *test, gboolean direct)
+static User *add_user(const Tracing *tracing, Caller *caller, Lines lines)
 {
-    g_autoptr(GPtrArray) keys = strings_new();
+    GArray *users = tracing->study->candidate->users;
 
-    if (!g_hash_table_add(tracing->seen, (gpointer)test))
-        return;
+    caller->user = (int)users->len;
+    g_array_append_vals(users, &(User){g_ptr_array_new(), lines, FALSE, places_new(), places_new()}, 1);
+    return &g_array_index(users, User, caller->user);
+}
 
-    const User user = {g_ptr_array_new(), lines_of(source, test->macro, test->close), direct};
-    outline_add_keys(source, test, keys);
-    EACH (const char, key, keys)
-        interned_add(user.names, intern(key));
-    g_array_append_val(tracing->study->candidate->users, user);
-    if (tracing->watched)
-        witness_test(tracing->study, source, test);
+static Caller *add_test(const Tracing *tracing, Source *source, const Test *test, gboolean direct)
+{
+    Caller *caller = g_hash_table_lookup(tracing->callers, test);
+
+    if (!caller) {
+        g_autoptr(GPtrArray) keys = strings_new();
+
+        caller = add_caller(tracing, test);
+
+        const User *user = add_user(tracing, caller, lines_of(source, test->macro, test->close));
+        outline_add_keys(source, test, keys);
+        EACH (const char, key, keys)
+            interned_add(user->names, intern(key));
+        if (tracing->watched)
+            witness_test(tracing->study, source, test);
+    }
+    caller->direct |= direct;
+    return caller;
 }
 
 /* Whatever tests the macro makes, the program lists them at these lines. */
-static void add_macro_call(const Tracing *tracing, Source *source, int macro)
+static Caller *add_macro_call(const Tracing *tracing, Source *source, int macro)
 {
-    const User user = {g_ptr_array_new(), lines_of(source, macro, token_at(source, macro + 1)->match), FALSE};
+    const char *key = interned("%s %d", source->path, macro);
+    Caller *caller = g_hash_table_lookup(tracing->callers, key);
 
-    g_array_append_val(tracing->study->candidate->users, user);
-    guards_add_branch(tracing->study, source, macro, "its use");
-}
-
-/* Whether the mention is of a local variable, or of what its own file defines under the same name. */
-static gboolean is_shadowed(const Occurrence *mention, const Source *origin)
-{
-    const int declaration = syntax_declaration(mention->source, mention->token);
-
-    return declaration != NONE && (syntax_function(mention->source, declaration) != NONE ||
-                                   (mention->source != origin && syntax_is_file_local(mention->source, declaration)));
+    if (!caller) {
+        caller = add_caller(tracing, key);
+        add_user(tracing, caller, lines_of(source, macro, token_at(source, macro + 1)->match));
+        guards_add_branch(tracing->study, source, macro, "its use");
+    }
+    return caller;
 }
 
 typedef struct {
     Span name;
     int token;       /* in its definition; NONE for a macro */
-    gboolean member; /* it can be named after `.` or `->` */
+    gboolean scoped; /* the token stands in the scope that declares it */
+    int class;       /* the name of the class that it is a member of, or NONE */
     gboolean direct; /* whoever names it gets to the finding */
 } Owner;
 
-static void follow_name(const Tracing *tracing, Source *source, Owner owner)
-{
-    g_autofree char *name = span_text(source, owner.name);
+/* An Owner, and all that is declared under its name. */
+typedef struct {
+    Source *source;
+    Owner owner;
+    GArray *declarations; /* Occurrence */
+} Name;
 
-    if (!g_hash_table_add(tracing->seen, (gpointer)interned("%s %s", source->path, name)))
-        return;
+/* Whether the file includes a declaration of the name, to which a function of its own is only an overload. */
+static gboolean includes_declaration(const Tracing *tracing, const Name *name, const Source *source)
+{
+    Corpus *corpus = tracing->study->corpus;
+    g_autoptr(GPtrArray) included = corpus_included(corpus_file(corpus, source->path));
+
+    EACH_IN (const Occurrence, declaration, name->declarations)
+        if (declaration->source != source &&
+            g_ptr_array_find(included, corpus_file(corpus, declaration->source->path), NULL))
+            return TRUE;
+    return FALSE;
+}
+
+/* Whether the mention is of a local variable, or of what its own file defines under the same name. */
+static gboolean is_shadowed(const Tracing *tracing, const Name *name, const Occurrence *mention)
+{
+    Source *source = mention->source;
+    const int declaration =
+        token_in(source, mention->token - 1, ":: . ->") ? NONE : syntax_declaration(source, mention->token);
+
+    if (declaration == NONE || token_is(source, declaration - 1, "template"))
+        return FALSE;
+    /* In `const Name variable;` it is the type. */
+    if (syntax_function(source, declaration) != NONE)
+        return token_in(source, declaration + 1, "= ( { [ ; , : )");
+    return source != name->source && syntax_is_file_local(source, declaration) &&
+           !includes_declaration(tracing, name, source);
+}
+
+static gboolean may_mean_owner(const Tracing *tracing, const Name *name, const Occurrence *mention)
+{
+    const Site *site = tracing->study->site;
+    const Source *source = mention->source;
+
+    return (name->owner.class != NONE || !token_in(source, mention->token - 1, ". ->")) &&
+           !is_shadowed(tracing, name, mention) &&
+           !(source == site->source &&
+             branches_exclusive(source, token_at(source, mention->token)->branch, site->branch)) &&
+           (!name->owner.scoped || !scopes_hide(name->declarations, mention, name->source, name->owner.token));
+}
+
+/* Whether the name is that of a function or lambda with a body. */
+static gboolean has_body(const Occurrence *declaration)
+{
+    return token_is(declaration->source, syntax_statement_last(declaration->source, declaration->token), "}") ||
+           flow_lambda_body(declaration->source, declaration->token) != NONE;
+}
+
+/* Whether a mention of a member's name stands in a test or function of its class, and names no other object. */
+static gboolean is_in_own_class(const Name *name, const Occurrence *mention)
+{
+    const Source *source = mention->source;
+    const Test *test = outline_test_of(source, mention->token);
+    g_autofree char *class = token_text(name->source, name->owner.class);
+
+    return token_is(source, test ? test->suite : flow_class_of(source, mention->token), class) &&
+           (!token_in(source, mention->token - 1, ". -> ::") || token_is(source, mention->token - 2, "this"));
+}
+
+/* Whether the mention can mean no other function. */
+static gboolean must_mean_owner(const Name *name, const Occurrence *mention)
+{
+    guint definitions = 0;
+
+    EACH_IN (const Occurrence, declaration, name->declarations)
+        if (has_body(declaration) &&
+            !scopes_hide(name->declarations, mention, declaration->source, declaration->token) && ++definitions > 1)
+            return FALSE;
+    return definitions == 1 && (name->owner.class == NONE || is_in_own_class(name, mention));
+}
+
+/* Whether the mention only declares something else of that name. A header's declaration may be the owner's own, and
+ * leads to the files that include it. */
+static gboolean is_namesake(const Name *name, const Occurrence *mention)
+{
+    const Source *source = mention->source;
+
+    return mention->token != NONE && (source == name->source || source_is_unit(source->path)) &&
+           syntax_function(source, mention->token) == NONE &&
+           flow_declared_name(source, mention->token) == mention->token && !flow_is_macro_name(source, mention->token);
+}
+
+static Caller *follow_name(const Tracing *tracing, Source *source, Owner owner);
+
+static Caller *follow_macro(const Tracing *tracing, Source *source, int index)
+{
+    const Directive *directive = directive_at(source, index);
+
+    return span_is(source, directive_word(source, directive, 1), "define")
+               ? follow_name(tracing, source,
+                             (Owner){.name = directive_word(source, directive, 2), .token = NONE, .class = NONE})
+               : NULL;
+}
+
+static Caller *follow_mention(const Tracing *tracing, const Name *name, const Occurrence *mention)
+{
+    Source *source = mention->source;
+
+    if (mention->token == NONE)
+        return follow_macro(tracing, source, mention->directive);
+    if (!may_mean_owner(tracing, name, mention))
+        return NULL;
+
+    const gboolean runs = syntax_function(source, mention->token) != NONE;
+    const gboolean direct = name->owner.direct && runs && must_mean_owner(name, mention);
+    if (direct)
+        guards_add_branch(tracing->study, source, mention->token, "its use");
+
+    Caller *caller = follow_token(tracing, source, mention->token, direct);
+    if (caller && (runs || caller->user != NONE))
+        guards_list_call(tracing->study, source, mention->token, caller->calls, caller->guards);
+    return caller;
+}
+
+static Caller *follow_name(const Tracing *tracing, Source *source, Owner owner)
+{
+    g_autofree char *text = span_text(source, owner.name);
+    const char *key = interned("%s %s%s", source->path, owner.scoped ? scopes_path(source, owner.token) : "", text);
+    Caller *callee = g_hash_table_lookup(tracing->callers, key);
+
+    if (callee && (callee->direct || !owner.direct))
+        return callee;
+    callee = callee ? callee : add_caller(tracing, key);
+    callee->direct = owner.direct;
 
     g_autoptr(GPtrArray) files = users_scope(tracing->study->corpus, source, owner.token);
-    g_autoptr(GArray) mentions = corpus_occurrences(tracing->study->corpus, files, name);
-    guint definitions = 0;
-    EACH_IN (const Occurrence, mention, mentions)
-        definitions += mention->token != NONE && syntax_function(mention->source, mention->token) == NONE &&
-                       token_is(mention->source, token_at(mention->source, mention->token + 1)->match + 1, "{");
-
-    const gboolean direct = owner.direct && !owner.member && definitions == 1;
+    g_autoptr(GArray) mentions = corpus_occurrences(tracing->study->corpus, files, text);
+    g_autoptr(GArray) declarations = scopes_declarations(mentions);
+    const Name name = {source, owner, declarations};
     EACH_IN (const Occurrence, mention, mentions) {
-        const Directive *directive = mention->token == NONE ? directive_at(mention->source, mention->directive) : NULL;
+        Caller *caller = is_namesake(&name, mention) ? NULL : follow_mention(tracing, &name, mention);
 
-        if (directive && span_is(mention->source, directive_word(mention->source, directive, 1), "define"))
-            follow_name(tracing, mention->source,
-                        (Owner){.name = directive_word(mention->source, directive, 2), .token = NONE});
-        if (directive || (!owner.member && token_in(mention->source, mention->token - 1, ". ->")) ||
-            is_shadowed(mention, source) ||
-            (mention->source == tracing->study->site->source &&
-             branches_exclusive(mention->source, token_at(mention->source, mention->token)->branch,
-                                tracing->study->site->branch)))
-            continue;
-        if (direct && syntax_function(mention->source, mention->token) != NONE)
-            guards_add_branch(tracing->study, mention->source, mention->token, "its use");
-        follow_token(tracing, mention->source, mention->token, direct);
+        if (caller && !g_ptr_array_find(caller->callees, callee, NULL))
+            g_ptr_array_add(caller->callees, callee);
     }
+    return callee;
 }
 
-/* Whether the name begins an attribute, or a macro call that more of the statement follows. */
-static gboolean precedes_declaration(const Source *source, int name)
+/* The call of a macro that holds the token, or that its function's body follows; NONE if there is none. */
+static int macro_call_around(const Source *source, int token)
 {
-    return token_is(source, name + 1, "(") &&
-           (token_in(source, name, NAMELESS_CALLS) || flow_is_macro_name(source, name)) &&
-           token_at(source, token_at(source, name + 1)->match + 1)->kind != TOKEN_PUNCTUATION;
-}
+    const int function = syntax_function(source, token);
 
-/* The function, variable or class that a statement outside any function declares, or NONE. */
-static int declared_name(const Source *source, int first)
-{
-    const int last = syntax_statement_last(source, first);
+    /* Such calls need no semicolon, so the statement may hold several. */
+    for (int i = syntax_statement_first(source, function == NONE ? token : function);
+         i <= token && flow_is_macro_name(source, i) && token_is(source, i + 1, "(");) {
+        const int next = token_at(source, i + 1)->match + 1;
 
-    for (int i = first; i < last; i = MAX(MAX(i, token_at(source, i)->match), syntax_template_end(source, i)) + 1)
-        if (token_at(source, i)->kind == TOKEN_NAME && token_in(source, i + 1, "= ( { [ : ; final") &&
-            !precedes_declaration(source, i))
+        if (token < next || next == function)
             return i;
+        i = next;
+    }
     return NONE;
 }
 
-static void follow_token(const Tracing *tracing, Source *source, int token, gboolean direct)
+/* Whether a member runs without being named, as an operator, a fixture's step or a variable's initializer does. */
+static gboolean runs_with_its_class(const Source *source, int name)
+{
+    return name == NONE || token_is(source, name, "operator") || gtest_is_fixture_step(source, name) ||
+           (!token_in(source, name + 1, "( <") && flow_lambda_body(source, name) == NONE);
+}
+
+/* Whether every call of the name runs the token. A lambda within other code may never be called. */
+static gboolean always_runs(const Source *source, int token, int name)
+{
+    const int function = syntax_function(source, token);
+
+    return function != NONE &&
+           (site_function_name(source, function) == name || flow_lambda_body(source, name) == function) &&
+           !flow_is_conditional(source, token) && token_at(source, token)->branch == token_at(source, function)->branch;
+}
+
+static Caller *follow_token(const Tracing *tracing, Source *source, int token, gboolean direct)
 {
     const Test *test = outline_test_of(source, token);
-    const int function = syntax_function(source, token);
-    const int first = syntax_statement_first(source, function == NONE ? token : function);
-    int name = function == NONE ? declared_name(source, first) : site_function_name(source, function);
-    const int class = function != NONE && token_is(source, name - 1, "::") ? syntax_callee(source, name - 1)
-                                                                           : flow_class_of(source, token);
 
-    if (test && !test->macros->instance) {
-        add_test(tracing, source, test, direct);
-        return;
-    }
-    /* Such calls need no semicolon, so the statement may hold several. */
-    for (int i = first; !test && i <= token && flow_is_macro_name(source, i) && token_is(source, i + 1, "(");) {
-        const int next = token_at(source, i + 1)->match + 1;
-
-        if (token < next || next == function) {
-            add_macro_call(tracing, source, i);
-            return;
-        }
-        i = next;
-    }
+    if (test && !test->macros->instance)
+        return add_test(tracing, source, test, direct);
     if (test)
-        name = test->suite;
-    else if (class != NONE && (gtest_is_fixture_step(source, name) || name == NONE ||
-                               (function == NONE && !token_is(source, name + 1, "("))))
-        name = class;
-    if (name != NONE)
-        follow_name(tracing, source,
-                    (Owner){token_at(source, name)->span, token, class != NONE && name != class,
-                            direct && function != NONE && !flow_is_conditional(source, token) && class == NONE &&
-                                token_at(source, token)->branch == token_at(source, function)->branch});
+        return test->suite == NONE
+                   ? NULL
+                   : follow_name(tracing, source,
+                                 (Owner){.name = token_at(source, test->suite)->span, .token = token, .class = NONE});
+
+    const int macro = macro_call_around(source, token);
+    if (macro != NONE)
+        return add_macro_call(tracing, source, macro);
+
+    const int name = flow_declared_name(source, token);
+    const int class = flow_class_of(source, token);
+    if (class != NONE && (runs_with_its_class(source, name) || tokens_equal(source, name, class)))
+        return follow_name(tracing, source,
+                           (Owner){.name = token_at(source, class)->span, .token = token, .class = NONE});
+    if (name == NONE)
+        return NULL;
+    return follow_name(
+        tracing, source,
+        (Owner){token_at(source, name)->span, token, TRUE, class, direct && always_runs(source, token, name)});
+}
+
+static void add_new_places(GArray *places, const GArray *more, GHashTable *labels)
+{
+    EACH_IN (const Place, place, more)
+        if (g_hash_table_add(labels, (gpointer)place->label))
+            g_array_append_val(places, *place);
+}
+
+/* Gives a test's user the places of all that lies between it and the code. */
+static void complete_user(G_GNUC_UNUSED gpointer key, gpointer value, gpointer users)
+{
+    const Caller *test = value;
+
+    if (test->user == NONE)
+        return;
+
+    User *user = &g_array_index((GArray *)users, User, test->user);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL); /* Callers and labels */
+    g_autoptr(GPtrArray) way = g_ptr_array_new();
+    user->direct = test->direct;
+    g_ptr_array_add(way, value);
+    EACH (const Caller, caller, way) {
+        add_new_places(user->calls, caller->calls, seen);
+        add_new_places(user->guards, caller->guards, seen);
+        EACH (Caller, callee, caller->callees)
+            if (g_hash_table_add(seen, callee))
+                g_ptr_array_add(way, callee);
+    }
 }
 
 void users_add_macro(const Study *study, Source *source, int directive)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) callers = g_hash_table_new_full(NULL, NULL, NULL, caller_free);
 
-    follow_name(&(Tracing){study, FALSE, seen}, source,
-                (Owner){.name = directive_word(source, directive_at(source, directive), 2), .token = NONE});
+    follow_macro(&(Tracing){study, FALSE, callers}, source, directive);
+    g_hash_table_foreach(callers, complete_user, study->candidate->users);
 }
 
 void users_add(const Study *study, Source *source, int token, gboolean watched)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) callers = g_hash_table_new_full(NULL, NULL, NULL, caller_free);
 
-    follow_token(&(Tracing){study, watched, seen}, source, token, TRUE);
+    follow_token(&(Tracing){study, watched, callers}, source, token, TRUE);
+    g_hash_table_foreach(callers, complete_user, study->candidate->users);
 }

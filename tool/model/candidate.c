@@ -3,9 +3,13 @@
 #include <math.h>
 #include <string.h>
 
-static void user_clear(gpointer user)
+static void user_clear(gpointer data)
 {
-    g_ptr_array_unref(((User *)user)->names);
+    User *user = data;
+
+    g_ptr_array_unref(user->names);
+    g_array_unref(user->calls);
+    g_array_unref(user->guards);
 }
 
 const char *cell_name(const char *target, const char *suite)

@@ -32,6 +32,8 @@ typedef struct {
     GPtrArray *names; /* under which a program may list it; none if a macro makes it, which `lines` then tells */
     Lines lines;
     gboolean direct; /* it has to get there */
+    GArray *calls;   /* Place: the #if branch of each call on its way there, which some target has to compile */
+    GArray *guards;  /* Place: each part of those branches' conditions, which counts once it has got there */
 } User;
 
 /* What a removed tolerance falls back to. A value is NAN and a label NULL where there is none. */

@@ -51,8 +51,9 @@ static int name_in_id(const Finding *finding)
     if (name == NONE || !token_is(source, name, finding->name))
         return NONE;
     for (int open = outer; open != NONE; open = token_at(source, open)->parent)
-        outer = token_at(source, open)->block && has_parenthesis_in_head(source, open) ? open : outer;
-    for (int i = syntax_statement_first(source, outer); i < outer; i++)
+        if (token_at(source, open)->block && !token_at(source, open)->bare && has_parenthesis_in_head(source, open))
+            outer = open;
+    for (int i = syntax_statement_in_id(source, outer).first; i < outer; i++)
         if (token_is(source, i, "("))
             return syntax_callee(source, i);
     return NONE;

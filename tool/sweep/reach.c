@@ -145,6 +145,35 @@ static void look_at_cell(Assessment *assessment, Standing *standing, Sighting *s
         request_control(assessment, standing, lacking);
 }
 
+/* Without `anywhere`, only a target on which some test got to the candidate will do. */
+static void require_places(Assessment *assessment, const GArray *places, gboolean anywhere)
+{
+    EACH_IN (const Place, place, places) {
+        gboolean in_force = FALSE;
+
+        EACH_IN (const Standing, standing, assessment->standings)
+            in_force |=
+                (anywhere || standing->tests->len) && g_hash_table_contains(standing->record->labels, place->label);
+        if (!in_force)
+            doubt(assessment,
+                  (Claim){OBLIGATION_COVERED, STATE_OPEN, interned("%s was in force on no target", place->what),
+                          "add a target on which it is"});
+    }
+}
+
+/* A test that gets to the candidate brings the #if around it along. A target that the candidate's own guard keeps it
+ * from may answer for a part of that. */
+static void check_guards(Assessment *assessment, const Sighting *sightings)
+{
+    const Candidate *candidate = assessment->candidate;
+
+    EACH_IN (const User, user, candidate->users) {
+        require_places(assessment, user->calls, TRUE);
+        if (sightings[user_index].reached)
+            require_places(assessment, user->guards, candidate->guarded || candidate->limits.narrowed);
+    }
+}
+
 void reach_choose_tests(Assessment *assessment)
 {
     const GArray *users = assessment->candidate->users;
@@ -171,4 +200,6 @@ void reach_choose_tests(Assessment *assessment)
                                           sighting->listed ? "gets to it on no target" : "is compiled on no target"),
                                  SKIPPED_HELP);
     }
+    if (any_test && !assessment->requests->len)
+        check_guards(assessment, sightings);
 }

@@ -17,6 +17,23 @@ gboolean flow_mentions(const Source *source, Range range, const char *words);
 /* Whether a token runs only under some condition of its function, or in a lambda. */
 gboolean flow_is_conditional(const Source *source, int token);
 
+/* The name of the function, variable or class whose declaration, outside any function, holds a token; or NONE. A
+ * template's head, macro calls, attributes and a return type may come before it. For an operator it is the word
+ * `operator`. */
+int flow_declared_name(const Source *source, int token);
+
+/* The `[` that begins a lambda, if the brace is a lambda's; else NONE. */
+int flow_lambda_start(const Source *source, int body);
+
+/* The lambda's `{` in `name = [...](...) {...};`, or NONE. */
+int flow_lambda_body(const Source *source, int name);
+
+/* The `{` of the innermost lambda around a token, or else that of its function. */
+int flow_innermost_function(const Source *source, int token);
+
+/* The name of the namespace or class that a brace opens, or NONE. Of `a::b` it is the last part. */
+int flow_scope_name(const Source *source, int brace);
+
 /* The name of the class that a token stands in, or whose member its function is; NONE if there is none. */
 int flow_class_of(const Source *source, int token);
 

@@ -176,7 +176,7 @@ static void read_tokens(CXTranslationUnit unit, CXFile file, const char *unit_te
             break;
         }
         span.end = MIN(span.end, length);
-        g_array_index(source->tokens, Token, kept) = (Token){span, NONE, NONE, NONE, (guint8)kind, FALSE};
+        g_array_index(source->tokens, Token, kept) = (Token){span, NONE, NONE, NONE, (guint8)kind, FALSE, FALSE};
         at = next;
     }
     g_array_set_size(source->tokens, kept);

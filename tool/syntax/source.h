@@ -19,6 +19,7 @@ typedef struct {
     int branch; /* the innermost #if branch around it */
     guint8 kind;
     guint8 block; /* a `{` that holds statements or declarations, not an initializer */
+    guint8 bare;  /* a block of which only its place tells so, as a namespace of nothing but functions */
 } Token;
 
 typedef struct {

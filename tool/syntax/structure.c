@@ -4,6 +4,7 @@
 #include "tool/syntax/structure.h"
 
 #include "tool/base/limits.h"
+#include "tool/syntax/syntax.h"
 #include <string.h>
 
 typedef struct {
@@ -27,6 +28,7 @@ typedef struct {
     Brackets open;
     int branch;
     GArray *conditionals, *twins;
+    GArray *braces; /* int: each `{` that may turn out to be a bare block */
 } Builder;
 
 static char first_byte(const Builder *builder, const Token *token)
@@ -93,6 +95,13 @@ static gboolean opens_block(const Builder *builder)
     return token_is(builder->source, before, ")");
 }
 
+/* Whether the `{` being added stands where a declaration can, and does not open a row of a table. */
+static gboolean may_follow_head(const Builder *builder, const Token *token)
+{
+    return builder->count && (token->parent == NONE || first_byte(builder, &builder->tokens[token->parent]) == '{') &&
+           !strchr("={,", first_byte(builder, token - 1));
+}
+
 /* The brace around a statement is a block, and so is one that opens with that block. */
 static void note_statement(Builder *builder, const Token *token)
 {
@@ -115,6 +124,8 @@ static void add_code(Builder *builder, const Token *read)
 
         if (c == '(' || c == '[' || c == '{') {
             token->block = c == '{' && opens_block(builder);
+            if (c == '{' && !token->block && may_follow_head(builder, token))
+                g_array_append_val(builder->braces, builder->count);
             builder->open = (Brackets){builder->count, builder->open.depth + 1};
         } else if (c == ')' || c == ']' || c == '}') {
             close_bracket(builder, token, openers[strchr(closers, c) - closers]);
@@ -223,6 +234,42 @@ static guint add_directive(Builder *builder, guint at)
     return at;
 }
 
+static gboolean holds_block(const Source *source, int open)
+{
+    for (int i = open + 1; i < token_at(source, open)->match; i = MAX(i, token_at(source, i)->match) + 1)
+        if (token_at(source, i)->block)
+            return TRUE;
+    return FALSE;
+}
+
+/* Whether a brace with no statement of its own is a namespace's, a class's, or an empty function's. */
+static gboolean is_bare_block(const Source *source, int open)
+{
+    const int keyword = syntax_scope_keyword(source, open);
+    const Token *after = token_at(source, open + 2);
+
+    if (token_is(source, keyword, "namespace") ||
+        (token_is(source, keyword, "extern") && token_at(source, open - 1)->kind == TOKEN_STRING) ||
+        (token_in(source, keyword, "class struct union") && holds_block(source, open)))
+        return TRUE;
+    /* As in `auto Run() -> void {}`. No word follows an initializer. */
+    return token_at(source, open)->match == open + 1 && (after->kind == TOKEN_NAME || after->kind == TOKEN_KEYWORD) &&
+           !branches_exclusive(source, token_at(source, open)->branch, after->branch) &&
+           syntax_function(source, open) == NONE;
+}
+
+/* Inner ones come first, since a class is told by the blocks in it. */
+static void find_bare_blocks(const Builder *builder)
+{
+    for (guint i = builder->braces->len; i-- > 0;) {
+        const int open = g_array_index(builder->braces, int, i);
+        Token *token = &builder->tokens[open];
+
+        if (!token->block && is_bare_block(builder->source, open))
+            token->block = token->bare = TRUE;
+    }
+}
+
 static void finish(Builder *builder)
 {
     Source *source = builder->source;
@@ -240,13 +287,16 @@ static void finish(Builder *builder)
     if (builder->open.top != NONE)
         source_note_flaw(source, builder->tokens[builder->open.top].span.start, "this bracket is never closed");
     g_array_set_size(source->tokens, (guint)builder->count);
+    find_bare_blocks(builder);
 }
 
 void structure_build(Source *source)
 {
     g_autoptr(GArray) conditionals = g_array_new(FALSE, FALSE, sizeof(Conditional));
     g_autoptr(GArray) twins = g_array_new(FALSE, FALSE, sizeof(Twin));
-    Builder builder = {source, (Token *)(gpointer)source->tokens->data, 0, {NONE, 0}, NONE, conditionals, twins};
+    g_autoptr(GArray) braces = g_array_new(FALSE, FALSE, sizeof(int));
+    Builder builder = {source, (Token *)(gpointer)source->tokens->data, 0, {NONE, 0}, NONE, conditionals, twins,
+                       braces};
     guint code_end = 0;
 
     for (guint at = 0; at < source->tokens->len; at++) {

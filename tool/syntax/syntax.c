@@ -32,6 +32,22 @@ int syntax_template_end(const Source *source, int open)
     return NONE;
 }
 
+int syntax_angles_end(const Source *source, int open)
+{
+    int depth = 0;
+
+    if (!token_is(source, open, "<") || token_is(source, open - 1, "operator"))
+        return NONE;
+    for (int i = open; i < (int)source->tokens->len && !token_in(source, i, "; ) ] }"); i = step_over(source, i)) {
+        depth += token_is(source, i, "<") - token_is(source, i, ">") - 2 * token_is(source, i, ">>");
+        if (depth <= 0)
+            return i;
+        if (token_at(source, i)->block)
+            break;
+    }
+    return NONE;
+}
+
 GArray *syntax_arguments(const Source *source, int open)
 {
     GArray *arguments = g_array_new(FALSE, FALSE, sizeof(Range));
@@ -87,27 +103,35 @@ gboolean syntax_is_parameter_list(const Source *source, int open)
     return FALSE;
 }
 
-/* The token, or the outermost bracket around it, that stands directly in a block. */
-static int block_level(const Source *source, int token)
+/* Ids were first made without bare blocks, and must stay as they are. */
+typedef enum { ALL_BLOCKS, BLOCKS_OF_IDS } Blocks;
+
+static gboolean is_block(const Source *source, int open, Blocks blocks)
 {
-    while (token_at(source, token)->parent != NONE && !token_at(source, token_at(source, token)->parent)->block)
+    return token_at(source, open)->block && (blocks == ALL_BLOCKS || !token_at(source, open)->bare);
+}
+
+/* The token, or the outermost bracket around it, that stands directly in a block. */
+static int block_level(const Source *source, int token, Blocks blocks)
+{
+    while (token_at(source, token)->parent != NONE && !is_block(source, token_at(source, token)->parent, blocks))
         token = token_at(source, token)->parent;
     return token;
 }
 
 /* Whether a `}` ends a statement, which that of a lambda or a class does not. */
-static gboolean ends_statement(const Source *source, int index)
+static gboolean ends_statement(const Source *source, int index, Blocks blocks)
 {
-    return token_is(source, index, "}") && token_at(source, token_at(source, index)->match)->block &&
+    return token_is(source, index, "}") && is_block(source, token_at(source, index)->match, blocks) &&
            !token_in(source, index + 1, "; ( , )");
 }
 
 /* The start of the statement or declaration among whose own tokens `first` stands. */
-static int start_from(const Source *source, int first)
+static int start_from(const Source *source, int first, Blocks blocks)
 {
     if (token_at(source, first)->match != NONE)
         first = MIN(first, token_at(source, first)->match);
-    while (first > 0 && !token_in(source, first - 1, "; { ( [") && !ends_statement(source, first - 1)) {
+    while (first > 0 && !token_in(source, first - 1, "; { ( [") && !ends_statement(source, first - 1, blocks)) {
         const int partner = token_at(source, first - 1)->match;
 
         first = partner != NONE && partner < first ? partner : first - 1;
@@ -115,27 +139,42 @@ static int start_from(const Source *source, int first)
     return first;
 }
 
-int syntax_statement_first(const Source *source, int token)
-{
-    return start_from(source, block_level(source, token));
-}
-
-int syntax_statement_last(const Source *source, int token)
+static int end_from(const Source *source, int token, Blocks blocks)
 {
     const int count = (int)source->tokens->len;
 
-    for (int i = block_level(source, token); i < count; i++) {
+    for (int i = block_level(source, token, blocks); i < count; i++) {
         if (token_in(source, i, ") ] }") && i > token)
             return i - 1;
         i = step_over(source, i) - 1;
-        if (token_is(source, i, ";") || ends_statement(source, i))
+        if (token_is(source, i, ";") || ends_statement(source, i, blocks))
             return i;
     }
     return count - 1;
 }
 
-/* The keyword that makes a brace a namespace's or a class's, or NONE if it holds code or values. */
-static int scope_keyword(const Source *source, int brace)
+int syntax_statement_first(const Source *source, int token)
+{
+    return start_from(source, block_level(source, token, ALL_BLOCKS), ALL_BLOCKS);
+}
+
+int syntax_statement_last(const Source *source, int token)
+{
+    return end_from(source, token, ALL_BLOCKS);
+}
+
+int syntax_level_in_id(const Source *source, int token)
+{
+    return block_level(source, token, BLOCKS_OF_IDS);
+}
+
+Range syntax_statement_in_id(const Source *source, int token)
+{
+    return (Range){start_from(source, syntax_level_in_id(source, token), BLOCKS_OF_IDS),
+                   end_from(source, token, BLOCKS_OF_IDS)};
+}
+
+int syntax_scope_keyword(const Source *source, int brace)
 {
     for (int i = brace - 1; i >= 0 && i > brace - LONGEST_TEMPLATE; i--) {
         /* Parentheses among a template's arguments, as in `Case<void(int)>`, are no parameter list. */
@@ -154,7 +193,7 @@ int syntax_function(const Source *source, int token)
     int function = NONE;
 
     for (int open = token_at(source, token)->parent; open != NONE; open = token_at(source, open)->parent)
-        if (token_at(source, open)->block && scope_keyword(source, open) == NONE)
+        if (token_at(source, open)->block && syntax_scope_keyword(source, open) == NONE)
             function = open;
     return function;
 }
@@ -164,10 +203,9 @@ int syntax_function_name(const Source *source, int body)
     if (body == NONE)
         return NONE;
 
-    /* A class or a namespace that holds nothing but functions is no block. */
     const int scope = token_at(source, body)->parent;
-    const gboolean is_scope = token_is(source, scope, "{") && scope_keyword(source, scope) != NONE;
-    for (int i = is_scope ? start_from(source, body) : syntax_statement_first(source, body); i < body; i++)
+    const gboolean is_scope = token_is(source, scope, "{") && syntax_scope_keyword(source, scope) != NONE;
+    for (int i = start_from(source, is_scope ? body : syntax_level_in_id(source, body), BLOCKS_OF_IDS); i < body; i++)
         if (token_is(source, i, "("))
             return syntax_callee(source, i);
     return NONE;
@@ -184,7 +222,7 @@ gboolean syntax_is_file_local(const Source *source, int token)
     for (int open = token_at(source, outer)->parent; open != NONE; open = token_at(source, open)->parent) {
         if (token_is(source, open - 1, "namespace"))
             return TRUE;
-        member |= token_in(source, scope_keyword(source, open), "class struct");
+        member |= token_in(source, syntax_scope_keyword(source, open), "class struct");
     }
     for (int i = syntax_statement_first(source, outer); i < outer && !member; i = step_over(source, i))
         if (token_is(source, i, "static") ||

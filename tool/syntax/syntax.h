@@ -13,6 +13,9 @@ GArray *syntax_arguments(const Source *source, int open);
 /* The `>` for the `<` at `open`, or NONE if it does not open template arguments. */
 int syntax_template_end(const Source *source, int open);
 
+/* The same in the head of a declaration, where any expression may stand between the two. */
+int syntax_angles_end(const Source *source, int open);
+
 /* The name before the bracket `open` and any template arguments, or NONE. */
 int syntax_callee(const Source *source, int open);
 
@@ -26,8 +29,18 @@ gboolean syntax_is_parameter_list(const Source *source, int open);
 int syntax_statement_first(const Source *source, int token);
 int syntax_statement_last(const Source *source, int token);
 
-/* The `{` of the outermost function around a token, or NONE; and that function's name, or NONE. */
+/* For ids alone, to which a bare block is no block: the token or bracket that stands directly in a block, and the
+ * statement around it. */
+int syntax_level_in_id(const Source *source, int token);
+Range syntax_statement_in_id(const Source *source, int token);
+
+/* The keyword that makes a brace a namespace's or a class's, or NONE if it holds code or values. */
+int syntax_scope_keyword(const Source *source, int brace);
+
+/* The `{` of the outermost function or lambda around a token, or NONE. */
 int syntax_function(const Source *source, int token);
+/* The word that a finding in that function is named for, or NONE. Ids are made from it, so it stays a rough guess;
+ * flow_declared_name() gives the name that calls the function. */
 int syntax_function_name(const Source *source, int body);
 
 /* Whether other files cannot name what is declared in the statement around `token`. */

@@ -38,13 +38,11 @@ const char *tolerance_number_type(const Finding *finding)
 static Range context(const Site *site)
 {
     const Source *source = site->source;
-    int outer = site->range.first;
+    const int outer = syntax_level_in_id(source, site->range.first);
 
-    while (token_at(source, outer)->parent != NONE && !token_at(source, token_at(source, outer)->parent)->block)
-        outer = token_at(source, outer)->parent;
     if (token_at(source, outer)->match - outer > MOST_CONTEXT_TOKENS)
         return (Range){MAX(outer, site->range.first - MOST_CONTEXT_TOKENS / 4), site->range.last};
-    return (Range){syntax_statement_first(source, outer), syntax_statement_last(source, outer)};
+    return syntax_statement_in_id(source, outer);
 }
 
 static guint annotated_at(const Site *site)
