@@ -2,20 +2,22 @@
 
 #include "tool/kinds/site.h"
 
-/* A function or macro that is not known to assert yet. */
+/* A function, macro or variable that is not known to assert yet. */
 typedef struct {
     const Source *source;
     const char *name;
     Range body;
     int directive; /* of a macro, or NONE */
     gboolean file_local;
+    const char *key; /* under which its own file knows it */
 } Helper;
 
 struct Checks {
     const Rules *rules;
     const Corpus *corpus;
     GHashTable *asserting; /* interned names, and "path name" for what a file defines itself */
-    GHashTable *defined;   /* "path name" */
+    GHashTable *defined;   /* "path name", and "path name function" for a local variable */
+    GHashTable *lambdas;   /* those of the latter that hold a lambda */
 };
 
 Check checks_of_word(const Checks *checks, const Source *source, Span word)
@@ -35,16 +37,43 @@ static gboolean calls_asserting(const Checks *checks, const Source *source, Span
     return g_hash_table_contains(checks->asserting, g_hash_table_contains(checks->defined, own) ? own : name);
 }
 
+static char *local_key(const Source *source, int name)
+{
+    g_autofree char *text = token_text(source, name);
+
+    return g_strdup_printf("%s %s %d", source->path, text, syntax_function(source, name));
+}
+
+/* Whether a name stands for something that asserts, and is called. A local lambda may be handed on instead. */
+static gboolean runs_asserting(const Checks *checks, const Source *source, int name, gboolean called)
+{
+    g_autofree char *key = local_key(source, name);
+
+    if (!g_hash_table_contains(checks->defined, key))
+        return called && calls_asserting(checks, source, token_at(source, name)->span);
+    return (token_is(source, name + 1, "(") || g_hash_table_contains(checks->lambdas, key)) &&
+           g_hash_table_contains(checks->asserting, key);
+}
+
+/* A template calls its own methods through `this`. */
+static gboolean is_on_other_object(const Source *source, int name)
+{
+    const int access = name - 1 - token_is(source, name - 1, "template");
+
+    return token_in(source, access, ". ->") && !token_is(source, access - 1, "this");
+}
+
 gboolean checks_within(const Checks *checks, const Source *source, Range range)
 {
     for (int i = range.first; i <= range.last; i++) {
-        if (token_at(source, i)->kind != TOKEN_NAME || !token_in(source, i + 1, "( <") ||
-            token_in(source, i - 1, ". ->"))
+        if (token_at(source, i)->kind != TOKEN_NAME || !token_in(source, i + 1, "( < , )") ||
+            is_on_other_object(source, i))
             continue;
 
-        const Check check = checks_of_word(checks, source, token_at(source, i)->span);
+        const gboolean called = token_in(source, i + 1, "( <");
+        const Check check = called ? checks_of_word(checks, source, token_at(source, i)->span) : CHECK_NONE;
         if (check == CHECK_FAILURE ? checks_deciding_statement(source, i) >= range.first
-                                   : check || calls_asserting(checks, source, token_at(source, i)->span))
+                                   : check || runs_asserting(checks, source, i, called))
             return TRUE;
     }
     return FALSE;
@@ -97,11 +126,52 @@ Range checks_last_statement(const Checks *checks, const Source *source, const GA
 
 static void add_helper(Checks *checks, GArray *helpers, Helper helper)
 {
-    g_hash_table_add(checks->defined, (gpointer)interned("%s %s", helper.source->path, helper.name));
+    helper.key = helper.key ? helper.key : interned("%s %s", helper.source->path, helper.name);
+    g_hash_table_add(checks->defined, (gpointer)helper.key);
     g_array_append_val(helpers, helper);
 }
 
-static void add_helpers(Checks *checks, const Source *source, GArray *helpers)
+/* Whether a variable is given a lambda, or what a function returns, and may be called. */
+static gboolean holds_function(Source *source, int name)
+{
+    const int parent = token_at(source, name)->parent;
+
+    if (token_at(source, name)->kind != TOKEN_NAME || !token_is(source, name + 1, "=") ||
+        (parent != NONE && !token_at(source, parent)->block) || token_in(source, name - 1, ". ->"))
+        return FALSE;
+    if (flow_lambda_body(source, name) != NONE)
+        return TRUE;
+    if (!syntax_is_declaration(source, name))
+        return FALSE;
+
+    const int function = syntax_function(source, name);
+    const int end = function == NONE ? G_MAXINT : token_at(source, function)->match;
+    if (function == NONE && token_is(source, name - 1, "auto"))
+        return TRUE;
+    for (int i = syntax_same_after(source, name); i != NONE && i < end; i = syntax_same_after(source, i))
+        if (token_is(source, i + 1, "(") && !token_in(source, i - 1, ". ->") && i > syntax_statement_last(source, name))
+            return TRUE;
+    return FALSE;
+}
+
+static void add_variable(Checks *checks, Source *source, int name, GArray *helpers)
+{
+    const gboolean local = syntax_function(source, name) != NONE;
+    g_autofree char *text = token_text(source, name);
+    g_autofree char *key = local ? local_key(source, name) : NULL;
+
+    add_helper(checks, helpers,
+               (Helper){source,
+                        intern(text),
+                        {name + 2, syntax_statement_last(source, name)},
+                        NONE,
+                        local || syntax_is_file_local(source, name),
+                        local ? intern(key) : NULL});
+    if (local && flow_lambda_body(source, name) != NONE)
+        g_hash_table_add(checks->lambdas, (gpointer)intern(key));
+}
+
+static void add_helpers(Checks *checks, Source *source, GArray *helpers)
 {
     g_autoptr(GArray) functions = flow_functions(source);
 
@@ -114,13 +184,18 @@ static void add_helpers(Checks *checks, const Source *source, GArray *helpers)
                                 intern(name),
                                 {*body, token_at(source, *body)->match},
                                 NONE,
-                                syntax_is_file_local(source, *body + 1)});
+                                syntax_is_file_local(source, *body + 1),
+                                NULL});
     }
+    for (int i = 0; i < (int)source->tokens->len; i++)
+        if (holds_function(source, i))
+            add_variable(checks, source, i, helpers);
     EACH_IN (const Directive, directive, source->directives) {
         g_autofree char *name = span_text(source, directive_word(source, directive, 2));
 
         if (span_is(source, directive_word(source, directive, 1), "define"))
-            add_helper(checks, helpers, (Helper){source, intern(name), {NONE, NONE}, (int)directive_index, FALSE});
+            add_helper(checks, helpers,
+                       (Helper){source, intern(name), {NONE, NONE}, (int)directive_index, FALSE, NULL});
     }
 }
 
@@ -137,7 +212,7 @@ static gboolean learn(Checks *checks, GArray *helpers)
             g_array_index(helpers, Helper, kept++) = *helper;
             continue;
         }
-        g_hash_table_add(checks->asserting, (gpointer)interned("%s %s", helper->source->path, helper->name));
+        g_hash_table_add(checks->asserting, (gpointer)helper->key);
         if (!helper->file_local)
             g_hash_table_add(checks->asserting, (gpointer)helper->name);
     }
@@ -150,8 +225,8 @@ Checks *checks_new(const Rules *rules, Corpus *corpus)
     g_autoptr(GArray) helpers = g_array_new(FALSE, FALSE, sizeof(Helper));
     Checks *checks = g_new0(Checks, 1);
 
-    *checks =
-        (Checks){rules, corpus, g_hash_table_new(g_str_hash, g_str_equal), g_hash_table_new(g_str_hash, g_str_equal)};
+    *checks = (Checks){rules, corpus, g_hash_table_new(g_str_hash, g_str_equal),
+                       g_hash_table_new(g_str_hash, g_str_equal), g_hash_table_new(g_str_hash, g_str_equal)};
     EACH (CorpusFile, file, corpus_test_code(corpus))
         if (corpus_source(corpus, file))
             add_helpers(checks, corpus_source(corpus, file), helpers);
@@ -164,5 +239,6 @@ void checks_free(Checks *checks)
 {
     g_hash_table_unref(checks->asserting);
     g_hash_table_unref(checks->defined);
+    g_hash_table_unref(checks->lambdas);
     g_free(checks);
 }

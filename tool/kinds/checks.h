@@ -7,7 +7,7 @@
 
 typedef struct Checks Checks;
 
-/* Finds the functions and macros of the test code that assert, themselves or through others. */
+/* Finds the functions, lambdas and macros of the test code that assert, themselves or through others. */
 Checks *checks_new(const Rules *rules, Corpus *corpus);
 void checks_free(Checks *checks);
 

@@ -12,10 +12,16 @@ static const char *place_label(const char *kind, const Source *source, int token
                     source_line(source, token_at(source, token)->span.start));
 }
 
+/* A lambda's watch must not shadow that of the code around it. */
+static const char *watch_name(const Source *source, int body)
+{
+    return flow_lambda_start(source, body) == NONE ? WATCH : interned(WATCH "%d", body);
+}
+
 static void start_watch(Probe *probe, const Source *source, int body, const char *label, gboolean is_test)
 {
     probe_insert(probe, LAYER_WATCH, token_at(source, body)->span.end,
-                 " " PROBE "Watch " WATCH "(\"%s\", \"%s" LABEL_DONE "\", %s);", label, label,
+                 " " PROBE "Watch %s(\"%s\", \"%s" LABEL_DONE "\", %s);", watch_name(source, body), label, label,
                  is_test ? "true" : "false");
 }
 
@@ -128,7 +134,7 @@ gboolean witness_test(const Study *study, Source *source, const Test *test)
 static guint own_variables(Source *source, int statement, int function)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    const int first = syntax_statement_first(source, function);
+    const int first = syntax_statement_first(source, syntax_function(source, function + 1));
 
     for (int i = statement + 2; i < token_at(source, statement + 1)->match; i++)
         if (!token_in(source, i - 1, ". -> ::") && syntax_declaration(source, i) > first)
@@ -148,14 +154,16 @@ static gboolean is_way_out(const Checks *checks, Source *source, Range statement
            !(flow_mentions(source, condition, "< <= > >= ==") && own_variables(source, statement.first, function) > 1);
 }
 
+/* Watches a function or a lambda. */
 static void watch_helper(const Study *study, Source *source, int body)
 {
-    const int name = site_function_name(source, body);
+    const int lambda = flow_lambda_start(source, body);
+    const int name = lambda == NONE ? site_function_name(source, body) : lambda;
     const int end = token_at(source, body)->match;
 
     if (name == NONE || gtest_is_fixture_step(source, name) || flow_is_macro_name(source, name) ||
         token_at(source, body)->branch != token_at(source, end)->branch ||
-        flow_mentions(source, (Range){syntax_statement_first(source, body), body},
+        flow_mentions(source, (Range){lambda == NONE ? syntax_statement_first(source, body) : lambda, body},
                       "constexpr consteval __device__ __global__"))
         return;
 
@@ -173,7 +181,8 @@ static void watch_helper(const Study *study, Source *source, int body)
     if (!probe)
         return;
     start_watch(probe, source, body, place_label(LABEL_HELPER, source, name), FALSE);
-    mark(probe, source, mark_token(source, body, statements, last), last_is_optional ? "last_check" : "done");
+    probe_insert(probe, LAYER_MARK, token_at(source, mark_token(source, body, statements, last))->span.end, " %s.%s();",
+                 watch_name(source, body), last_is_optional ? "last_check" : "done");
 }
 
 static gboolean starts_statement(const Source *source, int token)
@@ -303,6 +312,9 @@ void witness_file(const Study *study, CorpusFile *file)
 
     g_autoptr(GArray) functions = flow_functions(source);
     EACH_IN (const int, body, functions)
-        if (!outline_test_of(source, *body))
+        if (!outline_test_of(source, *body) && flow_lambda_start(source, *body) == NONE)
             watch_helper(study, source, *body);
+    for (int i = 0; i < (int)source->tokens->len; i++)
+        if (flow_lambda_start(source, i) != NONE)
+            watch_helper(study, source, i);
 }

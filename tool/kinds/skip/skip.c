@@ -67,7 +67,7 @@ static char *copy_of_other_branch(const Study *study)
     g_autofree char *after = tokens_text(site->source, split, other->end - 1);
 
     return g_strconcat(before,
-                       split > other->first && syntax_function(site->source, split) == site->test->body
+                       split > other->first && flow_innermost_function(site->source, split) == site->test->body
                            ? " " WITNESS_LATER_CHECK
                            : " ",
                        after, NULL);
