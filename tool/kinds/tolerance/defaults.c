@@ -2,6 +2,7 @@
  *
  * An argument may be left out only if all that the file can see under the function's name is one function, and that has
  * a default for it. Anything else gets the default written out, which calls the same function as before. */
+#include "tool/kinds/scopes.h"
 #include "tool/kinds/study.h"
 #include "tool/kinds/tolerance/tolerance.h"
 #include <math.h>
@@ -52,7 +53,27 @@ static gboolean declares_function(const Occurrence *mention)
 
     return token_is(source, mention->token + 1, "(") && syntax_function(source, mention->token) == NONE &&
            !token_is(source, token_at(source, mention->token)->parent, "(") &&
-           syntax_is_declaration(source, syntax_qualified_start(source, mention->token));
+           (syntax_is_declaration(source, syntax_qualified_start(source, mention->token)) ||
+            flow_declared_name(source, mention->token) == mention->token);
+}
+
+/* The `(` of the parameters in `auto name = [...](...) {...};`, or NONE. Any other type drops their defaults. */
+static int lambda_parameters(const Source *source, int name)
+{
+    const int after = token_at(source, name + 2)->match + 1;
+    const int open = MAX(after - 1, syntax_angles_end(source, after)) + 1;
+
+    return token_is(source, name - 1, "auto") && flow_lambda_body(source, name) != NONE && token_is(source, open, "(")
+               ? open
+               : NONE;
+}
+
+/* The `(` of the parameters of what the mention declares outside any function, or NONE. */
+static int declared_parameters(const Occurrence *mention)
+{
+    if (mention->token == NONE || syntax_function(mention->source, mention->token) != NONE)
+        return NONE;
+    return declares_function(mention) ? mention->token + 1 : lambda_parameters(mention->source, mention->token);
 }
 
 static gboolean defines_macro(const Occurrence *mention)
@@ -69,48 +90,82 @@ static GArray *visible_mentions(const Study *study, const char *name)
     return corpus_occurrences(study->corpus, files, name);
 }
 
-static Parameter search_parameter(const Study *study, const char *name, guint position, gboolean of_object)
+/* The parameter at a position in the brackets at `open`, if it has a default. */
+static Parameter parameter_at(Source *source, int function, int open, guint position)
 {
+    g_autoptr(GArray) parameters = syntax_arguments(source, open);
+    const Range parameter = position < parameters->len ? g_array_index(parameters, Range, position) : (Range){0, NONE};
+    const int equals = find_token(source, parameter, "=");
+
+    return equals == NONE ? (Parameter){0}
+                          : (Parameter){source, function, type_of(source, parameter), {equals + 1, parameter.last}};
+}
+
+static Parameter search_parameter(const Study *study, const Occurrence *call, guint position)
+{
+    g_autofree char *name = token_text(call->source, call->token);
     g_autoptr(GArray) mentions = visible_mentions(study, name);
+    g_autoptr(GArray) declarations = scopes_declarations(mentions);
+    const gboolean of_object = token_in(call->source, call->token - 1, ". ->");
     const char *signature = NULL;
+    const char *scope = NULL;
     Parameter found = {0};
 
     EACH_IN (const Occurrence, mention, mentions) {
         Source *source = mention->source;
+        const int open = declared_parameters(mention);
 
         if (defines_macro(mention))
             return (Parameter){0};
-        if (mention->token == NONE || !declares_function(mention))
+        if (open == NONE || scopes_hide(declarations, call, source, mention->token))
             continue;
 
-        g_autoptr(GArray) parameters = syntax_arguments(source, mention->token + 1);
-        const Range parameter =
-            position < parameters->len ? g_array_index(parameters, Range, position) : (Range){0, NONE};
-        const int equals = find_token(source, parameter, "=");
-        if ((signature && signature != signature_of(source, parameters)) || (equals != NONE && found.source) ||
-            (equals != NONE && of_object && flow_class_of(source, mention->token) == NONE))
+        g_autoptr(GArray) parameters = syntax_arguments(source, open);
+        const Parameter own = parameter_at(source, mention->token, open, position);
+        if ((signature &&
+             (signature != signature_of(source, parameters) || scope != scopes_path(source, mention->token))) ||
+            (own.source && (found.source || (of_object && flow_class_of(source, mention->token) == NONE))))
             return (Parameter){0};
         signature = signature_of(source, parameters);
-        if (equals != NONE)
-            found = (Parameter){source, mention->token, type_of(source, parameter), {equals + 1, parameter.last}};
+        scope = scopes_path(source, mention->token);
+        if (own.source)
+            found = own;
     }
     return found;
+}
+
+/* All that decides what a call's name means: its scopes, its test's fixture, and the words before it. */
+static const char *lookup_of(const Source *source, int callee)
+{
+    const Test *test = outline_test_of(source, callee);
+    const int owner = token_in(source, callee - 1, ":: . ->") ? syntax_callee(source, callee - 1) : callee;
+    g_autofree char *written = tokens_text(source, owner == NONE ? callee - 1 : owner, callee);
+    g_autofree char *macro = token_text(source, test ? test->macro : NONE);
+    g_autofree char *suite = token_text(source, test ? test->suite : NONE);
+
+    return interned("%s %s %s %s", scopes_path(source, callee), macro, suite, written);
 }
 
 /* The parameter that an argument is given to, if it could be left out; else NULL. */
 static const Parameter *parameter_of(const Study *study, Source *source, Range argument)
 {
     const int callee = source == study->site->source ? tolerance_last_argument_of(source, argument) : NONE;
+    const int declaration =
+        callee == NONE || token_in(source, callee - 1, ":: . -> template") ? NONE : syntax_declaration(source, callee);
+    const gboolean is_local = syntax_function(source, declaration) != NONE;
 
-    if (callee == NONE || syntax_function(source, syntax_declaration(source, callee)) != NONE)
+    if (callee == NONE || (is_local && lambda_parameters(source, declaration) == NONE))
         return NULL;
 
     g_autoptr(GArray) arguments = syntax_arguments(source, token_at(source, argument.first)->parent);
-    g_autofree char *name = token_text(source, callee);
-    const gboolean of_object = token_in(source, callee - 1, ". ->");
-    const char *key = interned("parameter %s %s %u %d", source->path, name, arguments->len, of_object);
+    const guint position = arguments->len - 1;
+    const char *key = interned("parameter %s %u %s", source->path, position,
+                               is_local ? interned("%d", declaration) : lookup_of(source, callee));
     if (!g_hash_table_contains(study->memo, key)) {
-        const Parameter found = search_parameter(study, name, arguments->len - 1, of_object);
+        const Parameter found =
+            is_local ? parameter_at(source, declaration, lambda_parameters(source, declaration), position)
+                     : search_parameter(study, &(Occurrence){source, token_at(source, callee)->span, callee, NONE},
+                                        position);
 
         g_hash_table_insert(study->memo, (gpointer)key, g_memdup2(&found, sizeof found));
     }
@@ -143,7 +198,7 @@ static gboolean is_constant(const Parameter *parameter, const Pattern *construct
                 : !span_matches(source, word, constant, NULL))
             return FALSE;
     }
-    return flow_class_of(source, parameter->function) == NONE &&
+    return flow_class_of(source, parameter->function) == NONE && syntax_function(source, parameter->function) == NONE &&
            token_at(source, heading.first)->branch == token_at(source, parameter->function)->branch;
 }
 
@@ -217,6 +272,11 @@ static gboolean names_a_type(const Study *study)
     return is_type && *is_type;
 }
 
+static gboolean are_same(const Parameter *a, const Parameter *b)
+{
+    return a && b && a->source == b->source && a->value.first == b->value.first;
+}
+
 void tolerance_find_defaults(const Study *study, const GArray *reads)
 {
     const Site *site = study->site;
@@ -237,7 +297,7 @@ void tolerance_find_defaults(const Study *study, const GArray *reads)
         const Parameter *own =
             read->token == NONE ? NULL : parameter_of(study, read->source, (Range){read->token, read->token});
 
-        parameter = read_index == 0 || own == parameter ? own : NULL;
+        parameter = read_index == 0 || are_same(own, parameter) ? own : NULL;
     }
     if (parameter)
         take_helper_default(study, parameter);
