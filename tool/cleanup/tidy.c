@@ -243,7 +243,23 @@ static gboolean lost_last_use(Rewrite *rewrite, int name)
     return lost && syntax_same_before(rewrite->source, name) == NONE && !rewrite_macro_names(rewrite->source, name);
 }
 
-/* A file's own function that only a condition called would draw a warning. */
+static void drop_definition(Rewrite *rewrite, Range whole)
+{
+    const Source *source = rewrite->source;
+    const Span span = tokens_span(source, whole.first, whole.last);
+
+    if (token_at(source, whole.first)->branch != token_at(source, whole.last)->branch)
+        return;
+
+    const Comment above = comment_above(source, span.start, BOND_WHOLE);
+    for (int n = source_directive_after(source, span.start); n < source_directive_after(source, span.end); n++)
+        rewrite->directive_gone[n] = TRUE;
+    for (int n = above.first; n < above.first + above.count; n++)
+        rewrite_drop_comment(rewrite, n);
+    rewrite_drop(rewrite, whole);
+}
+
+/* A file's own function or lambda that only a condition called would draw a warning. */
 static void tidy_functions(Rewrite *rewrite)
 {
     const Source *source = rewrite->source;
@@ -251,22 +267,14 @@ static void tidy_functions(Rewrite *rewrite)
 
     for (guint i = bodies->len; i-- > 0;) {
         const int body = g_array_index(bodies, int, i);
-        const int name = outline_test_of(source, body) ? NONE : site_function_name(source, body);
-        const Range whole = {syntax_statement_first(source, body), token_at(source, body)->match};
+        const int name = outline_test_of(source, body) ? NONE : flow_declared_name(source, body);
+        const gboolean is_lambda = name != NONE && flow_lambda_body(source, name) == body;
 
-        if (name == NONE || rewrite->token_gone[name] || !lost_last_use(rewrite, name) ||
-            !syntax_is_file_local(source, name) || flow_class_of(source, body) != NONE ||
-            strcasestr(strrchr(source->path, '.'), "h") ||
-            token_at(source, whole.first)->branch != token_at(source, whole.last)->branch)
-            continue;
-
-        const Span span = tokens_span(source, whole.first, whole.last);
-        const Comment above = comment_above(source, span.start, BOND_WHOLE);
-        for (int n = source_directive_after(source, span.start); n < source_directive_after(source, span.end); n++)
-            rewrite->directive_gone[n] = TRUE;
-        for (int n = above.first; n < above.first + above.count; n++)
-            rewrite_drop_comment(rewrite, n);
-        rewrite_drop(rewrite, whole);
+        if (name != NONE && (is_lambda || site_function_name(source, body) == name) && !rewrite->token_gone[name] &&
+            lost_last_use(rewrite, name) && syntax_is_file_local(source, name) && flow_class_of(source, body) == NONE &&
+            !strcasestr(strrchr(source->path, '.'), "h"))
+            drop_definition(rewrite,
+                            (Range){syntax_statement_first(source, body), token_at(source, body)->match + is_lambda});
     }
 }
 
