@@ -28,13 +28,16 @@ UNCOVERED = {
 FLAKY = {"flaky": "Case {} is flaky."}
 
 
-def draw(plan, trap, guard):
-    """A name for the shape, and the comment. Only a workaround without a guard gets one that names a place."""
+def draw(plan, trap, guard, excuses=False):
+    """A name for the shape, and the comment. Only a workaround without a guard gets one that names a place.
+
+    With `excuses`, there is a comment in any case.
+    """
     if trap == "comment":
         choices = UNCOVERED
     elif trap == "rare-flake" or plan.random.random() < 0.01:
         choices = FLAKY
     else:
         choices = COVERED if not guard.name and plan.random.random() < 0.3 else PLACELESS
-    name = plan.pick(list(choices))
+    name = plan.pick([name for name in choices if name or not excuses])
     return (f"comment={name}", "// " + choices[name].format(plan.plant)) if name else ("", "")

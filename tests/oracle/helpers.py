@@ -1,6 +1,7 @@
 """Functions that check an operation against a tolerance: how they assert, where they stand, and their default."""
 from dataclasses import dataclass
 
+from . import scopes
 from .model import DEFAULT, HEADER, TEST_FILES, block, lines
 
 STYLES = {
@@ -34,6 +35,7 @@ KEEP = "// unskip: keep this helper's own default"
 class Helper:
     name: str
     style: str
+    form: str
 
     def call(self, operation, tolerance=None, negated=False):
         """A statement. Both arguments are C++ expressions."""
@@ -56,18 +58,19 @@ def provide(plan, file, spelling, style, place, default):
     home = {"header": HEADER, "same-file": file, "other-file": TEST_FILES[1 - TEST_FILES.index(file)]}[place]
     key = (spelling, style, place, home, default)
     if key not in plan.helpers:
-        plan.helpers[key] = Helper(f"{PREFIXES[spelling]}{len(plan.helpers)}", style)
-        define(plan, plan.helpers[key].name, *key)
+        form = "function" if place == "other-file" or default == "overload" else plan.pick(scopes.FUNCTIONS)
+        plan.helpers[key] = Helper(define(plan, f"{PREFIXES[spelling]}{len(plan.helpers)}", form, *key), style, form)
     return plan.helpers[key]
 
 
-def define(plan, name, spelling, style, place, home, default):
+def define(plan, name, form, spelling, style, place, home, default):
+    """Returns the name that calls it."""
     result = "bool" if style == "predicate" else "void"
     kind = type_of(spelling)
-    signature = f"{result} {name}(const char* operation, {kind} tolerance"
+    parameters = f"const char* operation, {kind} tolerance"
     body = STYLES[style].format(limit="tolerance.value" if spelling == "constructor" else "tolerance")
     value = f"QDQTolerance({DEFAULTS[default]}f)" if spelling == "constructor" else f"{DEFAULTS[default]}f"
-    before, initializer, after = "", "", ""
+    before, above, initializer, after = "", "", "", ""
     if default == "rule":
         initializer = f" = {default_of(spelling)}"
     elif default.startswith("named"):
@@ -75,9 +78,11 @@ def define(plan, name, spelling, style, place, home, default):
     elif default == "overload":
         after = lines(KEEP, f"inline {result} {name}(const char* operation) {{ return {name}(operation, {value}); }}")
     elif default != "none":
-        before, initializer = KEEP, f" = {value}"
+        above, initializer = KEEP, f" = {value}"
     if place == "other-file":
-        plan.add(HEADER, lines(before, f"{signature}{initializer});", after))
-        plan.add(home, block(f"{signature}) {{", body))
-    else:
-        plan.add(home, lines(before, block(f"inline {signature}{initializer}) {{", body), after))
+        plan.add(HEADER, lines(before, above, f"{result} {name}({parameters}{initializer});", after))
+        plan.add(home, block(f"{result} {name}({parameters}) {{", body))
+        return name
+    definition, callee = scopes.function(form, name, parameters + initializer, body, result, above)
+    plan.add(home, lines(before, definition, after))
+    return callee

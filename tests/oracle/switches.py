@@ -1,11 +1,11 @@
 """Plants code that is switched off: disabled tests, suites and instantiations, skips, and compiled-out statements."""
-from . import comments, guards, helpers
+from . import comments, guards, helpers, scopes
 from .model import (DEFAULT, EITHER, FIRST_FILE, LAST_FILE, MOCK_FILE, PLATFORMS, REMOVABLE, STAYS, TARGETS,
                     TEST_FILES, UNTESTED, block, indent, lines)
 
 SWITCHES = {"name": 8, "header-twin": 2, "maybe": 3, "suite": 3, "double-prefix": 0.5, "instantiation": 1,
             "skip": 4, "skip-in-setup": 2, "skip-macro": 2, "skip-or-body": 1, "compiled-out": 2,
-            "skip-if": 3, "skip-if-block": 2, "skip-if-macro": 2, "skip-if-else": 1}
+            "skip-if": 3, "skip-if-block": 2, "skip-if-macro": 2, "skip-if-else": 1, "skip-in-helper": 3}
 AT_RUN_TIME = ("skip-if", "skip-if-block", "skip-if-macro", "skip-if-else")
 PREFIXED = ("name", "header-twin", "maybe", "suite", "double-prefix", "instantiation")
 # Templates are dear to compile, so they are rare.
@@ -31,7 +31,7 @@ class Switch:
         self.switch = plan.pick(SWITCHES)
         self.trap = plan.trap({**TRAPS, **EXTRA_TRAPS.get(self.switch, {})})
         if self.trap == "comment" and self.switch in ("header-twin", "skip-macro", "skip-or-body", "compiled-out",
-                                                      *AT_RUN_TIME):
+                                                      "skip-in-helper", *AT_RUN_TIME):
             self.trap = "guard"
         self.guard = self.draw_guard()
         self.declaration = self.draw_declaration()
@@ -43,6 +43,8 @@ class Switch:
             self.file = FIRST_FILE
         self.comment_name, self.comment = comments.draw(plan, self.trap, self.guard)
         self.comment_place = plan.pick({"above": 3, "inside": 1, "trailing": 1})
+        self.namespace, self.enclose = scopes.draw_namespace(plan)
+        self.form = self.switch == "skip-in-helper" and plan.pick(scopes.WRAPPERS)
         self.operation = self.draw_operation()
         self.statements = self.draw_statements()
 
@@ -52,6 +54,8 @@ class Switch:
             return guards.draw(plan, {"if": 1}, covered)
         if self.switch in AT_RUN_TIME:
             return guards.draw(plan, {"if": 1} if plan.narrows else {"if": 2, "or": 1}, covered)
+        if self.switch == "skip-in-helper":
+            return guards.draw(plan, guards.SINGLE, covered)
         if self.trap in ("comment", "old-name", "unfinished"):
             return guards.NO_GUARD
         forms = dict(guards.TWO_WAY if self.switch == "compiled-out" else guards.ANY)
@@ -104,7 +108,7 @@ class Switch:
         elif truth == REMOVABLE and (self.body.startswith("add-failure") or self.switch == "skip-or-body"):
             truth = EITHER
         shape = [self.switch, self.declaration, f"body={self.body}", self.guard.name, self.comment_name,
-                 self.trap and f"trap={self.trap}"]
+                 self.namespace, self.form and f"as={self.form}", self.trap and f"trap={self.trap}"]
         tests = rf"{self.suite}\b.*\.Runs" if self.switch in PREFIXED else None
         return self.plan.workaround(shape, truth, branch.platforms, [self.operation], text=text, tests=tests)
 
@@ -196,8 +200,20 @@ class Switch:
                                     "skip-if-macro": f"{mark}SKIP_IF({condition}, {reason});"}[self.switch],
                      self.statements)
 
+    def skipped_in_helper(self):
+        """The helper always skips, and only its test stands under the guard."""
+        branch, = self.guard.holders
+        name = f'"{self.operation.name}"'
+        statements = lines("static_cast<void>(operation);", self.skip(branch), self.statements)
+        definition, callee = scopes.function(self.form, f"Run{self.plan.plant}", "const char* operation", statements)
+        return lines(definition, self.guard.render(lambda _: lines(
+            self.fixture(self.suite), self.test(self.suite, "Runs", f"{callee}({name});"),
+            self.registration(self.suite, "Runs"))))
+
     def skipped(self):
         suite, guard = self.suite, self.guard
+        if self.switch == "skip-in-helper":
+            return self.skipped_in_helper()
         if self.switch == "skip-in-setup":
             return lines(self.fixture(suite, guard.render(self.skip)), self.test(suite, "Runs"))
         if self.switch == "compiled-out":
@@ -223,7 +239,7 @@ def plant(plan):
     name = switch.operation.name
     if switch.trap == "needs-earlier":
         plan.add(switch.file, f'TEST({switch.suite}Earlier, WarmsUp) {{ EXPECT_TRUE(WarmUp("{name}")); }}')
-    plan.add(switch.file, switch.prefixed() if switch.switch in PREFIXED else switch.skipped())
+    plan.add(switch.file, switch.enclose(switch.prefixed() if switch.switch in PREFIXED else switch.skipped()))
     later, check = f"{switch.suite}Later", f'{{ EXPECT_FALSE(Poisoned("{name}")); }}'
     if switch.trap == "breaks-later" and switch.switch == "instantiation":
         # Parameterised tests run after all others, so only another of them can come later.

@@ -1,17 +1,19 @@
 """Plants a loosened tolerance: its spelling, what carries it to which helper, who uses it, and what they need."""
-from . import comments, guards, helpers
+from . import comments, guards, helpers, scopes
 from .model import (DEFAULT, EITHER, HEADER, MOCK_FILE, PLATFORMS, REMOVABLE, SMALL, STAYS, TARGETS, TEST_FILES,
                     UNTESTED, block, lines, macro)
 
 SPELLINGS = {"constructor": 12, "float": 4, "label": 3, "matcher": 1}
+BOUNDS = ("label", "matcher")  # Their rules have no default, so only an excuse makes one a workaround.
 CARRIERS = {
-    "constructor": {"argument": 5, "variable": 3, "overwritten": 1, "row": 2, "default-argument": 1.5, "wrapper": 1.5,
+    "constructor": {"argument": 5, "variable": 3, "overwritten": 1, "row": 2, "default-argument": 1.5, "wrapper": 4,
                     "static-local": 1, "constant": 3, "header-constant": 1.5},
     "float": {"argument": 3, "variable": 2, "wrapper": 1},
     "label": {"argument": 3, "wrapper": 1},
     "matcher": {"argument": 1},
 }
 SHARED = ("default-argument", "wrapper", "static-local", "constant", "header-constant")
+IN_FUNCTION = ("default-argument", "wrapper", "static-local")
 STYLES = {"expect": 5, "reference": 3, "add-failure": 1.5, "predicate": 1}
 DEFAULTS = {"rule": 10, "tighter": 1.5, "looser": 1, "loosest": 1, "named-looser": 0.5, "named-loosest": 1,
             "overload": 1, "none": 1}
@@ -46,7 +48,7 @@ class Tolerance:
         if self.carrier == "overwritten":
             forms = {"if": 1, "or": 2}
         self.guard = guards.NO_GUARD if self.trap == "comment" else guards.draw(plan, forms, self.trap != "guard")
-        self.comment_name, self.comment = comments.draw(plan, self.trap, self.guard)
+        self.comment_name, self.comment = comments.draw(plan, self.trap, self.guard, self.spelling in BOUNDS)
         self.style = {"early-return": "early-return", "negated": "predicate"}.get(self.trap) or plan.pick(STYLES)
         self.place = "header" if self.carrier == "header-constant" else plan.pick(helpers.PLACES)
         self.default = plan.pick(DEFAULTS)
@@ -56,6 +58,11 @@ class Tolerance:
             self.helper = helpers.provide(plan, self.file, self.spelling, self.style, self.place, self.default)
         self.need = "exact" if self.style == "reference" and plan.random.random() < 0.7 else plan.pick(NEEDS)
         self.user = plan.pick({**USERS, "other-file": 3} if self.carrier == "header-constant" else USERS)
+        self.namespace, self.enclose = scopes.draw_namespace(plan)
+        forms = {"wrapper": scopes.WRAPPERS, "default-argument": scopes.FUNCTIONS}.get(self.carrier)
+        self.form = forms and plan.pick(forms)
+        # The function stands outside the #if, and only its tests under it.
+        self.guards_tests = bool(self.guard.name) and self.carrier in IN_FUNCTION and plan.random.random() < 0.6
         self.values = {branch.directive: fresh_value(plan) for branch in self.guard.holders}
         self.draw_operations()
 
@@ -110,7 +117,8 @@ class Tolerance:
         goal = max(DEFAULT, self.error * 1.1, own_default if own_default < value else 0) * 1.05
         shape = ["tolerance", self.spelling, self.carrier, role, f"helper={self.style}/{self.place}",
                  f"default={self.default}", f"need={self.need}", self.easy and f"user={self.user}", self.guard.name,
-                 self.comment_name, self.trap and f"trap={self.trap}"]
+                 self.guards_tests and "around-tests", self.namespace, self.form and f"as={self.form}",
+                 self.spelling != "matcher" and f"calls={self.helper.form}", self.comment_name, self.trap and f"trap={self.trap}"]
         # `edit` takes the rule's word for the default, and does not see a constant's uses in macros and other files.
         droppable = (self.default == "rule" and self.error < DEFAULT and self.spelling in ("constructor", "float")
                      and not self.carrier.endswith("constant"))
@@ -164,16 +172,17 @@ class Tolerance:
             return (lines(self.comment, f"const QDQTolerance kWide{number} = {value};"),
                     lambda operation: self.call(operation, f"kWide{number}"))
         if self.carrier == "static-local":
-            return (block(f"inline const Row& Options{number}() {{", self.comment,
+            return (block(f"[[maybe_unused]] inline const Row& Options{number}() {{", self.comment,
                           f'static const Row options{{"", {value}, true}};', "return options;"),
                     lambda operation: self.call(operation, f"Options{number}().tolerance"))
-        opening = f"inline void Run{number}(const char* operation"
         if self.carrier == "wrapper":
-            definition = block(f"{opening}) {{", self.comment, self.call("operation", value))
+            definition, callee = scopes.function(self.form, f"Run{number}", "const char* operation",
+                                                 lines(self.comment, self.call("operation", value)))
         else:
-            definition = lines(self.comment, block(f"{opening}, QDQTolerance tolerance = {value}) {{",
-                                                   self.call("operation", "tolerance")))
-        return definition, lambda operation: f"Run{number}({operation});"
+            definition, callee = scopes.function(self.form, f"Run{number}",
+                                                 f"const char* operation, QDQTolerance tolerance = {value}",
+                                                 self.call("operation", "tolerance"), above=self.comment)
+        return definition, lambda operation: f"{callee}({operation});"
 
     def second_user(self, use):
         plan, name = self.plan, f'"{self.demanding.name}"'
@@ -208,11 +217,21 @@ class Tolerance:
         if self.carrier == "header-constant":
             self.plan.add(HEADER, definition)
             definition = ""
-        return "\n\n".join(filter(None, [definition, self.test("Small", use(f'"{self.easy.name}"')),
-                                         self.second_user(use)]))
+        return "\n\n".join(filter(None, [definition, self.users(use)]))
+
+    def users(self, use):
+        return "\n\n".join(filter(None, [self.test("Small", use(f'"{self.easy.name}"')), self.second_user(use)]))
+
+    def text(self):
+        if self.carrier in ("variable", "overwritten"):
+            return self.in_variable()
+        if not self.guards_tests:
+            return self.guard.render(self.in_branch)
+        branch, = self.guard.holders
+        definition, use = self.share(self.value_in(branch))
+        return definition + "\n\n" + self.guard.render(lambda _: self.users(use))
 
 
 def plant(plan):
     tolerance = Tolerance(plan)
-    in_variable = tolerance.carrier in ("variable", "overwritten")
-    plan.add(tolerance.file, tolerance.in_variable() if in_variable else tolerance.guard.render(tolerance.in_branch))
+    plan.add(tolerance.file, tolerance.enclose(tolerance.text()))
