@@ -26,7 +26,7 @@ EMBEDDED := $(sort $(wildcard rules/*.yaml hw/presets/*/*.yaml) $(wildcard tool/
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o
 LIBRARY := $(filter-out $(BUILD)/tool/cli/%,$(OBJECTS))
 
-.PHONY: all setup setup-live demo install uninstall deb clean
+.PHONY: all setup setup-live demo demo-qnn install uninstall deb clean
 .DELETE_ON_ERROR:
 # Goals such as `setup demo` run in order; each builds in parallel by itself.
 all:
@@ -53,6 +53,13 @@ setup-live:
 
 demo: all
 	sh fixtures/demo.sh "$(abspath $(BUILD)/unskip)"
+
+# The release of the PyPI package onnxruntime-qnn that the demo sweeps on.
+QNN_RELEASE ?= 2.7.0
+demo-qnn: setup
+	@$(MAKE) --no-print-directory all
+	sh fixtures/install-qnn.sh "$(abspath $(BUILD)/qnn)" $(QNN_RELEASE)
+	sh fixtures/demo-qnn.sh "$(abspath $(BUILD)/unskip)" "$(abspath $(BUILD)/qnn)" $(QNN_RELEASE)
 
 INSTALLED := bin/unskip share/man/man1/unskip.1 share/bash-completion/completions/unskip \
 	$(if $(filter /usr,$(PREFIX)),share/zsh/vendor-completions,share/zsh/site-functions)/_unskip

@@ -72,7 +72,7 @@ lint:
 	@echo 'clang-tidy, with the analyzer'
 	@printf '%s\n' $(C_CODE) | xargs -P $(JOBS) -I{} clang-tidy --quiet {} -- $(COMPILE) -Werror
 	@printf '%s\n' $(CXX_CODE) | xargs -P $(JOBS) -I{} clang-tidy --quiet {} -- -std=c++17 -Ifixtures/tinyq/src \
-		-DSDK_VERSION=235 -isystem $(LIVE_TOOLS)/ort-1.24.2/include/onnxruntime/core/session
+		-DSDK_VERSION=235 -Ifixtures/qnn/src
 
 format:
 	clang-format -i $(FORMATTED)

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the real parts for `make test-live`, `make test-sanitized`, `make lint`, `make bench` and `make fuzz`.
-# What Debian lacks comes from conda-forge, into LIVE_TOOLS.
+# What Debian lacks comes from PyPI and conda-forge, into LIVE_TOOLS.
 set -eu
 tools=${LIVE_TOOLS:-/opt/unskip-live}
 
@@ -11,12 +11,13 @@ if [ ! -e /usr/sbin/policy-rc.d ]; then
     chmod +x /usr/sbin/policy-rc.d
 fi
 sh "$(dirname "$0")/../../tool/packaging/setup.sh" openssh-server slurmctld slurmd slurm-client munge iproute2 \
-    hostname valgrind adb libonnx-testdata pre-commit chromium chromium-driver python3-selenium python3-seccomp \
+    hostname valgrind adb pre-commit chromium chromium-driver python3-selenium python3-seccomp \
     gnupg man-db dpkg-dev zsh clang clang-tidy libclang-rt-dev libclang-19-dev shellcheck python3-flake8 ripgrep \
     bazel-bootstrap bazel-rules-java bazel-skylib mpich libmpich-dev wine wine64 g++-mingw-w64-x86-64-posix node-typescript
+sh "$(dirname "$0")/../../fixtures/install-qnn.sh" "$tools/qnn" 2.3.0 2.4.0 2.7.0
 
 if ! command -v micromamba >/dev/null; then
-    echo 'micromamba is needed to install Gitea, PowerShell, ONNX Runtime, Catch2 3, Biome and a current libgit2' >&2
+    echo 'micromamba is needed to install Gitea, PowerShell, Catch2 3, Biome and a current libgit2' >&2
     exit 1
 fi
 environment() {
@@ -29,9 +30,6 @@ mkdir -p "$tools/pkgconfig"
 environment gitea gitea
 environment actionlint actionlint
 environment powershell powershell
-for release in 1.15.1 1.16.0 1.16.3 1.20.1 1.24.2; do
-    environment "ort-$release" "onnxruntime-cpp=$release=*cpu"
-done
 environment catch2 'catch2>=3'
 environment biome 'biome=2.4'
 environment libgit2 'libgit2>=1.9'
