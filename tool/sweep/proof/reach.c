@@ -144,6 +144,34 @@ static void look_at_cell(Assessment *assessment, TargetState *state, Sighting *s
         request_control(assessment, state, lacking);
 }
 
+/* Without `anywhere`, only a target on which some test got to the change will do. */
+static void require_places(Assessment *assessment, const GArray *places, gboolean anywhere)
+{
+    EACH_IN (const Place, place, places) {
+        gboolean in_force = FALSE;
+
+        EACH_IN (const TargetState, state, assessment->states)
+            in_force |= (anywhere || state->tests->len) && g_hash_table_contains(state->record->labels, place->label);
+        if (!in_force)
+            doubt(assessment,
+                  (Claim){OBLIGATION_COVERED, STATE_OPEN, interned("%s was in force on no target", place->what),
+                          "add a target on which it is"});
+    }
+}
+
+/* A test that gets to the change brings the #if around it along. A target that the change's own guard keeps it
+ * from may answer for a part of that. */
+static void check_guards(Assessment *assessment, const Sighting *sightings)
+{
+    const Change *change = assessment->change;
+
+    EACH_IN (const User, user, change->tests.users) {
+        require_places(assessment, user->calls, TRUE);
+        if (sightings[user_index].reached)
+            require_places(assessment, user->guards, change->scope.guarded || change->narrowing.narrowed);
+    }
+}
+
 void reach_choose_tests(Assessment *assessment)
 {
     const GArray *users = assessment->change->tests.users;
@@ -170,4 +198,6 @@ void reach_choose_tests(Assessment *assessment)
                                           sighting->listed ? "gets to it on no target" : "is compiled on no target"),
                                  SKIPPED_HELP);
     }
+    if (any_test && !assessment->requests->len)
+        check_guards(assessment, sightings);
 }
