@@ -42,14 +42,14 @@ static void add_with_parents(GHashTable *paths, const char *path)
 
 /* Adds the files and directories that the device has, and that were neither sent nor made to run in: tests left them.
  */
-static void add_strays(const HwDevice *device, const HwSurvey *survey, GPtrArray *names)
+static void add_strays(const HwDevice *device, const HwInventory *inventory, GPtrArray *names)
 {
     static const char *const values[] = {"build", "build", "source", "source", NULL};
-    g_auto(GStrv) files = g_strsplit_set(survey->files->str, "\r\n", -1);
+    g_auto(GStrv) files = g_strsplit_set(inventory->files->str, "\r\n", -1);
     g_autoptr(GPtrArray) ours = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
-    add_differing(survey->manifest->str, "", ours);
+    add_differing(inventory->manifest->str, "", ours);
     EACH (const HwSuite, suite, device->suites)
         g_ptr_array_add(ours, hw_launch_directory(suite->workdir, values));
     EACH (const char, name, ours)
@@ -134,8 +134,8 @@ static gboolean deploy(HwDevice *device, const char *base, GError **error)
     g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GPtrArray) outdated = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) lacking = g_ptr_array_new_with_free_func(g_free);
-    g_auto(HwSurvey) survey = hw_survey_new();
-    const GString *present = survey.manifest;
+    g_auto(HwInventory) inventory = hw_inventory_new();
+    const GString *present = inventory.manifest;
     /* Sweeps from other repositories and machines get directories of their own. */
     g_autofree char *owner = g_strconcat(g_get_host_name(), ":", device->directories->source, NULL);
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA1, owner, -1);
@@ -144,30 +144,30 @@ static gboolean deploy(HwDevice *device, const char *base, GError **error)
     EACH (const HwSuite, suite, device->suites)
         if (hw_suite_runs_on(suite, device->target) && !hw_files_collect(device, suite, TRUE, files, error))
             return FALSE;
-    if (!hw_remote_survey(device, wanted, outdated, &survey, error))
+    if (!hw_remote_inventory(device, wanted, outdated, &inventory, error))
         return FALSE;
 
     g_autofree char *manifest = hw_files_manifest(files);
-    g_autofree char *root = g_strdup(g_strstrip(survey.absolute->str));
+    g_autofree char *root = g_strdup(g_strstrip(inventory.absolute->str));
     set_directories(device, g_strconcat(root, "/build", NULL), g_strconcat(root, "/source", NULL),
                     g_strconcat(root, "/scratch", NULL));
     add_differing(present->str, manifest, outdated);
     if (!device->prepared_before)
-        add_strays(device, &survey, outdated);
+        add_strays(device, &inventory, outdated);
     device->prepared_before = TRUE;
     add_differing(manifest, present->str, lacking);
     if (!outdated->len && !lacking->len)
         return TRUE;
 
     hw_add_words(outdated, HW_MANIFEST_FILE, NULL);
-    if (!hw_remote_survey(device, root, outdated, &survey, error) ||
+    if (!hw_remote_inventory(device, root, outdated, &inventory, error) ||
         !send_files(device, root, files, lacking, manifest, error))
         return FALSE;
 
     /* An old adb reports success whatever happened. */
     g_ptr_array_set_size(outdated, 0);
     g_ptr_array_set_size(lacking, 0);
-    if (!hw_remote_survey(device, root, outdated, &survey, error))
+    if (!hw_remote_inventory(device, root, outdated, &inventory, error))
         return FALSE;
     add_differing(manifest, present->str, lacking);
     return !lacking->len || hw_fail(error, "the files did not arrive in %s; is there room, and a tar program?", root);
@@ -177,13 +177,13 @@ gboolean hw_device_clean(HwDevice *device)
 {
     g_autofree char *root = g_path_get_dirname(device->remote_build);
     g_autoptr(GPtrArray) strays = g_ptr_array_new_with_free_func(g_free);
-    g_auto(HwSurvey) survey = hw_survey_new();
+    g_auto(HwInventory) inventory = hw_inventory_new();
 
     if (hw_target_runs_in_place(device->target))
         return FALSE;
-    if (hw_remote_survey(device, root, strays, &survey, NULL)) {
-        add_strays(device, &survey, strays);
-        if (!strays->len || hw_remote_survey(device, root, strays, &survey, NULL))
+    if (hw_remote_inventory(device, root, strays, &inventory, NULL)) {
+        add_strays(device, &inventory, strays);
+        if (!strays->len || hw_remote_inventory(device, root, strays, &inventory, NULL))
             return strays->len > 0;
     }
     /* Its next job has to clean it, or to fail. */

@@ -64,8 +64,8 @@ void hw_add_expanded(GPtrArray *words, char *const *templates, const char *const
 void hw_command_hear(HwCommand *command, HwProcess *process, const char *bytes, gsize length)
 {
     hw_capture(command->output, command->output_limit, bytes, length);
-    if (command->landmarks)
-        hw_landmarks_hear(command->landmarks, bytes, length);
+    if (command->kept_lines)
+        hw_kept_lines_hear(command->kept_lines, bytes, length);
     for (const char *at = bytes, *end = bytes + length; command->heartbeats && at < end; at++) {
         if (!command->heartbeat_seen && !(at = memchr(at, *command->heartbeat, (gsize)(end - at))))
             break;
@@ -152,9 +152,9 @@ static void add_suite_command(const HwDevice *device, const HwJob *job, HwComman
     hw_launch_add_words(device, suite, values, command->argv);
     g_ptr_array_extend_and_steal(command->argv, g_steal_pointer(&words));
     command->unset = runner->unset;
-    command->landmarks->marks = job->kind == HW_JOB_LIST && runner->lists_on_output ? every_line : runner->landmarks;
-    command->landmarks->begins = job->kind == HW_JOB_LIST ? NULL : runner->heartbeat;
-    command->landmarks->ends = runner->test_ends;
+    command->kept_lines->marks = job->kind == HW_JOB_LIST && runner->lists_on_output ? every_line : runner->marks;
+    command->kept_lines->begins = job->kind == HW_JOB_LIST ? NULL : runner->heartbeat;
+    command->kept_lines->ends = runner->test_ends;
     command->heartbeat = runner->heartbeat;
     command->heartbeats = runner->heartbeat ? count_instances(job) : 0;
 }
@@ -224,8 +224,8 @@ static void take_results(const HwDevice *device, HwJob *job, const HwCommand *co
         return;
     job->status = command->status;
     job->output = hw_without_colours(command->output->str);
-    hw_landmarks_end(command->landmarks);
-    job->landmarks = g_strdup(command->landmarks->lines->str);
+    hw_kept_lines_end(command->kept_lines);
+    job->kept_lines = g_strdup(command->kept_lines->lines->str);
     job->command = describe(device, job->suite, command);
     job->device_name = g_strdup(device->name);
     if (job->kind != HW_JOB_IDENTIFY)
@@ -278,8 +278,8 @@ static gboolean run_job(const HwDevice *device, HwJob *job, const char *scratch,
     g_autoptr(GString) report = g_string_new(NULL);
     g_autoptr(GString) hits = g_string_new(NULL);
     g_autoptr(GString) flags = g_string_new(NULL);
-    g_autoptr(GString) kept_lines = g_string_new(NULL);
-    HwLandmarks landmarks = {.job = job, .lines = kept_lines};
+    g_autoptr(GString) lines = g_string_new(NULL);
+    HwKeptLines kept_lines = {.job = job, .lines = lines};
     const gint64 started = g_get_monotonic_time();
     g_autofree char *directory = hw_launch_directory(job->suite ? job->suite->workdir : NULL, values);
     HwCommand command = {.argv = argv,
@@ -292,7 +292,7 @@ static gboolean run_job(const HwDevice *device, HwJob *job, const char *scratch,
                          .output = output,
                          .report = report,
                          .hits = hits,
-                         .landmarks = &landmarks};
+                         .kept_lines = &kept_lines};
 
     if (job->suite) {
         add_suite_command(device, job, &command, values);

@@ -1,7 +1,7 @@
 /* One device of a target, and one command run on it. Private to hw/. */
 #pragma once
 #include "hw/hw.h"
-#include "hw/landmarks.h"
+#include "hw/kept_lines.h"
 #include "hw/process.h"
 
 typedef struct HwTransport HwTransport;
@@ -37,7 +37,7 @@ typedef struct {
     gsize output_limit;
 
     GString *output, *report, *hits;
-    HwLandmarks *landmarks; /* may be NULL */
+    HwKeptLines *kept_lines; /* may be NULL */
     gboolean missing, timed_out;
     gboolean cut_off; /* the device was lost after the command had started */
     int status;

@@ -1,10 +1,10 @@
 /* Runs tests on targets and says what happened. It knows nothing of findings or git.
  *
- * Calling sequence: hw_guard_start; hw_lab_new; then hw_lab_submit and hw_lab_next in any mix, with hw_lab_refresh
- * after each build; hw_lab_free; hw_guard_stop. A job that could not be run comes back with `failure` set, and that is
- * never a test result. */
+ * Calling sequence: hw_watchdog_start; hw_lab_new; then hw_lab_submit and hw_lab_next in any mix, with hw_lab_refresh
+ * after each build; hw_lab_free; hw_watchdog_stop. A job that could not be run comes back with `failure` set, and that
+ * is never a test result. */
 #pragma once
-#include "hw/guard.h"
+#include "hw/watchdog.h"
 #include "tool/base/each.h"
 
 typedef struct {
@@ -140,7 +140,7 @@ typedef struct {
     char *device_name; /* where it ran */
     char *command;     /* a shell command that runs it again on that device */
     double seconds;
-    char *landmarks;        /* hw/landmarks.h */
+    char *kept_lines;       /* hw/kept_lines.h */
     GPtrArray *sections;    /* likewise */
     char *sanitizer_report; /* one that belongs to no test */
     char *stray_sign;       /* a line outside any test that says that a backend did not start */

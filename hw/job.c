@@ -56,7 +56,7 @@ void hw_job_free(HwJob *job)
     g_clear_pointer(&job->listing, g_hash_table_unref);
     g_free(job->failure);
     g_free(job->output);
-    g_free(job->landmarks);
+    g_free(job->kept_lines);
     g_ptr_array_unref(job->sections);
     g_free(job->sanitizer_report);
     g_free(job->stray_sign);
@@ -128,7 +128,7 @@ char *hw_job_ending(const HwJob *job)
 gboolean hw_job_lists_again(HwJob *job)
 {
     const HwRunner *runner = job->kind == HW_JOB_LIST && job->listing ? hw_runner(job->suite) : NULL;
-    char **const texts[] = {&job->failure, &job->output, &job->landmarks, &job->command, &job->device_name};
+    char **const texts[] = {&job->failure, &job->output, &job->kept_lines, &job->command, &job->device_name};
 
     if (!runner || !runner->lists_otherwise || job->second_try || job->timed_out || !runner->lists_otherwise(job))
         return FALSE;
@@ -249,7 +249,7 @@ static void read_hits(HwJob *job, const HwRunner *runner, const char *text)
 void hw_job_read(HwJob *job, const char *report, const char *hits)
 {
     const HwRunner *runner = hw_runner(job->suite);
-    const char *alarm = runner->landmarks ? NULL : strstr(job->landmarks, HW_SANITIZER_MARK);
+    const char *alarm = runner->marks ? NULL : strstr(job->kept_lines, HW_SANITIZER_MARK);
 
     if (alarm)
         job->sanitizer_report =

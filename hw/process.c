@@ -1,6 +1,6 @@
 #include "hw/process.h"
 
-#include "hw/guard.h"
+#include "hw/watchdog.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -94,7 +94,7 @@ static gboolean start(Child *child, GError **error)
         failure = posix_spawnp(&child->pid, process->argv[0], &actions, &attributes, (char *const *)process->argv,
                                process->env ? process->env : environ);
     if (!failure)
-        hw_guard_watch(child->pid);
+        hw_watchdog_watch(child->pid);
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
 
@@ -199,7 +199,7 @@ gboolean hw_process_run(HwProcess *process, GError **error)
         stop(&child);
     }
     kill(-child.pid, SIGKILL);
-    hw_guard_forget(child.pid);
+    hw_watchdog_forget(child.pid);
     waitpid(child.pid, &status, 0);
     /* We are about to exit, and whoever interrupted us should find the group gone. */
     for (int naps = 0; hw_interrupted() && naps < MOST_FINAL_NAPS && kill(-child.pid, 0) == 0; naps++)

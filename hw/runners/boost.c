@@ -11,8 +11,8 @@
 #define SKIP_LINE "Test case \""
 
 static const char *const test_ends[] = {LEAVE_CASE, NULL};
-static const char *const landmarks[] = {ENTER_CASE, ENTER_SUITE, LEAVE_CASE, LEAVE_SUITE,
-                                        LAST_LINE,  ERROR_LINE,  SKIP_LINE,  NULL};
+static const char *const marks[] = {ENTER_CASE, ENTER_SUITE, LEAVE_CASE, LEAVE_SUITE,
+                                    LAST_LINE,  ERROR_LINE,  SKIP_LINE,  NULL};
 static const char *const unset[] = {"BOOST_TEST_RUN_FILTERS", "BOOST_TEST_LOGGER",        "BOOST_TEST_LOG_SINK",
                                     "BOOST_TEST_RANDOM",      "BOOST_TEST_OUTPUT_FORMAT", "BOOST_TEST_RESULT_CODE",
                                     "BOOST_TEST_REPORT_SINK", "BOOST_TEST_SHOW_PROGRESS", NULL};
@@ -60,7 +60,7 @@ static void leave_suite(GString *path)
 static void read_listing(HwJob *job, G_GNUC_UNUSED const char *report)
 {
     enum { FIRST_CASE = 0x10000 };
-    g_auto(GStrv) lines = g_strsplit_set(job->landmarks, "\n", -1);
+    g_auto(GStrv) lines = g_strsplit_set(job->kept_lines, "\n", -1);
     g_autoptr(GString) path = g_string_new(NULL);
 
     job->listing = hw_listing_new();
@@ -77,7 +77,7 @@ static void read_listing(HwJob *job, G_GNUC_UNUSED const char *report)
         else if (name)
             hw_stream_list(job, test, file ? file : "", line ? line : "0");
     }
-    if (!strstr(job->landmarks, "digraph") && hw_job_is_clean(job))
+    if (!strstr(job->kept_lines, "digraph") && hw_job_is_clean(job))
         job->failure = g_strdup("the program wrote no graph of its tests: its Boost is older than 1.60, or its main() "
                                 "drops the arguments");
 }
@@ -136,7 +136,7 @@ const HwRunner hw_runner_boost = {.name = "boost",
                                   .unset = unset,
                                   .heartbeat = ENTER_CASE,
                                   .test_ends = test_ends,
-                                  .landmarks = landmarks,
+                                  .marks = marks,
                                   .lists_on_output = TRUE,
                                   .add_arguments = add_arguments,
                                   .read_listing = read_listing,

@@ -10,8 +10,8 @@
 #define SPECIAL "\\,[]\"~"
 
 static const char *const test_ends[] = {"</TestCase>", NULL};
-static const char *const landmarks[] = {TEST_LINE,  RESULT_LINE, FAILED_LINE, "<Failure", "<Exception",
-                                        FATAL_LINE, "<Skip",     LAST_LINE,   NULL};
+static const char *const marks[] = {TEST_LINE,  RESULT_LINE, FAILED_LINE, "<Failure", "<Exception",
+                                    FATAL_LINE, "<Skip",     LAST_LINE,   NULL};
 static const char *const unset[] = {"BAZEL_TEST",       "TESTBRIDGE_TEST_ONLY", "TEST_TOTAL_SHARDS",
                                     "TEST_SHARD_INDEX", "XML_OUTPUT_FILE",      NULL};
 
@@ -109,18 +109,18 @@ static void read_matching_tests(HwJob *job, char *const *lines)
 
 static void read_listing(HwJob *job, G_GNUC_UNUSED const char *report)
 {
-    g_auto(GStrv) lines = g_strsplit_set(job->landmarks, "\n", -1);
+    g_auto(GStrv) lines = g_strsplit_set(job->kept_lines, "\n", -1);
 
     job->listing = hw_listing_new();
     (job->second_try ? read_names : read_matching_tests)(job, lines);
-    if (strstr(job->landmarks, "assertions in") || strstr(job->landmarks, "assertions:"))
+    if (strstr(job->kept_lines, "assertions in") || strstr(job->kept_lines, "assertions:"))
         job->failure = g_strdup("asked to list its tests, the program ran them: its main() has to hand argc and argv "
                                 "to Catch::Session");
 }
 
 static gboolean lists_otherwise(const HwJob *job)
 {
-    return !strstr(job->landmarks, "<MatchingTests");
+    return !strstr(job->kept_lines, "<MatchingTests");
 }
 
 static void read_line(HwStream *stream, const char *line)
@@ -158,7 +158,7 @@ const HwRunner hw_runner_catch2 = {.name = "catch2",
                                    .unset = unset,
                                    .heartbeat = TEST_LINE,
                                    .test_ends = test_ends,
-                                   .landmarks = landmarks,
+                                   .marks = marks,
                                    .lists_on_output = TRUE,
                                    .add_arguments = add_arguments,
                                    .read_listing = read_listing,

@@ -6,8 +6,8 @@
 #define FILTER_FLAG "--gtest_filter="
 #define FILTER_VARIABLE "GTEST_FILTER="
 
-static const char *const landmarks[] = {GTEST_RUN_LINE,     GTEST_OK_LINE,   GTEST_FAILED_LINE,
-                                        GTEST_SKIPPED_LINE, GTEST_RANK_LINE, NULL};
+static const char *const marks[] = {GTEST_RUN_LINE,     GTEST_OK_LINE,   GTEST_FAILED_LINE,
+                                    GTEST_SKIPPED_LINE, GTEST_RANK_LINE, NULL};
 
 static const char *const test_ends[] = {GTEST_OK_LINE, GTEST_FAILED_LINE, GTEST_SKIPPED_LINE, NULL};
 
@@ -151,7 +151,7 @@ const HwRunner hw_runner_gtest = {.name = "gtest",
                                   .unset = unset,
                                   .heartbeat = GTEST_RUN_LINE,
                                   .test_ends = test_ends,
-                                  .landmarks = landmarks,
+                                  .marks = marks,
                                   .rank_script = RANK_SCRIPT,
                                   .flag_file = "--gtest_flagfile=",
                                   .add_arguments = add_arguments,

@@ -71,7 +71,7 @@ void hw_gtest_read_listing(HwJob *job, const char *report)
 {
     job->listing = hw_listing_new();
     each_case(job, report, list_case);
-    if (strstr(job->landmarks, GTEST_RUN_LINE))
+    if (strstr(job->kept_lines, GTEST_RUN_LINE))
         job->failure =
             g_strdup("asked to list its tests, the program ran them: its main() has to hand argc and argv to "
                      "testing::InitGoogleTest");
@@ -195,9 +195,9 @@ static void read_suite_failure(HwJob *job, const char *line)
 }
 
 /* Follows the output from test to test. A failure that a later crash kept out of the report still counts. */
-static void read_landmarks(HwJob *job, gboolean reported)
+static void read_kept_lines(HwJob *job, gboolean reported)
 {
-    g_auto(GStrv) lines = g_strsplit_set(job->landmarks, "\n", -1);
+    g_auto(GStrv) lines = g_strsplit_set(job->kept_lines, "\n", -1);
     gboolean in_test = FALSE;
     const char *name = NULL;
     const char *instance = NULL;
@@ -255,7 +255,7 @@ void hw_gtest_read_results(HwJob *job, const char *report)
 {
     const gboolean reported = each_case(job, report, read_case);
 
-    read_landmarks(job, reported);
+    read_kept_lines(job, reported);
     EACH (const char, test, job->tests)
         if (reported && job->kind == HW_JOB_TESTS)
             check_choice(job, test);

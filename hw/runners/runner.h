@@ -8,11 +8,11 @@ typedef struct {
     const char *const *unset;     /* inherited variables that would change a run */
     const char *heartbeat;        /* output that shows that the next test began */
     const char *const *test_ends; /* output that shows that it ended */
-    const char *const *landmarks; /* output that is kept for read_results, however much is dropped */
+    const char *const *marks;     /* lines with one of these are kept for read_results, however much is dropped */
     const char *rank_script;      /* sh starts each rank of MPI through this, with the command as its arguments */
     const char *flag_file;        /* the flag that names a file of flags, one on each line */
     const char *seed_flag;        /* fixes inputs that the program would draw anew */
-    gboolean lists_on_output;     /* so all lines of a listing are landmarks */
+    gboolean lists_on_output;     /* so all lines of a listing are kept */
     /* Adds to `words`, which hold the program and the user's arguments. */
     void (*add_arguments)(const HwJob *job, const char *report, GPtrArray *words);
     /* With this, the program also runs whole, and runs many chosen tests in one process. */

@@ -81,7 +81,7 @@ static void expect_the_rest(HwJob *job)
 
 void hw_stream_read(HwJob *job, void (*read_line)(HwStream *stream, const char *line))
 {
-    g_auto(GStrv) lines = g_strsplit_set(job->landmarks, "\n", -1);
+    g_auto(GStrv) lines = g_strsplit_set(job->kept_lines, "\n", -1);
     g_autoptr(GString) path = g_string_new(NULL);
     HwStream stream = {.job = job, .path = path};
     guint begun = 0;

@@ -1,6 +1,6 @@
-/* Follows a program that reports on its standard output, from test to test. A runner tells it what each landmark means,
- * and it fills in the job's results. The exit status and the framework's own verdict are not trusted for a pass, since
- * both forgive a test that is expected to fail. */
+/* Follows a program that reports on its standard output, from test to test. A runner tells it what each kept line
+ * means, and it fills in the job's results. The exit status and the framework's own verdict are not trusted for a pass,
+ * since both forgive a test that is expected to fail. */
 #pragma once
 #include "hw/runners/runner.h"
 

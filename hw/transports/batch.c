@@ -11,7 +11,7 @@ typedef struct {
     const HwJob *job;
     HwWords *words;
     const HwKept *first, *second;
-} Pretence;
+} FakeDevice;
 
 static void add_words(G_GNUC_UNUSED const HwDevice *device, const char *command, GPtrArray *argv)
 {
@@ -31,28 +31,28 @@ gboolean hw_target_is_batch(const HwTarget *target)
     return hw_transport(target) == &hw_transport_batch;
 }
 
-static void pretend(Pretence *pretence, HwJob *job, const HwTransport *transport, const char *root)
+static void run_on_fake(FakeDevice *fake, HwJob *job, const HwTransport *transport, const char *root)
 {
     g_autofree char *build = g_strconcat(root, "/build", NULL);
     g_autofree char *source = g_strconcat(root, "/source", NULL);
     g_autofree char *scratch = g_strconcat(root, "/scratch", NULL);
     static GMutex fixtures;
 
-    pretence->job = job;
-    pretence->device = (HwDevice){.target = job->target,
-                                  .transport = transport,
-                                  .name = "",
-                                  .build = build,
-                                  .remote_build = build,
-                                  .remote_source = source,
-                                  .remote_scratch = scratch,
-                                  .fixtures = &fixtures};
-    hw_device_run(&pretence->device, 0, job, NULL);
+    fake->job = job;
+    fake->device = (HwDevice){.target = job->target,
+                              .transport = transport,
+                              .name = "",
+                              .build = build,
+                              .remote_build = build,
+                              .remote_source = source,
+                              .remote_scratch = scratch,
+                              .fixtures = &fixtures};
+    hw_device_run(&fake->device, 0, job, NULL);
 }
 
 static gboolean write_down(const HwDevice *device, HwCommand *command, G_GNUC_UNUSED GError **error)
 {
-    const HwWords *all = ((const Pretence *)device)->words;
+    const HwWords *all = ((const FakeDevice *)device)->words;
     GPtrArray *words = all->run->len ? all->clean_up : all->run;
 
     hw_add_words(words, command->program ? command->program : "", command->directory, NULL);
@@ -70,7 +70,7 @@ HwWords hw_batch_words(HwJob *job)
     HwWords words = {g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free),
                      g_string_new(NULL)};
 
-    pretend(&(Pretence){.words = &words}, job, &writer, HW_BUNDLE_ROOT);
+    run_on_fake(&(FakeDevice){.words = &words}, job, &writer, HW_BUNDLE_ROOT);
     /* A job that cannot run on this target fails in the same way when its results are read. */
     if (!words.run->len)
         hw_add_words(words.run, HW_BUNDLE_ROOT "/none", HW_BUNDLE_ROOT, "--", "none", NULL);
@@ -88,22 +88,22 @@ HwManner hw_batch_manner(const HwSuite *suite)
 {
     const HwRunner *runner = hw_runner(suite);
 
-    return (HwManner){runner->heartbeat, runner->landmarks, runner->unset, runner->lists_otherwise != NULL};
+    return (HwManner){runner->heartbeat, runner->marks, runner->unset, runner->lists_otherwise != NULL};
 }
 
 static gboolean play_back(const HwDevice *device, HwCommand *command, G_GNUC_UNUSED GError **error)
 {
-    const Pretence *pretence = (const Pretence *)device;
-    const HwKept *kept = pretence->job->second_try && pretence->second ? pretence->second : pretence->first;
+    const FakeDevice *fake = (const FakeDevice *)device;
+    const HwKept *kept = fake->job->second_try && fake->second ? fake->second : fake->first;
     const HwBytes marked = kept->marked.length ? kept->marked : kept->output;
 
-    if (!command->landmarks) /* a fixture's clean-up */
+    if (!command->kept_lines) /* a fixture's clean-up */
         return TRUE;
     command->missing = kept->missing;
     command->timed_out = kept->timed_out;
     command->status = kept->status;
     hw_capture(command->output, command->output_limit, kept->output.bytes, kept->output.length);
-    hw_landmarks_hear(command->landmarks, marked.bytes, marked.length);
+    hw_kept_lines_hear(command->kept_lines, marked.bytes, marked.length);
     g_string_append_len(command->report, kept->report.bytes, (gssize)kept->report.length);
     g_string_append_len(command->hits, kept->hits.bytes, (gssize)kept->hits.length);
     return TRUE;
@@ -113,7 +113,7 @@ void hw_batch_read(HwJob *job, const HwKept *first, const HwKept *second)
 {
     static const HwTransport reader = {.add_words = add_words, .run = play_back};
 
-    pretend(&(Pretence){.first = first, .second = second}, job, &reader, "/BUNDLE");
+    run_on_fake(&(FakeDevice){.first = first, .second = second}, job, &reader, "/BUNDLE");
     job->seconds = first->seconds;
 }
 

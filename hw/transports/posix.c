@@ -70,7 +70,7 @@ static GBytes *run(const HwCommand *command, const char *word)
     return g_string_free_to_bytes(script);
 }
 
-static GBytes *survey(const char *directory, const GPtrArray *names, const char *word)
+static GBytes *inventory(const char *directory, const GPtrArray *names, const char *word)
 {
     GString *script = g_string_new(NULL);
 
@@ -94,4 +94,4 @@ static char *unpack(const char *directory)
     return g_strdup_printf("cd %s && tar -xmof -", quoted);
 }
 
-const HwShell hw_shell_posix = {"sh", run, survey, unpack};
+const HwShell hw_shell_posix = {"sh", run, inventory, unpack};

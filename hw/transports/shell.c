@@ -115,32 +115,32 @@ gboolean hw_remote_run(const HwDevice *device, HwCommand *command, GError **erro
     return converse(device, command, word, script, error);
 }
 
-HwSurvey hw_survey_new(void)
+HwInventory hw_inventory_new(void)
 {
-    return (HwSurvey){g_string_new(NULL), g_string_new(NULL), g_string_new(NULL)};
+    return (HwInventory){g_string_new(NULL), g_string_new(NULL), g_string_new(NULL)};
 }
 
-void hw_survey_clear(HwSurvey *survey)
+void hw_inventory_clear(HwInventory *inventory)
 {
-    g_string_free(survey->files, TRUE);
-    g_string_free(survey->absolute, TRUE);
-    g_string_free(survey->manifest, TRUE);
+    g_string_free(inventory->files, TRUE);
+    g_string_free(inventory->absolute, TRUE);
+    g_string_free(inventory->manifest, TRUE);
 }
 
-gboolean hw_remote_survey(const HwDevice *device, const char *directory, const GPtrArray *names, const HwSurvey *survey,
-                          GError **error)
+gboolean hw_remote_inventory(const HwDevice *device, const char *directory, const GPtrArray *names,
+                             const HwInventory *inventory, GError **error)
 {
     g_autofree char *word = random_word();
-    g_autoptr(GBytes) script = hw_shell(device->target)->survey(directory, names, word);
+    g_autoptr(GBytes) script = hw_shell(device->target)->inventory(directory, names, word);
     HwCommand command = {.timeout = hw_start_timeout(device->target),
                          .output_limit = HW_FILE_LIMIT,
-                         .output = g_string_truncate(survey->files, 0),
-                         .report = g_string_truncate(survey->absolute, 0),
-                         .hits = g_string_truncate(survey->manifest, 0)};
+                         .output = g_string_truncate(inventory->files, 0),
+                         .report = g_string_truncate(inventory->absolute, 0),
+                         .hits = g_string_truncate(inventory->manifest, 0)};
 
     if (!converse(device, &command, word, script, error))
         return FALSE;
 
-    g_autofree char *line = hw_last_line(survey->files->str);
+    g_autofree char *line = hw_last_line(inventory->files->str);
     return command.status == 0 || hw_fail(error, "cannot use the directory %s: %s", directory, line);
 }

@@ -17,7 +17,7 @@ typedef struct {
     GBytes *(*run)(const HwCommand *command, const char *word);
     /* Makes `directory`, deletes `names` in it, and answers with all that it holds, its absolute path and its
      * manifest. */
-    GBytes *(*survey)(const char *directory, const GPtrArray *names, const char *word);
+    GBytes *(*inventory)(const char *directory, const GPtrArray *names, const char *word);
     /* The remote command that unpacks a tar archive from its input. */
     char *(*unpack)(const char *directory);
 } HwShell;
@@ -29,14 +29,14 @@ const HwShell *hw_shell(const HwTarget *target);
 typedef struct {
     GString *files; /* one on each line, such as build/x */
     GString *absolute, *manifest;
-} HwSurvey;
+} HwInventory;
 
-HwSurvey hw_survey_new(void);
-void hw_survey_clear(HwSurvey *survey);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(HwSurvey, hw_survey_clear)
+HwInventory hw_inventory_new(void);
+void hw_inventory_clear(HwInventory *inventory);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(HwInventory, hw_inventory_clear)
 
-gboolean hw_remote_survey(const HwDevice *device, const char *directory, const GPtrArray *names, const HwSurvey *survey,
-                          GError **error);
+gboolean hw_remote_inventory(const HwDevice *device, const char *directory, const GPtrArray *names,
+                             const HwInventory *inventory, GError **error);
 
 /* Takes the next piece of an answer; exposed for fuzzing. */
 typedef struct {

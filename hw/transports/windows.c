@@ -100,7 +100,7 @@ static GBytes *run(const HwCommand *command, const char *word)
     return end(script);
 }
 
-static GBytes *survey(const char *directory, const GPtrArray *names, const char *word)
+static GBytes *inventory(const char *directory, const GPtrArray *names, const char *word)
 {
     GString *script = begin(word);
 
@@ -129,4 +129,4 @@ static char *unpack(const char *directory)
     return g_strdup_printf("tar -xmf - -C \"%s\"", directory);
 }
 
-const HwShell hw_shell_windows = {READER, run, survey, unpack};
+const HwShell hw_shell_windows = {READER, run, inventory, unpack};

@@ -17,10 +17,10 @@ static void read_as(const char *runner, HwJobKind kind, const HwCommand *command
     asked->whole = kind == HW_JOB_WHOLE;
     job->data = asked;
     job->output = g_strdup(command->output->str);
-    job->landmarks = g_strdup(command->landmarks->lines->str);
+    job->kept_lines = g_strdup(command->kept_lines->lines->str);
     job->status = command->status;
     g_ptr_array_unref(job->sections);
-    job->sections = g_ptr_array_ref(command->landmarks->job->sections);
+    job->sections = g_ptr_array_ref(command->kept_lines->job->sections);
     hw_job_read(job, command->report->str, command->hits->str);
 
     g_autoptr(Observation) observation = observe_end(job, "stamp");
@@ -40,13 +40,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(GString) report = g_string_new(NULL);
     g_autoptr(GString) hits = g_string_new(NULL);
     g_autoptr(GString) pending = g_string_new(NULL);
-    g_autoptr(GString) kept_lines = g_string_new(NULL);
+    g_autoptr(GString) lines = g_string_new(NULL);
     g_autoptr(HwJob) heard = hw_job_new(HW_JOB_TESTS, &target, NULL, 1);
-    HwCommand command = {.landmarks = &(HwLandmarks){.job = heard,
-                                                     .marks = hw_runner_gtest.landmarks,
-                                                     .begins = hw_runner_gtest.heartbeat,
-                                                     .ends = hw_runner_gtest.test_ends,
-                                                     .lines = kept_lines},
+    HwCommand command = {.kept_lines = &(HwKeptLines){.job = heard,
+                                                      .marks = hw_runner_gtest.kept_lines,
+                                                      .begins = hw_runner_gtest.heartbeat,
+                                                      .ends = hw_runner_gtest.test_ends,
+                                                      .lines = lines},
                          .output = output,
                          .report = report,
                          .hits = hits,

@@ -1,6 +1,6 @@
 #include "tool/cleanup/replace.h"
 
-#include "hw/guard.h"
+#include "hw/watchdog.h"
 #include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -15,7 +15,7 @@ gboolean files_replace(const char *root, const GArray *files, GError **error)
 {
     gboolean ok = TRUE;
 
-    hw_guard_start();
+    hw_watchdog_start();
     EACH_IN (const NewFile, file, files) {
         g_autofree char *path = g_build_filename(root, file->path, NULL);
         g_autofree char *temporary = sibling(root, file);
@@ -40,6 +40,6 @@ gboolean files_replace(const char *root, const GArray *files, GError **error)
             ok = fail(error, STATUS_OUTSIDE_FAILED, "%s: %s", path, g_strerror(errno));
         unlink(temporary);
     }
-    hw_guard_stop();
+    hw_watchdog_stop();
     return ok;
 }

@@ -1,6 +1,6 @@
 #include "tool/forge/http.h"
 
-#include "hw/guard.h"
+#include "hw/watchdog.h"
 #include <curl/curl.h>
 #include <dlfcn.h>
 #include <string.h>

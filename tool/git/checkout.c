@@ -1,8 +1,8 @@
 /* libgit2's own checkout works through the user's index, which is not to be touched and may not even load. */
 #include "tool/git/checkout.h"
 
-#include "hw/guard.h"
 #include "hw/process.h"
+#include "hw/watchdog.h"
 #include "tool/git/view.h"
 #include "tool/scan/scan.h"
 #include <errno.h>

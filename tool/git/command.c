@@ -1,7 +1,7 @@
 #include "tool/git/command.h"
 
-#include "hw/guard.h"
 #include "hw/process.h"
+#include "hw/watchdog.h"
 #include <string.h>
 
 enum { ATTEMPTS = 3, COMMAND_SECONDS = 1800 };

@@ -1,6 +1,6 @@
 #include "tool/git/commit.h"
 
-#include "hw/guard.h"
+#include "hw/watchdog.h"
 #include "tool/git/command.h"
 #include <string.h>
 #include <sys/stat.h>

@@ -1,7 +1,7 @@
 #include "tool/project/project.h"
 
 #include "hw/process.h"
-#include "tool/project/holdings.h"
+#include "tool/project/program_files.h"
 #include "tool/project/suites.h"
 #include "tool/project/switches.h"
 #include <string.h>
@@ -171,7 +171,7 @@ static void forget_settings(const Project *project)
 }
 
 /* Configures once, and works out what each program holds. */
-static gboolean survey(Project *project, const char *setting, GError **error)
+static gboolean configure_once(Project *project, const char *setting, GError **error)
 {
     GPtrArray *const told[] = {project->units,     project->switches, project->tags,      project->emulator,
                                project->variables, project->hints,    project->test_roots};
@@ -185,7 +185,7 @@ static gboolean survey(Project *project, const char *setting, GError **error)
     command_add(settings, setting, NULL);
     if (!project->system->configure(project, settings, error))
         return FALSE;
-    holdings_find(project->units, project->workspace->directories.source, project->directory);
+    program_files_find(project->units, project->workspace->directories.source, project->directory);
     return TRUE;
 }
 
@@ -203,7 +203,7 @@ static gboolean switch_tests_on(Project *project, GError **error)
 {
     g_autoptr(GPtrArray) tried = strings_new();
 
-    for (guint held; (held = holdings_count(project->units, project->files)) < project->files->len ||
+    for (guint held; (held = program_files_count(project->units, project->files)) < project->files->len ||
                      !has_test_programs(project);) {
         const Switch *next = switches_next(project->switches, project->options, tried, !has_test_programs(project));
         g_autoptr(GError) cause = NULL;
@@ -216,7 +216,7 @@ static gboolean switch_tests_on(Project *project, GError **error)
         const gboolean sure = switch_is_for_tests(next);
         strings_add(tried, next->name);
 
-        const gboolean configured = survey(project, flipped, &cause);
+        const gboolean configured = configure_once(project, flipped, &cause);
         if (configured && (sure || has_test_programs(project))) {
             strings_add(project->turned_on, flipped);
             continue;
@@ -228,7 +228,7 @@ static gboolean switch_tests_on(Project *project, GError **error)
         if (!configured)
             diagnose("warning: %s does not configure with %s, so it goes without; `--option %s` shows why",
                      project->build->name, flipped, flipped);
-        if (!survey(project, as_it_was, error))
+        if (!configure_once(project, as_it_was, error))
             return FALSE;
     }
     return TRUE;
@@ -278,7 +278,7 @@ gboolean project_configure(Project *project, GError **error)
     forget_settings(project);
     /* If the switches of last time no longer work, the next sweep looks for others. */
     if (workspace_make_build_directory(project->workspace, project->build, error) &&
-        write_record(project, SWITCHES_FILE, "", error) && survey(project, NULL, error) &&
+        write_record(project, SWITCHES_FILE, "", error) && configure_once(project, NULL, error) &&
         switch_tests_on(project, error) && record(project, settings, error))
         return TRUE;
     if (!resumed)

@@ -2,7 +2,7 @@
  *
  * Calling sequence: project_new, project_configure, suites_add, then project_build after each sync. */
 #pragma once
-#include "tool/project/survey.h"
+#include "tool/project/build_info.h"
 #include "tool/project/workspace.h"
 
 typedef struct BuildSystem BuildSystem;

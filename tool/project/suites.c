@@ -1,8 +1,8 @@
 #include "tool/project/suites.h"
 
 #include "tool/base/pattern.h"
-#include "tool/project/holdings.h"
-#include "tool/project/ways.h"
+#include "tool/project/invocations.h"
+#include "tool/project/program_files.h"
 #include <string.h>
 
 static void program_free(gpointer program)
@@ -141,18 +141,18 @@ static void add_needs(const Project *project, const Launch *launch, GPtrArray *n
 }
 
 /* The program, and the units that its command and fixtures name. */
-static GPtrArray *needs_of(const Project *project, const Unit *program, const Way *way)
+static GPtrArray *needs_of(const Project *project, const Unit *program, const Invocation *invocation)
 {
     GPtrArray *needs = g_ptr_array_new();
 
     if (program)
         g_ptr_array_add(needs, (gpointer)program);
-    if (!way)
+    if (!invocation)
         return needs;
-    add_needs(project, way->launch, needs);
-    EACH (const Launch, step, way->launch->set_up)
+    add_needs(project, invocation->launch, needs);
+    EACH (const Launch, step, invocation->launch->set_up)
         add_needs(project, step, needs);
-    EACH (const Launch, step, way->launch->clean_up)
+    EACH (const Launch, step, invocation->launch->clean_up)
         add_needs(project, step, needs);
     return needs;
 }
@@ -183,7 +183,7 @@ static void add_shared_library(const Project *project, const char *path, GPtrArr
     }
 }
 
-static char **keep_deploy(const Project *project, const GPtrArray *needs, const Way *way)
+static char **keep_deploy(const Project *project, const GPtrArray *needs, const Invocation *invocation)
 {
     g_autoptr(GPtrArray) deploy = strings_new();
 
@@ -196,22 +196,23 @@ static char **keep_deploy(const Project *project, const GPtrArray *needs, const 
             if (unit->kind == UNIT_SHARED_LIBRARY && unit->file)
                 add_shared_library(project, unit->file, deploy);
     }
-    for (guint i = 0; way && i < way->launch->files->len; i++)
-        add_deployed(project, way->launch->files->pdata[i], deploy);
+    for (guint i = 0; invocation && i < invocation->launch->files->len; i++)
+        add_deployed(project, invocation->launch->files->pdata[i], deploy);
     g_ptr_array_sort(deploy, strings_compare);
     return document_texts(project->config->document, deploy);
 }
 
-static char **keep_command(const Project *project, const char *file, const Way *way, gboolean whole_choice)
+static char **keep_command(const Project *project, const char *file, const Invocation *invocation,
+                           gboolean whole_choice)
 {
     g_autoptr(GPtrArray) words = strings_new();
     const char *relative = path_below(project->directory, file);
 
     command_add(words, relative ? relative : file, NULL);
-    if (way)
-        command_add_all(words, way->args);
-    if (way && (whole_choice || way_keeps_choice(way)))
-        command_add_all(words, way->choice);
+    if (invocation)
+        command_add_all(words, invocation->args);
+    if (invocation && (whole_choice || invocation_keeps_choice(invocation)))
+        command_add_all(words, invocation->choice);
     return keep_all(project, words);
 }
 
@@ -230,39 +231,41 @@ static void start_plainly(const Project *project, HwSuite *suite, const Unit *pr
     suite->set_up = suite->clean_up = NULL;
 }
 
-static void start_as_registered(const Project *project, HwSuite *suite, const Way *way)
+static void start_as_registered(const Project *project, HwSuite *suite, const Invocation *invocation)
 {
-    const Launch *launch = way->launch;
-    const guint emulator = emulator_start(project, launch->words, way->position);
+    const Launch *launch = invocation->launch;
+    const guint emulator = emulator_start(project, launch->words, invocation->position);
 
-    suite->command = keep_command(project, launch->words->pdata[way->position], way, suite->launch != NULL);
+    suite->command =
+        keep_command(project, launch->words->pdata[invocation->position], invocation, suite->launch != NULL);
     suite->launcher = keep_range(project, launch->words, 0, emulator);
-    suite->emulator = way->position ? keep_range(project, launch->words, emulator, way->position)
-                                    : keep_all(project, project->emulator);
+    suite->emulator = invocation->position ? keep_range(project, launch->words, emulator, invocation->position)
+                                           : keep_all(project, project->emulator);
     suite->workdir = keep_template(project, launch->workdir);
-    suite->env = keep_env(project, way->env);
-    suite->timeout = way->timeout;
+    suite->env = keep_env(project, invocation->env);
+    suite->timeout = invocation->timeout;
     suite->set_up = keep_steps(project, launch->set_up);
     suite->clean_up = keep_steps(project, launch->clean_up);
 }
 
-static void fill_suite(Project *project, HwSuite *suite, const Unit *program, const Way *way)
+static void fill_suite(Project *project, HwSuite *suite, const Unit *program, const Invocation *invocation)
 {
-    g_autoptr(GPtrArray) needs = needs_of(project, program, way);
+    g_autoptr(GPtrArray) needs = needs_of(project, program, invocation);
 
-    if (way)
-        start_as_registered(project, suite, way);
+    if (invocation)
+        start_as_registered(project, suite, invocation);
     else
         start_plainly(project, suite, program);
-    suite->deploy = keep_deploy(project, needs, way);
+    suite->deploy = keep_deploy(project, needs, invocation);
     EACH (const Unit, unit, needs)
         strings_add(project->goals, unit->goal);
 }
 
-static void fill(Project *project, const Program *program, const GPtrArray *ways)
+static void fill(Project *project, const Program *program, const GPtrArray *invocations)
 {
     EACH (HwSuite, suite, program->suites)
-        fill_suite(project, suite, program->unit, ways->len ? ways->pdata[MIN(suite_index, ways->len - 1)] : NULL);
+        fill_suite(project, suite, program->unit,
+                   invocations->len ? invocations->pdata[MIN(suite_index, invocations->len - 1)] : NULL);
 }
 
 static const Launch *launch_named(const GPtrArray *launches, const char *name)
@@ -278,10 +281,10 @@ static void fill_excluded(Project *project, HwSuite *suite, const Launch *launch
     if (!launch || !launch->words->len)
         return;
 
-    g_autoptr(Way) way = way_new(launch);
+    g_autoptr(Invocation) invocation = invocation_new(launch);
     g_autofree char *installed = launch->program ? NULL : g_find_program_in_path(launch->words->pdata[0]);
-    g_assert(way);
-    fill_suite(project, suite, launch->program, way);
+    g_assert(invocation);
+    fill_suite(project, suite, launch->program, invocation);
     /* A suite takes a bare name for a file of the build. */
     if (installed && !strchr(launch->words->pdata[0], '/'))
         *suite->command = keep_template(project, installed);
@@ -396,13 +399,13 @@ static void add_program(Project *project, const Unit *unit, const GPtrArray *lau
 {
     Document *document = project->config->document;
     guint pending = 0;
-    g_autoptr(GPtrArray) ways = ways_of(unit, launches, &pending);
+    g_autoptr(GPtrArray) invocations = invocations_of(unit, launches, &pending);
     char **files = keep_files(document, unit);
     Program *program = g_new0(Program, 1);
 
     *program = (Program){unit, g_ptr_array_new()};
     g_ptr_array_add(project->programs, program);
-    for (guint i = 0; i < MAX(ways->len + pending, 1); i++) {
+    for (guint i = 0; i < MAX(invocations->len + pending, 1); i++) {
         HwSuite *suite = add_named_suite(project->config, unit->name);
 
         suite->runner = document_text(document, unit->runner);
@@ -411,7 +414,7 @@ static void add_program(Project *project, const Unit *unit, const GPtrArray *lau
         suite->targets = document_texts(document, targets);
         g_ptr_array_add(program->suites, suite);
     }
-    fill(project, program, ways);
+    fill(project, program, invocations);
 }
 
 /* A test that the build system leaves out is a suite of its own, which starts just as the test would. */
@@ -438,7 +441,7 @@ static GPtrArray *list_tests(Project *project, gboolean built, GError **error)
 
     if (!launches)
         return NULL;
-    ways_find_programs(launches, project->units);
+    invocations_find_programs(launches, project->units);
     /* A launch that the cleanup has enabled keeps to its own suite, so the others run what they did before. */
     EACH (const HwSuite, suite, project->excluded)
         EACH (Launch, launch, launches)
@@ -464,12 +467,12 @@ gboolean suites_add(Project *project, guint given, GError **error)
         if (launch && launch->excluded && !(launch->program && launch->passes))
             add_excluded(project, finding, launch);
         else if (!finding->launch)
-            holdings_add_exclusion(project->units, project->workspace->directories.source, finding);
+            program_files_add_exclusion(project->units, project->workspace->directories.source, finding);
         strings_add(project->files, finding->file);
     }
     EACH (const Unit, unit, project->units) {
         g_autoptr(GPtrArray) targets =
-            holdings_count_in(unit, project->files) ? targets_left(project, unit, given) : NULL;
+            program_files_count_in(unit, project->files) ? targets_left(project, unit, given) : NULL;
 
         if (targets && targets->len && unit->file)
             add_program(project, unit, launches, targets);
@@ -486,14 +489,14 @@ gboolean suites_complete(Project *project, GError **error)
         return FALSE;
     EACH (const Program, program, project->programs) {
         guint pending = 0;
-        g_autoptr(GPtrArray) ways = ways_of(program->unit, launches, &pending);
+        g_autoptr(GPtrArray) invocations = invocations_of(program->unit, launches, &pending);
 
-        if (ways->len > program->suites->len)
+        if (invocations->len > program->suites->len)
             return fail(error, STATUS_OUTSIDE_FAILED,
                         "%s is started in %u ways, and only its build could tell that\n"
                         "  help: run this command again, and it tries each of them",
-                        program->unit->name, ways->len);
-        fill(project, program, ways);
+                        program->unit->name, invocations->len);
+        fill(project, program, invocations);
     }
     EACH (HwSuite, suite, project->excluded)
         fill_excluded(project, suite, launch_named(launches, suite->launch));

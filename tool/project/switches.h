@@ -1,6 +1,6 @@
 /* Tells by its name which of a project's options turns its tests on. */
 #pragma once
-#include "tool/project/survey.h"
+#include "tool/project/build_info.h"
 
 /* Whether the name says so plainly, as FOO_BUILD_TESTS does, and flipping it turns the tests on. */
 gboolean switch_is_for_tests(const Switch *option);

@@ -1,6 +1,6 @@
 #include "tool/project/vendored.h"
 
-#include "tool/project/survey.h"
+#include "tool/project/build_info.h"
 #include <string.h>
 
 #define HOLD "it is vendored code, in "

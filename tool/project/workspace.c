@@ -50,13 +50,13 @@ Workspace *workspace_open(const Repo *repo, guint jobs, GError **error)
     hw_remove_tree(workspace->directories.scratch);
     leftovers_remove(workspace);
     leftovers_forget(workspace);
-    hw_guard_start();
+    hw_watchdog_start();
     return workspace;
 }
 
 void workspace_close(Workspace *workspace)
 {
-    hw_guard_stop();
+    hw_watchdog_stop();
     close(workspace->lock);
     g_ptr_array_unref(workspace->projects);
     g_hash_table_unref(workspace->made);

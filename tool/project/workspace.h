@@ -1,5 +1,5 @@
 /* unskip's own copy of a commit and its build directories, kept between sweeps so that builds stay incremental.
- * Opening it takes the repository's lock and starts the process guard, so only one sweep uses it at a time. */
+ * Opening it takes the repository's lock and starts the watchdog, so only one sweep uses it at a time. */
 #pragma once
 #include "tool/git/repo.h"
 #include "tool/model/config.h"

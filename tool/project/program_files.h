@@ -4,15 +4,15 @@
  * of every conditional. That may name too many programs, and the probes then show that a place was not compiled. */
 #pragma once
 #include "tool/model/finding.h"
-#include "tool/project/survey.h"
+#include "tool/project/build_info.h"
 
 /* Fills in each program's `holds` and `runner`. Includes are followed through the `source` and `build` directories. */
-void holdings_find(const GPtrArray *units, const char *source, const char *build);
+void program_files_find(const GPtrArray *units, const char *source, const char *build);
 
 /* Makes the test programs that a filter or a removed source may bear on hold the file that it stands in. */
-void holdings_add_exclusion(const GPtrArray *units, const char *source, const Finding *finding);
+void program_files_add_exclusion(const GPtrArray *units, const char *source, const Finding *finding);
 
 /* How many of the files the unit holds, if it is a test program. */
-guint holdings_count_in(const Unit *unit, const GPtrArray *files);
+guint program_files_count_in(const Unit *unit, const GPtrArray *files);
 /* How many of the files are in some test program. */
-guint holdings_count(const GPtrArray *units, const GPtrArray *files);
+guint program_files_count(const GPtrArray *units, const GPtrArray *files);

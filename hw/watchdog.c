@@ -1,4 +1,4 @@
-#include "hw/guard.h"
+#include "hw/watchdog.h"
 
 #include <signal.h>
 #include <sys/socket.h>
@@ -50,7 +50,7 @@ static G_GNUC_NORETURN void watch(int input)
     _exit(0);
 }
 
-void hw_guard_start(void)
+void hw_watchdog_start(void)
 {
     int ends[2];
 
@@ -66,7 +66,7 @@ void hw_guard_start(void)
     line = ends[1];
 }
 
-void hw_guard_stop(void)
+void hw_watchdog_stop(void)
 {
     if (line >= 0)
         close(line);
@@ -81,15 +81,15 @@ gboolean hw_interrupted(void)
     return interrupted;
 }
 
-void hw_guard_watch(pid_t group)
+void hw_watchdog_watch(pid_t group)
 {
     if (line >= 0)
         send(line, &group, sizeof group, MSG_NOSIGNAL);
 }
 
-void hw_guard_forget(pid_t group)
+void hw_watchdog_forget(pid_t group)
 {
-    hw_guard_watch(-group);
+    hw_watchdog_watch(-group);
 }
 
 gboolean hw_sleep(double seconds)

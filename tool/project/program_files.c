@@ -1,4 +1,4 @@
-#include "tool/project/holdings.h"
+#include "tool/project/program_files.h"
 
 #include "tool/base/pattern.h"
 #include "tool/frameworks/framework.h"
@@ -164,7 +164,7 @@ static char *real_directory(const char *path)
     return real ? real : g_strdup(path);
 }
 
-void holdings_find(const GPtrArray *units, const char *source, const char *build)
+void program_files_find(const GPtrArray *units, const char *source, const char *build)
 {
     g_autofree char *real_source = real_directory(source);
     g_autofree char *real_build = real_directory(build);
@@ -210,7 +210,7 @@ static gboolean may_take_source(const Unit *program, const Finding *finding)
     return FALSE;
 }
 
-void holdings_add_exclusion(const GPtrArray *units, const char *source, const Finding *finding)
+void program_files_add_exclusion(const GPtrArray *units, const char *source, const Finding *finding)
 {
     EACH (Unit, unit, units)
         if (unit->runner && (finding->filter ? g_str_equal(unit->runner, framework_gtest.runner) &&
@@ -219,7 +219,7 @@ void holdings_add_exclusion(const GPtrArray *units, const char *source, const Fi
             g_hash_table_add(unit->holds, g_strdup(finding->file));
 }
 
-guint holdings_count_in(const Unit *unit, const GPtrArray *files)
+guint program_files_count_in(const Unit *unit, const GPtrArray *files)
 {
     guint count = 0;
 
@@ -236,7 +236,7 @@ static gboolean any_test_has(const GPtrArray *units, const char *file)
     return FALSE;
 }
 
-guint holdings_count(const GPtrArray *units, const GPtrArray *files)
+guint program_files_count(const GPtrArray *units, const GPtrArray *files)
 {
     guint count = 0;
 

@@ -3,7 +3,7 @@
 #pragma once
 #include "hw/hw.h"
 
-enum { HW_LONGEST_LANDMARK = 16384 };
+enum { HW_LONGEST_KEPT_LINE = 16384 };
 
 /* The output from where one test begins to where it ends. */
 typedef struct {
@@ -20,13 +20,13 @@ typedef struct {
 
     HwSection *section; /* of the running test, or NULL */
     gsize pending;
-    char line[HW_LONGEST_LANDMARK]; /* the end of the line that is being heard */
-} HwLandmarks;
+    char line[HW_LONGEST_KEPT_LINE]; /* the end of the line that is being heard */
+} HwKeptLines;
 
 /* Takes the next piece of the output. */
-void hw_landmarks_hear(HwLandmarks *landmarks, const char *bytes, gsize length);
+void hw_kept_lines_hear(HwKeptLines *kept_lines, const char *bytes, gsize length);
 /* Takes what the output ends with, if that is no whole line. */
-void hw_landmarks_end(HwLandmarks *landmarks);
+void hw_kept_lines_end(HwKeptLines *kept_lines);
 
 void hw_section_free(HwSection *section);
 

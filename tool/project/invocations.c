@@ -1,4 +1,4 @@
-#include "tool/project/ways.h"
+#include "tool/project/invocations.h"
 
 #include "hw/hw.h"
 #include "tool/base/pattern.h"
@@ -8,7 +8,7 @@
 #define FILTER_FLAG "--gtest_filter="
 #define FILTER_VARIABLE "GTEST_FILTER="
 
-void ways_find_programs(const GPtrArray *launches, const GPtrArray *units)
+void invocations_find_programs(const GPtrArray *launches, const GPtrArray *units)
 {
     g_autoptr(GHashTable) by_file = g_hash_table_new(g_str_hash, g_str_equal);
 
@@ -27,12 +27,12 @@ void ways_find_programs(const GPtrArray *launches, const GPtrArray *units)
     }
 }
 
-void way_free(Way *way)
+void invocation_free(Invocation *invocation)
 {
-    g_ptr_array_unref(way->args);
-    g_ptr_array_unref(way->env);
-    g_ptr_array_unref(way->choice);
-    g_free(way);
+    g_ptr_array_unref(invocation->args);
+    g_ptr_array_unref(invocation->env);
+    g_ptr_array_unref(invocation->choice);
+    g_free(invocation);
 }
 
 /* Whether a variable only chooses tests or says where results go. */
@@ -45,43 +45,43 @@ static gboolean is_replaced_by_sweep(const char *pair)
         pair);
 }
 
-Way *way_new(const Launch *launch)
+Invocation *invocation_new(const Launch *launch)
 {
-    Way *way = g_new0(Way, 1);
+    Invocation *invocation = g_new0(Invocation, 1);
 
-    *way = (Way){launch, 0, strings_new(), strings_new(), strings_new(), 1, launch->timeout};
+    *invocation = (Invocation){launch, 0, strings_new(), strings_new(), strings_new(), 1, launch->timeout};
     if (launch->program)
-        g_ptr_array_find_with_equal_func(launch->words, launch->program->file, g_str_equal, &way->position);
+        g_ptr_array_find_with_equal_func(launch->words, launch->program->file, g_str_equal, &invocation->position);
     EACH (const char, pair, launch->env) {
         if (g_str_has_prefix(pair, FILTER_VARIABLE))
-            g_ptr_array_add(way->choice, g_strconcat(FILTER_FLAG, pair + strlen(FILTER_VARIABLE), NULL));
+            g_ptr_array_add(invocation->choice, g_strconcat(FILTER_FLAG, pair + strlen(FILTER_VARIABLE), NULL));
         if (!is_replaced_by_sweep(pair))
-            g_ptr_array_add(way->env, g_strdup(pair));
+            g_ptr_array_add(invocation->env, g_strdup(pair));
     }
-    for (guint i = way->position + 1; i < launch->words->len; i++) {
+    for (guint i = invocation->position + 1; i < launch->words->len; i++) {
         const char *word = launch->words->pdata[i];
-        const HwWordRole role =
-            !launch->program
-                ? HW_WORD_OTHER
-                : hw_word_role(launch->program->runner, word, i > way->position + 1 ? launch->words->pdata[i - 1] : "");
+        const HwWordRole role = !launch->program
+                                    ? HW_WORD_OTHER
+                                    : hw_word_role(launch->program->runner, word,
+                                                   i > invocation->position + 1 ? launch->words->pdata[i - 1] : "");
 
         if (role != HW_WORD_REPORTS)
-            g_ptr_array_add(role == HW_WORD_CHOOSES ? way->choice : way->args, g_strdup(word));
+            g_ptr_array_add(role == HW_WORD_CHOOSES ? invocation->choice : invocation->args, g_strdup(word));
     }
-    return way;
+    return invocation;
 }
 
-/* Equal for launches of the same way. */
-static char *key_of(const Way *way)
+/* Equal for launches of the same invocation. */
+static char *key_of(const Invocation *invocation)
 {
-    const Launch *launch = way->launch;
+    const Launch *launch = invocation->launch;
     GString *key = g_string_new(launch->workdir);
 
-    for (guint i = 0; i < way->position; i++)
+    for (guint i = 0; i < invocation->position; i++)
         g_string_append_printf(key, "\1%s", (const char *)launch->words->pdata[i]);
-    EACH (const char, word, way->args)
+    EACH (const char, word, invocation->args)
         g_string_append_printf(key, "\2%s", word);
-    EACH (const char, pair, way->env)
+    EACH (const char, pair, invocation->env)
         g_string_append_printf(key, "\3%s", pair);
     EACH (const Launch, step, launch->set_up)
         g_string_append_printf(key, "\4%s", step->name);
@@ -105,7 +105,8 @@ static gboolean is_last_resort(const Launch *launch)
     return launch->last_resort;
 }
 
-static void add_ways(GPtrArray *ways, const Unit *program, const GPtrArray *launches, gboolean last_resort)
+static void add_invocations(GPtrArray *invocations, const Unit *program, const GPtrArray *launches,
+                            gboolean last_resort)
 {
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
@@ -113,40 +114,40 @@ static void add_ways(GPtrArray *ways, const Unit *program, const GPtrArray *laun
         if (launch->program != program || launch->foreign || launch->pending || is_last_resort(launch) != last_resort)
             continue;
 
-        Way *way = way_new(launch);
-        g_autofree char *key = key_of(way);
-        Way *same = g_hash_table_lookup(known, key);
+        Invocation *invocation = invocation_new(launch);
+        g_autofree char *key = key_of(invocation);
+        Invocation *same = g_hash_table_lookup(known, key);
         if (same) {
-            same->timeout = same->timeout > 0 && way->timeout > 0 ? MAX(same->timeout, way->timeout) : 0;
+            same->timeout = same->timeout > 0 && invocation->timeout > 0 ? MAX(same->timeout, invocation->timeout) : 0;
             same->launches++;
-            way_free(way);
+            invocation_free(invocation);
         } else {
-            g_hash_table_insert(known, g_steal_pointer(&key), way);
-            g_ptr_array_add(ways, way);
+            g_hash_table_insert(known, g_steal_pointer(&key), invocation);
+            g_ptr_array_add(invocations, invocation);
         }
     }
 }
 
-GPtrArray *ways_of(const Unit *program, const GPtrArray *launches, guint *pending)
+GPtrArray *invocations_of(const Unit *program, const GPtrArray *launches, guint *pending)
 {
-    GPtrArray *ways = g_ptr_array_new_with_free_func((GDestroyNotify)way_free);
+    GPtrArray *invocations = g_ptr_array_new_with_free_func((GDestroyNotify)invocation_free);
 
     *pending = 0;
     EACH (const Launch, launch, launches)
         *pending += launch->pending && launch->program == program;
-    add_ways(ways, program, launches, FALSE);
+    add_invocations(invocations, program, launches, FALSE);
     /* A program whose launches are all disabled still shows how it would be started. */
-    if (!ways->len)
-        add_ways(ways, program, launches, TRUE);
-    return ways;
+    if (!invocations->len)
+        add_invocations(invocations, program, launches, TRUE);
+    return invocations;
 }
 
 /* A filter that a person wrote is kept. Those that name each test are not: the names change with the cleanup. */
-gboolean way_keeps_choice(const Way *way)
+gboolean invocation_keeps_choice(const Invocation *invocation)
 {
-    const char *word = way->choice->len ? way->choice->pdata[way->choice->len - 1] : "";
+    const char *word = invocation->choice->len ? invocation->choice->pdata[invocation->choice->len - 1] : "";
     const char *filter = *word == '-' && strchr(word, '=') ? strchr(word, '=') + 1 : word;
 
-    return way->launches == 1 && !g_str_equal(filter, "*") && strpbrk(filter, "-*?:[~!") &&
-           !chooses_disabled_test(way->launch, word);
+    return invocation->launches == 1 && !g_str_equal(filter, "*") && strpbrk(filter, "-*?:[~!") &&
+           !chooses_disabled_test(invocation->launch, word);
 }

@@ -1,5 +1,5 @@
 /* CMake: its File API tells which program is made of which sources before anything is built. */
-#include "tool/project/ctest.h"
+#include "tool/project/systems/ctest.h"
 #include <glob.h>
 #include <string.h>
 

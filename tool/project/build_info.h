@@ -15,7 +15,7 @@ typedef struct {
     GPtrArray *flags; /* the compiler's, of which only `-include` and `-D` matter */
     GPtrArray *links; /* Unit, borrowed */
 
-    /* From holdings.h, for programs. */
+    /* From program_files.h, for programs. */
     GHashTable *holds;  /* paths from the repository's root */
     const char *runner; /* NULL if it is no test program of a known framework */
 } Unit;

@@ -1,4 +1,4 @@
-#include "tool/project/survey.h"
+#include "tool/project/build_info.h"
 
 #include "tool/base/error.h"
 #include <string.h>

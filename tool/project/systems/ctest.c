@@ -1,4 +1,4 @@
-#include "tool/project/ctest.h"
+#include "tool/project/systems/ctest.h"
 
 #include <string.h>
 

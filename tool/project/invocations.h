@@ -1,0 +1,29 @@
+/* The different ways in which a build system starts one test program, each of which is an invocation.
+ *
+ * Launches that differ only in which tests they choose are one invocation, as when each test is registered by itself.
+ * Any other difference, such as an argument that picks a backend, makes another: a test has to pass in all of them. */
+#pragma once
+#include "tool/project/build_info.h"
+
+typedef struct {
+    const Launch *launch;  /* the first of them */
+    guint position;        /* of the program among its words */
+    GPtrArray *args, *env; /* less what chooses tests or asks for a report */
+    GPtrArray *choice;     /* the arguments by which the first launch chooses tests */
+    guint launches;
+    double timeout;
+} Invocation;
+
+/* Sets each launch's `program` to the first test program among its words, and spells that word as the unit does. */
+void invocations_find_programs(const GPtrArray *launches, const GPtrArray *units);
+
+/* The program's Invocations. `*pending` is how many more there may be once it is built. */
+GPtrArray *invocations_of(const Unit *program, const GPtrArray *launches, guint *pending);
+
+/* The invocation of one launch, whose program need not be a test program. */
+Invocation *invocation_new(const Launch *launch);
+void invocation_free(Invocation *invocation);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Invocation, invocation_free)
+
+/* Whether its `choice` bounds a whole run as the project does. */
+gboolean invocation_keeps_choice(const Invocation *invocation);
