@@ -43,7 +43,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(GString) lines = g_string_new(NULL);
     g_autoptr(HwJob) heard = hw_job_new(HW_JOB_TESTS, &target, NULL, 1);
     HwCommand command = {.kept_lines = &(HwKeptLines){.job = heard,
-                                                      .marks = hw_runner_gtest.kept_lines,
+                                                      .marks = hw_runner_gtest.marks,
                                                       .begins = hw_runner_gtest.heartbeat,
                                                       .ends = hw_runner_gtest.test_ends,
                                                       .lines = lines},
