@@ -42,6 +42,26 @@ static void test_a_failure_quotes_no_probe(void)
         "exceeds kWide, where");
 }
 
+static void test_replacing_and_escaping(void)
+{
+    const Pattern *pair = PATTERN("(\\d)(x)?");
+
+    assert_takes(pattern_replace(pair, "a1x b2", "<${2}${1}${1}>"), "a<x11> b<22>");
+    assert_takes(pattern_replace(pair, "a1x b2", ""), "a b");
+    assert_takes(pattern_replace(pair, "", "-"), "");
+    assert_takes(pattern_escape("a.b\\E[\xff"), "a\\.b\\\\E\\[\xff");
+    g_assert_cmpuint(pattern_number(pair, "a7x"), ==, 7);
+    g_assert_null(pattern_capture(pair, "none"));
+}
+
+static void test_a_line_may_end_with_a_carriage_return(void)
+{
+    g_autoptr(Pattern) line = pattern_new_multiline("^ok$", NULL);
+
+    g_assert_true(pattern_in(line, "a\r\nok\r\nb"));
+    g_assert_false(pattern_in(line, "not ok\r\n"));
+}
+
 static void test_literals(void)
 {
     g_assert_cmpfloat(literal_value("1'000.5f"), ==, 1000.5);
@@ -307,6 +327,8 @@ int main(int argc, char **argv)
     g_test_add_func("/edit/notation", test_a_value_keeps_its_notation);
     g_test_add_func("/core/literals", test_literals);
     g_test_add_func("/probes/unquote", test_a_failure_quotes_no_probe);
+    g_test_add_func("/core/replacing", test_replacing_and_escaping);
+    g_test_add_func("/core/line-ends", test_a_line_may_end_with_a_carriage_return);
     g_test_add_func("/core/versions", test_versions);
     g_test_add_func("/core/confidence", test_what_passes_prove);
     g_test_add_func("/core/json", test_json_is_written_as_jansson_does);

@@ -3,6 +3,7 @@
 #include "tool/base/error.h"
 #include "tool/base/limits.h"
 #include "tool/base/packing.h"
+#include "tool/base/text.h"
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 #include <string.h>
@@ -58,9 +59,13 @@ static Pattern *compile(const char *expression, guint32 options, GError **error)
 {
     int code = 0;
     PCRE2_SIZE offset = 0;
-    pcre2_code *compiled = pcre2_compile((PCRE2_SPTR)expression, PCRE2_ZERO_TERMINATED,
-                                         PCRE2_DUPNAMES | PCRE2_NEVER_UTF | options, &code, &offset, NULL);
+    pcre2_compile_context *context = pcre2_compile_context_create(NULL);
 
+    pcre2_set_newline(context, options & PCRE2_MULTILINE ? PCRE2_NEWLINE_ANYCRLF : PCRE2_NEWLINE_LF);
+
+    pcre2_code *compiled = pcre2_compile((PCRE2_SPTR)expression, PCRE2_ZERO_TERMINATED,
+                                         PCRE2_DUPNAMES | PCRE2_NEVER_UTF | options, &code, &offset, context);
+    pcre2_compile_context_free(context);
     if (!compiled) {
         PCRE2_UCHAR message[256];
 
@@ -85,9 +90,19 @@ Pattern *pattern_new_anchored(const char *expression, GError **error)
     return compile(expression, PCRE2_ANCHORED | PCRE2_NO_START_OPTIMIZE, error);
 }
 
+Pattern *pattern_new_multiline(const char *expression, GError **error)
+{
+    return compile(expression, PCRE2_MULTILINE, error);
+}
+
+char *pattern_escape(const char *text)
+{
+    return text_escape(text, "\\|()[]{}^$*+?.");
+}
+
 void pattern_add_word(Pattern **pattern, const char *word)
 {
-    g_autofree char *escaped = g_regex_escape_string(word, -1);
+    g_autofree char *escaped = pattern_escape(word);
     g_autoptr(Pattern) alternative = pattern_new(escaped, NULL);
 
     pattern_add_alternative(pattern, alternative);
@@ -202,6 +217,39 @@ gboolean pattern_in(const Pattern *pattern, const char *text)
     if (!scratch->overrun)
         *answer = question >> 1 << 1 | found;
     return found;
+}
+
+char *pattern_capture(const Pattern *pattern, const char *text)
+{
+    Match match;
+
+    if (!text || !pattern_find(pattern, text, strlen(text), 0, &match))
+        return NULL;
+    return g_strndup(text + match.groups[1].start, match.groups[1].end - match.groups[1].start);
+}
+
+guint pattern_number(const Pattern *pattern, const char *text)
+{
+    g_autofree char *digits = pattern_capture(pattern, text);
+
+    return digits ? (guint)g_ascii_strtoull(digits, NULL, 10) : 0;
+}
+
+/* If the result is longer than the text, the first try only tells its size. */
+char *pattern_replace(const Pattern *pattern, const char *text, const char *replacement)
+{
+    const guint32 options = PCRE2_SUBSTITUTE_GLOBAL | PCRE2_SUBSTITUTE_UNSET_EMPTY | PCRE2_SUBSTITUTE_OVERFLOW_LENGTH;
+    PCRE2_SIZE size = strlen(text) + 1;
+    g_autofree char *result = NULL;
+    int count = PCRE2_ERROR_NOMEMORY;
+
+    for (int tries = 0; tries < 2 && count == PCRE2_ERROR_NOMEMORY; tries++) {
+        result = g_realloc(result, size);
+        count = pcre2_substitute(pattern->code, (PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED, 0, options, NULL,
+                                 thread_scratch()->context, (PCRE2_SPTR)replacement, PCRE2_ZERO_TERMINATED,
+                                 (PCRE2_UCHAR *)result, &size);
+    }
+    return count < 0 ? NULL : g_steal_pointer(&result);
 }
 
 guint match_next(const Match *match)

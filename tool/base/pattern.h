@@ -20,6 +20,8 @@ typedef struct {
 Pattern *pattern_new(const char *expression, GError **error);
 /* An anchored pattern matches only where its search starts. */
 Pattern *pattern_new_anchored(const char *expression, GError **error);
+/* `^` and `$` match at each line, whether it ends with LF, CR or both. */
+Pattern *pattern_new_multiline(const char *expression, GError **error);
 /* Makes `*pattern`, which starts as NULL, also match what `alternative` does, if that is not NULL. The earliest match
  * wins. Alternatives are compiled apart: in one expression they would share group numbers, verbs and quoting. */
 void pattern_add_alternative(Pattern **pattern, const Pattern *alternative);
@@ -30,8 +32,24 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pattern, pattern_free)
 
 /* Compiles a constant of the program once, into `*slot`. */
 const Pattern *pattern_constant(Pattern **slot, const char *expression);
+/* The same, with a slot of its own. */
+#define PATTERN(expression)                                                                                            \
+    ({                                                                                                                 \
+        static Pattern *own_slot;                                                                                      \
+        pattern_constant(&own_slot, expression);                                                                       \
+    })
 
 const char *pattern_text(const Pattern *pattern);
+
+/* An expression that matches this text. */
+char *pattern_escape(const char *text);
+
+/* What the first group of the first match holds, as text or as a number. NULL or 0 without a match, or a text. */
+char *pattern_capture(const Pattern *pattern, const char *text);
+guint pattern_number(const Pattern *pattern, const char *text);
+
+/* Replaces each match of the first alternative. In `replacement`, ${1} is the first group. NULL past the work limit. */
+char *pattern_replace(const Pattern *pattern, const char *text, const char *replacement);
 
 /* Finds the first match at or after `from`. A NULL pattern matches nothing; `match` may be NULL. */
 gboolean pattern_find(const Pattern *pattern, const char *subject, gsize length, gsize from, Match *match);

@@ -77,6 +77,18 @@ gboolean text_is_under(const GPtrArray *paths, const char *path)
     return FALSE;
 }
 
+char *text_escape(const char *text, const char *special)
+{
+    GString *escaped = g_string_new(NULL);
+
+    for (; *text; text++) {
+        if (strchr(special, *text))
+            g_string_append_c(escaped, '\\');
+        g_string_append_c(escaped, *text);
+    }
+    return g_string_free(escaped, FALSE);
+}
+
 gboolean text_matches_glob(char *const *globs, const char *path)
 {
     for (; *globs; globs++)

@@ -12,6 +12,9 @@ char *text_line(const char *bytes, glong limit);
 /* The same, with a space put into anything that a forge would take for a mention or a reference to an issue. */
 char *text_inert(const char *bytes, glong limit);
 
+/* A copy with a backslash before each of the `special` characters. */
+char *text_escape(const char *text, const char *special);
+
 /* Whether `path` matches one of the globs, in which `*` crosses `/`. */
 gboolean text_matches_glob(char *const *globs, const char *path);
 

@@ -78,10 +78,9 @@ GBytes *renames_apply(const GArray *renames, const char *path, GBytes *bytes)
     if (!g_bytes_get_size(bytes) || memchr(g_bytes_get_data(bytes, NULL), '\0', g_bytes_get_size(bytes)))
         return NULL;
     EACH_IN (const Rename, rename, renames) {
-        g_autoptr(GRegex) old = applies(rename, path, result) ? g_regex_new(rename->old, G_REGEX_RAW, 0, NULL) : NULL;
-        char *text = old ? g_regex_replace(old, g_bytes_get_data(result, NULL), (gssize)g_bytes_get_size(result), 0,
-                                           rename->new, 0, NULL)
-                         : NULL;
+        g_autoptr(Pattern) old = applies(rename, path, result) ? pattern_new(rename->old, NULL) : NULL;
+        g_autofree char *before = old ? g_strndup(g_bytes_get_data(result, NULL), g_bytes_get_size(result)) : NULL;
+        char *text = old ? pattern_replace(old, before, rename->new) : NULL;
 
         if (text) {
             g_bytes_unref(result);

@@ -191,7 +191,7 @@ static gboolean merge_back(const Config *config, const Repo *repo, const git_oid
 Restoration *restore_prepare(const Config *config, const Repo *repo, const git_oid *tip, const char *id, GError **error)
 {
     g_autoptr(Restoration) restoration = g_new0(Restoration, 1);
-    g_autofree char *escaped = g_regex_escape_string(id, -1);
+    g_autofree char *escaped = pattern_escape(id);
     g_autofree char *expression = g_strconcat("(?m)^[ \\t]*Unskip-(?:Removed|Tightened|Narrowed): ", escaped, NULL);
     g_autoptr(Pattern) trailer = pattern_new(expression, NULL);
     g_autoptr(git_commit) removal = NULL;

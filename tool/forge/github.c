@@ -50,7 +50,7 @@ static gboolean learn_name(Forge *forge, GError **error)
 
     if (!answer)
         return FALSE;
-    if (!g_regex_match_simple("\\A[\\w.-]+/[\\w.-]+\\z", name, G_REGEX_RAW, 0))
+    if (!pattern_in(PATTERN("\\A[\\w.-]+/[\\w.-]+\\z"), name))
         return fail(error, STATUS_OUTSIDE_FAILED, "%s has moved, and the forge does not say to which name",
                     forge->repository);
     if (!g_str_equal(name, forge->repository))

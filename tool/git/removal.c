@@ -44,7 +44,7 @@ static guint count_stand_ins(const Finding *finding, const Snapshot *snapshot)
 static gboolean list_was_renamed(const Finding *finding, const Snapshot *before, const Snapshot *after)
 {
     g_autofree char *variable = token_text(finding->site->source, finding->site->variable);
-    g_autofree char *name = g_regex_escape_string(finding->name, -1);
+    g_autofree char *name = pattern_escape(finding->name);
     g_autofree char *list = g_strdup_printf("\\b\\Q%s\\E\\b", variable);
     g_autofree char *entry = g_strdup_printf("(?m)^(?:(?!//).)*?\\K\"%s\"", name);
 

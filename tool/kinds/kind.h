@@ -8,7 +8,7 @@ typedef struct ChangeBuilder ChangeBuilder;
 /* How a name that a removal changes is spelled elsewhere. Its texts are interned. */
 typedef struct {
     const char *word;         /* without which a file has no such place */
-    const char *old, *new;    /* a pattern, and what replaces it; `\1` stands for a group */
+    const char *old, *new;    /* a pattern, and what replaces it; `${1}` stands for a group */
     const char *unless_local; /* a pattern for a source that means something else by the word, or NULL */
     gboolean in_code_only;
 } Rename;

@@ -355,11 +355,10 @@ const char *probes_unquote(const char *failure)
     if (!failure || !strstr(failure, PROBE))
         return intern(failure);
 
-    g_autoptr(GRegex) probe = g_regex_new("(?|\\{ " PROBE "hit\\(.*?\"\\); (.*?)(?:; \\}|$)"
-                                          "|\\(static_cast<void>\\(" PROBE "Given\\([^)]*\\)\\), ([^)]*)\\)"
-                                          "|\\(" PROBE "Given\\(.*?\\.value<[^>]*>\\(\"\\w+\", ([^)]*)\\)\\))",
-                                          G_REGEX_RAW, 0, NULL);
-    g_autofree char *text = g_regex_replace(probe, failure, -1, 0, "\\1", 0, NULL);
+    const Pattern *probe = PATTERN("(?|\\{ " PROBE "hit\\(.*?\"\\); (.*?)(?:; \\}|$)"
+                                   "|\\(static_cast<void>\\(" PROBE "Given\\([^)]*\\)\\), ([^)]*)\\)"
+                                   "|\\(" PROBE "Given\\(.*?\\.value<[^>]*>\\(\"\\w+\", ([^)]*)\\)\\))");
+    g_autofree char *text = pattern_replace(probe, failure, "${1}");
     return intern(text);
 }
 

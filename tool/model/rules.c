@@ -262,7 +262,7 @@ static gboolean compile_sdk_version(Rules *rules, GError **error)
     g_autoptr(GString) names = g_string_new("(?<!CUDA |Android |Windows |Vulkan )SDK");
 
     EACH (const char, name, rules->sdk_names) {
-        g_autofree char *escaped = g_regex_escape_string(name, -1);
+        g_autofree char *escaped = pattern_escape(name);
 
         g_string_append_printf(names, "|%s", escaped);
     }

@@ -114,7 +114,7 @@ gboolean identity_test_in(const Finding *finding, const char *text, gsize length
     g_string_replace(name, "DISABLED_", "", 1);
     g_string_replace(name, "MAYBE_", "", 1);
 
-    g_autofree char *escaped = g_regex_escape_string(name->str, -1);
+    g_autofree char *escaped = pattern_escape(name->str);
     g_autofree char *header = g_strdup_printf("[(,]\\s*(?:DISABLED_|MAYBE_)?%s\\s*[,)]", escaped);
     g_autoptr(Pattern) pattern = pattern_new(header, NULL);
     return pattern_find(pattern, text, length, 0, NULL);

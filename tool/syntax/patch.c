@@ -151,7 +151,7 @@ guint patch_added_line(const Source *source, guint line)
 
 gboolean patch_removes(const Source *source, const char *text)
 {
-    g_autofree char *escaped = g_regex_escape_string(text, -1);
+    g_autofree char *escaped = pattern_escape(text);
     g_autofree char *expression = g_strconcat("\\n-[^\\n]*", escaped, NULL);
     g_autoptr(Pattern) removal = pattern_new(expression, NULL);
 

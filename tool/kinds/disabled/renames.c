@@ -43,11 +43,11 @@ static void add_test_renames(GArray *renames, Name suite, Name name)
                                    friend, suite.before, name.before, friend, suite.after, name.after),
                           "", NULL, TRUE});
     add(renames, (Rename){word, interned("(%s)%s(\\s*,\\s*)%s\\b", friend, suite.before, name.before),
-                          interned("\\g<1>%s\\g<2>%s", suite.after, name.after), NULL, TRUE});
+                          interned("${1}%s${2}%s", suite.after, name.after), NULL, TRUE});
     add(renames, (Rename){word, interned("\\b%s_%s_Test\\b", suite.before, name.before),
                           interned("%s_%s_Test", suite.after, name.after), NULL, TRUE});
     add(renames, (Rename){word, interned("\\b%s((?:/[\\d*]+)?\\.)%s\\b", suite.before, name.before),
-                          interned("%s\\g<1>%s", suite.after, name.after), NULL, FALSE});
+                          interned("%s${1}%s", suite.after, name.after), NULL, FALSE});
 }
 
 /* The class loses the prefix everywhere, so the tests that stay disabled get it on their own names. */
@@ -58,7 +58,7 @@ static void add_class_renames(GArray *renames, Name suite, const char *prefix)
     add(renames,
         (Rename){suite.before,
                  interned("(\\b(?!\\w*_(?:SUITE|CASE))\\w*TEST\\w*\\(\\s*)%s(\\s*,\\s*)(?:%s)?", suite.before, prefix),
-                 interned("\\g<1>%s\\g<2>%s", suite.after, prefix), local, TRUE});
+                 interned("${1}%s${2}%s", suite.after, prefix), local, TRUE});
     add(renames, (Rename){suite.before, interned("\\b%s\\.(?:%s)?(?=\\w)", suite.before, prefix),
                           interned("%s.%s", suite.after, prefix), local, FALSE});
     add(renames, (Rename){suite.before, interned("\\b%s\\b", suite.before), suite.after, local, FALSE});

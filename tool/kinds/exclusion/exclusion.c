@@ -12,7 +12,7 @@ static Range context(G_GNUC_UNUSED const Site *site)
 
 static const char *pattern_of(const char *glob)
 {
-    g_autofree char *escaped = g_regex_escape_string(glob, -1);
+    g_autofree char *escaped = pattern_escape(glob);
     g_autoptr(GString) pattern = g_string_new(escaped);
 
     g_string_replace(pattern, "\\*", ".*", 0);

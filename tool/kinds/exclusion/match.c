@@ -186,7 +186,7 @@ static void find_script_comments(Source *source)
 /* A pattern that another filter of the file asks for only divides the tests among two runs. */
 static gboolean runs_elsewhere(const Source *source, const char *pattern)
 {
-    g_autofree char *escaped = g_regex_escape_string(pattern, -1);
+    g_autofree char *escaped = pattern_escape(pattern);
     g_autofree char *expression = g_strconcat("(?i:filter)[=: ]+[\"']?(?:[^-\\s\"']*:)?", escaped, "(?![\\w*])", NULL);
     g_autoptr(Pattern) positive = pattern_new(expression, NULL);
 

@@ -1,6 +1,7 @@
 #include "tool/sweep/batch/results.h"
 
 #include "tool/base/error.h"
+#include "tool/base/pattern.h"
 #include "tool/base/text.h"
 #include <dirent.h>
 #include <errno.h>
@@ -37,7 +38,7 @@ typedef struct {
     GBytes *found;
     const char *fault; /* of a file that is, or may be, the wanted one */
     const char *other; /* what was there in its place */
-} Search;
+} ResultsSearch;
 
 static GBytes *read_all(int file, gsize size)
 {
@@ -50,7 +51,7 @@ static GBytes *read_all(int file, gsize size)
 }
 
 /* A cloud may hand back one job's file twice, or as it was at two times. */
-static void keep_longer(Search *search, GBytes *bytes)
+static void keep_longer(ResultsSearch *search, GBytes *bytes)
 {
     const gsize kept = search->found ? g_bytes_get_size(search->found) : 0;
     const gsize shared = MIN(kept, g_bytes_get_size(bytes));
@@ -63,7 +64,7 @@ static void keep_longer(Search *search, GBytes *bytes)
     }
 }
 
-static void look_into(Search *search, int file, gsize size)
+static void look_into(ResultsSearch *search, int file, gsize size)
 {
     char start[LONGEST_HEADING] = "";
 
@@ -77,7 +78,7 @@ static void look_into(Search *search, int file, gsize size)
         keep_longer(search, bytes);
     } else if (size == strlen(start) && g_str_has_prefix(search->heading, start)) {
         search->other = "cut: the file ends before its stamp does";
-    } else if (!g_regex_match_simple("\\A" FIRST_WORDS "[0-9a-f]+ [0-9a-f]+\\n", start, G_REGEX_RAW, 0)) {
+    } else if (!pattern_in(PATTERN("\\A" FIRST_WORDS "[0-9a-f]+ [0-9a-f]+\\n"), start)) {
         search->other = "damaged: the file does not begin with a stamp; was it sent as text, and not byte for byte?";
     } else if (!search->other) {
         search->other = g_str_has_prefix(start + strlen(FIRST_WORDS), search->tree)
@@ -87,7 +88,7 @@ static void look_into(Search *search, int file, gsize size)
 }
 
 /* Takes the descriptor over. */
-static void walk(Search *search, int parent, guint depth)
+static void walk(ResultsSearch *search, int parent, guint depth)
 {
     DIR *directory = parent < 0 ? NULL : fdopendir(parent);
 
@@ -233,7 +234,7 @@ static gboolean read_records(Results *results, gsize start, const char *stamp, G
 
 Results *results_read(const char *directory, const char *tree, const char *stamp, GError **error)
 {
-    Search search = {.heading = interned(FIRST_WORDS "%s %s\n", tree, stamp), .tree = tree};
+    ResultsSearch search = {.heading = interned(FIRST_WORDS "%s %s\n", tree, stamp), .tree = tree};
     g_autoptr(Results) results = g_new0(Results, 1);
 
     walk(&search, open(directory, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC), 0);
