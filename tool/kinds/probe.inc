@@ -283,6 +283,15 @@ inline void report_empty(const char *label, std::true_type) {
 }
 template <typename Number, typename T>
 inline void report_empty(const char *, std::false_type) {}
+inline double value_in(const char *setting) {
+  char *rest = nullptr;
+  const double number = std::strtod(setting, &rest);
+  if (*rest != '@') return number;
+  const unsigned long long bits = std::strtoull(rest + 1, nullptr, 16);
+  double unit = 0;
+  std::memcpy(&unit, &bits, sizeof unit);
+  return rest == setting ? unit : number * unit;
+}
 // Lives as long as the call that a tolerance is given to, and hits `done` if an assertion ran in it.
 class Given {
  public:
@@ -303,7 +312,7 @@ class Given {
     const char *text = setting(id);
     if (!text) return static_cast<Number>(written);
     const int before = errno;
-    const double wanted = std::strtod(text, nullptr);
+    const double wanted = value_in(text);
     const Number lowest = std::numeric_limits<Number>::lowest(), highest = (std::numeric_limits<Number>::max)();
     errno = before;
     if (wanted <= static_cast<double>(lowest)) return lowest;

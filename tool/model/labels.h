@@ -10,6 +10,10 @@
 #define SETTING_TABLE "table=on"     /* report the stamp, the facts and what was compiled */
 #define SETTING_BRIEF "brief=on"     /* end a test soon after its first failure */
 
+/* A tolerance's setting is a number, or "@BITS" for a default as LABEL_DEFAULT gives it, or "5e-1@BITS" for half of
+ * that. So a bundle's script can hand on a default that it cannot read. */
+#define SETTING_BITS "@"
+
 #define LABEL_DONE "+"
 #define LABEL_UNDONE "-"
 
