@@ -19,12 +19,25 @@ HwWords hw_batch_words(HwJob *job);
 void hw_words_clear(HwWords *words);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(HwWords, hw_words_clear)
 
+/* How a runner's names are built, as data by which a script can find tests in a program's answers. */
+typedef struct {
+    const char *joint;      /* between a suite's name and its test's */
+    const char *separators; /* the characters between the fields of an instance's name */
+    /* A line for each form of that name: a glob, a space, and its test's name, in which $1 is the first field. */
+    const char *forms;
+    const char *off_mark; /* begins the name of a disabled test or suite */
+    const char *joiner;   /* between the names that a whole run leaves out */
+    const char *indent;   /* in a listing, before a name that continues the last line without it */
+    const char *remark;   /* in a listing, before what is no part of the name */
+} HwNaming;
+
 /* How to watch a suite's program. Each may be NULL, and the lists are ended by NULL. */
 typedef struct {
     const char *heartbeat;    /* output that starts the timeout afresh */
     const char *const *marks; /* of the lines to keep from output that is too long */
     const char *const *unset; /* variables not to inherit */
-    gboolean lists_twice;     /* a list job has to run as its `second_try` too */
+    const HwNaming *naming;
+    gboolean lists_twice; /* a list job has to run as its `second_try` too */
 } HwManner;
 
 HwManner hw_batch_manner(const HwSuite *suite);

@@ -55,6 +55,17 @@ static const char *const unset[] = {
     NULL,
 };
 
+static const HwNaming naming = {.joint = ".",
+                                .separators = "/.",
+                                .forms = "*/*/*.* $2.$4\n"
+                                         "*/*.*/* $2.$3\n"
+                                         "*/*.* $1.$3\n"
+                                         "*.* $1.$2",
+                                .off_mark = "DISABLED_",
+                                .joiner = ":",
+                                .indent = "  ",
+                                .remark = "  #"};
+
 char *hw_gtest_test_of(const char *instance)
 {
     const char *dot = strchr(instance, '.');
@@ -154,6 +165,7 @@ const HwRunner hw_runner_gtest = {.name = "gtest",
                                   .marks = marks,
                                   .rank_script = RANK_SCRIPT,
                                   .flag_file = "--gtest_flagfile=",
+                                  .naming = &naming,
                                   .add_arguments = add_arguments,
                                   .read_listing = hw_gtest_read_listing,
                                   .read_results = hw_gtest_read_results,

@@ -1,5 +1,6 @@
 /* A runner knows one test program: how to make it run chosen tests, and how to read what it says. */
 #pragma once
+#include "hw/batch.h"
 #include "hw/device.h"
 #include "hw/json.h"
 
@@ -12,6 +13,7 @@ typedef struct {
     const char *rank_script;      /* sh starts each rank of MPI through this, with the command as its arguments */
     const char *flag_file;        /* the flag that names a file of flags, one on each line */
     const char *seed_flag;        /* fixes inputs that the program would draw anew */
+    const HwNaming *naming;       /* lets a bundle's script find tests by itself */
     gboolean lists_on_output;     /* so all lines of a listing are kept */
     /* Adds to `words`, which hold the program and the user's arguments. */
     void (*add_arguments)(const HwJob *job, const char *report, GPtrArray *words);

@@ -88,7 +88,7 @@ HwManner hw_batch_manner(const HwSuite *suite)
 {
     const HwRunner *runner = hw_runner(suite);
 
-    return (HwManner){runner->heartbeat, runner->marks, runner->unset, runner->lists_otherwise != NULL};
+    return (HwManner){runner->heartbeat, runner->marks, runner->unset, runner->naming, runner->lists_otherwise != NULL};
 }
 
 static gboolean play_back(const HwDevice *device, HwCommand *command, G_GNUC_UNUSED GError **error)
