@@ -25,7 +25,7 @@ static gboolean refresh_annotation(Rewrite *rewrite, const SiteEdit *edit, const
 
             const Span sdk = {span.start + match_span(&match, "sdk").start, span.start + match_span(&match, "sdk").end};
             const gboolean whole_line = match_span(&match, "own").end && match.groups[0].end == span.end - span.start;
-            if (!span_is(source, sdk, edit->text) && rewrite_once(rewrite, TASK_COMMENT, i))
+            if (!span_is(source, sdk, edit->text) && rewrite_once(rewrite, SHARED_COMMENT, i))
                 edits_replace(rewrite->edits, (Span){sdk.start, whole_line ? span.end : sdk.end}, "%s",
                               whole_line ? line : edit->text);
             return TRUE;
@@ -66,7 +66,7 @@ void annotation_write(Rewrite *rewrite, const SiteEdit *edit)
 
     if (refresh_annotation(rewrite, edit, line))
         return;
-    if (!source_starts_line(source, start) || !rewrite_once(rewrite, TASK_ANNOTATION, (int)start))
+    if (!source_starts_line(source, start) || !rewrite_once(rewrite, SHARED_ANNOTATION, (int)start))
         return;
 
     g_autofree char *indent = span_text(source, (Span){source_line_start(source, start), start});

@@ -28,9 +28,9 @@ gboolean rewrite_refuse(SiteEdit *edit, const char *format, ...)
     return FALSE;
 }
 
-gboolean rewrite_once(Rewrite *rewrite, Task task, int which)
+gboolean rewrite_once(Rewrite *rewrite, SharedEdit edit, int which)
 {
-    return g_hash_table_add(rewrite->done, GINT_TO_POINTER(which * TASK_COUNT + task));
+    return g_hash_table_add(rewrite->done, GINT_TO_POINTER(which * SHARED_COUNT + edit));
 }
 
 gboolean rewrite_macro_names(const Source *source, int declaration)

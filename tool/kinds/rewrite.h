@@ -15,13 +15,13 @@ typedef struct {
 
 /* What several changes may each ask for, and is done once. */
 typedef enum {
-    TASK_LIST,        /* by its opening brace */
-    TASK_DECLARATION, /* a variable or class, by the token of its name */
-    TASK_CONDITIONAL, /* by its first branch */
-    TASK_COMMENT,     /* by its index */
-    TASK_ANNOTATION,  /* by the offset that it stands above */
-    TASK_COUNT,
-} Task;
+    SHARED_LIST,        /* by its opening brace */
+    SHARED_DECLARATION, /* a variable or class, by the token of its name */
+    SHARED_CONDITIONAL, /* by its first branch */
+    SHARED_COMMENT,     /* by its index */
+    SHARED_ANNOTATION,  /* by the offset that it stands above */
+    SHARED_COUNT,
+} SharedEdit;
 
 typedef struct {
     const Rules *rules;
@@ -32,7 +32,7 @@ typedef struct {
     guint8 *token_gone, *comment_gone, *directive_gone;
     GHashTable *spellings; /* token -> the text that replaces it; "" for the rest of a replaced range */
     GHashTable *touched;   /* head branches of the conditionals that were edited in */
-    GHashTable *done;      /* tasks */
+    GHashTable *done;      /* shared edits */
     GHashTable *by_anchor; /* token -> Finding */
     GHashTable *headers;   /* test key -> GPtrArray of Test; made on demand */
 } Rewrite;
@@ -41,8 +41,8 @@ gboolean rewrite_removes(const Rewrite *rewrite, const Finding *finding);
 /* The finding whose name or number is this token, or NULL. */
 const Finding *rewrite_finding_at(const Rewrite *rewrite, int token);
 gboolean rewrite_refuse(SiteEdit *edit, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* Whether this is the first call for the task. */
-gboolean rewrite_once(Rewrite *rewrite, Task task, int which);
+/* Whether this is the first call for that edit. */
+gboolean rewrite_once(Rewrite *rewrite, SharedEdit edit, int which);
 /* Whether the body of some macro names what is declared. */
 gboolean rewrite_macro_names(const Source *source, int declaration);
 

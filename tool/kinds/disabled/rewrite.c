@@ -144,7 +144,7 @@ static gboolean enable_suite(Rewrite *rewrite, SiteEdit *edit, const Test *test)
     const Range alias = alias_statement(source, first, enabled);
     if (alias.first == NONE && syntax_find_name(source, enabled) != NONE)
         return rewrite_refuse(edit, "renaming its class would collide with the name %s", enabled);
-    if (!rewrite_once(rewrite, TASK_DECLARATION, first))
+    if (!rewrite_once(rewrite, SHARED_DECLARATION, first))
         return TRUE;
     if (alias.first == NONE)
         return rename_class(rewrite, edit, first);

@@ -120,5 +120,5 @@ gboolean entry_rewrite(Rewrite *rewrite, SiteEdit *edit)
     }
     if (has_fixed_size(source, site->variable))
         return rewrite_refuse(edit, "its array has a fixed size");
-    return !rewrite_once(rewrite, TASK_LIST, open) || drop_elements(rewrite, open, site->variable);
+    return !rewrite_once(rewrite, SHARED_LIST, open) || drop_elements(rewrite, open, site->variable);
 }

@@ -143,7 +143,7 @@ gboolean exclusion_rewrite(Rewrite *rewrite, SiteEdit *edit)
 {
     const Site *site = edit->finding->site;
 
-    if (!rewrite_once(rewrite, TASK_LIST, (int)site->list.start))
+    if (!rewrite_once(rewrite, SHARED_LIST, (int)site->list.start))
         return TRUE;
     if (edit->finding->filter)
         rewrite_filter(rewrite, edit->finding->rule, site->list);

@@ -182,7 +182,7 @@ static gboolean rewrite_tests(Rewrite *rewrite, SiteEdit *edit)
             all_go &= goes(rewrite, test) || (!tests->len && site_test_is_disabled(source, test, rewrite->rules));
     if (!all_go && !tests->len)
         return rewrite_refuse(edit, "its #if also holds tests that stay, and other code that they may share");
-    if (!rewrite_once(rewrite, TASK_CONDITIONAL, branch->head))
+    if (!rewrite_once(rewrite, SHARED_CONDITIONAL, branch->head))
         return TRUE;
     if (all_go)
         rewrite_keep_branch(rewrite, branch->head);

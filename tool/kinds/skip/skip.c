@@ -132,7 +132,7 @@ static gboolean rewrite_skip(Rewrite *rewrite, SiteEdit *edit)
             skip_drop_guard(rewrite, guard_of(site));
         return TRUE;
     }
-    if (!rewrite_once(rewrite, TASK_CONDITIONAL, branch_at(rewrite->source, site->branch)->head))
+    if (!rewrite_once(rewrite, SHARED_CONDITIONAL, branch_at(rewrite->source, site->branch)->head))
         return rewrite_refuse(edit, "both branches of its conditional skip the test");
     rewrite_keep_branch(rewrite, other_branch(site));
     return TRUE;

@@ -171,7 +171,7 @@ static gboolean drop_variable(Rewrite *rewrite, const SiteEdit *edit)
                       !token_in(source, name + 1, ", )"))
             return FALSE;
     }
-    if (!rewrite_once(rewrite, TASK_DECLARATION, declaration))
+    if (!rewrite_once(rewrite, SHARED_DECLARATION, declaration))
         return TRUE;
 
     g_autofree char *text = use_text(finding);
