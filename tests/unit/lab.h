@@ -52,6 +52,7 @@ typedef struct {
     Use use;
     double need[MOST_TARGETS];
     double rule_default, helper_default;
+    double ceiling;      /* up to which it is to be loosened; its test may then fail as it stands */
     double real_default; /* what the program reports of the empty constructor, whatever the rule says */
 } Plant;
 

@@ -87,6 +87,7 @@ typedef struct {
     gboolean integer;
     gboolean in_assertion; /* it stands among an assertion's arguments */
     double floor;          /* it is never tightened below this */
+    double ceiling;        /* unless it is 0, the tolerance is loosened instead, at most to this */
     Defaults defaults;
     GPtrArray *returns_to; /* without a default: the literals that it may go back to, from the tightest on */
 } Method;
