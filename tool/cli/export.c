@@ -1,6 +1,6 @@
 /* `export` and `import` are `fix` in stretches: each ends where that would wait for a batch target. */
 #include "tool/cli/sweeping.h"
-#include "tool/sweep/batch/journal.h"
+#include "tool/sweep/batch/export_state.h"
 
 /* Takes `paths` over, in place of the arguments. */
 static gboolean run_stretch(Cli *cli, char **paths, gboolean imports, GError **error)
@@ -28,23 +28,23 @@ static gboolean run_import(Cli *cli, GError **error)
     if (!cli_require_repo(cli, error) || !repo_resolve(cli->repo, "HEAD", &head, error))
         return FALSE;
 
-    g_autoptr(Journal) journal = journal_load(cli->repo->records, error);
-    if (!journal)
+    g_autoptr(ExportState) saved = export_state_load(cli->repo->records, error);
+    if (!saved)
         return !*error && fail(error, STATUS_BAD_INPUT,
                                "%s knows of no sweep that waits for results, so any results are earlier ones\n"
                                "  help: `unskip export` begins one; give both commands the same --state",
                                cli->repo->records);
-    if (!g_str_equal(journal->commit, git_oid_tostr_s(&head)))
+    if (!g_str_equal(saved->commit, git_oid_tostr_s(&head)))
         return fail(error, STATUS_BAD_INPUT,
                     "the results are for the commit %.10s, and HEAD is %.10s\n"
                     "  help: check that commit out, or export anew",
-                    journal->commit, git_oid_tostr_s(&head));
+                    saved->commit, git_oid_tostr_s(&head));
 
-    char **paths = g_new0(char *, journal->paths->len + 1);
-    EACH (const char, path, journal->paths)
+    char **paths = g_new0(char *, saved->paths->len + 1);
+    EACH (const char, path, saved->paths)
         paths[path_index] = g_build_filename(cli->root, path, NULL);
-    cli->annotate = journal->annotate;
-    cli->narrow = journal->narrow;
+    cli->annotate = saved->annotate;
+    cli->narrow = saved->narrow;
     return run_stretch(cli, paths, TRUE, error);
 }
 

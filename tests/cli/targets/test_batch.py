@@ -250,11 +250,11 @@ def test_import_keeps_the_flags_of_export(project, cloud):
     assert "#if defined(SOME_BOARD)" in project.cleaned("models.cc") and cloud.trips() == 2
 
 
-def test_a_damaged_journal_is_refused(project, cloud):
+def test_a_damaged_export_state_is_refused(project, cloud):
     project.models("a", mended=["a"], targets=[cloud.target()])
     project.unskip("export", "../jobs")
-    journal = project.path / ".git/unskip/exported.json"
-    journal.write_text(journal.read_text().replace('"a/', '"z/').replace('"trips":1', '"trips":2'))
+    state = project.path / ".git/unskip/exported.json"
+    state.write_text(state.read_text().replace('"a/', '"z/').replace('"trips":1', '"trips":2'))
     assert "is damaged" in project.unskip("import", "../jobs", status=2).stderr
     assert verdicts(cloud.sweep_exported("--fresh")) == ["stale"]
 

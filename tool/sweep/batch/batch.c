@@ -3,8 +3,8 @@
 #include "hw/process.h"
 #include "tool/base/progress.h"
 #include "tool/sweep/batch/bundle.h"
-#include "tool/sweep/batch/intake.h"
-#include "tool/sweep/batch/itinerary.h"
+#include "tool/sweep/batch/plan_script.h"
+#include "tool/sweep/batch/read_results.h"
 #include "tool/sweep/batch/split.h"
 
 enum { MOST_STARTS = 2, MOST_SETBACKS = 2 };
@@ -13,7 +13,7 @@ Batch *batch_new(void)
 {
     Batch *batch = g_new0(Batch, 1);
 
-    *batch = (Batch){.queue = errands_new(), .out = bundles_new()};
+    *batch = (Batch){.queue = tasks_new(), .out = bundles_new()};
     return batch;
 }
 
@@ -46,18 +46,18 @@ static void queue_first_look(const Executor *executor, const Cell *cell)
 {
     GPtrArray *queue = executor->batch->queue;
 
-    errands_add(queue, (Errand){.kind = ERRAND_LOOK, .cell = cell, .whole = TRUE});
+    tasks_add(queue, (Task){.kind = TASK_LOOK, .cell = cell, .whole = TRUE});
     EACH (const Change, change, executor->input->changes) {
-        Errand errand = {.kind = ERRAND_FINDING, .cell = cell, .change = change};
+        Task task = {.kind = TASK_FINDING, .cell = cell, .change = change};
 
         if (change->rests || !g_hash_table_contains(executor->record->probed_changes, change->id) ||
-            !g_ptr_array_find(change->cells, cell, NULL) || !itinerary_covers(cell, change))
+            !g_ptr_array_find(change->cells, cell, NULL) || !plan_script_covers(cell, change))
             continue;
-        errands_add(queue, errand);
+        tasks_add(queue, task);
         /* Whether its tests can be renamed shows only in the program's list. */
-        errand.with_disabled = TRUE;
+        task.with_disabled = TRUE;
         if (change->method.joins && !change->tests.pattern)
-            errands_add(queue, errand);
+            tasks_add(queue, task);
     }
 }
 
@@ -66,9 +66,9 @@ static void divert(Executor *executor, const Cell *cell, Job *job)
     const CellRecord *record = record_cell(executor->record, cell->name);
 
     if (record->failure) {
-        intake_failure(executor, cell->target, job, record->failure);
+        fail_cells(executor, cell->target, job, record->failure);
     } else if (job->purpose != PURPOSE_SURVEY) {
-        errands_add(executor->batch->queue, (Errand){.kind = ERRAND_JOB, .cell = cell, .job = job});
+        tasks_add(executor->batch->queue, (Task){.kind = TASK_JOB, .cell = cell, .job = job});
     } else if (!job->cleaned) {
         queue_first_look(executor, cell);
     } else {
@@ -101,8 +101,7 @@ void batch_expect_builds(Executor *executor, const Job *build)
 
         if (exported && !record_cell(executor->record, cell->name)->failure &&
             g_ptr_array_remove(builds, (gpointer)exported))
-            errands_add(executor->batch->queue,
-                        (Errand){.kind = ERRAND_BUILD, .cell = cell, .can_wait = !build->isolates});
+            tasks_add(executor->batch->queue, (Task){.kind = TASK_BUILD, .cell = cell, .can_wait = !build->isolates});
     }
 }
 
@@ -112,22 +111,22 @@ gboolean batch_hold_up(const Executor *executor, const GPtrArray *jobs)
 
     if (next && next->purpose != PURPOSE_BUILD && next->purpose != PURPOSE_REWRITE)
         return FALSE;
-    EACH (Errand, errand, executor->batch->queue)
-        errand->can_wait = FALSE;
+    EACH (Task, task, executor->batch->queue)
+        task->can_wait = FALSE;
     return executor->batch->queue->len > 0;
 }
 
-/* Drops the errands that have lost their point. */
+/* Drops the tasks that have lost their point. */
 static void weed(Executor *executor)
 {
     GPtrArray *queue = executor->batch->queue;
 
     for (guint i = queue->len; i-- > 0;) {
-        const Errand *errand = queue->pdata[i];
-        const CellRecord *record = record_cell(executor->record, errand->cell->name);
+        const Task *task = queue->pdata[i];
+        const CellRecord *record = record_cell(executor->record, task->cell->name);
 
-        if (record->failure && errand->job)
-            intake_failure(executor, errand->cell->target, errand->job, record->failure);
+        if (record->failure && task->job)
+            fail_cells(executor, task->cell->target, task->job, record->failure);
         if (record->failure || executor->record->built->failure)
             g_ptr_array_remove_index(queue, i);
     }
@@ -136,8 +135,8 @@ static void weed(Executor *executor)
 static gboolean is_due(Executor *executor)
 {
     weed(executor);
-    EACH (const Errand, errand, executor->batch->queue)
-        if (!errand->can_wait)
+    EACH (const Task, task, executor->batch->queue)
+        if (!task->can_wait)
             return TRUE;
     return FALSE;
 }
@@ -147,66 +146,66 @@ static void set_back(Executor *executor, const Bundle *bundle, guint first, cons
 {
     gboolean gives_up = FALSE;
 
-    for (guint i = first; i < bundle->errands->len; i++) {
-        Errand errand = *(const Errand *)bundle->errands->pdata[i];
+    for (guint i = first; i < bundle->tasks->len; i++) {
+        Task task = *(const Task *)bundle->tasks->pdata[i];
 
-        gives_up |= ++errand.setbacks >= MOST_SETBACKS;
-        errands_add(executor->batch->queue, errand);
+        gives_up |= ++task.setbacks >= MOST_SETBACKS;
+        tasks_add(executor->batch->queue, task);
     }
     if (gives_up)
-        intake_failure(executor, bundle->target, NULL, interned("bundle %s: %s", bundle->name, why));
+        fail_cells(executor, bundle->target, NULL, interned("bundle %s: %s", bundle->name, why));
     else if (!hw_interrupted())
         diagnose("warning: bundle %s: %s; its work goes out once more", bundle->name, why);
 }
 
-/* An errand that is begun time and again is left to the planner, which asks only for what is lacking. */
+/* A task that is begun time and again is left to the planner, which asks only for what is lacking. */
 static void queue_the_rest(Executor *executor, const Bundle *bundle, Headway headway, gboolean cut_off)
 {
-    for (guint i = headway.finished; i < bundle->errands->len; i++) {
-        Errand errand = *(const Errand *)bundle->errands->pdata[i];
+    for (guint i = headway.finished; i < bundle->tasks->len; i++) {
+        Task task = *(const Task *)bundle->tasks->pdata[i];
         const gboolean began = i == headway.finished && (headway.began_next || cut_off);
 
-        errand.setbacks = 0;
-        errand.starts += began;
-        if (errand.kind == ERRAND_JOB ? !began || !headway.began_next : errand.starts < MOST_STARTS)
-            errands_add(executor->batch->queue, errand);
+        task.setbacks = 0;
+        task.starts += began;
+        if (task.kind == TASK_JOB ? !began || !headway.began_next : task.starts < MOST_STARTS)
+            tasks_add(executor->batch->queue, task);
     }
 }
 
-static void forget_build_errands(const Executor *executor, const HwTarget *target)
+static void forget_build_tasks(const Executor *executor, const HwTarget *target)
 {
     GPtrArray *queue = executor->batch->queue;
 
     for (guint i = queue->len; i-- > 0;) {
-        const Errand *errand = queue->pdata[i];
+        const Task *task = queue->pdata[i];
 
-        if (errand->kind == ERRAND_BUILD && g_str_equal(errand->cell->target->build, target->build))
+        if (task->kind == TASK_BUILD && g_str_equal(task->cell->target->build, target->build))
             g_ptr_array_remove_index(queue, i);
     }
 }
 
 static void take(Executor *executor, const Bundle *bundle, const Results *results)
 {
-    const Headway headway = intake(executor, bundle, results);
-    const guint left = bundle->errands->len - headway.finished;
-    const Errand *next = left ? bundle->errands->pdata[headway.finished] : NULL;
+    const Headway headway = read_results(executor, bundle, results);
+    const guint left = bundle->tasks->len - headway.finished;
+    const Task *next = left ? bundle->tasks->pdata[headway.finished] : NULL;
     gboolean advanced = headway.observed > 0;
 
     for (guint i = 0; i < headway.finished; i++)
-        advanced |= ((const Errand *)bundle->errands->pdata[i])->kind != ERRAND_LOOK;
+        advanced |= ((const Task *)bundle->tasks->pdata[i])->kind != TASK_LOOK;
     if (next && !advanced && !executor->record->built->failure) {
         set_back(executor, bundle, headway.finished,
-                 interned("its job was cut off before it had finished anything, in %s", errand_title(next)));
+                 interned("its job was cut off before it had finished anything, in %s", task_title(next)));
     } else if (next && !executor->record->built->failure) {
         diagnose("bundle %s %s, with %u of its %u errands done", bundle->name,
-                 results->cut_off ? "was cut off" : "stopped at its limit", headway.finished, bundle->errands->len);
+                 results->cut_off ? "was cut off" : "stopped at its limit", headway.finished, bundle->tasks->len);
         queue_the_rest(executor, bundle, headway, results->cut_off);
     }
     if (headway.built)
-        forget_build_errands(executor, bundle->target);
+        forget_build_tasks(executor, bundle->target);
 }
 
-static Results *read_results(const Executor *executor, const Bundle *bundle, const char *directory, GError **error)
+static Results *results_of(const Executor *executor, const Bundle *bundle, const char *directory, GError **error)
 {
     g_autoptr(Results) results = results_read(directory, executor->tree, bundle->stamp, error);
     const Run *first = results && results->runs->len ? &g_array_index(results->runs, Run, 0) : NULL;
@@ -226,7 +225,7 @@ gboolean batch_import(Executor *executor, const char *directory, GError **error)
     for (guint i = 0; i < out->len;) {
         const Bundle *bundle = out->pdata[i];
         g_autoptr(GError) fault = NULL;
-        g_autoptr(Results) results = read_results(executor, bundle, directory, &fault);
+        g_autoptr(Results) results = results_of(executor, bundle, directory, &fault);
 
         if (results) {
             take(executor, bundle, results);
@@ -287,7 +286,7 @@ static gboolean round_trip(Executor *executor, GError **error)
     EACH_IN (const HwSubmission, submission, submissions) {
         const Bundle *bundle = out->pdata[submission_index];
         g_autoptr(GError) fault = NULL;
-        g_autoptr(Results) results = read_results(executor, bundle, submission->results, &fault);
+        g_autoptr(Results) results = results_of(executor, bundle, submission->results, &fault);
 
         /* A cloud may call a job failed because a test did, so only the results count. */
         if (results)

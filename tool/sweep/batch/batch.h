@@ -1,13 +1,13 @@
-/* The jobs of targets without a live connection. They wait as errands, and go out together in a round trip.
+/* The jobs of targets without a live connection. They wait as tasks, and go out together in a round trip.
  *
  * In a sweep's loop: batch_send; then plan; then, unless batch_hold_up, execute, which calls batch_divert and
- * batch_expect_builds. Errands that a bundle did not get to go out again. A target whose bundles bring nothing twice in
+ * batch_expect_builds. Tasks that a bundle did not get to go out again. A target whose bundles bring nothing twice in
  * a row is down. */
 #pragma once
-#include "tool/sweep/batch/errand.h"
+#include "tool/sweep/batch/task.h"
 
 struct Batch {
-    GPtrArray *queue; /* Errand */
+    GPtrArray *queue; /* Task */
     GPtrArray *out;   /* Bundle, whose results have yet to come */
     guint trips;
     gboolean exports; /* bundles are not submitted, but stay `out` for another process */
@@ -28,7 +28,7 @@ void batch_expect_builds(Executor *executor, const Job *build);
 /* Whether such an answer has to come before these jobs, or before the sweep ends for lack of any. */
 gboolean batch_hold_up(const Executor *executor, const GPtrArray *jobs);
 
-/* Makes round trips until no errand is due, or with `exports` until bundles are out. */
+/* Makes round trips until no task is due, or with `exports` until bundles are out. */
 gboolean batch_send(Executor *executor, GError **error);
 
 /* Takes in what lies under the directory for the bundles that are out. Those without sound results stay out, and the

@@ -4,7 +4,7 @@
 #include "tool/base/embedded.h"
 #include "tool/git/diff.h"
 #include "tool/project/leftovers.h"
-#include "tool/sweep/batch/itinerary.h"
+#include "tool/sweep/batch/plan_script.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -168,7 +168,7 @@ static gboolean fill(Executor *executor, const Bundle *bundle, const char *direc
     if (exported_build_of(executor, bundle->target) ? !put_recipe(executor, bundle, directory, programs, error)
                                                     : !put_programs(executor, bundle, directory, programs, error))
         return FALSE;
-    itinerary_write(&plan, executor, bundle, programs);
+    plan_script_write(&plan, executor, bundle, programs);
     return put_scripts(directory, bundle->target, "run", "plan", &plan, error) &&
            put(directory, STAMP_FILE, interned("%s\n", bundle->stamp), -1, 0666, error);
 }

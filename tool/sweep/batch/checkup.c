@@ -14,10 +14,10 @@ static void queue_questions(GPtrArray *queue, const Cell *cell)
 {
     g_autoptr(Job) job = job_new(PURPOSE_CONTROL, cell->name);
 
-    errands_add(queue, (Errand){.kind = ERRAND_LOOK, .cell = cell});
+    tasks_add(queue, (Task){.kind = TASK_LOOK, .cell = cell});
     interned_append(job->tests, intern(NO_SUCH_TEST));
     if (!hw_suite_lists(cell->suite))
-        errands_add(queue, (Errand){.kind = ERRAND_JOB, .cell = cell, .job = job});
+        tasks_add(queue, (Task){.kind = TASK_JOB, .cell = cell, .job = job});
 }
 
 static const char *fault_of(const Executor *executor, const CellRecord *record)

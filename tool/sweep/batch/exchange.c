@@ -2,7 +2,7 @@
 
 #include "hw/process.h"
 #include "tool/sweep/batch/bundle.h"
-#include "tool/sweep/batch/journal.h"
+#include "tool/sweep/batch/export_state.h"
 #include "tool/sweep/batch/script.h"
 #include <errno.h>
 #include <stdlib.h>
@@ -14,21 +14,21 @@ gboolean exchange_resume(const Exchange *exchange, Executor *executor, const GPt
 {
     const char *state = executor->workspace->repo->records;
     g_autoptr(GError) fault = NULL;
-    g_autoptr(Journal) journal = journal_load(state, &fault);
+    g_autoptr(ExportState) saved = export_state_load(state, &fault);
 
-    *resumed = journal && journal_fits(journal, executor);
+    *resumed = saved && export_state_fits(saved, executor);
     if (!fault && !*resumed && exchange->imports)
         fail(&fault, STATUS_BAD_INPUT,
              "the sweep was exported with another configuration, or by another version of unskip\n"
              "  help: give `import` the options that `export` had, or export anew");
-    if (*resumed && !journal_restore(journal, executor, error))
+    if (*resumed && !export_state_restore(saved, executor, error))
         return FALSE;
     if (*resumed && exchange->imports) {
         g_autofree char *directory = realpath(exchange->directory, NULL);
 
         if (!directory)
             return fail(error, STATUS_BAD_INPUT, "%s: %s", exchange->directory, g_strerror(errno));
-        if (!batch_import(executor, directory, &fault) && !journal_save(state, executor, paths, error))
+        if (!batch_import(executor, directory, &fault) && !export_state_save(state, executor, paths, error))
             return FALSE;
     }
     if (!fault)
@@ -69,7 +69,7 @@ gboolean exchange_suspend(const Exchange *exchange, Executor *executor, const GP
     const GPtrArray *out = executor->batch->out;
     g_autoptr(json_t) list = json_array();
 
-    if (!journal_save(executor->workspace->repo->records, executor, paths, error) ||
+    if (!export_state_save(executor->workspace->repo->records, executor, paths, error) ||
         !remove_all_but(out, exchange->directory, error))
         return FALSE;
     EACH (const Bundle, bundle, out) {
@@ -94,6 +94,6 @@ gboolean exchange_finish(const Exchange *exchange, const Repo *repo, GError **er
     g_autoptr(GPtrArray) none = bundles_new();
     g_autoptr(json_t) list = json_array();
 
-    journal_remove(repo->records);
+    export_state_remove(repo->records);
     return remove_all_but(none, exchange->directory, error) && write_list(exchange->directory, list, error);
 }

@@ -8,12 +8,12 @@ typedef struct {
     gboolean imports;      /* it holds results */
 } Exchange;
 
-/* Goes on from the journal, if there is one of this sweep, and takes in any results. To import, there has to be. */
+/* Goes on from the saved state, if there is one of this sweep, and takes in any results. To import, there has to be. */
 gboolean exchange_resume(const Exchange *exchange, Executor *executor, const GPtrArray *paths, gboolean *resumed,
                          GError **error);
 
-/* Saves the journal, and brings the directory up to date. */
+/* Saves the saved state, and brings the directory up to date. */
 gboolean exchange_suspend(const Exchange *exchange, Executor *executor, const GPtrArray *paths, GError **error);
 
-/* After the sweep has ended: deletes the journal and the bundles, and leaves an empty list. */
+/* After the sweep has ended: deletes the saved state and the bundles, and leaves an empty list. */
 gboolean exchange_finish(const Exchange *exchange, const Repo *repo, GError **error);

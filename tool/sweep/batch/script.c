@@ -1,6 +1,6 @@
 #include "tool/sweep/batch/script.h"
 
-#include "tool/sweep/batch/errand.h"
+#include "tool/sweep/batch/task.h"
 #include <string.h>
 
 static const char *const variables[][2] = {{HW_BUNDLE_ROOT, "root"}, {CHOSEN_TEST, "test"}, {CHOSEN_VALUE, "value"}};

@@ -2,7 +2,7 @@
  * left is shared out by measured times. */
 #include "tool/sweep/batch/split.h"
 
-#include "tool/sweep/batch/itinerary.h"
+#include "tool/sweep/batch/plan_script.h"
 
 enum { RUNS_BESIDE_REPEATS = 2, RUNS_OF_A_SEARCH = 16 };
 
@@ -24,11 +24,11 @@ static double run_seconds(const Record *record, const Cell *cell)
     return runs ? seconds / runs + SCRIPT_SECONDS : GUESSED_RUN_SECONDS;
 }
 
-static double finding_seconds(const Executor *executor, const Errand *errand, double run)
+static double finding_seconds(const Executor *executor, const Task *task, double run)
 {
     const Config *config = executor->input->config;
-    const Change *change = errand->change;
-    g_autoptr(GPtrArray) tests = errand_tests(errand);
+    const Change *change = task->change;
+    g_autoptr(GPtrArray) tests = task_tests(task);
     const double round = run * MAX(1, tests->len);
     const guint others = RUNS_BESIDE_REPEATS + (change_has_value(change) ? RUNS_OF_A_SEARCH : 0);
 
@@ -37,37 +37,37 @@ static double finding_seconds(const Executor *executor, const Errand *errand, do
     return round * (others + config->repeats);
 }
 
-static double seconds_for(const Executor *executor, const Errand *errand, double run)
+static double seconds_for(const Executor *executor, const Task *task, double run)
 {
-    const Observation *whole = record_cell(executor->record, errand->cell->name)->whole;
+    const Observation *whole = record_cell(executor->record, task->cell->name)->whole;
 
-    if (errand->kind == ERRAND_FINDING)
-        return finding_seconds(executor, errand, run);
-    if (errand->kind != ERRAND_JOB)
+    if (task->kind == TASK_FINDING)
+        return finding_seconds(executor, task, run);
+    if (task->kind != TASK_JOB)
         return 0;
-    return errand->job->times * (errand->job->whole && whole ? whole->seconds : run * errand->job->tests->len);
+    return task->job->times * (task->job->whole && whole ? whole->seconds : run * task->job->tests->len);
 }
 
-/* A finding's errand chooses its tests by what the look before it saw, so each bundle has a look at its cells. */
-static void add_to(const Executor *executor, Bundle *bundle, const Errand *errand)
+/* A finding's task chooses its tests by what the look before it saw, so each bundle has a look at its cells. */
+static void add_to(const Executor *executor, Bundle *bundle, const Task *task)
 {
-    Errand *look = NULL;
+    Task *look = NULL;
 
-    if (errand->kind != ERRAND_LOOK && errand->kind != ERRAND_FINDING) {
-        errands_add(bundle->errands, *errand);
+    if (task->kind != TASK_LOOK && task->kind != TASK_FINDING) {
+        tasks_add(bundle->tasks, *task);
         return;
     }
-    EACH (Errand, earlier, bundle->errands)
-        if (earlier->kind == ERRAND_LOOK && earlier->cell == errand->cell)
+    EACH (Task, earlier, bundle->tasks)
+        if (earlier->kind == TASK_LOOK && earlier->cell == task->cell)
             look = earlier;
     if (!look) {
-        errands_add(bundle->errands, (Errand){.kind = ERRAND_LOOK, .cell = errand->cell, .setbacks = errand->setbacks});
-        look = bundle->errands->pdata[bundle->errands->len - 1];
+        tasks_add(bundle->tasks, (Task){.kind = TASK_LOOK, .cell = task->cell, .setbacks = task->setbacks});
+        look = bundle->tasks->pdata[bundle->tasks->len - 1];
     }
-    look->whole |= !record_cell(executor->record, errand->cell->name)->whole &&
-                   (errand->kind == ERRAND_LOOK ? errand->whole : errand->change->tests.reach->len > 0);
-    if (errand->kind == ERRAND_FINDING)
-        errands_add(bundle->errands, *errand);
+    look->whole |= !record_cell(executor->record, task->cell->name)->whole &&
+                   (task->kind == TASK_LOOK ? task->whole : task->change->tests.reach->len > 0);
+    if (task->kind == TASK_FINDING)
+        tasks_add(bundle->tasks, *task);
 }
 
 static Bundle *add_bundle(GPtrArray *bundles, const HwTarget *target, guint trip, guint number)
@@ -77,11 +77,11 @@ static Bundle *add_bundle(GPtrArray *bundles, const HwTarget *target, guint trip
     return bundles_add(bundles, interned("%u-%s-%u", trip, target->name, number), text_digest(random), target);
 }
 
-static gboolean is_answered_anyway(const GPtrArray *queue, const Errand *errand)
+static gboolean is_answered_anyway(const GPtrArray *queue, const Task *task)
 {
-    EACH (const Errand, other, queue)
-        if (errand->kind == ERRAND_BUILD && other->kind != ERRAND_BUILD &&
-            g_str_equal(other->cell->target->build, errand->cell->target->build))
+    EACH (const Task, other, queue)
+        if (task->kind == TASK_BUILD && other->kind != TASK_BUILD &&
+            g_str_equal(other->cell->target->build, task->cell->target->build))
             return TRUE;
     return FALSE;
 }
@@ -97,30 +97,30 @@ static void split_target(const Executor *executor, const GPtrArray *queue, const
     EACH (const Cell, cell, executor->input->cells) {
         const double run = cell->target == target ? run_seconds(executor->record, cell) : 0;
 
-        EACH (const Errand, errand, queue) {
-            if (cell->target != target || errand->cell != cell || is_answered_anyway(queue, errand))
+        EACH (const Task, task, queue) {
+            if (cell->target != target || task->cell != cell || is_answered_anyway(queue, task))
                 continue;
 
-            const double seconds = seconds_for(executor, errand, run);
+            const double seconds = seconds_for(executor, task, run);
             if (!bundle || (room > 0 && filled > 0 && filled + seconds > room)) {
                 bundle = add_bundle(bundles, target, trip, ++count);
                 filled = 0;
             }
             filled += seconds;
-            add_to(executor, bundle, errand);
+            add_to(executor, bundle, task);
         }
     }
 }
 
 void split(const Executor *executor, GPtrArray *queue, guint trip, GPtrArray *bundles)
 {
-    g_autoptr(GPtrArray) staying = errands_new();
+    g_autoptr(GPtrArray) staying = tasks_new();
 
     EACH (const HwTarget, target, executor->input->config->targets)
         split_target(executor, queue, target, trip, bundles);
-    EACH (const Errand, errand, queue)
-        if (is_answered_anyway(queue, errand))
-            errands_add(staying, *errand);
+    EACH (const Task, task, queue)
+        if (is_answered_anyway(queue, task))
+            tasks_add(staying, *task);
     g_ptr_array_set_size(queue, 0);
     g_ptr_array_extend_and_steal(queue, g_steal_pointer(&staying));
 }

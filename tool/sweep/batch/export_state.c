@@ -1,11 +1,11 @@
-#include "tool/sweep/batch/journal.h"
+#include "tool/sweep/batch/export_state.h"
 
 #include <string.h>
 #include <unistd.h>
 
-#define JOURNAL_FILE "exported.json"
+#define STATE_FILE "exported.json"
 
-static const char *const errand_names[] = {"build", "look", "finding", "job", NULL};
+static const char *const task_names[] = {"build", "look", "finding", "job", NULL};
 
 static const char *text_at(const json_t *object, const char *key)
 {
@@ -47,9 +47,9 @@ static const char *sum_of(const json_t *sweep)
     return text_digest(text ? text : "");
 }
 
-Journal *journal_load(const char *directory, GError **error)
+ExportState *export_state_load(const char *directory, GError **error)
 {
-    g_autofree char *path = g_build_filename(directory, JOURNAL_FILE, NULL);
+    g_autofree char *path = g_build_filename(directory, STATE_FILE, NULL);
 
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         return NULL;
@@ -61,55 +61,54 @@ Journal *journal_load(const char *directory, GError **error)
         return NULL;
     }
 
-    Journal *journal = g_new0(Journal, 1);
-    *journal = (Journal){text_at(json, "commit"), g_ptr_array_new(), flag_at(json, "annotate"), flag_at(json, "narrow"),
-                         json_incref(json)};
-    json_add_interned(json_object_get(json, "paths"), journal->paths);
-    return journal;
+    ExportState *saved = g_new0(ExportState, 1);
+    *saved = (ExportState){text_at(json, "commit"), g_ptr_array_new(), flag_at(json, "annotate"),
+                           flag_at(json, "narrow"), json_incref(json)};
+    json_add_interned(json_object_get(json, "paths"), saved->paths);
+    return saved;
 }
 
-void journal_free(Journal *journal)
+void export_state_free(ExportState *saved)
 {
-    g_ptr_array_unref(journal->paths);
-    json_decref(journal->json);
-    g_free(journal);
+    g_ptr_array_unref(saved->paths);
+    json_decref(saved->json);
+    g_free(saved);
 }
 
-gboolean journal_fits(const Journal *journal, const Executor *executor)
+gboolean export_state_fits(const ExportState *saved, const Executor *executor)
 {
-    return text_at(journal->json, "key") == key_of(executor);
+    return text_at(saved->json, "key") == key_of(executor);
 }
 
-static json_t *errands_to_json(const GPtrArray *errands)
+static json_t *tasks_to_json(const GPtrArray *tasks)
 {
     json_t *all = json_array();
 
-    EACH (const Errand, errand, errands)
-        json_array_append_new(all,
-                              json_pack("{s:s, s:o, s:o, s:o*, s:b, s:b, s:b, s:i, s:i}", "kind",
-                                        errand_names[errand->kind], "cell", json_text(errand->cell->name), "finding",
-                                        json_text(errand->change ? errand->change->id : NULL), "job",
-                                        errand->job ? job_to_json(errand->job) : NULL, "with_disabled",
-                                        errand->with_disabled, "whole", errand->whole, "can_wait", errand->can_wait,
-                                        "starts", (int)errand->starts, "setbacks", (int)errand->setbacks));
+    EACH (const Task, task, tasks)
+        json_array_append_new(all, json_pack("{s:s, s:o, s:o, s:o*, s:b, s:b, s:b, s:i, s:i}", "kind",
+                                             task_names[task->kind], "cell", json_text(task->cell->name), "finding",
+                                             json_text(task->change ? task->change->id : NULL), "job",
+                                             task->job ? job_to_json(task->job) : NULL, "with_disabled",
+                                             task->with_disabled, "whole", task->whole, "can_wait", task->can_wait,
+                                             "starts", (int)task->starts, "setbacks", (int)task->setbacks));
     return all;
 }
 
-static void errands_from_json(const json_t *all, const SweepInput *input, GPtrArray *errands)
+static void tasks_from_json(const json_t *all, const SweepInput *input, GPtrArray *tasks)
 {
     for (gsize i = 0; i < json_array_size(all); i++) {
         const json_t *json = json_array_get(all, i);
         g_autoptr(Job) job = json_object_get(json, "job") ? job_from_json(json_object_get(json, "job")) : NULL;
 
-        errands_add(errands, (Errand){.kind = json_choice(json_object_get(json, "kind"), errand_names),
-                                      .cell = sweep_input_cell(input, text_at(json, "cell")),
-                                      .change = sweep_input_change(input, text_at(json, "finding")),
-                                      .with_disabled = flag_at(json, "with_disabled"),
-                                      .job = job,
-                                      .whole = flag_at(json, "whole"),
-                                      .can_wait = flag_at(json, "can_wait"),
-                                      .starts = count_at(json, "starts"),
-                                      .setbacks = count_at(json, "setbacks")});
+        tasks_add(tasks, (Task){.kind = json_choice(json_object_get(json, "kind"), task_names),
+                                .cell = sweep_input_cell(input, text_at(json, "cell")),
+                                .change = sweep_input_change(input, text_at(json, "finding")),
+                                .with_disabled = flag_at(json, "with_disabled"),
+                                .job = job,
+                                .whole = flag_at(json, "whole"),
+                                .can_wait = flag_at(json, "can_wait"),
+                                .starts = count_at(json, "starts"),
+                                .setbacks = count_at(json, "setbacks")});
     }
 }
 
@@ -130,19 +129,19 @@ static void restore_batch(const json_t *json, const Executor *executor)
     Batch *batch = executor->batch;
 
     batch->trips = count_at(json, "trips");
-    errands_from_json(json_object_get(json, "queue"), executor->input, batch->queue);
+    tasks_from_json(json_object_get(json, "queue"), executor->input, batch->queue);
     for (gsize i = 0; i < json_array_size(out); i++) {
         const json_t *item = json_array_get(out, i);
         Bundle *bundle = bundles_add(batch->out, text_at(item, "name"), text_at(item, "stamp"), NULL);
 
-        errands_from_json(json_object_get(item, "errands"), executor->input, bundle->errands);
-        bundle->target = ((const Errand *)bundle->errands->pdata[0])->cell->target;
+        tasks_from_json(json_object_get(item, "tasks"), executor->input, bundle->tasks);
+        bundle->target = ((const Task *)bundle->tasks->pdata[0])->cell->target;
     }
 }
 
-gboolean journal_restore(const Journal *journal, Executor *executor, GError **error)
+gboolean export_state_restore(const ExportState *saved, Executor *executor, GError **error)
 {
-    const json_t *json = journal->json;
+    const json_t *json = saved->json;
 
     ledger_continue_sweep(executor->ledger, json_integer_value(json_object_get(json, "number")));
     restore_observations(json_object_get(json, "observations"), executor);
@@ -188,19 +187,19 @@ static json_t *sweep_to_json(const Executor *executor, const GPtrArray *paths)
             json_object_set_new(keys, cell->name, json_pack("{s:s, s:s}", "setup", own->setup, "exact", own->exact));
     }
     EACH (const Bundle, bundle, executor->batch->out)
-        json_array_append_new(out, json_pack("{s:s, s:s, s:o}", "name", bundle->name, "stamp", bundle->stamp, "errands",
-                                             errands_to_json(bundle->errands)));
+        json_array_append_new(out, json_pack("{s:s, s:s, s:o}", "name", bundle->name, "stamp", bundle->stamp, "tasks",
+                                             tasks_to_json(bundle->tasks)));
     return json_pack("{s:s, s:s, s:o, s:b, s:b, s:I, s:o, s:i, s:o, s:o, s:o, s:o}", "key", key_of(executor), "commit",
                      intern(git_oid_tostr_s(&executor->workspace->commit)), "paths", json_texts(paths), "annotate",
                      executor->input->annotates, "narrow", executor->input->narrows, "number",
                      (json_int_t)ledger_sweep(executor->ledger), "stamp", json_text(executor->stamp), "trips",
-                     (int)executor->batch->trips, "keys", keys, "queue", errands_to_json(executor->batch->queue), "out",
+                     (int)executor->batch->trips, "keys", keys, "queue", tasks_to_json(executor->batch->queue), "out",
                      out, "observations", observations);
 }
 
-gboolean journal_save(const char *directory, const Executor *executor, const GPtrArray *paths, GError **error)
+gboolean export_state_save(const char *directory, const Executor *executor, const GPtrArray *paths, GError **error)
 {
-    g_autofree char *path = g_build_filename(directory, JOURNAL_FILE, NULL);
+    g_autofree char *path = g_build_filename(directory, STATE_FILE, NULL);
     g_autoptr(json_t) sweep = sweep_to_json(executor, paths);
     g_autoptr(json_t) file = json_pack("{s:s, s:O}", "sum", sum_of(sweep), "sweep", sweep);
     g_autofree char *text = json_dumps(file, JSON_COMPACT);
@@ -208,9 +207,9 @@ gboolean journal_save(const char *directory, const Executor *executor, const GPt
     return g_file_set_contents(path, text, -1, error);
 }
 
-void journal_remove(const char *directory)
+void export_state_remove(const char *directory)
 {
-    g_autofree char *path = g_build_filename(directory, JOURNAL_FILE, NULL);
+    g_autofree char *path = g_build_filename(directory, STATE_FILE, NULL);
 
     unlink(path);
 }

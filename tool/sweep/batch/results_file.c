@@ -1,4 +1,4 @@
-#include "tool/sweep/batch/results.h"
+#include "tool/sweep/batch/results_file.h"
 
 #include "tool/base/error.h"
 #include "tool/base/pattern.h"
@@ -14,18 +14,7 @@
 #define FIRST_WORDS "unskip-results 1 "
 enum { MOST_MEGABYTES = 300, DEEPEST = 8, MOST_ENTRIES = 1000000, LONGEST_LINE = 65536, LONGEST_HEADING = 200 };
 
-typedef enum {
-    AT_RUN,
-    AT_STAMP,
-    AT_COUNT,
-    AT_ERRAND,
-    AT_STEP,
-    AT_STATUS,
-    AT_HUNG,
-    AT_TIME,
-    AT_VALUE,
-    AT_SIZES
-} Position;
+typedef enum { AT_RUN, AT_STAMP, AT_COUNT, AT_TASK, AT_STEP, AT_STATUS, AT_HUNG, AT_TIME, AT_VALUE, AT_SIZES } Position;
 enum { PARTS = 4, AT_ITEM = AT_SIZES + PARTS };
 
 static const char *const step_names[] = {"build", "identify", "list", "listed",   "whole", "control",
@@ -142,7 +131,7 @@ static gboolean read_heading(const char *line, const char *stamp, guint count, R
 {
     g_auto(GStrv) words = g_strsplit(line, " ", AT_ITEM + 1);
     gint64 same = 0;
-    gint64 errand = 0;
+    gint64 task = 0;
     gint64 status = 0;
     gint64 hung = 0;
     gint64 time = 0;
@@ -158,12 +147,12 @@ static gboolean read_heading(const char *line, const char *stamp, guint count, R
 
     const gboolean missing = g_str_equal(words[AT_STATUS], "missing");
     if (step == G_N_ELEMENTS(step_names) || !read_number(words[AT_COUNT], count, count, &same) ||
-        !read_number(words[AT_ERRAND], 0, G_MAXINT, &errand) || !read_number(words[AT_HUNG], 0, 1, &hung) ||
+        !read_number(words[AT_TASK], 0, G_MAXINT, &task) || !read_number(words[AT_HUNG], 0, 1, &hung) ||
         !read_number(words[AT_TIME], G_MININT, G_MAXINT, &time) ||
         (!missing && !read_number(words[AT_STATUS], G_MININT, G_MAXINT, &status)))
         return FALSE;
     *run = (Run){
-        (guint)errand,
+        (guint)task,
         (Step)step,
         intern(words[AT_ITEM]),
         intern(words[AT_VALUE]),

@@ -1,32 +1,32 @@
-#include "tool/sweep/batch/errand.h"
+#include "tool/sweep/batch/task.h"
 
 #include "tool/model/labels.h"
 #include "tool/sweep/plan/plan.h"
 #include <string.h>
 
-static void errand_free(gpointer data)
+static void task_free(gpointer data)
 {
-    Errand *errand = data;
+    Task *task = data;
 
-    g_clear_pointer(&errand->job, job_unref);
-    g_free(errand);
+    g_clear_pointer(&task->job, job_unref);
+    g_free(task);
 }
 
-GPtrArray *errands_new(void)
+GPtrArray *tasks_new(void)
 {
-    return g_ptr_array_new_with_free_func(errand_free);
+    return g_ptr_array_new_with_free_func(task_free);
 }
 
-void errands_add(GPtrArray *errands, Errand errand)
+void tasks_add(GPtrArray *tasks, Task task)
 {
-    if (errand.job)
-        job_ref(errand.job);
-    g_ptr_array_add(errands, g_memdup2(&errand, sizeof errand));
+    if (task.job)
+        job_ref(task.job);
+    g_ptr_array_add(tasks, g_memdup2(&task, sizeof task));
 }
 
 static void bundle_free(gpointer bundle)
 {
-    g_ptr_array_unref(((Bundle *)bundle)->errands);
+    g_ptr_array_unref(((Bundle *)bundle)->tasks);
     g_free(bundle);
 }
 
@@ -39,19 +39,19 @@ Bundle *bundles_add(GPtrArray *bundles, const char *name, const char *stamp, con
 {
     Bundle *bundle = g_new0(Bundle, 1);
 
-    *bundle = (Bundle){name, stamp, target, errands_new()};
+    *bundle = (Bundle){name, stamp, target, tasks_new()};
     g_ptr_array_add(bundles, bundle);
     return bundle;
 }
 
-GPtrArray *errand_tests(const Errand *errand)
+GPtrArray *task_tests(const Task *task)
 {
-    const Change *change = errand->change;
+    const Change *change = task->change;
     const gboolean found_there = change->tests.reach->len || change->tests.pattern || change->tests.case_name;
     GPtrArray *tests = g_ptr_array_new();
 
     EACH (const char, name, change->tests.names)
-        if (!found_there || !hw_suite_lists(errand->cell->suite))
+        if (!found_there || !hw_suite_lists(task->cell->suite))
             interned_add(tests, name);
     EACH_IN (const User, user, change->tests.users)
         EACH (const char, name, user->names)
@@ -60,16 +60,16 @@ GPtrArray *errand_tests(const Errand *errand)
     return tests;
 }
 
-Job *errand_trial(const Errand *errand, Purpose purpose, const char *test, const char *value, gboolean same_inputs)
+Job *task_trial(const Task *task, Purpose purpose, const char *test, const char *value, gboolean same_inputs)
 {
     g_autoptr(GPtrArray) tests = g_ptr_array_new();
     g_autoptr(GPtrArray) requests = g_ptr_array_new();
     g_autoptr(GPtrArray) jobs = jobs_new();
-    const TargetState state = {.cell = errand->cell, .tests = tests, .with_disabled = errand->with_disabled};
-    Request request = {.change = errand->change,
+    const TargetState state = {.cell = task->cell, .tests = tests, .with_disabled = task->with_disabled};
+    Request request = {.change = task->change,
                        .state = &state,
                        .purpose = purpose,
-                       .value = intern(change_has_value(errand->change) ? value : errand->change->method.setting),
+                       .value = intern(change_has_value(task->change) ? value : task->change->method.setting),
                        .tests = tests,
                        .times = 1,
                        .same_inputs = same_inputs};
@@ -80,7 +80,7 @@ Job *errand_trial(const Errand *errand, Purpose purpose, const char *test, const
     return job_ref(jobs->pdata[0]);
 }
 
-Job *errand_survey(const Cell *cell)
+Job *task_survey(const Cell *cell)
 {
     Job *job = job_new(PURPOSE_SURVEY, cell->name);
 
@@ -88,7 +88,7 @@ Job *errand_survey(const Cell *cell)
     return job;
 }
 
-Job *errand_whole(const Cell *cell, const char *const *left_out)
+Job *task_whole(const Cell *cell, const char *const *left_out)
 {
     Job *job = job_new(PURPOSE_CONTROL, cell->name);
 
@@ -100,7 +100,7 @@ Job *errand_whole(const Cell *cell, const char *const *left_out)
     return job;
 }
 
-HwWords errand_words(const Executor *executor, Job *job, gboolean exact)
+HwWords task_words(const Executor *executor, Job *job, gboolean exact)
 {
     g_autoptr(HwJob) process = observe_begin(executor, job, job->whole ? HW_JOB_WHOLE : HW_JOB_TESTS);
 
@@ -113,16 +113,16 @@ HwWords errand_words(const Executor *executor, Job *job, gboolean exact)
     return hw_batch_words(process);
 }
 
-const char *errand_title(const Errand *errand)
+const char *task_title(const Task *task)
 {
-    const Job *job = errand->job;
+    const Job *job = task->job;
 
-    if (errand->change)
-        return interned("%s:%u", errand->change->finding->file, errand->change->finding->line);
+    if (task->change)
+        return interned("%s:%u", task->change->finding->file, task->change->finding->line);
     if (job)
         return interned("%s run of %s", purpose_names[job->purpose],
                         job->whole || !job->tests->len ? "the whole program" : (const char *)job->tests->pdata[0]);
-    return errand->kind == ERRAND_LOOK ? "the code as it stands" : "the build";
+    return task->kind == TASK_LOOK ? "the code as it stands" : "the build";
 }
 
 const Build *exported_build_of(const Executor *executor, const HwTarget *target)

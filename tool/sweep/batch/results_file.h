@@ -2,7 +2,7 @@
  * is taken for a path.
  *
  * The file `observations` begins with the line "unskip-results 1 TREE STAMP". Each record is the line
- *     run STAMP COUNT ERRAND STEP STATUS HUNG HUNDREDTHS VALUE OUTPUT MARKED REPORT HITS ITEM
+ *     run STAMP COUNT TASK STEP STATUS HUNG HUNDREDTHS VALUE OUTPUT MARKED REPORT HITS ITEM
  * then four parts of so many bytes, and a line with the MD5, SHA-1 or SHA-256 of all that. COUNT goes up from 0. */
 #pragma once
 #include "hw/batch.h"
@@ -17,12 +17,12 @@ typedef enum {
     STEP_TRIAL,
     STEP_ALONE,
     STEP_JOB,
-    STEP_FINISHED, /* an errand */
+    STEP_FINISHED, /* a task */
     STEP_END,      /* of the bundle */
 } Step;
 
 typedef struct {
-    guint errand; /* from 1; 0 for what comes before them */
+    guint task; /* from 1; 0 for what comes before them */
     Step step;
     const char *item;  /* a command of the plan, or `=` and a test that the device found */
     const char *value; /* of a tolerance, or "-" */

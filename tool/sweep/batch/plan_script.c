@@ -1,4 +1,4 @@
-#include "tool/sweep/batch/itinerary.h"
+#include "tool/sweep/batch/plan_script.h"
 
 #include "tool/model/labels.h"
 #include "tool/sweep/proof/assess.h"
@@ -11,7 +11,7 @@ enum { LARGEST_WHOLE_TOLERANCE = 100000000, LONGEST_SECONDS = 10000000, WIDEST_M
 typedef struct {
     const Script *script;
     const Executor *executor;
-    const Errand *errand;
+    const Task *task;
 } Writer;
 
 static const char *whole_text(double number)
@@ -36,7 +36,7 @@ static gboolean is_gtest(const Cell *cell)
     return g_str_equal(cell->suite->runner, "gtest");
 }
 
-gboolean itinerary_covers(const Cell *cell, const Change *change)
+gboolean plan_script_covers(const Cell *cell, const Change *change)
 {
     if (change->tests.whole)
         return FALSE;
@@ -49,7 +49,7 @@ gboolean itinerary_covers(const Cell *cell, const Change *change)
 /* Takes the job over. */
 static void define(const Writer *writer, const char *name, Job *job, gboolean exact)
 {
-    g_auto(HwWords) words = errand_words(writer->executor, job, exact);
+    g_auto(HwWords) words = task_words(writer->executor, job, exact);
 
     script_define(writer->script, name, &words);
     job_unref(job);
@@ -57,7 +57,7 @@ static void define(const Writer *writer, const char *name, Job *job, gboolean ex
 
 static void define_listing(const Writer *writer, const char *name, gboolean second_try)
 {
-    g_autoptr(Job) job = errand_survey(writer->errand->cell);
+    g_autoptr(Job) job = task_survey(writer->task->cell);
     g_autoptr(HwJob) process = observe_begin(writer->executor, job, HW_JOB_LIST);
 
     process->second_try = second_try;
@@ -69,43 +69,43 @@ static void define_listing(const Writer *writer, const char *name, gboolean seco
 
 static void write_look(const Writer *writer)
 {
-    const Cell *cell = writer->errand->cell;
+    const Cell *cell = writer->task->cell;
 
     if (hw_suite_lists(cell->suite))
         define_listing(writer, "t0", FALSE);
     if (hw_batch_manner(cell->suite).lists_twice)
         define_listing(writer, "t1", TRUE);
     script_call(writer->script, "note", "listed", NULL);
-    if (!writer->errand->whole || !hw_suite_lists(cell->suite))
+    if (!writer->task->whole || !hw_suite_lists(cell->suite))
         return;
-    define(writer, "t0", errand_whole(cell, NULL), FALSE);
-    define(writer, "found", errand_whole(cell, (const char *const[]){CHOSEN_TEST, NULL}), TRUE);
+    define(writer, "t0", task_whole(cell, NULL), FALSE);
+    define(writer, "found", task_whole(cell, (const char *const[]){CHOSEN_TEST, NULL}), TRUE);
     script_call(writer->script, "whole", NULL);
 }
 
-/* Defines a numbered command for each of the errand's tests, and gives their count. */
+/* Defines a numbered command for each of the task's tests, and gives their count. */
 static const char *define_given(const Writer *writer, Given given)
 {
-    g_autoptr(GPtrArray) tests = errand_tests(writer->errand);
+    g_autoptr(GPtrArray) tests = task_tests(writer->task);
 
     EACH (const char, test, tests)
         define(writer, interned("%c%u", given, test_index),
-               errand_trial(writer->errand, given == GIVEN_CONTROL ? PURPOSE_CONTROL : PURPOSE_TRIAL, test,
-                            CHOSEN_VALUE, given == GIVEN_STEP),
+               task_trial(writer->task, given == GIVEN_CONTROL ? PURPOSE_CONTROL : PURPOSE_TRIAL, test, CHOSEN_VALUE,
+                          given == GIVEN_STEP),
                FALSE);
     return whole_text(tests->len);
 }
 
 static void define_found(const Writer *writer)
 {
-    define(writer, "found", errand_trial(writer->errand, PURPOSE_TRIAL, CHOSEN_TEST, CHOSEN_VALUE, FALSE), TRUE);
+    define(writer, "found", task_trial(writer->task, PURPOSE_TRIAL, CHOSEN_TEST, CHOSEN_VALUE, FALSE), TRUE);
 }
 
 /* Tells the device what an earlier bundle's run of the whole program showed, so that it need not make one. */
 static void write_known_hits(const Writer *writer)
 {
-    const Change *change = writer->errand->change;
-    const CellRecord *record = record_cell(writer->executor->record, writer->errand->cell->name);
+    const Change *change = writer->task->change;
+    const CellRecord *record = record_cell(writer->executor->record, writer->task->cell->name);
     const char *const defaults[] = {change->method.defaults.helper_label, change->method.defaults.empty_label};
 
     EACH (const char, label, change->tests.reach)
@@ -122,8 +122,8 @@ static void write_known_hits(const Writer *writer)
 
 static void choose_reaching(const Writer *writer)
 {
-    const Cell *cell = writer->errand->cell;
-    g_autofree char *joined = strings_join(writer->errand->change->tests.reach, "\t\n");
+    const Cell *cell = writer->task->cell;
+    g_autofree char *joined = strings_join(writer->task->change->tests.reach, "\t\n");
     const char *labels = interned("%s\t", joined);
 
     if (!hw_suite_lists(cell->suite)) {
@@ -162,7 +162,7 @@ static const char *portable(const char *pattern)
 
 static void choose_matching(const Writer *writer)
 {
-    const Change *change = writer->errand->change;
+    const Change *change = writer->task->change;
     g_autoptr(GString) masks = g_string_new(change->method.renames->len ? ".DISABLED_" : "DISABLED_");
 
     EACH (const char, mask, change->tests.masks)
@@ -176,8 +176,8 @@ static void choose_matching(const Writer *writer)
 
 static void choose_tests(const Writer *writer)
 {
-    const Change *change = writer->errand->change;
-    const gboolean lists = hw_suite_lists(writer->errand->cell->suite);
+    const Change *change = writer->task->change;
+    const gboolean lists = hw_suite_lists(writer->task->cell->suite);
 
     if (lists && change->scope.compiled)
         script_call(writer->script, "if_compiled", change->scope.compiled, NULL);
@@ -206,7 +206,7 @@ static const char *rung_of(const Change *change, double value)
 
 static void write_search(const Writer *writer, const char *suspect)
 {
-    const Change *change = writer->errand->change;
+    const Change *change = writer->task->change;
     const Defaults *defaults = &change->method.defaults;
     const double number = change->method.number;
     const char *const helper[] = {defaults->helper_label ? defaults->helper_label : "",
@@ -224,7 +224,7 @@ static void write_search(const Writer *writer, const char *suspect)
     script_call(writer->script, "falls_back_to", helper[0], helper[1], helper[2],
                 defaults->helper_must_agree ? written[0] : NULL, written[1], written[2], NULL);
     script_call(writer->script, "falls_back_to", written[0], written[1], written[2], NULL);
-    if (hw_suite_draws_inputs(writer->errand->cell->suite)) {
+    if (hw_suite_draws_inputs(writer->task->cell->suite)) {
         define_given(writer, GIVEN_STEP);
         script_call(writer->script, "fix_inputs", NULL);
     }
@@ -233,7 +233,7 @@ static void write_search(const Writer *writer, const char *suspect)
 
 static void write_finding(const Writer *writer)
 {
-    const Change *change = writer->errand->change;
+    const Change *change = writer->task->change;
     const char *suspect = change->says_flaky || change->was_flaky ? "1" : "0";
 
     choose_tests(writer);
@@ -245,7 +245,7 @@ static void write_finding(const Writer *writer)
 
 static void write_job(const Writer *writer)
 {
-    Job *job = writer->errand->job;
+    Job *job = writer->task->job;
 
     define(writer, "t0", job_ref(job), FALSE);
     script_call(writer->script, "as_asked", whole_text(job->times), job_starts_clean(job) ? "1" : "0", NULL);
@@ -256,25 +256,25 @@ static const char *limit_text(double seconds)
     return whole_text(ceil(MIN(seconds, LONGEST_SECONDS)));
 }
 
-static void write_errand(const Writer *writer, guint number)
+static void write_task(const Writer *writer, guint number)
 {
-    const Errand *errand = writer->errand;
-    const HwSuite *suite = errand->cell->suite;
+    const Task *task = writer->task;
+    const HwSuite *suite = task->cell->suite;
     const HwManner manner = hw_batch_manner(suite);
-    g_autofree char *title = text_line(errand_title(errand), G_MAXINT);
+    g_autofree char *title = text_line(task_title(task), G_MAXINT);
     g_autofree char *in_xml = g_markup_escape_text(title, -1);
 
     script_call(writer->script, "\nerrand", whole_text(number), suite->name, in_xml,
-                is_gtest(errand->cell)  ? "gtest"
+                is_gtest(task->cell)    ? "gtest"
                 : hw_suite_lists(suite) ? "listed"
                                         : "single",
                 limit_text(suite->timeout > 0 ? suite->timeout : writer->executor->input->config->timeout),
                 manner.heartbeat ? manner.heartbeat : "", lines_of(manner.marks), lines_of(manner.unset), NULL);
-    if (errand->kind == ERRAND_LOOK)
+    if (task->kind == TASK_LOOK)
         write_look(writer);
-    else if (errand->kind == ERRAND_FINDING)
+    else if (task->kind == TASK_FINDING)
         write_finding(writer);
-    else if (errand->kind == ERRAND_JOB)
+    else if (task->kind == TASK_JOB)
         write_job(writer);
     script_call(writer->script, "finished", NULL);
 }
@@ -289,7 +289,7 @@ static void write_identity(const Script *script, const Config *config, const HwT
     script_call(script, "identify", NULL);
 }
 
-void itinerary_write(const Script *script, const Executor *executor, const Bundle *bundle, const GPtrArray *programs)
+void plan_script_write(const Script *script, const Executor *executor, const Bundle *bundle, const GPtrArray *programs)
 {
     const Config *config = executor->input->config;
     const double minutes = bundle->target->max_minutes;
@@ -306,7 +306,7 @@ void itinerary_write(const Script *script, const Executor *executor, const Bundl
         script_call(script, "built", NULL);
     if (bundle->target->identify)
         write_identity(script, config, bundle->target);
-    EACH (const Errand, errand, bundle->errands)
-        write_errand(&(Writer){script, executor, errand}, errand_index + 1);
+    EACH (const Task, task, bundle->tasks)
+        write_task(&(Writer){script, executor, task}, task_index + 1);
     script_call(script, "\nclose_bundle", "complete", NULL);
 }
