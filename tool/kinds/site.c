@@ -2,7 +2,6 @@
 
 #include "tool/syntax/conditions.h"
 #include "tool/syntax/flow.h"
-#include "tool/syntax/folds.h"
 #include "tool/syntax/wording.h"
 #include <string.h>
 
@@ -198,7 +197,6 @@ static void add_opening_comment(const Matching *matching, Site *site, const Test
 
     if (test->body == NONE)
         return;
-    folds_need(matching->source, tokens_span(source, test->body, test->end));
 
     const Comment comment = comment_above(source, token_at(source, test->body + 1)->span.start, BOND_NEARBY);
     g_autofree char *text = comment_text(source, comment);

@@ -80,7 +80,7 @@ static char *key_of(const Finding *finding)
                      finding->value ? finding->content : "", NULL);
 }
 
-void identity_assign(const GPtrArray *findings, gboolean to_compare)
+void identity_assign(const GPtrArray *findings)
 {
     g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
@@ -89,7 +89,7 @@ void identity_assign(const GPtrArray *findings, gboolean to_compare)
         if (finding->value)
             g_hash_table_add(values, GINT_TO_POINTER(finding->site->anchor));
     EACH (Finding, finding, findings) {
-        finding->content = finding->value || to_compare ? content_of(finding, values) : NULL;
+        finding->content = content_of(finding, values);
 
         char *key = key_of(finding);
         const guint ordinal = GPOINTER_TO_UINT(g_hash_table_lookup(counts, key));

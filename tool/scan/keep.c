@@ -145,16 +145,11 @@ static gboolean cover_code(const Marks *marks, Span mark, const Site *tied, cons
     return test && hold_within(marks, tokens_span(source, test->macro, MAX(test->close, test->end)), why);
 }
 
-gboolean keep_may_occur(const char *text, gsize length)
+void keep_apply(Source *source, const GPtrArray *findings, GPtrArray *hints)
 {
     static Pattern *opening;
 
-    return pattern_find(pattern_constant(&opening, "(?i)unskip:"), text, length, 0, NULL);
-}
-
-void keep_apply(Source *source, const GPtrArray *findings, GPtrArray *hints)
-{
-    if (!keep_may_occur(source->text, source->length))
+    if (!pattern_find(pattern_constant(&opening, "(?i)unskip:"), source->text, source->length, 0, NULL))
         return;
 
     g_autoptr(GArray) places = g_array_new(FALSE, FALSE, sizeof(Place));

@@ -7,6 +7,3 @@
 /* Holds those of one source's findings that a mark covers. They are sorted, and have their comments. A mark
  * that covers none adds a warning to `hints`. */
 void keep_apply(Source *source, const GPtrArray *findings, GPtrArray *hints);
-
-/* Whether these bytes may hold a mark. */
-gboolean keep_may_occur(const char *text, gsize length);

@@ -8,7 +8,6 @@
 #include "tool/scan/keep.h"
 #include "tool/scan/reading.h"
 #include "tool/scan/relations.h"
-#include "tool/syntax/folds.h"
 #include "tool/syntax/lexer.h"
 #include "tool/syntax/patch.h"
 #include <string.h>
@@ -191,27 +190,13 @@ static void run_rules(Matching *matching, const GPtrArray *rules)
     EACH (const Rule, rule, rules) {
         const KindModule *kind = kind_of_rule(rule);
 
-        for (guint at = 0;
-             applies(rule, source->path, type) && !source->is_misread && source_find_trigger(source, rule, at, &match);
+        for (guint at = 0; applies(rule, source->path, type) && source_find_trigger(source, rule, at, &match);
              at = match_next(&match)) {
-            folds_need(source, (Span){match.groups[0].start, match.groups[0].start + 1});
             kind->match(matching, rule, match.groups[0].start);
             if (kind->reads_whole_source)
                 break;
         }
     }
-}
-
-/* A tolerance's id is made from its context, and the comments of a finding's test are read. */
-static void need_what_is_read_of(const Finding *finding)
-{
-    const Site *site = finding->site;
-    const Range context = finding->value ? kind_of(finding)->context(site) : (Range){NONE, NONE};
-
-    if (context.first != NONE)
-        folds_need(site->source, tokens_span(site->source, context.first, context.last));
-    if (site->test)
-        folds_need(site->source, tokens_span(site->source, site->test->body, site->test->end));
 }
 
 static void run_all_rules(Matching *matching)
@@ -222,7 +207,6 @@ static void run_all_rules(Matching *matching)
     lessons_add_all(lessons, source->taught);
     lessons_learn(lessons, matching->rules, source);
     outline_build(source, matching->rules, lessons->tests);
-    folds_check(source);
     matching->learned = lessons->rules;
     run_rules(matching, matching->rules->rules);
     run_rules(matching, lessons->rules);
@@ -230,8 +214,6 @@ static void run_all_rules(Matching *matching)
     EACH (const Rule, rule, matching->rules->rules)
         if (kind_of_rule(rule)->hint && applies(rule, source->path, type_of(source->path)))
             kind_of_rule(rule)->hint(matching, rule);
-    EACH (const Finding, finding, matching->findings)
-        need_what_is_read_of(finding);
 }
 
 /* Keeps what the patch adds, and gives it the patch's own lines. */
@@ -248,7 +230,6 @@ static void place_in_patch(const Source *source, GPtrArray *findings)
     }
 }
 
-/* If the source turns out to be misread, nothing is added. */
 static void match_source(Scanner *scanner, Source *source)
 {
     g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
@@ -260,11 +241,6 @@ static void match_source(Scanner *scanner, Source *source)
     }
     matching.findings = findings_new();
     run_all_rules(&matching);
-    if (source->is_misread) {
-        g_ptr_array_unref(matching.findings);
-        g_ptr_array_set_size(matching.hints, 0);
-        return;
-    }
     if (source->flaw) {
         const char *what = strchr(source->flaw, ' ');
         g_autofree char *place = g_strdup_printf("%s:%.*s", source->path, (int)(what - source->flaw - 1), source->flaw);
@@ -284,78 +260,21 @@ static void match_source(Scanner *scanner, Source *source)
         reading_apply(finding, around, scanner->rules);
     }
     keep_apply(source, matching.findings, matching.hints);
-    identity_assign(matching.findings, !scanner->without_sites);
+    identity_assign(matching.findings);
     relations_mask_in_file(matching.findings);
     g_ptr_array_extend_and_steal(scanner->found->findings, matching.findings);
 }
 
-static void add_to_batch(Scanner *scanner, Source *source)
-{
-    g_ptr_array_add(scanner->batch, source);
-    scanner->batch_bytes += source->length;
-    EACH_IN (const Span, fold, source->folds)
-        scanner->batch_bytes -= fold->end - fold->start;
-}
-
-static Source *without_folds(Source *folded)
-{
-    Source *source = source_new(folded->path, folded->bytes);
-
-    source->taught = g_steal_pointer(&folded->taught);
-    source->sifting = g_steal_pointer(&folded->sifting);
-    return source;
-}
-
-/* A source that was misread goes into the next batch. */
-static void scan_batch(Scanner *scanner)
-{
-    g_autoptr(GPtrArray) batch = scanner->batch;
-
-    scanner->batch = g_ptr_array_new_with_free_func((GDestroyNotify)source_unref);
-    scanner->batch_bytes = 0;
-    if (scanner->error || !lexer_read(batch, &scanner->error))
-        return;
-    EACH (Source, source, batch) {
-        match_source(scanner, source);
-        if (source->is_misread)
-            add_to_batch(scanner, without_folds(source));
-        else
-            finish_file(scanner, source->path);
-    }
-}
-
 void scanner_flush(Scanner *scanner)
 {
-    while (scanner->batch->len)
-        scan_batch(scanner);
-}
-
-static void add_trigger_offsets(const Source *source, const GPtrArray *rules, GArray *offsets)
-{
-    Match match;
-
-    EACH (const Rule, rule, rules)
-        for (guint at = 0; applies(rule, source->path, FILE_CXX) && source_find_trigger(source, rule, at, &match);
-             at = match_next(&match))
-            g_array_append_val(offsets, match.groups[0].start);
-}
-
-/* A keep mark can be anywhere, and one that covers nothing gets a warning. So can a comment on "this file". */
-static void fold(const Rules *rules, Source *source)
-{
-    static Pattern *file;
-    Match match;
-    g_autoptr(GArray) offsets = g_array_new(FALSE, FALSE, sizeof(guint));
-
-    if (keep_may_occur(source->text, source->length))
-        return;
-    add_trigger_offsets(source, rules->rules, offsets);
-    add_trigger_offsets(source, source->taught->rules, offsets);
-    /* Each "file" that can end "this file", also across lines. The word comes first, which is quickest to search. */
-    pattern_constant(&file, "(?i)file\\b(?<![\\w(.\"]....)(?:(?<!\\w ....)|(?<=this ....|whole ....|entire ....))");
-    for (guint at = 0; pattern_find(file, source->text, source->length, at, &match); at = match_next(&match))
-        g_array_append_val(offsets, match.groups[0].start);
-    folds_choose(source, rules, offsets);
+    if (!scanner->error && lexer_read(scanner->batch, &scanner->error)) {
+        EACH (Source, source, scanner->batch) {
+            match_source(scanner, source);
+            finish_file(scanner, source->path);
+        }
+    }
+    g_ptr_array_set_size(scanner->batch, 0);
+    scanner->batch_bytes = 0;
 }
 
 /* NULL if it cannot be read, or no rule could match. */
@@ -400,12 +319,11 @@ void scanner_add(Scanner *scanner, const char *path, const char *text, gsize len
         finish_file(scanner, path);
         return;
     }
-    if (scanner->without_sites && type_of(path) == FILE_CXX)
-        fold(scanner->rules, source);
     pattern_take_overrun(); /* matching will meet it again, when it is this file's turn */
-    add_to_batch(scanner, g_steal_pointer(&source));
+    scanner->batch_bytes += source->length;
+    g_ptr_array_add(scanner->batch, g_steal_pointer(&source));
     if (scanner->batch_bytes >= BATCH_BYTES)
-        scan_batch(scanner);
+        scanner_flush(scanner);
 }
 
 Scan *scan_merge(Scanner **scanners, guint count, GError **error)

@@ -24,7 +24,7 @@ Scanner *scanner_new(const Rules *rules, Headers *headers);
 /* Is told of all that one file has, as soon as that is known, and before files are compared. */
 typedef void (*ScanListener)(const char *path, const Scan *found, gpointer data);
 void scanner_listen(Scanner *scanner, ScanListener listener, gpointer data);
-/* Its findings are only to be listed. They come without sites, for which less has to be lexed and kept. */
+/* Its findings are only to be listed. They come without sites, so that no tokens are kept. */
 void scanner_drop_sites(Scanner *scanner);
 /* What it has found so far. A caller may add what it knows of other files. */
 Scan *scanner_result(Scanner *scanner);

@@ -183,34 +183,6 @@ static void read_tokens(CXTranslationUnit unit, CXFile file, const char *unit_te
     clang.disposeTokens(unit, tokens, count);
 }
 
-/* Returns where it stands then. */
-static Span append_without_folds(GString *text, const Source *source)
-{
-    const guint start = (guint)text->len;
-    guint at = 0;
-
-    EACH_IN (const Span, fold, source->folds) {
-        g_string_append_len(text, source->text + at, fold->start - at);
-        at = fold->end;
-    }
-    g_string_append_len(text, source->text + at, source->length - at);
-    return (Span){start, (guint)text->len};
-}
-
-/* Moves each token by the length of the folds before it. */
-static void make_room_for_folds(Source *source)
-{
-    const Span *folds = (const Span *)(gconstpointer)source->folds->data;
-    guint passed = 0;
-    guint room = 0;
-
-    EACH_IN (Token, token, source->tokens) {
-        for (; passed < source->folds->len && folds[passed].start <= token->span.start + room; passed++)
-            room += folds[passed].end - folds[passed].start;
-        token->span = (Span){token->span.start + room, token->span.end + room};
-    }
-}
-
 gboolean lexer_read(const GPtrArray *sources, GError **error)
 {
     g_autofree char *delimiter = g_strdup_printf("%08x%08x", g_random_int(), g_random_int());
@@ -226,9 +198,10 @@ gboolean lexer_read(const GPtrArray *sources, GError **error)
 
     g_string_printf(text, "#if 0\nR\"%s(\n", delimiter);
     EACH (const Source, source, sources) {
-        const Span place = append_without_folds(text, source);
+        const Span place = {(guint)text->len, (guint)text->len + source->length};
 
         g_array_append_val(places, place);
+        g_string_append_len(text, source->text, source->length);
         g_string_append(text, "\n\n*/\n"); /* ends whatever the source left open */
     }
     g_string_append_printf(text, ")%s\"\n#endif\n", delimiter);
@@ -241,7 +214,6 @@ gboolean lexer_read(const GPtrArray *sources, GError **error)
     CXFile file = clang.getFile(unit, UNIT_NAME);
     EACH (Source, source, sources) {
         read_tokens(unit, file, text->str, g_array_index(places, Span, source_index), source);
-        make_room_for_folds(source);
         structure_build(source);
     }
     return TRUE;

@@ -45,7 +45,6 @@ Source *source_new(const char *path, GBytes *bytes)
     source->branches = g_array_new(FALSE, FALSE, sizeof(Branch));
     source->tests = g_array_new(FALSE, FALSE, sizeof(Test));
     source->suites = g_array_new(FALSE, FALSE, sizeof(Test));
-    source->folds = g_array_new(FALSE, FALSE, sizeof(Span));
     source->aliases = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     g_array_set_clear_func(source->tests, test_clear);
     g_array_set_clear_func(source->suites, test_clear);
@@ -61,9 +60,8 @@ Source *source_ref(Source *source)
 static void source_clear(gpointer data)
 {
     Source *source = data;
-    GArray *const arrays[] = {source->lines,      source->tokens,           source->comments,
-                              source->directives, source->branches,         source->tests,
-                              source->suites,     source->directive_tokens, source->folds};
+    GArray *const arrays[] = {source->lines,    source->tokens, source->comments, source->directives,
+                              source->branches, source->tests,  source->suites,   source->directive_tokens};
 
     for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
@@ -257,11 +255,6 @@ int source_comment_after(const Source *source, guint offset)
 int source_directive_after(const Source *source, guint offset)
 {
     return first_above(source->directives, sizeof(Directive), offsetof(Directive, span.end), offset);
-}
-
-int source_fold_after(const Source *source, guint offset)
-{
-    return first_above(source->folds, sizeof(Span), offsetof(Span, end), offset);
 }
 
 gboolean source_has_directive(const Source *source, Span span)

@@ -62,8 +62,6 @@ typedef struct {
     GHashTable *aliases;      /* macro -> GPtrArray of the names it is defined as */
     char *flaw;               /* "line:column: what is unbalanced", or NULL */
     gboolean too_deep;
-    GArray *folds;                 /* Span: what is not lexed. See folds.h. */
-    gboolean is_misread;           /* for want of what is in a fold */
     Sifting *sifting;              /* of `text` by the rules' prefilter, or NULL */
     Lessons *taught;               /* by the headers that it includes, or NULL */
     GBytes *view;                  /* of a patch: what `text` points into, in place of `bytes`. See patch.h. */
@@ -126,11 +124,10 @@ char *tokens_text(const Source *source, int first, int last);
 /* Finds the next place of a rule's trigger, from `offset` on. */
 gboolean source_find_trigger(const Source *source, const Rule *rule, guint offset, Match *match);
 
-/* The first token, comment, directive or fold that ends after `offset`; the count if there is none. */
+/* The first token, comment or directive that ends after `offset`; the count if there is none. */
 int source_token_after(const Source *source, guint offset);
 int source_comment_after(const Source *source, guint offset);
 int source_directive_after(const Source *source, guint offset);
-int source_fold_after(const Source *source, guint offset);
 gboolean source_has_directive(const Source *source, Span span);
 gboolean source_has_comment(const Source *source, Span span);
 

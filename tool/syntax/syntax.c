@@ -1,6 +1,5 @@
 #include "tool/syntax/syntax.h"
 
-#include "tool/syntax/folds.h"
 #include <string.h>
 
 enum { LONGEST_TEMPLATE = 120 };
@@ -332,9 +331,6 @@ GArray *syntax_mentions(Source *source, int declaration)
     const int end = scope_end(source, declaration);
     int hidden_until = NONE;
 
-    folds_need_name(source, declaration,
-                    (Span){token_at(source, declaration)->span.end,
-                           (guint)end < source->tokens->len ? token_at(source, end)->span.end : source->length});
     for (int i = syntax_same_after(source, declaration); i != NONE && i <= end; i = syntax_same_after(source, i)) {
         if (i <= hidden_until || token_in(source, i - 1, ". ->"))
             continue;
