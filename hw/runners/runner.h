@@ -2,7 +2,7 @@
 #pragma once
 #include "hw/batch.h"
 #include "hw/device.h"
-#include "hw/json.h"
+#include "tool/base/json.h"
 
 typedef struct {
     const char *name;

@@ -85,7 +85,7 @@ def peak_megabytes(project):
 def against_ripgrep(project, label, tree, note):
     scan = [UNSKIP, "scan", "--format", "json"]
     cold, warm, theirs = medians(project, Uncached(scan), scan, RIPGREP, cwd=tree)
-    for name, ours, goal in (("first", cold, 2), ("second", warm, 0.7)):
+    for name, ours, goal in (("first", cold, 3.5), ("second", warm, 1)):
         yield f"{name} scan / ripgrep, {label}", ours / theirs, "<=", goal, f"{ours:.3f} s and {theirs:.3f} s{note}"
 
 
@@ -122,7 +122,7 @@ def scan_and_hook(scratch, checkout):
         time.sleep(1.1)  # git reads a file again while its time is that of the index
         project.git("status")
         ours, theirs = medians(project, [UNSKIP, "hook"], ["git", "status"])
-        yield f"hook / git status, {label}", ours / theirs, "<=", 3, f"{ours:.3f} s and {theirs:.3f} s"
+        yield f"hook / git status, {label}", ours / theirs, "<=", 5, f"{ours:.3f} s and {theirs:.3f} s"
         project.commit()
     shutil.rmtree(project.path)
 

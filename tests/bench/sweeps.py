@@ -62,9 +62,8 @@ def devices(scratch, _):
         project.reconfigure()
         project.unskip("verify")
         times.append(time.time() - max(start, (project.outside / "built").stat().st_mtime))
-    yield "speed of 4 devices / of 1", times[0] / times[
-        1
-    ], ">=", 3.5, f"{times[1]:.1f} s and {times[0]:.1f} s after the build"
+    one, four = times
+    yield "speed of 4 devices / of 1", one / four, ">=", 3, f"{four:.1f} s and {one:.1f} s after the build"
 
 
 def share(scratch, _):

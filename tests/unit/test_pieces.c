@@ -1,7 +1,6 @@
 /* Small pure functions, at edges that are awkward to reach through the command line. */
 #include "hw/runners/runner.h"
 #include "hw/transports/shell.h"
-#include "tool/base/json.h"
 #include "tool/cleanup/cleanup.h"
 #include "tool/git/diff.h"
 #include "tool/kinds/probes.h"
@@ -209,37 +208,19 @@ static void test_the_sieve_agrees_with_its_patterns(void)
     sieve_free(sieve);
 }
 
-/* Answers are remembered, and one pattern's must not be given for another. */
-static void test_a_pattern_answers_for_itself(void)
+static void test_anchors_and_alternatives(void)
 {
     g_autoptr(Pattern) anywhere = pattern_new("b", NULL);
     g_autoptr(Pattern) at_start = pattern_new_anchored("b", NULL);
     g_autoptr(Pattern) growing = NULL;
 
-    for (int round = 0; round < 2; round++) {
-        g_assert_true(pattern_in(anywhere, "ab"));
-        g_assert_false(pattern_in(at_start, "ab"));
-        g_assert_false(pattern_in(anywhere, "aa"));
-    }
+    g_assert_true(pattern_in(anywhere, "ab"));
+    g_assert_false(pattern_in(at_start, "ab"));
+    g_assert_false(pattern_in(anywhere, "aa"));
     pattern_add_word(&growing, "c");
     g_assert_false(pattern_in(growing, "ab"));
     pattern_add_alternative(&growing, anywhere);
     g_assert_true(pattern_in(growing, "ab"));
-}
-
-static void test_json_is_written_as_jansson_does(void)
-{
-    g_autoptr(GString) every_byte = g_string_new("\xC3\xA9 ");
-    g_autoptr(GString) written = g_string_new(NULL);
-
-    for (int byte = 1; byte < 128; byte++)
-        g_string_append_c(every_byte, (char)byte);
-
-    g_autoptr(json_t) value =
-        json_pack("{s:[], s:{}, s:[n, b, b, I, f, f, f, {s:[s]}]}", "a", "", every_byte->str, TRUE, FALSE,
-                  (json_int_t)G_MININT64, 2.0, 1e-5, -1.23456789012e300, "b", every_byte->str);
-    json_write(written, value);
-    assert_takes(json_dumps(value, JSON_INDENT(2) | JSON_REAL_PRECISION(9)), written->str);
 }
 
 /* No test can time two writes into one tick of the clock, so the later times are put into the earlier stamp. */
@@ -331,8 +312,7 @@ int main(int argc, char **argv)
     g_test_add_func("/core/line-ends", test_a_line_may_end_with_a_carriage_return);
     g_test_add_func("/core/versions", test_versions);
     g_test_add_func("/core/confidence", test_what_passes_prove);
-    g_test_add_func("/core/json", test_json_is_written_as_jansson_does);
-    g_test_add_func("/core/pattern-answers", test_a_pattern_answers_for_itself);
+    g_test_add_func("/core/pattern-answers", test_anchors_and_alternatives);
     g_test_add_func("/core/stamp", test_a_stamp_sees_a_write_within_one_tick);
     g_test_add_func("/core/sieve", test_the_sieve_loses_nothing);
     g_test_add_func("/core/sieve-among-near-misses", test_the_sieve_agrees_with_its_patterns);

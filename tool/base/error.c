@@ -1,6 +1,5 @@
 #include "tool/base/error.h"
 
-#include "hw/hw.h"
 #include "tool/base/progress.h"
 #include "tool/base/text.h"
 
@@ -21,8 +20,6 @@ gboolean fail(GError **error, Status status, const char *format, ...)
 
 Status error_status(const GError *error)
 {
-    if (hw_interrupted())
-        return STATUS_INTERRUPTED;
     if (error->domain == domain())
         return (Status)error->code;
     if (error->domain == G_OPTION_ERROR || g_error_matches(error, G_FILE_ERROR, G_FILE_ERROR_NOENT) ||

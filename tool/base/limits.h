@@ -1,4 +1,4 @@
-/* NarrowingOptions on input, all far above real use. tool/docs/limits.md lists them. */
+/* Limits on input, all far above real use. tool/docs/limits.md lists them. */
 #pragma once
 
 enum {

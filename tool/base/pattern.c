@@ -2,20 +2,18 @@
 
 #include "tool/base/error.h"
 #include "tool/base/limits.h"
-#include "tool/base/packing.h"
 #include "tool/base/text.h"
 #define PCRE2_CODE_UNIT_WIDTH 8
 #include <pcre2.h>
 #include <string.h>
 
-enum { JIT_STACK_START = 32 * 1024, JIT_STACK_MOST = 8 * 1024 * 1024, ANSWERS = 16 * 1024 };
+enum { JIT_STACK_START = 32 * 1024, JIT_STACK_MOST = 8 * 1024 * 1024 };
 
 typedef enum { ENGINE_COMPILED = 1, ENGINE_INTERPRETED } Engine;
 
 struct Pattern {
     char *text;
     pcre2_code *code;
-    guint64 key;   /* tells it from patterns that match otherwise */
     gsize engine;  /* an Engine, once it has been used */
     Pattern *next; /* the next alternative, or NULL */
 };
@@ -25,7 +23,6 @@ typedef struct {
     pcre2_match_context *context;
     pcre2_jit_stack *stack;
     const Pattern *overrun;
-    guint64 answers[ANSWERS]; /* of pattern_in: a hash of the pattern and the text, with the answer as its lowest bit */
 } Scratch;
 
 static void scratch_free(gpointer data)
@@ -76,7 +73,6 @@ static Pattern *compile(const char *expression, guint32 options, GError **error)
     Pattern *pattern = g_new0(Pattern, 1);
     pattern->text = g_strdup(expression);
     pattern->code = compiled;
-    pattern->key = bytes_hash(options, expression, strlen(expression));
     return pattern;
 }
 
@@ -112,12 +108,11 @@ void pattern_add_alternative(Pattern **pattern, const Pattern *alternative)
 {
     if (!alternative)
         return;
-    for (; *pattern; pattern = &(*pattern)->next)
-        (*pattern)->key = bytes_hash((*pattern)->key, &alternative->key, sizeof alternative->key);
+    while (*pattern)
+        pattern = &(*pattern)->next;
     *pattern = g_new0(Pattern, 1);
     (*pattern)->text = g_strdup(alternative->text);
     (*pattern)->code = pcre2_code_copy(alternative->code);
-    (*pattern)->key = alternative->key;
 }
 
 void pattern_free(Pattern *pattern)
@@ -199,24 +194,9 @@ gboolean pattern_may_begin(const Pattern *pattern, const char *bytes, gsize leng
                        scratch->data, scratch->context) != PCRE2_ERROR_NOMATCH;
 }
 
-/* The same words and sentences are asked about again and again, and a long list of words takes ten times as long as
- * a look at earlier answers. */
 gboolean pattern_in(const Pattern *pattern, const char *text)
 {
-    if (!pattern || !text)
-        return FALSE;
-
-    Scratch *scratch = thread_scratch();
-    const gsize length = strlen(text);
-    const guint64 question = bytes_hash(pattern->key, text, length);
-    guint64 *answer = &scratch->answers[question % ANSWERS];
-    if (*answer >> 1 == question >> 1)
-        return *answer & 1;
-
-    const gboolean found = pattern_find(pattern, text, length, 0, NULL);
-    if (!scratch->overrun)
-        *answer = question >> 1 << 1 | found;
-    return found;
+    return text && pattern_find(pattern, text, strlen(text), 0, NULL);
 }
 
 char *pattern_capture(const Pattern *pattern, const char *text)

@@ -240,7 +240,7 @@ static gboolean discover(Cli *cli, Workspace *workspace, const GPtrArray *findin
     *configured = project_discover(workspace, cli->config, cli->no_build ? no_paths : findings, &cause);
     if (*configured)
         return TRUE;
-    if (error_status(cause) != STATUS_OUTSIDE_FAILED) {
+    if (hw_interrupted() || error_status(cause) != STATUS_OUTSIDE_FAILED) {
         g_propagate_error(error, g_steal_pointer(&cause));
         return FALSE;
     }

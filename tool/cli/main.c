@@ -1,5 +1,4 @@
 /* Reads the command line and hands over to one command. */
-#include "tool/base/memory.h"
 #include "tool/cli/cli.h"
 #include <errno.h>
 #include <signal.h>
@@ -191,7 +190,6 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     g_setenv("CHARSET", "UTF-8", FALSE);        /* GLib's help text has a character outside ASCII */
     g_setenv("LIBCLANG_NOTHREADS", "1", FALSE); /* or it starts a thread for each batch, and waits for it */
     signal(SIGXFSZ, SIG_IGN);                   /* a file size limit then fails a write like a full disk */
-    memory_keep_freed();
     if (!name && strings_contain(words, "--version"))
         return puts("unskip " UNSKIP_VERSION) < 0;
     if (!name || g_str_equal(name, "help")) {
@@ -205,7 +203,7 @@ int main(G_GNUC_UNUSED int argc, char **argv)
             continue;
         if (!run(&cli, commands[i], words, &error)) {
             diagnose("unskip: %s", hw_interrupted() ? "interrupted" : error->message);
-            cli.status = error_status(error);
+            cli.status = hw_interrupted() ? STATUS_INTERRUPTED : error_status(error);
         }
         if (!LEAKS_ARE_CHECKED && fflush(NULL) == 0)
             _exit((int)cli.status); /* LLVM's exit handlers take a tenth of the time of a whole scan */

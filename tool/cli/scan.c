@@ -1,5 +1,4 @@
 /* `unskip scan`: lists the workarounds of the working tree. */
-#include "tool/base/memory.h"
 #include "tool/base/packing.h"
 #include "tool/cli/cli.h"
 #include "tool/git/age.h"
@@ -39,14 +38,6 @@ static Cache *open_cache(const Cli *cli)
     return cli->no_cache ? NULL : cache_new(cli->root, config->rules, bytes_hash(0, hashes, sizeof hashes));
 }
 
-static gpointer tidy_up(gpointer cache)
-{
-    if (cache)
-        cache_save(cache);
-    memory_shed_libraries();
-    return NULL;
-}
-
 /* `head` is NULL unless history is read. */
 static gboolean report(Cli *cli, const GPtrArray *paths, const git_oid *head, GError **error)
 {
@@ -83,11 +74,9 @@ static gboolean run(Cli *cli, GError **error)
                        cli->repo, FALSE, cli->cache,           !needs_sites};
     if (!(cli->scan = walk_scan(cli->config->rules, &walk, error)))
         return FALSE;
-
-    GThread *tidying = g_thread_new("tidy", tidy_up, cli->cache);
-    const gboolean ok = report(cli, paths, with_history ? &head : NULL, error);
-    g_thread_join(tidying);
-    return ok;
+    if (cli->cache)
+        cache_save(cli->cache);
+    return report(cli, paths, with_history ? &head : NULL, error);
 }
 
 const Command command_scan = {

@@ -1,7 +1,7 @@
 /* JSON over HTTP to a forge, with paging, rate limits and bounded retries. Private to tool/forge. */
 #pragma once
-#include "hw/json.h"
 #include "tool/base/error.h"
+#include "tool/base/json.h"
 #include "tool/forge/forge.h"
 
 /* `path` follows the API's address. It takes over `body`, which may be NULL. Returns NULL unless the status is 2xx. */

@@ -2,6 +2,26 @@
 
 #include <string.h>
 
+static gpointer start(G_GNUC_UNUSED gpointer unused)
+{
+    /* None changes what unskip reads. They come with partial clones, sparse checkouts and the repo tool. */
+    static const char *extensions[] = {"partialclone", "worktreeconfig", "preciousobjects"};
+
+    git_libgit2_init();
+    git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions, G_N_ELEMENTS(extensions));
+    git_libgit2_opts(GIT_OPT_SET_CACHE_OBJECT_LIMIT, GIT_OBJECT_TREE, (size_t)1024 * 1024);
+    git_libgit2_opts(GIT_OPT_SET_CACHE_MAX_SIZE, (ssize_t)32 * 1024 * 1024);
+    git_libgit2_opts(GIT_OPT_ENABLE_STRICT_HASH_VERIFICATION, 0);
+    return NULL;
+}
+
+void repo_start(void)
+{
+    static GOnce once = G_ONCE_INIT;
+
+    g_once(&once, start, NULL);
+}
+
 static const char *last_message(void)
 {
     const git_error *last = git_error_last();

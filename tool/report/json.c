@@ -51,62 +51,49 @@ static json_t *evidence_of(const Decision *decision)
     return array;
 }
 
-/* Takes the value. */
-typedef void (*Put)(gpointer item, const char *key, json_t *value);
-
-static void put_members(const Decision *decision, Put put, gpointer item)
-{
-    const Finding *finding = decision->finding;
-
-    put(item, "id", json_text(finding->id));
-    put(item, "rule", json_text(finding->rule->id));
-    put(item, "kind", json_text(kind_names[finding->kind]));
-    put(item, "file", json_text(finding->file));
-    put(item, "line", json_integer(finding->line));
-    put(item, "column", json_integer(finding->column));
-    put(item, "name", json_text(finding->name));
-    put(item, "test", json_text(finding->test));
-    put(item, "value", number(finding->number));
-    put(item, "value_text", json_text(finding->value));
-    put(item, "guards", json_texts(finding->guards));
-    put(item, "providers", json_texts(finding->providers));
-    put(item, "comment", json_text(finding->comment));
-    put(item, "stated_reason", json_text(finding->stated_reason));
-    put(item, "sdk_version", json_text(finding->sdk_version));
-    put(item, "platforms", json_texts(finding->platforms));
-    put(item, "hold", json_text(finding->hold));
-    put(item, "masked_by", json_text(finding->masked_by));
-    put(item, "added",
-        finding->added_on ? json_pack("{s:s, s:s}", "commit", finding->added_in, "date", finding->added_on)
-                          : json_null());
-    if (decision->reason) {
-        put(item, "reason", json_text(decision->reason));
-        put(item, "help", json_text(decision->help));
-    }
-    if (decision->verdict) {
-        put(item, "verdict", json_string(verdict_names[decision->verdict]));
-        put(item, "proposed", number(decision->proposed ? literal_value(decision->proposed) : NAN));
-        put(item, "proposed_text", json_text(decision->proposed));
-        put(item, "narrow_to", json_text(decision->narrow_to));
-        put(item, "narrowed", json_boolean(decision->narrowing));
-        put(item, "mended_in", json_text(decision->mended_in));
-        put(item, "evidence", evidence_of(decision));
-        put(item, "proof", proof_of(decision));
-    }
-    if (decision->verdict || decision->notes->len)
-        put(item, "notes", json_texts(decision->notes));
-}
-
-static void put_in_object(gpointer object, const char *key, json_t *value)
-{
-    json_object_set_new(object, key, value);
-}
-
 json_t *report_finding(const Decision *decision)
 {
+    const Finding *finding = decision->finding;
     json_t *item = json_object();
 
-    put_members(decision, put_in_object, item);
+    json_object_set_new(item, "id", json_text(finding->id));
+    json_object_set_new(item, "rule", json_text(finding->rule->id));
+    json_object_set_new(item, "kind", json_text(kind_names[finding->kind]));
+    json_object_set_new(item, "file", json_text(finding->file));
+    json_object_set_new(item, "line", json_integer(finding->line));
+    json_object_set_new(item, "column", json_integer(finding->column));
+    json_object_set_new(item, "name", json_text(finding->name));
+    json_object_set_new(item, "test", json_text(finding->test));
+    json_object_set_new(item, "value", number(finding->number));
+    json_object_set_new(item, "value_text", json_text(finding->value));
+    json_object_set_new(item, "guards", json_texts(finding->guards));
+    json_object_set_new(item, "providers", json_texts(finding->providers));
+    json_object_set_new(item, "comment", json_text(finding->comment));
+    json_object_set_new(item, "stated_reason", json_text(finding->stated_reason));
+    json_object_set_new(item, "sdk_version", json_text(finding->sdk_version));
+    json_object_set_new(item, "platforms", json_texts(finding->platforms));
+    json_object_set_new(item, "hold", json_text(finding->hold));
+    json_object_set_new(item, "masked_by", json_text(finding->masked_by));
+    json_object_set_new(item, "added",
+                        finding->added_on
+                            ? json_pack("{s:s, s:s}", "commit", finding->added_in, "date", finding->added_on)
+                            : json_null());
+    if (decision->reason) {
+        json_object_set_new(item, "reason", json_text(decision->reason));
+        json_object_set_new(item, "help", json_text(decision->help));
+    }
+    if (decision->verdict) {
+        json_object_set_new(item, "verdict", json_string(verdict_names[decision->verdict]));
+        json_object_set_new(item, "proposed", number(decision->proposed ? literal_value(decision->proposed) : NAN));
+        json_object_set_new(item, "proposed_text", json_text(decision->proposed));
+        json_object_set_new(item, "narrow_to", json_text(decision->narrow_to));
+        json_object_set_new(item, "narrowed", json_boolean(decision->narrowing));
+        json_object_set_new(item, "mended_in", json_text(decision->mended_in));
+        json_object_set_new(item, "evidence", evidence_of(decision));
+        json_object_set_new(item, "proof", proof_of(decision));
+    }
+    if (decision->verdict || decision->notes->len)
+        json_object_set_new(item, "notes", json_texts(decision->notes));
     return item;
 }
 
@@ -119,29 +106,17 @@ char *report_finding_json(const Decision *decision)
     return g_string_free(out, FALSE);
 }
 
-static void put_in_writer(gpointer writer, const char *key, json_t *value)
-{
-    json_put(writer, key, value);
-}
-
 void report_json(GString *out, const Report *report)
 {
-    JsonWriter writer = {.out = out};
+    json_t *findings = json_array();
+    g_autoptr(json_t) root = json_pack("{s:i, s:o}", "schema", 1, "findings", findings);
 
-    json_open(&writer, NULL, '{');
-    json_put(&writer, "schema", json_integer(1));
-    json_open(&writer, "findings", '[');
-    EACH (const Decision, decision, report->decisions) {
-        json_open(&writer, NULL, '{');
-        put_members(decision, put_in_writer, &writer);
-        json_close(&writer, '}');
-    }
-    json_close(&writer, ']');
+    EACH (const Decision, decision, report->decisions)
+        json_array_append_new(findings, report_finding(decision));
     if (report->applied) {
-        json_put(&writer, "branch", json_text(report->branch));
-        json_put(&writer, "commit", json_text(report->commit));
-        json_put(&writer, "diff", json_text(report->diff));
+        json_object_set_new(root, "branch", json_text(report->branch));
+        json_object_set_new(root, "commit", json_text(report->commit));
+        json_object_set_new(root, "diff", json_text(report->diff));
     }
-    json_close(&writer, '}');
-    g_string_append_c(out, '\n');
+    report_json_dump(out, root);
 }

@@ -3,7 +3,6 @@
  * scan, so a change in between shows in the next one. */
 #include "tool/scan/cache.h"
 
-#include "tool/base/lock.h"
 #include "tool/scan/stamp.h"
 #include "tool/scan/stored.h"
 #include <fcntl.h>
@@ -103,7 +102,7 @@ static Record *stamped_record(Cache *cache, const char *path)
     Stamp stamp = record->stamp;
     g_mutex_unlock(&cache->lock);
     const gboolean same = stamp_renew(&stamp, cache->root, path, cache->began);
-    lock_soon(&cache->lock);
+    g_mutex_lock(&cache->lock);
     if (record->stamped)
         return record;
     if (!same)
@@ -197,7 +196,7 @@ gboolean cache_recall(Cache *cache, const char *path, gboolean with_findings, Sc
 {
     if (!cache_load(cache))
         return FALSE;
-    lock_soon(&cache->lock);
+    g_mutex_lock(&cache->lock);
 
     Record *record = stamped_record(cache, path);
     const Unpacking found = record->found;
@@ -216,7 +215,7 @@ void cache_note_source(Cache *cache, const char *path, const struct stat *status
         return; /* cache_recall has stamped it */
 
     const Stamp stamp = stamp_from(status, cache->root, path, cache->began);
-    lock_soon(&cache->lock);
+    g_mutex_lock(&cache->lock);
 
     Record *record = record_of(cache, path);
     record->stamp = record->stamped ? record->stamp : stamp;
@@ -237,7 +236,7 @@ void cache_keep(Cache *cache, const char *path, const Scan *found)
     g_autoptr(GString) bytes = g_string_new(NULL);
 
     stored_pack(bytes, cache->rules, found);
-    lock_soon(&cache->lock);
+    g_mutex_lock(&cache->lock);
 
     Record *record = g_hash_table_lookup(cache->by_path, path);
     if (!record->found.at) {

@@ -28,5 +28,5 @@ void cache_keep(Cache *cache, const char *path, const Scan *found);
 
 /* Forgets the files under `walked` that were not asked for, and takes the headers. */
 void cache_close(Cache *cache, Headers *headers, const GPtrArray *walked);
-/* Writes it, if it has changed. It does not look at the scan's findings, so any thread may do that. */
+/* Writes it, if it has changed. */
 void cache_save(const Cache *cache);

@@ -1,7 +1,6 @@
 #include "tool/scan/headers.h"
 
 #include "tool/base/limits.h"
-#include "tool/base/lock.h"
 #include "tool/base/packing.h"
 #include "tool/frameworks/framework.h"
 #include "tool/kinds/lessons.h"
@@ -235,7 +234,7 @@ Lessons *headers_teach(Headers *headers, const char *path, const char *text, gsi
         g_autoptr(GArray) names = includes_in(text, length);
 
         all.path = intern(path);
-        lock_soon(&headers->lock);
+        g_mutex_lock(&headers->lock);
         follow_includes(headers, text, names, &all);
         if (headers->has_cycle)
             take_all_reached(headers, &all);

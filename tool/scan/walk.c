@@ -7,8 +7,6 @@
 
 #include "tool/base/error.h"
 #include "tool/base/limits.h"
-#include "tool/base/lock.h"
-#include "tool/base/memory.h"
 #include "tool/scan/usual.h"
 #include "tool/syntax/lexer.h"
 #include <dirent.h>
@@ -47,7 +45,7 @@ static void drop_ignored(Shared *shared, GPtrArray *paths)
 {
     const Walk *walk = shared->walk;
 
-    lock_soon(&shared->ignore_lock);
+    g_mutex_lock(&shared->ignore_lock);
     for (guint i = walk->is_ignored ? paths->len : 0; i-- > 0;)
         if (!strings_contain(walk->paths, paths->pdata[i]) && walk->is_ignored(paths->pdata[i], walk->data))
             g_ptr_array_remove_index_fast(paths, i);
@@ -148,7 +146,7 @@ static char *take(const Worker *worker)
 {
     Shared *shared = worker->shared;
 
-    lock_soon(&shared->lock);
+    g_mutex_lock(&shared->lock);
     while (!shared->paths->length && shared->listing)
         g_cond_wait(&shared->changed, &shared->lock);
 
@@ -163,7 +161,6 @@ static gpointer work(gpointer data)
     Worker *worker = data;
     Shared *shared = worker->shared;
 
-    memory_prefer_large_pages();
     /* While the first worker reads the ignore rules, this one reads what recalling needs, or else what lexing does. */
     if (worker->takes_head && !(shared->walk->cache && cache_load(shared->walk->cache)))
         lexer_load();
@@ -181,7 +178,7 @@ static gpointer work(gpointer data)
         for (guint i = found->len; i-- > 0;)
             if (is_recalled(worker, found->pdata[i]))
                 g_ptr_array_remove_index_fast(found, i);
-        lock_soon(&shared->lock);
+        g_mutex_lock(&shared->lock);
         while (found->len)
             put(shared, g_ptr_array_steal_index(found, found->len - 1));
         shared->listing--;
