@@ -216,7 +216,7 @@ static void recall(const Lab *lab, const char *cell)
     g_autoptr(Job) job = job_new(PURPOSE_RECALL, cell);
     Observation *observation = observation_new(job);
 
-    observation->earlier = TRUE;
+    observation->origin = FROM_INTERRUPTED_SWEEP;
     EACH_IN (const Planted, planted, lab->planted) {
         if (planted->plant->recalled_flaky)
             observation_remark(observation, REMARK_FLAKY, planted->id, 0, planted->plant->recalled_flaky);
@@ -413,7 +413,7 @@ static gboolean do_round(Lab *lab)
     g_assert_null(review->fatal);
     if (!jobs->len) {
         swept->decisions = g_steal_pointer(&decisions);
-        swept->cleanup = g_array_ref(review->cleanup);
+        swept->cleanup = judge_pick(review);
         return FALSE;
     }
     swept->rounds++;

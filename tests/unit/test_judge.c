@@ -214,7 +214,7 @@ static GPtrArray *judge_stored(const Swept *swept, guint count)
         g_autoptr(json_t) read = json_loads(text, 0, NULL);
         Observation *observation = observation_from_json(read);
 
-        observation->earlier = original->earlier;
+        observation->origin = original->origin;
         record_add(record, observation);
     }
 

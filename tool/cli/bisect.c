@@ -2,7 +2,6 @@
 #include "tool/cli/sweeping.h"
 #include "tool/project/vendored.h"
 #include "tool/report/bisections.h"
-#include "tool/sweep/one_test.h"
 #include <string.h>
 
 static GPtrArray *bisections_for(const Cli *cli, const Scan *scan, GError **error)
@@ -75,15 +74,41 @@ static gboolean sweep_release(Cli *cli, Workspace *workspace, const Scan *scan, 
     return sweep_record(sweep, NULL, error);
 }
 
+/* A target on which the test only fails settles the matter, whatever the others say. */
+static void take_test_result(ReleaseResult *result, const Decision *decision)
+{
+    guint passes = 0;
+    gboolean found = FALSE;
+
+    EACH_IN (const Evidence, evidence, decision->evidence) {
+        if (evidence->result == RESULT_FAILED) {
+            *result = (ReleaseResult){result->version, RELEASE_AFTER,
+                                      interned("it fails on %s: %s", evidence->target, evidence->detail)};
+            return;
+        }
+        passes += evidence->passes;
+        found |= evidence->result != RESULT_NOT_APPLICABLE;
+    }
+    if (decision->verdict == VERDICT_STALE)
+        *result = (ReleaseResult){result->version, RELEASE_BEFORE, interned("it passed %u of %u runs", passes, passes)};
+    else
+        *result = (ReleaseResult){result->version, RELEASE_UNCLEAR,
+                                  found ? decision->reason : "no suite ran a test of this name"};
+}
+
 static gboolean run_test(Cli *cli, Workspace *workspace, const Bisection *bisection, int release, GError **error)
 {
-    gboolean degraded = FALSE;
-    const gboolean built =
-        one_test_try(cli->config, workspace, bisection->test, bisection_at(bisection, release), &degraded, error);
+    g_autoptr(GPtrArray) no_paths = strings_new();
+    g_autoptr(Sweep) sweep =
+        sweep_new(cli->config, workspace,
+                  &(SweepOptions){.paths = no_paths, .fresh = cli->fresh, .test = bisection->test}, error);
 
-    if (degraded)
+    if (!sweep || !sweep_run(sweep, error))
+        return FALSE;
+    take_test_result(bisection_at(bisection, release), sweep->decisions->pdata[0]);
+    if (sweep->degraded)
         cli->status = STATUS_OUTSIDE_FAILED;
-    return built;
+    return sweep_record(sweep, NULL, error);
 }
 
 /* A sweep adds to its configuration, so each release gets a new one. */

@@ -21,7 +21,7 @@ Workspace *sweeping_open(Cli *cli, GHashTable **secrets, GError **error)
 Sweep *sweeping_run(Cli *cli, Workspace *workspace, const GPtrArray *paths, GHashTable *declined, gboolean confirm,
                     GError **error)
 {
-    const SweepOptions options = {paths, cli->fresh, cli->annotate, confirm, declined, cli->exchange, NULL};
+    const SweepOptions options = {paths, cli->fresh, cli->annotate, confirm, declined, cli->exchange, NULL, NULL};
     g_autoptr(Sweep) sweep = sweep_new(cli->config, workspace, &options, error);
 
     if (!sweep || !sweep_run(sweep, error))

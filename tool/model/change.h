@@ -61,6 +61,7 @@ typedef struct {
 /* Which tests answer for it: by name, by pattern, or by which of them hit a label when the code runs as it stands. */
 typedef struct {
     GPtrArray *names;
+    const char *anywhere;  /* one test or instance, in whichever suites have it */
     const char *case_name; /* a listed model: a test's name or its parameter's */
     const char *pattern;   /* of instances, less those that one of `masks` matches */
     GPtrArray *masks;

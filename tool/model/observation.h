@@ -46,10 +46,16 @@ typedef struct {
     const char *text;
 } Remark;
 
+/* Where an observation comes from. Only this sweep's own can prove anything; the others can raise a doubt. */
+typedef enum {
+    FROM_THIS_SWEEP,
+    FROM_INTERRUPTED_SWEEP,
+    FROM_FINISHED_SWEEP, /* which has explained what it could */
+} ResultOrigin;
+
 typedef struct {
     Job *job;
-    gboolean earlier;    /* it comes from another sweep, and only its failures count */
-    gboolean settled;    /* that sweep finished, so it has explained what it could */
+    ResultOrigin origin;
     const char *failure; /* why the build failed, or nothing could be run */
     gboolean reached;    /* that failure is the suite's: the target is not down */
     const char *ending;  /* how the process ended, unless it ended well */

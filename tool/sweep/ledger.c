@@ -295,7 +295,7 @@ void ledger_recall(Ledger *ledger, const char *setup, const char *cell, gboolean
     while (next_row(ledger, rows))
         observation_remark(failures, sqlite3_column_int(rows, 1) ? REMARK_FLAKY : REMARK_DOUBT, text_at(rows, 0), 0,
                            text_at(rows, 2));
-    failures->earlier = TRUE;
+    failures->origin = FROM_FINISHED_SWEEP;
     take(failures, data);
     rows = query(ledger,
                  "SELECT observation, finished FROM launches JOIN sweeps ON sweeps.id = sweep WHERE troubled_setup = ?"
@@ -307,9 +307,8 @@ void ledger_recall(Ledger *ledger, const char *setup, const char *cell, gboolean
 
         if (!observation)
             continue;
-        observation->earlier = TRUE;
-        observation->settled = sqlite3_column_int(rows, 1);
-        if (!observation->settled || observation->job->purpose == PURPOSE_TRIAL)
+        observation->origin = sqlite3_column_int(rows, 1) ? FROM_FINISHED_SWEEP : FROM_INTERRUPTED_SWEEP;
+        if (observation->origin == FROM_INTERRUPTED_SWEEP || observation->job->purpose == PURPOSE_TRIAL)
             take(g_steal_pointer(&observation), data);
     }
 }

@@ -202,7 +202,7 @@ static void add_to_cell(Record *record, CellRecord *cell, const Observation *obs
         cell->failure = cell->failure ? cell->failure : observation->failure;
         return;
     }
-    if (!job->cleaned && !observation->earlier)
+    if (!job->cleaned && observation->origin == FROM_THIS_SWEEP)
         add_table(cell, observation);
     if (job->purpose == PURPOSE_SURVEY)
         add_survey(cell, observation);
@@ -236,7 +236,7 @@ void record_add(Record *record, Observation *observation)
     const Job *job = observation->job;
 
     g_ptr_array_add(record->observations, observation);
-    if (job->key && !observation->earlier)
+    if (job->key && observation->origin == FROM_THIS_SWEEP)
         g_hash_table_insert(record->by_key, (gpointer)job->key, observation);
     if (!job->isolates &&
         (job->purpose == PURPOSE_BUILD || job->purpose == PURPOSE_REWRITE || job->purpose == PURPOSE_TOGETHER))

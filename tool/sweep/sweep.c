@@ -8,6 +8,7 @@
 #include "tool/sweep/prepare.h"
 #include "tool/sweep/proof/judge.h"
 #include "tool/sweep/proof/narrowing.h"
+#include <string.h>
 
 typedef struct {
     const Config *config;
@@ -56,21 +57,15 @@ static gboolean check_paths(const Workspace *workspace, const GPtrArray *paths, 
     return TRUE;
 }
 
-Sweep *sweep_new(Config *config, Workspace *workspace, const SweepOptions *options, GError **error)
+/* The removal of each finding under the paths. */
+static gboolean take_findings(Sweep *sweep, Config *config, const SweepOptions *options, GError **error)
 {
-    g_autoptr(Sweep) sweep = g_new0(Sweep, 1);
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+    Workspace *workspace = sweep->workspace;
     const Repo *repo = workspace->repo;
 
-    *sweep = (Sweep){.workspace = workspace,
-                     .fresh = options->fresh,
-                     .exchange = options->exchange,
-                     .paths = options->paths,
-                     .probes = probes_new(config_names_libraries(config)),
-                     .record = record_new()};
-    if (!check_paths(workspace, options->paths, error) || !(sweep->ledger = ledger_open(repo->records, error)) ||
-        !(sweep->scan = sweep_scan_commit(config, repo, &workspace->commit, error)))
-        return NULL;
+    if (!(sweep->scan = sweep_scan_commit(config, repo, &workspace->commit, error)))
+        return FALSE;
     scan_report_warnings(sweep->scan);
     EACH (Finding, finding, sweep->scan->findings)
         if (text_is_under(options->paths, finding->file))
@@ -79,15 +74,70 @@ Sweep *sweep_new(Config *config, Workspace *workspace, const SweepOptions *optio
 
     g_autofree char *pinned = age_date(config, repo, &workspace->commit, chosen, workspace->jobs);
     if (!project_discover(workspace, config, chosen, error))
-        return NULL;
+        return FALSE;
     sweep->input = sweep_input_new(config);
     sweep->input->confirms = options->confirm;
     sweep->input->annotates = options->annotate;
     sweep->input->narrows = config->narrow;
     sweep->input->pinned = intern(pinned);
-    if (!prepare(
-            &(Preparation){repo, &workspace->commit, sweep->scan->findings, chosen, options->declined, sweep->ledger},
-            sweep->input, sweep->probes, error))
+    return prepare(
+        &(Preparation){repo, &workspace->commit, sweep->scan->findings, chosen, options->declined, sweep->ledger},
+        sweep->input, sweep->probes, error);
+}
+
+typedef struct {
+    const Repo *repo;
+    const char *word;
+    GPtrArray *files;
+} Naming;
+
+static void add_if_named(const char *path, const git_oid *blob, gpointer data)
+{
+    const Naming *naming = data;
+    g_autoptr(GBytes) bytes = scan_is_cxx(path) ? repo_blob(naming->repo, blob) : NULL;
+
+    if (bytes && g_bytes_get_size(bytes) &&
+        memmem(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), naming->word, strlen(naming->word)))
+        g_ptr_array_add(naming->files, g_strdup(path));
+}
+
+/* A change that edits nothing. A build system is asked for the programs whose files spell the test's own name. */
+static gboolean take_test(Sweep *sweep, Config *config, const char *test, GError **error)
+{
+    const char *name = strchr(test, '.') ? strchr(test, '.') + 1 : test;
+    g_autoptr(GPtrArray) files = strings_new();
+    Workspace *workspace = sweep->workspace;
+    Naming naming = {workspace->repo, interned("%.*s", (int)strcspn(name, "/"), name), files};
+
+    if (!repo_each_file(workspace->repo, &workspace->commit, add_if_named, &naming, error) ||
+        !project_discover_files(workspace, config, files, error))
+        return FALSE;
+    sweep->input = sweep_input_new(config);
+
+    Change *change = change_new(text_digest(test));
+    change->tests.anywhere = intern(test);
+    change->method.trusts_runner = TRUE;
+    g_ptr_array_extend(change->cells, sweep->input->cells, NULL, NULL);
+    if (!change->cells->len)
+        change_obstruct(change, OBLIGATION_COVERED, "there is no suite", "add one");
+    sweep_input_add(sweep->input, change);
+    return TRUE;
+}
+
+Sweep *sweep_new(Config *config, Workspace *workspace, const SweepOptions *options, GError **error)
+{
+    g_autoptr(Sweep) sweep = g_new0(Sweep, 1);
+
+    *sweep = (Sweep){.workspace = workspace,
+                     .fresh = options->fresh,
+                     .exchange = options->exchange,
+                     .paths = options->paths,
+                     .probes = probes_new(config_names_libraries(config)),
+                     .record = record_new()};
+    if (!check_paths(workspace, options->paths, error) ||
+        !(sweep->ledger = ledger_open(workspace->repo->records, error)) ||
+        !(options->test ? take_test(sweep, config, options->test, error)
+                        : take_findings(sweep, config, options, error)))
         return NULL;
     EACH (Change, change, sweep->input->changes)
         change->rests = options->resting && g_hash_table_contains(options->resting, change->id);
@@ -113,21 +163,13 @@ static gboolean begin(Sweep *sweep, GError **error)
     return TRUE;
 }
 
-/* The cleanup was put together and confirmed before the judge spoke, so the two could only differ by a fault here. */
-static gboolean conclude(Sweep *sweep, const Review *review, GError **error)
+static void conclude(Sweep *sweep, const Review *review)
 {
-    sweep->decisions = judge(review);
-    EACH_IN (const Member, member, review->cleanup) {
-        const Decision *decision = sweep->decisions->pdata[sweep_input_index(sweep->input, member->change)];
+    g_autoptr(GArray) cleanup = judge_pick(review);
 
-        if (member->action != ACTION_ANNOTATE && !decision_cleans(decision))
-            return fail(error, STATUS_OUTSIDE_FAILED,
-                        "%s:%u: a fault in unskip put this into the cleanup without proof; nothing is committed",
-                        decision->finding->file, decision->finding->line);
-    }
-    sweep->edits = review->cleanup->len ? g_ptr_array_ref(sweep->executor->edits) : g_ptr_array_new();
+    sweep->decisions = judge(review);
+    sweep->edits = cleanup->len ? g_ptr_array_ref(sweep->executor->edits) : g_ptr_array_new();
     sweep->degraded = sweep->executor->degraded;
-    return TRUE;
 }
 
 gboolean sweep_run(Sweep *sweep, GError **error)
@@ -149,8 +191,10 @@ gboolean sweep_run(Sweep *sweep, GError **error)
             return FALSE;
         if (batch_hold_up(sweep->executor, jobs))
             continue;
-        if (!jobs->len)
-            return conclude(sweep, review, error);
+        if (!jobs->len) {
+            conclude(sweep, review);
+            return TRUE;
+        }
         if (!execute(sweep->executor, jobs, error))
             return FALSE;
     }
@@ -167,7 +211,7 @@ gboolean sweep_record(Sweep *sweep, char *(*describe)(const Decision *), GError 
             const CellKeys *keys = executor_keys(sweep->executor, cell_name(evidence->target, evidence->suite));
 
             flaky |= evidence->result == RESULT_FLAKY;
-            if (evidence->lasting && keys)
+            if (evidence->lasting && keys && decision->finding)
                 ledger_add_failure(sweep->ledger, keys->setup, decision->finding->id,
                                    evidence->result == RESULT_FLAKY ? REMARK_FLAKY : REMARK_DOUBT, evidence->detail);
         }

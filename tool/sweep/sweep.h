@@ -12,6 +12,7 @@ typedef struct {
     gboolean confirm;     /* build and run the cleanup itself */
     GHashTable *declined; /* id -> why it is not to be proposed again, or NULL */
     Exchange exchange;
+    const char *test;    /* in place of the findings under `paths`: a test to run as it stands. Or NULL. */
     GHashTable *resting; /* ids that are probed and not run, or NULL */
 } SweepOptions;
 

@@ -118,11 +118,11 @@ static void count_failure(const Counting *counting, Tally *tally, const TestResu
     }
     if (result->outcome == OUTCOME_FAILED) {
         /* A resumed sweep hears of one failure twice: it recalls it, and then replays its run. */
-        if (counting->observation->earlier || !tally->recalled_failures)
+        if (counting->observation->origin != FROM_THIS_SWEEP || !tally->recalled_failures)
             tally->failures++;
         else
             tally->recalled_failures--;
-        tally->recalled_failures += counting->observation->earlier;
+        tally->recalled_failures += counting->observation->origin != FROM_THIS_SWEEP;
         tally->lone_failures += job->tests->len == 1;
         tally->failure = result->detail;
         tally->failed = result->failed;
@@ -154,7 +154,7 @@ static void count_pass(const Counting *counting, Tally *tally, const TestResult 
 /* Without its backend, neither a pass nor a failure says anything. */
 static void count_backend_down(const Counting *counting, Tally *tally, const Trial *trial, const TestResult *result)
 {
-    if (counting->observation->earlier)
+    if (counting->observation->origin != FROM_THIS_SWEEP)
         return;
     tally->runs++;
     tally->other = OUTCOME_SKIPPED;
@@ -172,7 +172,7 @@ static void count_trial(const Counting *counting, const Trial *trial, const Test
         count_backend_down(counting, tally, trial, result);
         return;
     }
-    if (observation->settled) {
+    if (observation->origin == FROM_FINISHED_SWEEP) {
         if (result->outcome == OUTCOME_FAILED && lists_get(counting->crowds, result->name)->len == 1)
             tally->settled_failure = result->detail;
         return;
@@ -185,7 +185,7 @@ static void count_trial(const Counting *counting, const Trial *trial, const Test
                             .needs_death = TRUE});
     if (went_wrong)
         count_failure(counting, tally, result);
-    if (observation->earlier)
+    if (observation->origin != FROM_THIS_SWEEP)
         return;
     tally->runs++;
     g_hash_table_add(counting->cell->tried, (gpointer)trial->change);

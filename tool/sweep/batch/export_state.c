@@ -117,7 +117,7 @@ static void restore_observations(const json_t *all, Executor *executor)
     for (gsize i = 0; i < json_array_size(all); i++) {
         Observation *observation = observation_from_json(json_array_get(all, i));
 
-        observation->earlier = flag_at(json_array_get(all, i), "earlier");
+        observation->origin = (ResultOrigin)json_integer_value(json_object_get(json_array_get(all, i), "origin"));
         executor->degraded |= observation->failure && observation->job->cell;
         record_add(executor->record, observation);
     }
@@ -177,7 +177,7 @@ static json_t *sweep_to_json(const Executor *executor, const GPtrArray *paths)
     EACH (const Observation, observation, executor->record->observations) {
         json_t *json = observation_to_json(observation);
 
-        json_object_set_new(json, "earlier", json_boolean(observation->earlier));
+        json_object_set_new(json, "origin", json_integer(observation->origin));
         json_array_append_new(observations, json);
     }
     EACH (const Cell, cell, executor->input->cells) {

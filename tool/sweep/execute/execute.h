@@ -79,6 +79,6 @@ void launch_jobs(Executor *executor, const GPtrArray *jobs, gboolean one_by_one)
 HwJob *observe_begin(const Executor *executor, Job *job, HwJobKind kind);
 Observation *observe_end(const HwJob *process, const char *stamp);
 
-/* execute.c: records an observation, and tells the user of a target that failed. */
+/* executor.c: records an observation, and tells the user of a target that failed. */
 void executor_add(Executor *executor, Observation *observation);
 gboolean executor_clear_leftovers(Executor *executor);

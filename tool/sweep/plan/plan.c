@@ -1,19 +1,28 @@
 #include "tool/sweep/plan/plan.h"
 
 #include "tool/model/labels.h"
+#include "tool/sweep/proof/confirm.h"
+#include "tool/sweep/proof/judge.h"
 
 /* The build of all probes that compile; NULL if there was never anything to probe. */
 static Job *probe_build(const Review *review)
 {
     g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(Member));
+    gboolean edits_any = FALSE;
 
     EACH (const Change, change, review->input->changes)
         if (change_is_tried(change) && !g_hash_table_contains(review->unprobed, change->id))
             g_array_append_vals(members, &(Member){.change = change->id}, 1);
+    EACH (const Change, change, review->input->changes)
+        edits_any |= change->file != NULL;
     /* Without members, a build still tells whether the last one's failure was theirs. */
     if (!members->len && (!review->record->built || record_find(review->record, intern(KEY_UNCHANGED))))
         return NULL;
-    return review_job(PURPOSE_BUILD, FALSE, members, review->plain);
+
+    Job *job = review_job(PURPOSE_BUILD, FALSE, members, review->plain);
+    if (members->len && !edits_any)
+        job->key = intern(KEY_UNCHANGED);
+    return job;
 }
 
 static Job *first_look(const Cell *cell, const CellRecord *record)
@@ -37,8 +46,7 @@ static void add_first_looks(const Review *review, GPtrArray *jobs)
     EACH (const Assessment, assessment, review->assessments) {
         EACH_IN (const TargetState, state, assessment->states) {
             const CellRecord *record = state->record;
-            const gboolean lacks_run =
-                state->open && hw_suite_lists(state->cell->suite) && scope_needs_whole_run(record);
+            const gboolean lacks_run = scope_lacks_whole_run(assessment, state);
 
             if (!record->failure && (!record->surveyed || lacks_run) && g_hash_table_add(asked, (gpointer)state->cell))
                 g_ptr_array_add(jobs, first_look(state->cell, record));
@@ -90,8 +98,10 @@ GPtrArray *plan(const Review *review)
     if (record->probed && !jobs->len)
         add_requests(review, jobs);
     if (record->probed && !jobs->len) {
+        g_autoptr(GArray) cleanup = judge_pick(review);
+
         g_ptr_array_unref(jobs);
-        return copy_of(review->confirming);
+        return confirm_jobs(review, cleanup);
     }
     if (build && (!record->probed || record->built->job->key != build->key)) {
         g_ptr_array_set_size(jobs, 0);

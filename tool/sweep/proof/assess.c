@@ -1,92 +1,6 @@
 #include "tool/sweep/proof/assess.h"
 
-#include "tool/sweep/proof/narrowing.h"
 #include <math.h>
-
-static void keep_first(Assessment *assessment, Claim claim)
-{
-    Claim *own = &assessment->proof[claim.obligation];
-
-    if (own->reason && own->state != STATE_MET)
-        return;
-    *own = claim;
-    if (!assessment->first_doubt)
-        assessment->first_doubt = own;
-}
-
-void doubt(Assessment *assessment, Claim claim)
-{
-    assessment->lacks_more = TRUE;
-    keep_first(assessment, claim);
-}
-
-void doubt_for_want_of_target(Assessment *assessment, const char *reason, const char *next)
-{
-    assessment->lacks_target = TRUE;
-    keep_first(assessment, (Claim){OBLIGATION_COVERED, STATE_OPEN, reason, next});
-}
-
-gboolean assessment_lacks_only_target(const Assessment *assessment)
-{
-    return assessment->lacks_target && !assessment->lacks_more;
-}
-
-void meet(Assessment *assessment, Obligation obligation, const char *reason)
-{
-    if (!assessment->proof[obligation].reason)
-        assessment->proof[obligation] = (Claim){obligation, STATE_MET, reason, NULL};
-}
-
-static const char *shortened(const char *detail)
-{
-    g_autofree char *line = text_line(detail ? detail : "", LONGEST_DETAIL);
-
-    return intern(line);
-}
-
-void doubt_on(Assessment *assessment, TargetState *state, Obligation obligation, const char *detail, const char *next)
-{
-    state->open = FALSE;
-    state->evidence.result = RESULT_INCONCLUSIVE;
-    state->evidence.detail = detail;
-    doubt(assessment,
-          (Claim){obligation, STATE_OPEN, interned("on %s, %s", state->cell->target->name, shortened(detail)), next});
-}
-
-void doubt_backend(Assessment *assessment, TargetState *state, const char *sign)
-{
-    doubt_on(assessment, state, OBLIGATION_CONTROL, interned(BACKEND_DOWN "%s", sign),
-             "check the target's library path, and that its SDK has this backend; `unskip doctor` says which ones run");
-}
-
-void call_flaky(Assessment *assessment, TargetState *state, const char *detail)
-{
-    state->open = FALSE;
-    state->evidence.result = RESULT_FLAKY;
-    state->evidence.detail = detail;
-    state->evidence.lasting = TRUE;
-    doubt(assessment,
-          (Claim){OBLIGATION_REPEATED, STATE_FAILED,
-                  interned("it both passes and fails on %s: %s", state->cell->target->name, shortened(detail)),
-                  HELP_ON_RECORD});
-}
-
-const char *targets_with(const Assessment *assessment, Result result)
-{
-    g_autoptr(GPtrArray) targets = g_ptr_array_new();
-
-    EACH_IN (const TargetState, state, assessment->states)
-        if (state->evidence.result == result)
-            interned_add(targets, state->evidence.target);
-
-    g_autofree char *names = strings_join(targets, ", ");
-    return intern(names);
-}
-
-gboolean assessment_is_ready(const Assessment *assessment)
-{
-    return !assessment->waits && !assessment->requests->len && !assessment->first_doubt && !assessment->needed;
-}
 
 static const SharedFailure *unexplained_in(const Attempt *attempt)
 {
@@ -174,31 +88,6 @@ static void meet_repeated(Assessment *assessment)
                   passes == 1 ? "pass bounds" : "passes bound", failure_rate_text(passes)));
 }
 
-static void state_clear(gpointer state)
-{
-    g_ptr_array_unref(((TargetState *)state)->tests);
-}
-
-static void request_clear(gpointer request)
-{
-    g_ptr_array_unref(((Request *)request)->tests);
-}
-
-static Assessment *assessment_new(const SweepInput *input, const Record *record, const Change *change, gboolean suspect)
-{
-    Assessment *assessment = g_new0(Assessment, 1);
-
-    *assessment = (Assessment){.input = input,
-                               .record = record,
-                               .change = change,
-                               .suspect = suspect,
-                               .states = g_array_new(FALSE, FALSE, sizeof(TargetState)),
-                               .requests = g_array_new(FALSE, FALSE, sizeof(Request))};
-    g_array_set_clear_func(assessment->states, state_clear);
-    g_array_set_clear_func(assessment->requests, request_clear);
-    return assessment;
-}
-
 static void add_states(Assessment *assessment)
 {
     EACH (const Cell, cell, assessment->change->cells) {
@@ -248,7 +137,7 @@ static Assessment *weigh_all(Assessment *assessment)
         set_aside_kept(assessment);
     if (!assessment->waits && !assessment->requests->len)
         (change_has_value(change) ? search_assess : switch_assess)(assessment);
-    if (assessment_is_ready(assessment))
+    if (assessment_is_ready(assessment) && change->file)
         alone_assess(assessment);
     if (!assessment->requests->len && !assessment->needed)
         EACH_IN (TargetState, state, assessment->states)
@@ -261,10 +150,7 @@ static Assessment *weigh_all(Assessment *assessment)
 
 Assessment *assess(const SweepInput *input, const Record *record, const Change *change, gboolean suspect)
 {
-    Assessment *assessment = weigh_all(assessment_new(input, record, change, suspect));
-
-    narrowing_assess(assessment);
-    return assessment;
+    return weigh_all(assessment_new(input, record, change, suspect));
 }
 
 Assessment *assess_narrowed(const Assessment *wide)
@@ -273,12 +159,4 @@ Assessment *assess_narrowed(const Assessment *wide)
 
     assessment->wide = wide;
     return weigh_all(assessment);
-}
-
-void assessment_free(Assessment *assessment)
-{
-    g_clear_pointer(&assessment->narrowed, assessment_free);
-    g_array_unref(assessment->requests);
-    g_array_unref(assessment->states);
-    g_free(assessment);
 }

@@ -77,7 +77,7 @@ static GArray *regressions_of(const Isolation *isolation, const Observation *run
     }
     if (run->abrupt && !died && !ends_as_control_did(cell, run))
         add_regression(regressions, NULL, NULL, interned("the process %s", run->ending), FALSE);
-    else if (!died && cell->whole && !run->earlier)
+    else if (!died && cell->whole && run->origin == FROM_THIS_SWEEP)
         add_vanished(regressions, isolation, run);
     return regressions;
 }
@@ -88,15 +88,16 @@ static void blame_finding(const Isolation *isolation, const char *finding, const
     const char *target = sweep_input_cell(isolation->review->input, job->cell)->target->name;
     g_autofree char *shown = text_line(detail, LONGEST_DETAIL);
     const char *reason =
-        isolation->run->earlier ? interned("a failure of this tree is on record: on %s, %s", target, shown)
+        isolation->run->origin != FROM_THIS_SWEEP
+            ? interned("a failure of this tree is on record: on %s, %s", target, shown)
         : job->cleaned
             ? interned("dropped from the cleanup: it passed its trials, but the confirming run failed on %s: %s",
                        target, shown)
             : interned("it passed its trials, but the whole program then failed on %s: %s", target, shown);
 
     review_blame(isolation->review, finding,
-                 (Blame){{flaky || isolation->run->earlier ? OBLIGATION_REPEATED : OBLIGATION_ALONE, STATE_FAILED,
-                          reason, HELP_ON_RECORD},
+                 (Blame){{flaky || isolation->run->origin != FROM_THIS_SWEEP ? OBLIGATION_REPEATED : OBLIGATION_ALONE,
+                          STATE_FAILED, reason, HELP_ON_RECORD},
                          job->cell,
                          detail,
                          flaky,
@@ -272,9 +273,9 @@ void blame_run(Review *review, const Observation *observation, guint index)
             interned_append(change_has_value(change) ? valued : switched, trial->change);
         previous = trial->change;
     }
-    if (job->cleaned && !observation->earlier && !check_stamp(&isolation))
+    if (job->cleaned && observation->origin == FROM_THIS_SWEEP && !check_stamp(&isolation))
         return;
-    if (!observation->earlier)
+    if (observation->origin == FROM_THIS_SWEEP)
         check_backends(&isolation);
     if (!job->whole) {
         weigh_chosen(&isolation);
@@ -283,7 +284,7 @@ void blame_run(Review *review, const Observation *observation, guint index)
 
     g_autoptr(GArray) regressions = regressions_of(&isolation, observation);
     EACH_IN (const Regression, regression, regressions) {
-        if (observation->earlier) {
+        if (observation->origin != FROM_THIS_SWEEP) {
             blame_owners(&isolation, switched, regression, FALSE);
             blame_owners(&isolation, valued, regression, FALSE);
         } else if (regression->known || followed++ < MOST_REGRESSIONS_FOLLOWED) {

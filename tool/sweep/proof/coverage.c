@@ -118,7 +118,7 @@ static void check_platforms(Assessment *assessment)
                                has_target(assessment, platform, FALSE) ? "with those tags ran it" : "has those tags"),
                       platform);
     }
-    for (char **platform = assessment->input->config->supported; *platform; platform++)
+    for (char **platform = assessment->input->config->supported; *platform && assessment->change->file; platform++)
         if (!is_excluded(assessment, *platform) && !has_target(assessment, *platform, FALSE))
             lack_platform(
                 assessment,
@@ -141,8 +141,8 @@ static const char *help_to_apply(const Assessment *assessment)
 {
     const Finding *finding = assessment->change->finding;
 
-    EACH (const char, guard, finding->guards)
-        if (releases_have_dropped(assessment->input->config, guard))
+    for (guint i = 0; finding && i < finding->guards->len; i++)
+        if (releases_have_dropped(assessment->input->config, finding->guards->pdata[i]))
             return interned("its guard is that of a release before `sdk.oldest_supported`, so no run can reach it; "
                             "`unskip edit %s` removes it",
                             finding->id);

@@ -1,9 +1,55 @@
 #include "tool/sweep/proof/judge.h"
 
+#include "tool/sweep/proof/annotation.h"
 #include "tool/sweep/proof/brought_in.h"
+#include "tool/sweep/proof/confirm.h"
 #include "tool/sweep/proof/narrowing.h"
 
 enum { MOST_NAMED = 5 };
+
+/* Whether it meets all the obligations that its own runs can. The other two are met by the cleanup as a whole. */
+static gboolean is_proven(const Assessment *assessment)
+{
+    for (Obligation obligation = 0; obligation < OBLIGATION_COUNT; obligation++)
+        if (obligation != OBLIGATION_ALONE && obligation != OBLIGATION_SAME_EDIT &&
+            assessment->proof[obligation].state != STATE_MET)
+            return FALSE;
+    return assessment_is_ready(assessment);
+}
+
+/* What the cleanup does for a change. `change` is NULL if it does nothing. */
+static Member pick(const Review *review, const Assessment *assessment)
+{
+    const char *id = assessment->change->id;
+
+    if (!assessment->change->file || g_hash_table_contains(review->blames, id))
+        return (Member){0};
+    if (review->input->confirms && narrowing_is_ready(assessment))
+        return (Member){id, ACTION_NARROW, assessment->narrowed->fallback, NULL,
+                        narrowing_to_text(&assessment->narrowing)};
+    if (assessment->needed && review->input->annotates) {
+        const Member annotation = annotation_of(review->input, assessment);
+
+        return annotation.text ? annotation : (Member){0};
+    }
+    if (!is_proven(assessment))
+        return (Member){0};
+    return (Member){id, assessment->proposed ? ACTION_TIGHTEN : ACTION_REMOVE, assessment->fallback,
+                    assessment->proposed, NULL};
+}
+
+GArray *judge_pick(const Review *review)
+{
+    GArray *cleanup = g_array_new(FALSE, FALSE, sizeof(Member));
+
+    EACH (const Assessment, assessment, review->assessments) {
+        const Member member = pick(review, assessment);
+
+        if (member.change)
+            g_array_append_val(cleanup, member);
+    }
+    return cleanup;
+}
 
 /* An assessment's evidence and claims, with what a blame changes in them. */
 static void take_proof(Decision *decision, const Assessment *assessment, const Blame *blame)
@@ -79,10 +125,10 @@ static void add_notes(Decision *decision, const Review *review, const Assessment
             strings_add(decision->notes, state->failing);
     if (decision->verdict == VERDICT_UNPROVEN && assessment_lacks_only_target(assessment))
         note_results_so_far(decision, assessment);
-    if (!decision_cleans(decision))
+    if (!decision_cleans(decision) || !assessment->change->file)
         return;
     EACH_IN (const Remark, remark, review->record->rewritten->remarks)
-        if (remark->kind == REMARK_NOTE && remark->subject == decision->finding->id)
+        if (remark->kind == REMARK_NOTE && remark->subject == assessment->change->id)
             strings_add(decision->notes, remark->text);
     EACH_IN (const TargetState, state, assessment->states) {
         const char *filter = hw_suite_filter(state->cell->suite, state->cell->target);
@@ -139,14 +185,6 @@ static void judge_ready(Decision *decision, const Review *review, const Assessme
             : interned("it passed %u of %u runs without the workaround on %s", passes, passes, targets);
 }
 
-static gboolean all_met(const Decision *decision)
-{
-    for (Obligation obligation = 0; obligation < OBLIGATION_COUNT; obligation++)
-        if (decision->proof[obligation].state != STATE_MET)
-            return FALSE;
-    return TRUE;
-}
-
 static gboolean has_result(const Decision *decision, Result result)
 {
     EACH_IN (const Evidence, evidence, decision->evidence)
@@ -163,7 +201,9 @@ static void conclude(Decision *decision, Verdict verdict, const Claim *claim)
     decision->proposed = NULL;
 }
 
-static void weigh(Decision *decision, const Review *review, const Assessment *assessment, const Blame *blame)
+/* `made` is what the confirmed cleanup does for it. */
+static void weigh(Decision *decision, const Review *review, const Assessment *assessment, const Blame *blame,
+                  Member made)
 {
     static const Claim unfinished = {.reason = "the sweep ended before it was tried", .next = "sweep again"};
     const Claim *doubt = blame ? &blame->claim : assessment->first_doubt;
@@ -178,11 +218,10 @@ static void weigh(Decision *decision, const Review *review, const Assessment *as
         conclude(decision, VERDICT_FLAKY, &decision->proof[OBLIGATION_REPEATED]);
     } else if (doubt) {
         conclude(decision, VERDICT_UNPROVEN, doubt);
+    } else if (made.change || (!assessment->change->file && is_proven(assessment))) {
+        judge_ready(decision, review, assessment);
     } else {
-        if (assessment_is_ready(assessment) && !review->confirming->len && !review->isolating->len)
-            judge_ready(decision, review, assessment);
-        if (!all_met(decision))
-            conclude(decision, VERDICT_UNPROVEN, &unfinished);
+        conclude(decision, VERDICT_UNPROVEN, &unfinished);
     }
 }
 
@@ -207,10 +246,10 @@ static const char *release_after_failures(const Assessment *assessment)
     return NULL;
 }
 
-static void weigh_limit(Decision *decision, const Review *review, const Assessment *assessment, const Blame *blame)
+static void weigh_narrowing(Decision *decision, const Assessment *assessment, const Blame *blame, Member made)
 {
-    const Narrowing *limit = &assessment->narrowing;
-    const char *spelling = narrowing_spelling(limit);
+    const Narrowing *narrowing = &assessment->narrowing;
+    const char *spelling = narrowing_spelling(narrowing);
 
     if (decision->verdict != VERDICT_NEEDED && decision->verdict != VERDICT_LOOSE)
         return;
@@ -220,35 +259,37 @@ static void weigh_limit(Decision *decision, const Review *review, const Assessme
         return;
     }
     decision->narrow_to = spelling;
-    if (!assessment->narrowed || !narrowing_is_ready(assessment) || !review->input->confirms ||
-        review->confirming->len || review->isolating->len) {
-        decision->help =
-            interned("it passes on the other targets, so `unskip fix%s` could limit it to %s with `%s%s`",
-                     assessment->narrowed ? "" : " --narrow", limit->targets, limit->condition ? "#if " : "", spelling);
+    if (made.action != ACTION_NARROW) {
+        decision->help = interned("it passes on the other targets, so `unskip fix%s` could limit it to %s with `%s%s`",
+                                  assessment->narrowed ? "" : " --narrow", narrowing->targets,
+                                  narrowing->condition ? "#if " : "", spelling);
         return;
     }
-    decision->narrowing = narrowing_to_text(limit);
+    decision->narrowing = made.detail;
     decision->mended_in = release_after_failures(assessment);
     EACH_IN (const TargetState, state, assessment->narrowed->states)
         if (!state->needs_it)
             g_array_index(decision->evidence, Evidence, state_index) = state->evidence;
-    strings_add(decision->notes,
-                interned("narrowed to %s with `%s%s`", limit->targets, limit->condition ? "#if " : "", spelling));
+    strings_add(decision->notes, interned("narrowed to %s with `%s%s`", narrowing->targets,
+                                          narrowing->condition ? "#if " : "", spelling));
 }
 
 GPtrArray *judge(const Review *review)
 {
     GPtrArray *decisions = decisions_new();
     g_autoptr(GHashTable) failing = failing_anyway(review);
+    g_autoptr(GArray) cleanup = judge_pick(review);
+    g_autoptr(GPtrArray) lacking = confirm_jobs(review, cleanup);
 
     EACH (const Assessment, assessment, review->assessments) {
         const Blame *blame = g_hash_table_lookup(review->blames, assessment->change->id);
+        const Member made = lacking->len || review->isolating->len ? (Member){0} : pick(review, assessment);
         Decision *decision = decision_new(assessment->change->finding);
 
         take_proof(decision, assessment, blame);
         name_failing_tests(&decision->proof[OBLIGATION_CONTROL], assessment, failing);
-        weigh(decision, review, assessment, blame);
-        weigh_limit(decision, review, assessment, blame);
+        weigh(decision, review, assessment, blame, made);
+        weigh_narrowing(decision, assessment, blame, made);
         if (decision->verdict == VERDICT_STALE)
             decision->mended_in = assessment->change->mended_in;
         for (Obligation obligation = 0; obligation < OBLIGATION_COUNT; obligation++)

@@ -16,25 +16,23 @@ typedef struct {
     const SweepInput *input;
     const Record *record;
 
-    GHashTable *blames;   /* finding -> its first Blame */
-    GHashTable *unprobed; /* findings whose probes do not compile */
+    GHashTable *blames;   /* change -> its first Blame */
+    GHashTable *unprobed; /* changes whose probes do not compile */
     GPtrArray *plain;     /* files that compile only as they are */
     GPtrArray *isolating; /* Jobs that have to be done before a failure can be blamed */
     const char *fatal;    /* why the tree does not build as it stands, or NULL */
 
     GPtrArray *assessments; /* one for each change */
-    GArray *cleanup;        /* Members: what is ready to be removed, tightened or annotated */
-    GPtrArray *confirming;  /* the next Jobs that the cleanup as a whole has to pass; none once it has */
 } Review;
 
 Review *review_new(const SweepInput *input, const Record *record);
 void review_free(Review *review);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Review, review_free)
 
-/* The rest is private to tool/sweep. */
+/* The rest is private to tool/sweep. blame.c: */
 
-void review_blame(Review *review, const char *finding, Blame blame);
-const Assessment *review_assessment(const Review *review, const char *finding);
+void review_blame(Review *review, const char *change, Blame blame);
+const Assessment *review_assessment(const Review *review, const char *change);
 
 /* A build or rewrite of these members, with the key that tells it from all others. */
 Job *review_job(Purpose purpose, gboolean cleaned, const GArray *members, const GPtrArray *plain);
@@ -49,6 +47,3 @@ int review_bisect(guint count, int (*is_bad)(guint step, gpointer data), gpointe
 /* blame_builds.c and blame_runs.c. `index` tells the observation from others of the same job. */
 void blame_builds(Review *review);
 void blame_run(Review *review, const Observation *observation, guint index);
-
-/* closing.c: fills in `cleanup` and `closing`. */
-void confirm_plan(Review *review);

@@ -117,13 +117,38 @@ static gboolean keeps_disabled_names(const Assessment *assessment, const TargetS
                                            (renamed.sum == SUM_OTHER && renamed.tally->other == OUTCOME_ABSENT));
 }
 
+static gboolean lists_test(const TargetState *state, const char *name)
+{
+    EACH (const Listed, listed, lists_get(state->record->by_ending, name))
+        if (listed->instance == name)
+            return TRUE;
+    return g_hash_table_contains(state->record->instances, name);
+}
+
+/* A program that lists nothing may fail for any name that is not its own, so it is asked only if no other has the test.
+ */
+static void choose_wherever_it_is(const Assessment *assessment, TargetState *state)
+{
+    const char *name = assessment->change->tests.anywhere;
+    gboolean listed = FALSE;
+
+    EACH_IN (const TargetState, other, assessment->states)
+        listed |= lists_test(other, name);
+    if (hw_suite_lists(state->cell->suite) ? lists_test(state, name) : !listed)
+        interned_append(state->tests, name);
+    else
+        does_not_apply(state, "it has no test of this name");
+}
+
 static void choose_tests(Assessment *assessment, TargetState *state)
 {
     const Change *change = assessment->change;
 
     const char *filter = hw_suite_filter(state->cell->suite, state->cell->target);
 
-    if (change->tests.in_filter && (!filter || !strstr(filter, change->tests.in_filter)))
+    if (change->tests.anywhere)
+        choose_wherever_it_is(assessment, state);
+    else if (change->tests.in_filter && (!filter || !strstr(filter, change->tests.in_filter)))
         does_not_apply(state, "the suite's own filter does not have it, so its condition may not hold");
     else if (hw_suite_lists(state->cell->suite) && change->tests.whole)
         choose_whole(assessment, state);
@@ -174,6 +199,12 @@ static gboolean is_cut_short(const Observation *whole)
     return FALSE;
 }
 
+/* Where nothing is edited, there is nothing to compare that run with. */
+static gboolean needs_whole_run(const Assessment *assessment, const TargetState *state)
+{
+    return state->open && assessment->change->file && hw_suite_lists(state->cell->suite);
+}
+
 static void check_whole_run(Assessment *assessment, TargetState *state)
 {
     const Observation *whole = state->record->whole;
@@ -199,9 +230,9 @@ static void check_whole_run(Assessment *assessment, TargetState *state)
                  "sweep fewer paths at a time, or bound the suite with its own filter");
 }
 
-gboolean scope_needs_whole_run(const CellRecord *record)
+gboolean scope_lacks_whole_run(const Assessment *assessment, const TargetState *state)
 {
-    return !record->whole && record->died_in->len <= MOST_DEATHS;
+    return needs_whole_run(assessment, state) && !state->record->whole && state->record->died_in->len <= MOST_DEATHS;
 }
 
 static void open_states(Assessment *assessment)
@@ -223,7 +254,7 @@ void scope_assess(Assessment *assessment)
 
     open_states(assessment);
     EACH_IN (TargetState, state, assessment->states)
-        if (state->open && hw_suite_lists(state->cell->suite))
+        if (needs_whole_run(assessment, state))
             check_whole_run(assessment, state);
     if (assessment->waits)
         return;

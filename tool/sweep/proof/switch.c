@@ -106,7 +106,7 @@ static gboolean neighbours_all_fail(const TargetState *state, const char *test)
 /* Why the failure may be the set-up's and not the test's, or NULL. */
 static const char *unsound(Assessment *assessment, const TargetState *state, Summary summary)
 {
-    if (hw_suite_lists(state->cell->suite))
+    if (hw_suite_lists(state->cell->suite) && assessment->change->file)
         return neighbours_all_fail(state, summary.test) ? "it fails, but so do all of its enabled neighbours" : NULL;
     if (!assessment->change->scope.reached)
         return NULL;
@@ -152,7 +152,7 @@ static void weigh_failure(Assessment *assessment, TargetState *state, Summary su
 
 static void weigh_other(Assessment *assessment, TargetState *state, Summary summary)
 {
-    const char *masked_by = assessment->change->finding->masked_by;
+    const char *masked_by = assessment->change->finding ? assessment->change->finding->masked_by : NULL;
 
     if (masked_by && summary.tally->other != OUTCOME_UNCLEAR)
         doubt_on(assessment, state, OBLIGATION_CHECKED,
@@ -167,6 +167,8 @@ static void weigh_other(Assessment *assessment, TargetState *state, Summary summ
  * under a condition, to its own end. */
 static gboolean was_passed_by(const Change *change, Summary summary)
 {
+    if (change->tests.anywhere)
+        return summary.tally->other == OUTCOME_ABSENT;
     if (summary.sum == SUM_UNTRIED || !change->scope.reached || change->tests.reach->len || !summary.tally->missed)
         return FALSE;
     if (summary.tally->other == OUTCOME_ABSENT)

@@ -1,92 +1,9 @@
-/* The cleanup as a whole: who is in it, and the jobs that it has to pass. It is rewritten, for `fix` built, and then
- * each program runs all of its tests with all of it in force. */
+#include "tool/sweep/proof/confirm.h"
+
 #include "hw/batch.h"
 #include "tool/frameworks/framework.h"
 #include "tool/model/labels.h"
-#include "tool/sweep/proof/narrowing.h"
-#include "tool/sweep/proof/review.h"
-#include "tool/syntax/comments.h"
-#include "tool/syntax/wording.h"
 #include <string.h>
-
-static char *version_of(const SweepInput *input, const char *sdk)
-{
-    static Pattern *bare;
-    char *version = wording_version(input->config->rules, sdk);
-    Match match;
-
-    if (version)
-        return version;
-    return pattern_find(pattern_constant(&bare, "(?<version>\\d+(?:\\.\\d+)+)"), sdk, strlen(sdk), 0, &match)
-               ? match_text(&match, "version")
-               : g_strdup(input->pinned);
-}
-
-/* What `identify` printed, if that is the version of something other than an SDK, such as "libfoo 1.2". */
-static char *other_product(const Config *config, const char *identity)
-{
-    static Pattern *product;
-    g_autofree char *version = wording_version(config->rules, identity);
-    Match match;
-
-    pattern_constant(&product,
-                     "\\A\\s*(?!(?i:sdk|version)\\b)(?<all>[A-Za-z][\\w+-]* (?:\\([^():]*\\) )?v?\\d+(?:\\.\\d+)+)");
-    if (version || config->pin_file || (config->sdk_names && *config->sdk_names) ||
-        !pattern_find(product, identity, strlen(identity), 0, &match))
-        return NULL;
-    return match_text(&match, "all");
-}
-
-static const char *failing_place(const Config *config, const Evidence *evidence, const char *version)
-{
-    const GPtrArray *names = config->rules->sdk_names;
-    g_autofree char *product = other_product(config, evidence->sdk ? evidence->sdk : "");
-    g_autofree char *target = g_strdelimit(text_line(evidence->target, G_MAXINT), ":", '-');
-
-    if (product)
-        return interned(ANNOTATION_TARGET "%s with %s", target, product);
-    if (!version)
-        return interned(ANNOTATION_TARGET "%s", target);
-    return names->len ? interned("%s SDK %s", (const char *)names->pdata[0], version) : interned("SDK %s", version);
-}
-
-/* It tells of the failure on the newest SDK, or else on the first target. */
-static Member annotation_of(const SweepInput *input, const Assessment *assessment)
-{
-    Member member = {.change = assessment->change->id, .action = ACTION_ANNOTATE};
-    g_autofree char *newest = NULL;
-
-    EACH_IN (const TargetState, state, assessment->states) {
-        g_autofree char *version = version_of(input, state->evidence.sdk ? state->evidence.sdk : "");
-        const gboolean newer = version && (!newest || version_compare(version, newest) > 0);
-
-        if (state->evidence.result != RESULT_FAILED || (member.text && !newer))
-            continue;
-        g_free(newest);
-        newest = g_steal_pointer(&version);
-        member.text = failing_place(input->config, &state->evidence, newest);
-        member.detail = state->evidence.detail;
-    }
-    return member;
-}
-
-static void choose_members(Review *review)
-{
-    EACH (const Assessment, assessment, review->assessments) {
-        const char *id = assessment->change->id;
-        const gboolean narrows = review->input->confirms && narrowing_is_ready(assessment);
-        const Member member = narrows ? (Member){id, ACTION_NARROW, assessment->narrowed->fallback, NULL,
-                                                 narrowing_to_text(&assessment->narrowing)}
-                              : assessment->needed && review->input->annotates
-                                  ? annotation_of(review->input, assessment)
-                                  : (Member){id, assessment->proposed ? ACTION_TIGHTEN : ACTION_REMOVE,
-                                             assessment->fallback, assessment->proposed, NULL};
-
-        if (!g_hash_table_contains(review->blames, id) &&
-            (narrows || (member.action == ACTION_ANNOTATE ? member.text != NULL : assessment_is_ready(assessment))))
-            g_array_append_val(review->cleanup, member);
-    }
-}
 
 /* The state of a member that is removed, tightened or narrowed, if the cell answers for it. */
 static const TargetState *state_on(const Review *review, const Member *member, const Cell *cell)
@@ -158,18 +75,17 @@ static gsize add_member(const Review *review, Job *job, const Member *member, co
 }
 
 /* One run, unless the settings of all members do not fit into one command. */
-static GPtrArray *whole_runs(const Review *review, const Cell *cell, const char *key)
+static GPtrArray *whole_runs(const Review *review, const GArray *cleanup, const Cell *cell, const char *key)
 {
     const CellRecord *record = record_cell(review->record, cell->name);
     GPtrArray *jobs = jobs_new();
 
-    for (guint next = 0; next < review->cleanup->len;) {
+    for (guint next = 0; next < cleanup->len;) {
         g_autoptr(Job) job = together_new(review, cell, interned("%s %s %u", key, cell->name, next), TRUE);
         g_autoptr(GPtrArray) renames = g_ptr_array_new();
 
-        for (gsize bytes = 0; next < review->cleanup->len && bytes <= hw_batch_bytes(cell->target, cell->suite);
-             next++) {
-            const Member *member = &g_array_index(review->cleanup, Member, next);
+        for (gsize bytes = 0; next < cleanup->len && bytes <= hw_batch_bytes(cell->target, cell->suite); next++) {
+            const Member *member = &g_array_index(cleanup, Member, next);
             const TargetState *state = state_on(review, member, cell);
 
             bytes += state ? add_member(review, job, member, state, renames) : 0;
@@ -183,14 +99,14 @@ static GPtrArray *whole_runs(const Review *review, const Cell *cell, const char 
     return jobs;
 }
 
-static void ask(Review *review, Job *job)
+static void ask(const Review *review, GPtrArray *asked, Job *job)
 {
     if (!record_find(review->record, job->key))
-        g_ptr_array_add(review->confirming, job_ref(job));
+        g_ptr_array_add(asked, job_ref(job));
 }
 
 /* Each test of a member that the whole program did not pass, or that has none, runs by itself. */
-static void ask_for_the_rest(Review *review, const Job *whole, const Cell *cell)
+static void ask_for_the_rest(const Review *review, GPtrArray *asked, const Job *whole, const Cell *cell)
 {
     const Observation *run = record_find(review->record, whole->key);
     g_autoptr(GHashTable) results = run ? observation_results(run) : g_hash_table_new(NULL, NULL);
@@ -206,17 +122,19 @@ static void ask_for_the_rest(Review *review, const Job *whole, const Cell *cell)
             job = together_new(review, cell, interned("%s %s", whole->key, trial->name), FALSE);
             interned_append(job->tests, trial->name);
             g_hash_table_insert(jobs, (gpointer)trial->name, job);
-            ask(review, job);
+            ask(review, asked, job);
         }
         g_array_append_vals(job->trials, trial, 1);
         g_array_append_vals(job->members, &(Member){.change = trial->change}, 1);
     }
 }
 
-static void ask_for_runs(Review *review, const Cell *cell, const char *key)
+static void ask_for_runs(const Review *review, GPtrArray *asked, const GArray *cleanup, const Cell *cell,
+                         const char *key)
 {
     const CellRecord *record = record_cell(review->record, cell->name);
-    g_autoptr(GPtrArray) jobs = record->surveyed && !record->failure ? whole_runs(review, cell, key) : jobs_new();
+    g_autoptr(GPtrArray) jobs =
+        record->surveyed && !record->failure ? whole_runs(review, cleanup, cell, key) : jobs_new();
 
     EACH (Job, job, jobs) {
         const gboolean lacks_whole = record->whole && !record_find(review->record, job->key);
@@ -224,14 +142,14 @@ static void ask_for_runs(Review *review, const Cell *cell, const char *key)
         const gboolean hurries = hw_target_is_batch(cell->target) && hw_suite_filter(cell->suite, cell->target);
 
         if (lacks_whole)
-            ask(review, job);
+            ask(review, asked, job);
         if (job->cleaned && (!lacks_whole || hurries))
-            ask_for_the_rest(review, job, cell);
+            ask_for_the_rest(review, asked, job, cell);
     }
 }
 
 /* The SDK on a target may have changed since the trials. */
-static void ask_for_identities(Review *review, const char *key)
+static void ask_for_identities(const Review *review, GPtrArray *asked, const char *key)
 {
     EACH (const Cell, cell, review->input->cells) {
         const CellRecord *record = record_cell(review->record, cell->name);
@@ -240,28 +158,28 @@ static void ask_for_identities(Review *review, const char *key)
         job->key = interned("%s %s", key, cell->name);
         job->cleaned = TRUE;
         if (record->sdk && !record->failure)
-            ask(review, job);
+            ask(review, asked, job);
     }
 }
 
-void confirm_plan(Review *review)
+GPtrArray *confirm_jobs(const Review *review, const GArray *cleanup)
 {
     const Observation *built = review->record->built;
+    GPtrArray *asked = jobs_new();
 
-    choose_members(review);
-    if (!review->cleanup->len)
-        return;
+    if (!cleanup->len)
+        return asked;
 
-    g_autoptr(Job) rewrite = review_job(PURPOSE_REWRITE, FALSE, review->cleanup, NULL);
-    g_autoptr(Job) build =
-        review->input->confirms ? review_job(PURPOSE_BUILD, TRUE, review->cleanup, review->plain) : NULL;
-    ask(review, rewrite);
-    if (build && !review->confirming->len && (built->job->key != build->key || built->failure))
-        g_ptr_array_add(review->confirming, job_ref(build));
-    if (build && !review->confirming->len)
-        ask_for_identities(review, build->key);
-    if (review->confirming->len)
-        return;
+    g_autoptr(Job) rewrite = review_job(PURPOSE_REWRITE, FALSE, cleanup, NULL);
+    g_autoptr(Job) build = review->input->confirms ? review_job(PURPOSE_BUILD, TRUE, cleanup, review->plain) : NULL;
+    ask(review, asked, rewrite);
+    if (build && !asked->len && (built->job->key != build->key || built->failure))
+        g_ptr_array_add(asked, job_ref(build));
+    if (build && !asked->len)
+        ask_for_identities(review, asked, build->key);
+    if (asked->len)
+        return asked;
     EACH (const Cell, cell, review->input->cells)
-        ask_for_runs(review, cell, build ? build->key : rewrite->key);
+        ask_for_runs(review, asked, cleanup, cell, build ? build->key : rewrite->key);
+    return asked;
 }

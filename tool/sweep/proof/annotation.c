@@ -1,0 +1,65 @@
+#include "tool/sweep/proof/annotation.h"
+
+#include "tool/syntax/comments.h"
+#include "tool/syntax/wording.h"
+#include <string.h>
+
+static char *version_of(const SweepInput *input, const char *sdk)
+{
+    static Pattern *bare;
+    char *version = wording_version(input->config->rules, sdk);
+    Match match;
+
+    if (version)
+        return version;
+    return pattern_find(pattern_constant(&bare, "(?<version>\\d+(?:\\.\\d+)+)"), sdk, strlen(sdk), 0, &match)
+               ? match_text(&match, "version")
+               : g_strdup(input->pinned);
+}
+
+/* What `identify` printed, if that is the version of something other than an SDK, such as "libfoo 1.2". */
+static char *other_product(const Config *config, const char *identity)
+{
+    static Pattern *product;
+    g_autofree char *version = wording_version(config->rules, identity);
+    Match match;
+
+    pattern_constant(&product,
+                     "\\A\\s*(?!(?i:sdk|version)\\b)(?<all>[A-Za-z][\\w+-]* (?:\\([^():]*\\) )?v?\\d+(?:\\.\\d+)+)");
+    if (version || config->pin_file || (config->sdk_names && *config->sdk_names) ||
+        !pattern_find(product, identity, strlen(identity), 0, &match))
+        return NULL;
+    return match_text(&match, "all");
+}
+
+static const char *failing_place(const Config *config, const Evidence *evidence, const char *version)
+{
+    const GPtrArray *names = config->rules->sdk_names;
+    g_autofree char *product = other_product(config, evidence->sdk ? evidence->sdk : "");
+    g_autofree char *target = g_strdelimit(text_line(evidence->target, G_MAXINT), ":", '-');
+
+    if (product)
+        return interned(ANNOTATION_TARGET "%s with %s", target, product);
+    if (!version)
+        return interned(ANNOTATION_TARGET "%s", target);
+    return names->len ? interned("%s SDK %s", (const char *)names->pdata[0], version) : interned("SDK %s", version);
+}
+
+Member annotation_of(const SweepInput *input, const Assessment *assessment)
+{
+    Member member = {.change = assessment->change->id, .action = ACTION_ANNOTATE};
+    g_autofree char *newest = NULL;
+
+    EACH_IN (const TargetState, state, assessment->states) {
+        g_autofree char *version = version_of(input, state->evidence.sdk ? state->evidence.sdk : "");
+        const gboolean newer = version && (!newest || version_compare(version, newest) > 0);
+
+        if (state->evidence.result != RESULT_FAILED || (member.text && !newer))
+            continue;
+        g_free(newest);
+        newest = g_steal_pointer(&version);
+        member.text = failing_place(input->config, &state->evidence, newest);
+        member.detail = state->evidence.detail;
+    }
+    return member;
+}
