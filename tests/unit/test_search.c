@@ -53,7 +53,7 @@ static const Row rows[] = {
      VERDICT_NEEDED,
      "on second"},
 
-    {"floor/stops-there", {.value = "1e-3f", .need = {0}}, VERDICT_LOOSE, "be 5.04e-7f:"},
+    {"floor/stops-there", {.value = "1e-3f", .need = {0}}, VERDICT_LOOSE, "be 1e-6f:"},
     {"floor/is-there", {.value = "5e-7f", .need = {0}}, VERDICT_UNPROVEN, "as tight as rounding allows"},
     {"floor/is-under-it", {.value = "1e-8f", .need = {0}}, VERDICT_UNPROVEN, "as tight as rounding allows"},
     {"floor/far-away", {.value = "1e6", .need = {3e-5}}, VERDICT_LOOSE, NULL},

@@ -2,6 +2,7 @@
 
 #include "tool/git/age.h"
 #include "tool/project/discover.h"
+#include "tool/project/leftovers.h"
 #include "tool/project/vendored.h"
 #include "tool/scan/usual.h"
 #include "tool/sweep/plan/plan.h"
@@ -134,6 +135,9 @@ Sweep *sweep_new(Config *config, Workspace *workspace, const SweepOptions *optio
                      .paths = options->paths,
                      .probes = probes_new(config_names_libraries(config)),
                      .record = record_new()};
+    /* What an earlier sweep of this process has marked must not make new build directories look like leftovers. */
+    leftovers_remove(workspace);
+    leftovers_forget(workspace);
     if (!check_paths(workspace, options->paths, error) ||
         !(sweep->ledger = ledger_open(workspace->repo->records, error)) ||
         !(options->test ? take_test(sweep, config, options->test, error)
