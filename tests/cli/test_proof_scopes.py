@@ -128,7 +128,8 @@ def test_only_the_calls_that_get_there_count(project):
         shapes.add(name, "covered open", f"{code}\n{both % (passes_by, reaches)}")
         shapes.add(f"{name}, twin", "stale", f"{code}\n{both % (reaches, passes_by)}")
 
-    method = "struct Suite@ : testing::Test { void Step@() { Check(0, LOOSE); } };\nTEST_F(Suite@, Plain) { Step@(); }\n"
+    method = "struct Suite@ : testing::Test { void Step@() { Check(0, LOOSE); } };\n"
+    method += "TEST_F(Suite@, Plain) { Step@(); }\n"
     for name, call, expected in [
         ("call under #if", EITHER % "Step@();", "covered open"),
         ("call that is not compiled", "#ifdef WITH_DSP\nStep@();\n#endif", "covered open"),

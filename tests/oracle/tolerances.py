@@ -118,7 +118,8 @@ class Tolerance:
         shape = ["tolerance", self.spelling, self.carrier, role, f"helper={self.style}/{self.place}",
                  f"default={self.default}", f"need={self.need}", self.easy and f"user={self.user}", self.guard.name,
                  self.guards_tests and "around-tests", self.namespace, self.form and f"as={self.form}",
-                 self.spelling != "matcher" and f"calls={self.helper.form}", self.comment_name, self.trap and f"trap={self.trap}"]
+                 self.spelling != "matcher" and f"calls={self.helper.form}", self.comment_name,
+                 self.trap and f"trap={self.trap}"]
         # `edit` takes the rule's word for the default, and does not see a constant's uses in macros and other files.
         droppable = (self.default == "rule" and self.error < DEFAULT and self.spelling in ("constructor", "float")
                      and not self.carrier.endswith("constant"))
