@@ -228,3 +228,33 @@ def test_checks_behind_each_shape(project):
             text = f"{code}\n{test}".replace("BODY", body).replace("CALL", call)
             shapes.add(f"{name} {variant}", expected, text, "(Suite@, DISABLED_")
     assert shapes.outcomes(project, "verify", flags="-Wshadow") == shapes.expected
+
+
+def test_what_a_helper_in_a_namespace_is_given_changes_no_other_id(project):
+    """The ids are those of release 7020607, which did not learn RunConv."""
+    project.write("a_test.cc", """
+        #include <gtest/gtest.h>
+        namespace test {
+        inline void First() {}
+        inline void RunConv(int size, float error = 1e-5f, QDQTolerance bound = QDQTolerance(0.03f)) {
+          EXPECT_NEAR(Conv(size), 0, error);
+        }
+        TEST(Conv, Both) { RunConv(1, 1e-2f, QDQTolerance(0.02f)); }
+        TEST(Conv, Labelled) {
+          RunConv(1, 1e-2f, QDQTolerance(0.02f));
+          RunConv(1, /*tolerance=*/1e-2f, QDQTolerance(0.02f));
+        }
+        }
+        namespace { void Second() {} }
+        void RunPool() { Check(0, QDQTolerance(0.04f)); }
+    """)
+    found = {(it["line"], it["value_text"]): it["id"] for it in project.findings("scan")}
+    assert found.pop((7, "1e-2f")) and found.pop((9, "1e-2f"))
+    assert found == {
+        (4, "0.03f"): "36612af73461",
+        (7, "0.02f"): "845fa6f29426",
+        (9, "0.02f"): "045542acd7b3",
+        (10, "1e-2f"): "589603ee9829",
+        (10, "0.02f"): "7086bda295f2",
+        (14, "0.04f"): "26f16ab061c0",
+    }

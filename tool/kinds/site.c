@@ -109,6 +109,7 @@ Finding *site_add(Matching *matching, const Rule *rule, Shape shape, Span span, 
                    .variable = NONE,
                    .branch = branch_of_offset(source, span.start, anchor),
                    .directive = NONE,
+                   .numbered_last = rule->numbered_last,
                    .carried = shape == SHAPE_VARIABLE,
                    .comment_mark = shape == SHAPE_TEXT_ENTRY || shape == SHAPE_EXCLUSION ? "#" : "//",
                    .test = outline_test_of(source, anchor),
@@ -275,6 +276,20 @@ int site_function_name(const Source *source, int body)
                    (name != NONE && token_is(source, MAX(name, syntax_angles_end(source, name + 1)) + 1, "("))
                ? name
                : NONE;
+}
+
+gboolean site_is_named_in_ids(const Source *source, int body, int name)
+{
+    for (int i = syntax_statement_in_id(source, body).first; i < body;
+         i = MAX(MAX(i, token_at(source, i)->match), syntax_template_end(source, i)) + 1) {
+        const int callee = token_is(source, i, "(") ? syntax_callee(source, i) : NONE;
+
+        if (callee != NONE && tokens_equal(source, callee, name))
+            return TRUE;
+        if (token_is(source, i, "(") && !token_in(source, i - 1, NAMELESS_CALLS) && !flow_is_macro_name(source, callee))
+            break;
+    }
+    return FALSE;
 }
 
 gboolean site_names_a_test_macro(const Rules *rules, const char *text, gsize length)

@@ -39,6 +39,7 @@ struct Site {
     char *type;               /* a tolerance's arithmetic type, if the code names one */
     gboolean integer;         /* the tolerance takes whole numbers only */
     gboolean carried;         /* `variable` carries it to its uses */
+    gboolean numbered_last;   /* it has no say in the ids of other findings */
     gboolean names_platform;  /* its macro does */
     const char *comment_mark; /* that begins a comment in its file */
     GArray *comments;         /* Comment */
@@ -92,6 +93,10 @@ GArray *site_conditions(const Source *source, int token);
 
 /* The name of the function that has this body; NONE for a lambda. */
 int site_function_name(const Source *source, int body);
+
+/* Whether a function goes by that name even where statements are read as for ids. Stored ids were made without the
+ * tolerances that any other helper is given, so those must not change them. */
+gboolean site_is_named_in_ids(const Source *source, int body, int name);
 
 /* Whether the bytes hold the name of any macro that declares tests. */
 gboolean site_names_a_test_macro(const Rules *rules, const char *text, gsize length);

@@ -62,10 +62,10 @@ gboolean lessons_add_macro(Lessons *lessons, const Rules *rules, const char *mac
 
 gboolean lessons_add_rule(Lessons *lessons, const Rules *rules, Rule model)
 {
-    const char *key =
-        interned("%s\n%s %d %d %d %s\n%s\n%s", model.id, model.learned, model.matcher, model.position,
-                 model.conditional + 2 * model.states_fault + 4 * model.has_own_default, or_empty(model.default_value),
-                 or_empty(model.defined_in), model.plain_macro ? model.plain_macro : "-");
+    const char *key = interned(
+        "%s\n%s %d %d %d %s\n%s\n%s", model.id, model.learned, model.matcher, model.position,
+        model.conditional + 2 * model.states_fault + 4 * model.has_own_default + 8 * model.numbered_last,
+        or_empty(model.default_value), or_empty(model.defined_in), model.plain_macro ? model.plain_macro : "-");
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
     Learned *learned = g_hash_table_lookup(rules->learned, key);
 

@@ -52,6 +52,7 @@ struct Rule {
     const char *defined_in;   /* the file of a macro that pastes the prefix on */
     const char *plain_macro;  /* what to write for such a macro: "" for its argument alone; NULL if nothing will do */
     gboolean has_own_default; /* a helper declares `default_value` itself */
+    gboolean numbered_last;   /* its findings have no say in the ids of others: see site_is_named_in_ids() */
     gboolean states_fault;    /* a skipping macro says itself what is wrong */
 };
 

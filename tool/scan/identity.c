@@ -80,25 +80,32 @@ static char *key_of(const Finding *finding)
                      finding->value ? finding->content : "", NULL);
 }
 
+static void assign(Finding *finding, GHashTable *counts, GHashTable *values, gboolean to_compare)
+{
+    finding->content = finding->value || to_compare ? content_of(finding, values) : NULL;
+
+    char *key = key_of(finding);
+    const guint ordinal = GPOINTER_TO_UINT(g_hash_table_lookup(counts, key));
+    g_autofree char *numbered = g_strdup_printf("%s\n%u", key, ordinal);
+    g_hash_table_insert(counts, key, GUINT_TO_POINTER(ordinal + 1));
+    finding->fingerprint = digest(numbered, -1);
+
+    g_autofree char *placed = g_strconcat(finding->file, "\n", finding->fingerprint, NULL);
+    finding->id = text_digest(placed);
+}
+
 void identity_assign(const GPtrArray *findings, gboolean to_compare)
 {
     g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
 
-    EACH (const Finding, finding, findings)
-        if (finding->value)
-            g_hash_table_add(values, GINT_TO_POINTER(finding->site->anchor));
-    EACH (Finding, finding, findings) {
-        finding->content = finding->value || to_compare ? content_of(finding, values) : NULL;
-
-        char *key = key_of(finding);
-        const guint ordinal = GPOINTER_TO_UINT(g_hash_table_lookup(counts, key));
-        g_autofree char *numbered = g_strdup_printf("%s\n%u", key, ordinal);
-        g_hash_table_insert(counts, key, GUINT_TO_POINTER(ordinal + 1));
-        finding->fingerprint = digest(numbered, -1);
-
-        g_autofree char *placed = g_strconcat(finding->file, "\n", finding->fingerprint, NULL);
-        finding->id = text_digest(placed);
+    for (gboolean last = FALSE; last <= TRUE; last++) {
+        EACH (const Finding, finding, findings)
+            if (finding->value && finding->site->numbered_last == last)
+                g_hash_table_add(values, GINT_TO_POINTER(finding->site->anchor));
+        EACH (Finding, finding, findings)
+            if (finding->site->numbered_last == last)
+                assign(finding, counts, values, to_compare);
     }
 }
 

@@ -21,6 +21,7 @@ static void pack_rule(GString *out, const Rules *rules, const Rule *rule)
     pack_number(out, (guint)rule->conditional);
     pack_number(out, (guint)rule->states_fault);
     pack_number(out, (guint)rule->has_own_default);
+    pack_number(out, (guint)rule->numbered_last);
 }
 
 static const Rule *unpack_rule(Unpacking *in, const Rules *rules)
@@ -44,6 +45,7 @@ static const Rule *unpack_rule(Unpacking *in, const Rules *rules)
     model.conditional = (gboolean)unpack_number(in);
     model.states_fault = (gboolean)unpack_number(in);
     model.has_own_default = (gboolean)unpack_number(in);
+    model.numbered_last = (gboolean)unpack_number(in);
     lessons_add_rule(lessons, rules, model);
     return lessons->rules->pdata[0];
 }

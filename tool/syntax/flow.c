@@ -99,7 +99,7 @@ int flow_declared_name(const Source *source, int token)
         if (token_in(source, i, "class struct union"))
             after_name = "( = { [ ; : final";
         if (token_at(source, i)->kind != TOKEN_NAME || !token_in(source, next, after_name) ||
-            token_in(source, i, "__attribute__ __declspec alignas decltype noexcept requires") ||
+            token_in(source, i, NAMELESS_CALLS " requires") ||
             (token_is(source, next, "[") && token_is(source, next + 1, "[")))
             continue;
         if (!token_is(source, next, "(") || !flow_is_macro_name(source, i))

@@ -17,6 +17,9 @@ gboolean flow_mentions(const Source *source, Range range, const char *words);
 /* Whether a token runs only under some condition of its function, or in a lambda. */
 gboolean flow_is_conditional(const Source *source, int token);
 
+/* Words that look like a call within a declaration, and are not its name. */
+#define NAMELESS_CALLS "__attribute__ __declspec alignas decltype noexcept"
+
 /* The name of the function, variable or class whose declaration, outside any function, holds a token; or NONE. A
  * template's head, macro calls, attributes and a return type may come before it. For an operator it is the word
  * `operator`. */

@@ -81,6 +81,7 @@ static gboolean learn_call(const Learning *learning, const Rule *rule, int call)
     model.position = index + 1;
     model.default_value = own_default ? (char *)own_default : rule->default_value;
     model.has_own_default = own_default != NULL;
+    model.numbered_last |= !site_is_named_in_ids(source, syntax_function(source, call), function);
     /* Without any default, what is given is the test's own bound, and overrides nothing. */
     model.through_helpers = !model.default_value;
     model.except_usual = FALSE;

@@ -288,10 +288,14 @@ static void add_labelled(Matching *matching, const Rule *rule, int number)
     const Rule *helper = rule->default_value ? NULL : helper_rule_of(matching, number);
     const guint before = matching->findings->len;
 
-    if (!helper || !helper->has_own_default)
-        add_argument(matching, rule, (Range){number, number});
-    if (helper && matching->findings->len > before)
-        ((Finding *)matching->findings->pdata[before])->handed_default = g_strdup(helper->default_value);
+    add_argument(matching, helper && helper->has_own_default ? helper : rule, (Range){number, number});
+    if (!helper || matching->findings->len == before)
+        return;
+
+    Finding *finding = matching->findings->pdata[before];
+    finding->site->numbered_last = FALSE; /* its label alone makes it a finding */
+    if (!helper->has_own_default)
+        finding->handed_default = g_strdup(helper->default_value);
 }
 
 static void match_label(Matching *matching, const Rule *rule, guint offset)
