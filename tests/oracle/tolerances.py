@@ -47,11 +47,13 @@ class Tolerance:
         forms = guards.ANY if self.carrier == "variable" else guards.SINGLE
         if self.carrier == "overwritten":
             forms = {"if": 1, "or": 2}
-        self.guard = guards.NO_GUARD if self.trap == "comment" else guards.draw(plan, forms, self.trap != "guard")
-        self.comment_name, self.comment = comments.draw(plan, self.trap, self.guard, self.spelling in BOUNDS)
+        unguarded = self.trap in ("comment", "own-bound")
+        self.guard = guards.NO_GUARD if unguarded else guards.draw(plan, forms, self.trap != "guard")
+        self.comment_name, self.comment = ("", "") if self.trap == "own-bound" else comments.draw(
+            plan, self.trap, self.guard, self.spelling in BOUNDS)
         self.style = {"early-return": "early-return", "negated": "predicate"}.get(self.trap) or plan.pick(STYLES)
         self.place = "header" if self.carrier == "header-constant" else plan.pick(helpers.PLACES)
-        self.default = plan.pick(DEFAULTS)
+        self.default = "none" if self.trap == "own-bound" else plan.pick(DEFAULTS)
         if self.spelling == "matcher":
             self.style, self.place, self.default = "expect", "same-file", "none"
         else:
@@ -70,6 +72,8 @@ class Tolerance:
         traps = {**TRAPS, **(HIDDEN_USERS if self.carrier in SHARED else {})}
         if self.carrier == "row":
             traps["row-passed-over"] = 6
+        if self.spelling in BOUNDS:
+            traps["own-bound"] = 8
         if self.spelling == "matcher":
             del traps["early-return"], traps["negated"]
         if self.carrier == "overwritten":
@@ -91,7 +95,7 @@ class Tolerance:
         elif trap in HIDDEN_USERS or trap == "row-passed-over":
             self.faulty = PLATFORMS
         else:
-            self.faulty = (UNTESTED,) if trap in ("guard", "comment", "early-return") else ()
+            self.faulty = (UNTESTED,) if trap in ("guard", "comment", "early-return", "own-bound") else ()
         if self.faulty:
             value = next((self.values[branch.directive] for branch in self.guard.holders
                           if set(branch.platforms) & set(self.faulty)), least)
