@@ -67,4 +67,4 @@ def test_the_live_line_counts_tests_and_names_the_running_one(project):
         TEST(S, Last) {{ Check(0); }}
         """
     )
-    watch_until(project, seen, rb"\r\033\[K  test 2 of 3, \d:\d\d so far: S\.Slow")
+    watch_until(project, seen, rb"\r\033\[K  2 of 3 tests, \d:\d\d so far: S\.Slow")

@@ -126,7 +126,9 @@ def test_vendored_code_is_held_unless_a_path_points_into_it(vendoring, command):
 def test_the_text_report_sums_vendored_code_up_in_one_line(vendoring):
     text = vendoring.unskip("verify").stdout
     assert f"{len(VENDORED)} workarounds held as vendored code, in " in text
-    assert not any(f"{name}:" in text for name in VENDORED) and all(f"{name}:" in text for name in OURS)
+    assert not any(f"{name}:" in text for name in VENDORED)
+    in_full = vendoring.unskip("verify", "--verdict", "held,unproven").stdout
+    assert not any(f"{name}:" in in_full for name in VENDORED) and all(f"{name}:" in in_full for name in OURS)
 
 
 def test_a_framework_is_not_vendored_in_its_own_repository(project):

@@ -34,6 +34,7 @@ SOURCE = """
       RunQnnModelTest(0, 0, 0, 0, bound);
     }
     TEST(Floor, Exact) { Near(0, /*tolerance=*/0.21f); }
+    // unskip: retry
     TEST(Floor, Reached) { Near(0, /*tolerance=*/5e-7f); }
     TEST(Negated, Differs) { EXPECT_FALSE(Close(3, QDQTolerance(0.22f))); }
     TEST(Negated, BothWays) { const QDQTolerance bound(0.23f); Check(0, bound); EXPECT_FALSE(Close(3, bound)); }
@@ -68,7 +69,7 @@ def test_defaults_floors_negations_and_their_restoring(project):
         "Prefix.Fails": "needed",
     }
     assert 0.002 < named(found, "Default.TighterAndMissed")["proposed"] < 0.0022
-    assert 4 <= named(found, "Floor.Exact")["proposed"] / FLT_EPSILON < 5
+    assert named(found, "Floor.Exact")["proposed"] == 1e-6
     changes = {
         ", QDQTolerance(0.011f)": "",
         "0.012f": "",

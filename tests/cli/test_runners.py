@@ -135,11 +135,11 @@ def test_acl(project):
         #include "framework.h"
         namespace {
         #ifdef __hexagon__
-        constexpr AbsoluteTolerance<unsigned char> tolerance_u8(7);
+        constexpr AbsoluteTolerance<unsigned char> tolerance_u8(7);  // unskip: retry
         #else
-        constexpr AbsoluteTolerance<unsigned char> tolerance_u8(5);
+        constexpr AbsoluteTolerance<unsigned char> tolerance_u8(5);  // unskip: retry
         #endif
-        constexpr AbsoluteTolerance<float> unused(0.5f);
+        constexpr AbsoluteTolerance<float> unused(0.5f);  // unskip: retry
         constexpr AbsoluteTolerance<float> exact(0);
         }
         TEST_SUITE(NEON)
@@ -173,8 +173,8 @@ def test_acl_searches_with_one_seed_and_repeats_with_others(project):
         """
         #include "framework.h"
         #include <fstream>
-        constexpr AbsoluteTolerance<float> steady(0.5f);
-        constexpr AbsoluteTolerance<float> lucky(0.5f);
+        constexpr AbsoluteTolerance<float> steady(0.5f);  // unskip: retry
+        constexpr AbsoluteTolerance<float> lucky(0.5f);  // unskip: retry
         TEST_SUITE(NEON)
         DATA_TEST_CASE(Steady, Mode::ALL) {
           std::ofstream(getenv("SEEDS"), std::ios::app) << seed << std::endl;

@@ -198,9 +198,12 @@ def test_tolerances(project):
         #include "helper.h"
         template <typename T>
         struct AbsoluteTolerance { constexpr explicit AbsoluteTolerance(T v) : value(v) {} T value; };
-        constexpr AbsoluteTolerance<int> kSteps(9);
-        constexpr AbsoluteTolerance<float> kUnused(0.5f);
-        AbsoluteTolerance<float> Pick(int bits) { switch (bits) { default: return AbsoluteTolerance<float>(8e-1f); } }
+        constexpr AbsoluteTolerance<int> kSteps(9);  // unskip: retry
+        constexpr AbsoluteTolerance<float> kUnused(0.5f);  // unskip: retry
+        AbsoluteTolerance<float> Pick(int bits) {
+          // unskip: retry
+          switch (bits) { default: return AbsoluteTolerance<float>(8e-1f); }
+        }
         void Near(float error, float bound) { EXPECT_LE(error, bound); }
         TEST(S, Stale) { Check(0.00392, QDQTolerance(0.01f)); }
         TEST(S, Loose) { Check(On("b") ? 0.02 : 0.01, QDQTolerance(0.1f)); }
@@ -210,6 +213,7 @@ def test_tolerances(project):
         TEST(S, Unreached) { Check(0); QDQTolerance wide(0.1f); if (On("z")) Check(0, wide); }
         TEST(S, SkippedOnB) { if (On("b")) GTEST_SKIP(); Check(0, QDQTolerance(0.1f)); }
         TEST(S, Flaky) { Check(Count("flaky") % 3 == 2 ? 0.05 : 0, QDQTolerance(0.1f)); }
+        // unskip: retry
         TEST(S, Labelled) { Near(2e-4f, /*tolerance=*/1e-2f); }
         TEST(S, UsesShared) { Shared(0.1); }
         TEST(S, Steps1) { EXPECT_LE(1, kSteps.value); }
@@ -282,8 +286,10 @@ def test_a_probe_that_does_not_compile_costs_only_its_finding(project):
         """
         constexpr double Pass(double, double bound) { return bound; }
         static_assert(true);
+        // unskip: retry
         TEST(S, AtItsLine) { static_assert(Pass(0, /*tolerance=*/0.5) > 0); Check(0); }
         void FloatNear(float) {}
+        // unskip: retry
         TEST(S, Elsewhere) {
           constexpr float kBound = 0.5f;
           FloatNear(kBound);
@@ -354,5 +360,5 @@ def test_progress_and_colour_on_a_terminal(project):
         return text
 
     coloured = on_terminal(NO_COLOR="")
-    assert "of 3 runs, about 0:0" in coloured and "\033[1;32mstale" in coloured
+    assert "1 of 3 tests, 0:00 so far: " in coloured and "\033[1;32mstale" in coloured
     assert "\033[1" not in on_terminal(NO_COLOR="1")

@@ -55,7 +55,7 @@ static void show(void)
     if (!now.test || !on_terminal())
         g_string_append_printf(line, "%s: ", stage);
     if (now.test)
-        g_string_append_printf(line, now.done < now.total ? "test %u of %u, " : "test %u, ", now.done + 1, now.total);
+        g_string_append_printf(line, now.done < now.total ? "%u of %u tests, " : "%u tests, ", now.done + 1, now.total);
     else if (now.done && now.done <= now.total)
         g_string_append_printf(line, "%u%%, ", (guint)(100.0 * now.done / now.total));
     add_time(line);
@@ -119,10 +119,14 @@ void progress_expect_tests(guint total)
 void progress_begin_test(const char *name)
 {
     g_mutex_lock(&now.lock);
-    now.done += now.test != NULL;
+
+    const gboolean first = !now.test;
+    now.done += !first;
     g_free(now.test);
     now.test = g_strdup(name);
     now.updated = g_get_monotonic_time();
+    if (first && on_terminal())
+        show();
     g_mutex_unlock(&now.lock);
 }
 

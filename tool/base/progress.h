@@ -6,7 +6,7 @@
 void progress_begin(const char *stage);
 /* Shows a percentage. */
 void progress_update(guint done, guint total);
-/* Counts tests instead, as in "test 3 of 40". `total` is 0 where it is unknown. Any thread may begin a test. */
+/* Counts tests instead, as in "3 of 40 tests". `total` is 0 where it is unknown. Any thread may begin a test. */
 void progress_expect_tests(guint total);
 void progress_begin_test(const char *name);
 void progress_end(void);
