@@ -21,9 +21,9 @@ PACKAGE_FLAGS = $(eval PACKAGE_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-co
 LIBS = $(shell pkg-config --libs $(PACKAGES)) -lm -ldl -pthread
 
 SOURCES := $(sort $(wildcard tool/*/*.c tool/*/*/*.c hw/*.c hw/*/*.c))
-EMBEDDED := $(sort $(wildcard rules/*.yaml hw/presets/*/*.yaml) $(wildcard tool/kinds/*.inc) tool/kinds/entry/patched.inc $(wildcard tool/frameworks/*.inc) $(wildcard tool/report/page.*) tool/cli/init.yaml.in \
+EMBEDDED := $(sort $(wildcard rules/*.yaml hw/presets/*/*.yaml) $(wildcard tool/*/*.inc tool/*/*/*.inc) $(wildcard tool/report/page.*) tool/cli/init.yaml.in \
 	$(wildcard tool/sweep/batch/*.sh tool/sweep/batch/*.ps1))
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o $(BUILD)/frameworks.o
 LIBRARY := $(filter-out $(BUILD)/tool/cli/%,$(OBJECTS))
 
 .PHONY: all setup setup-live demo demo-qnn install uninstall deb clean
@@ -44,6 +44,15 @@ $(BUILD)/%.o: %.c Makefile
 $(BUILD)/embedded.o: $(EMBEDDED) tool/packaging/embed.sh
 	@mkdir -p $(@D)
 	@sh tool/packaging/embed.sh $(EMBEDDED) | $(CC) -I. $(CFLAGS) -x c -c -o $@ -
+
+# A table of the modules in a folder, so that a new one needs no row: $(call table,TYPE,HEADER,FILES), named as the target.
+table = sh tool/packaging/table.sh $(basename $(@F)) $(1) $(2) $(3) | $(CC) $(COMPILE) $(CFLAGS) -x c -c -o $@ -
+
+# A program with the headers of several belongs to the first. Tests of any framework may use GoogleMock.
+LAST_FRAMEWORKS := $(patsubst %,tool/frameworks/%.c,boost gtest acl)
+$(BUILD)/frameworks.o: $(wildcard tool/frameworks/*.c) tool/packaging/table.sh
+	@mkdir -p $(@D)
+	@$(call table,Framework,tool/frameworks/framework.h,$(sort $(filter-out $(LAST_FRAMEWORKS) %.sh,$^)) $(LAST_FRAMEWORKS))
 
 setup:
 	sh tool/packaging/setup.sh

@@ -5,7 +5,7 @@ set -eu
 cd "$(dirname "$0")/.."
 
 # Folders joined by a comma share a layer, and do not include each other.
-LAYERS='base hw model syntax frameworks kinds scan git project cleanup sweep report,forge cli'
+LAYERS='base hw model syntax sites comments frameworks probes kinds scan git project cleanup sweep report,forge cli'
 
 find hw tool -name '*.[ch]' -exec awk -v layers="$LAYERS" '
     function folder_of(path, parts) {

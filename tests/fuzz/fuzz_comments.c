@@ -21,7 +21,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_assert_cmpuint(scan->findings->len, ==, 1);
 
     const SiteEdit *edit = site_edits_add(site_edits, scan->findings->pdata[0], ACTION_REMOVE, NULL);
-    g_autoptr(GBytes) cleaned = cleanup_apply(fuzz_rules(), scan->findings, site_edits);
+    g_autoptr(GBytes) cleaned = cleanup_apply(fuzz_rules(), ((const Finding *)scan->findings->pdata[0])->site->source,
+                                              scan->findings, site_edits);
     g_autoptr(Source) before = fuzz_source(bytes);
     g_autoptr(Source) after = fuzz_source(cleaned);
     g_assert_null(edit->refusal);

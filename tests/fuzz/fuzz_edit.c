@@ -1,7 +1,7 @@
 /* Scan, probe, edit some of the findings, and scan again. */
 #include "tests/fuzz/common.h"
 #include "tool/cleanup/cleanup.h"
-#include "tool/kinds/change_builder.h"
+#include "tool/probes/change_builder.h"
 
 static GBytes *no_other_file(const char *path G_GNUC_UNUSED, gpointer data G_GNUC_UNUSED)
 {
@@ -73,7 +73,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!site_edits->len)
         return 0;
 
-    g_autoptr(GBytes) cleaned = cleanup_apply(fuzz_rules(), scan->findings, site_edits);
+    g_autoptr(GBytes) cleaned = cleanup_apply(fuzz_rules(), ((const Finding *)scan->findings->pdata[0])->site->source,
+                                              scan->findings, site_edits);
     g_autoptr(Scan) again = scan_bytes(fuzz_rules(), NULL, path, cleaned, NULL);
     EACH (const SiteEdit, edit, site_edits)
         any |= !edit->refusal;

@@ -1,6 +1,6 @@
 /* Tokens, brackets, conditionals and the questions asked of them. */
 #include "tests/fuzz/common.h"
-#include "tool/kinds/site.h"
+#include "tool/sites/site.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

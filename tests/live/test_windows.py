@@ -134,7 +134,7 @@ def test_clang_cl_takes_the_counter_of_each_framework(project, clang_cl, name):
     header, use = FRAMEWORKS[name]
     for library in ("gmock", "catch2", "doctest", "boost"):
         (project.path / library).symlink_to(f"/usr/include/{library}")
-    probes = [ROOT / "tool/kinds/probe.inc", ROOT / f"tool/frameworks/{name}.inc"]
+    probes = [ROOT / "tool/probes/probe.inc", ROOT / f"tool/frameworks/{name}.inc"]
     lines = ["#include <windows.h>", header, *(path.read_text() for path in probes), use]
     lines += [f"#if !defined(_MSC_VER) || !defined(UNSKIP_{name.upper()})", "#error the counter was left out", "#endif"]
     project.write("t.cc", "\n".join(lines) + "\n")

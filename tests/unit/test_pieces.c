@@ -3,8 +3,8 @@
 #include "hw/transports/shell.h"
 #include "tool/cleanup/cleanup.h"
 #include "tool/git/diff.h"
-#include "tool/kinds/probes.h"
 #include "tool/model/decision.h"
+#include "tool/probes/probes.h"
 #include "tool/scan/stamp.h"
 #include <fcntl.h>
 #include <math.h>

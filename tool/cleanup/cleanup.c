@@ -1,7 +1,9 @@
+/* A narrowing adds directives, which other edits would have to make room for. So all other edits are made first, and
+ * then one narrowing after another, each on a new scan of the last one's result. */
 #include "tool/cleanup/cleanup.h"
 
 #include "tool/cleanup/steps.h"
-#include "tool/kinds/narrowing/narrowing.h"
+#include "tool/model/narrowing.h"
 #include "tool/scan/scan.h"
 
 static void edit_free(gpointer data)
@@ -30,83 +32,122 @@ SiteEdit *site_edits_add(GPtrArray *site_edits, const Finding *finding, Action a
     return edit;
 }
 
-/* One attempt at the changes not yet refused. FALSE if it refused another; `*result` is NULL if edits clash. */
-static gboolean attempt(const Rules *rules, const GPtrArray *findings, const GPtrArray *site_edits, GBytes **result)
+SiteEdit *site_edits_add_text(GPtrArray *site_edits, Span span, const char *text)
 {
-    Source *source = ((const Finding *)findings->pdata[0])->site->source;
-    g_autoptr(Edits) edits = edits_new(source);
-    g_autoptr(GHashTable) active = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) spellings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_autoptr(GHashTable) touched = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) by_anchor = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) headers =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
-    const guint tokens = source->tokens->len + 1;
-    guint8 *gone = g_new0(guint8, tokens + source->comments->len + source->directives->len);
-    Rewrite rewrite = {
-        rules,     source,  findings, active,    edits,  gone, gone + tokens, gone + tokens + source->comments->len,
-        spellings, touched, done,     by_anchor, headers};
-    gboolean ok = TRUE;
+    SiteEdit *edit = site_edits_add(site_edits, NULL, ACTION_REMOVE, text);
 
-    EACH (Finding, finding, findings)
-        if (finding->site->range.first != NONE)
-            g_hash_table_insert(by_anchor, GINT_TO_POINTER(finding->site->anchor), finding);
-    EACH (SiteEdit, edit, site_edits)
-        if (!edit->refusal)
-            g_hash_table_insert(active, (gpointer)edit->finding, edit);
-
-    excuses_rewrite(&rewrite);
-    EACH (SiteEdit, edit, site_edits)
-        if (!edit->refusal && edit->action != ACTION_ANNOTATE)
-            ok &= (edit->action == ACTION_NARROW ? narrowing_rewrite : kind_of(edit->finding)->rewrite)(&rewrite, edit);
-    if (ok && !source->flaw)
-        tidy_up(&rewrite);
-    *result = ok ? edits_apply(edits) : NULL;
-    g_free(gone);
-    return ok;
+    edit->span = span;
+    return edit;
 }
 
-/* The last line of defence: the result has to be as balanced as the original. */
-static gboolean is_sound(const Rules *rules, const Source *source, GBytes *result)
+/* An edit to one test of a disabled suite may move the prefix of the others. */
+static const char *plain_name(const Finding *finding)
 {
-    g_autoptr(Scan) scan = result ? scan_version(rules, source, result, NULL) : NULL;
+    g_autofree char *name = kind_enabled_name(finding);
 
-    return scan && !scan->warnings->len;
+    return intern(name);
 }
 
-/* A build cannot apply an empty patch. Tells whether it has refused a change for that. */
-static gboolean spare_last_of_patch(const Source *source, const GPtrArray *site_edits, GBytes **result)
+static gboolean are_alike(const Finding *a, const Finding *b)
 {
-    for (guint i = source->view && *result && !g_bytes_get_size(*result) ? site_edits->len : 0; i-- > 0;) {
-        SiteEdit *edit = site_edits->pdata[i];
+    return a->rule == b->rule && plain_name(a) == plain_name(b);
+}
 
-        if (!edit->refusal) {
-            g_clear_pointer(result, g_bytes_unref);
-            return !rewrite_refuse(edit,
-                                   "it is all that its patch changes; delete the patch, and the step that applies it");
-        }
+/* The finding among `later` that is in the same place among its like as `finding` is among `earlier`; or NULL. */
+static const Finding *find_again(const Finding *finding, const GPtrArray *earlier, const GPtrArray *later)
+{
+    guint position = 0;
+
+    EACH (const Finding, other, earlier) {
+        if (other == finding)
+            break;
+        position += are_alike(other, finding);
     }
-    return FALSE;
+    EACH (const Finding, other, later)
+        if (are_alike(other, finding) && position-- == 0)
+            return other;
+    return NULL;
 }
 
-GBytes *cleanup_apply(const Rules *rules, const GPtrArray *findings, const GPtrArray *site_edits)
+static guint count_alike(const Finding *finding, const GPtrArray *findings)
 {
-    const Source *source = ((const Finding *)findings->pdata[0])->site->source;
-    g_autoptr(GBytes) result = NULL;
+    guint count = 0;
+
+    EACH (const Finding, other, findings)
+        count += are_alike(other, finding);
+    return count;
+}
+
+/* Removes and tightens. `staying` gets the findings that are left. */
+static GBytes *apply_others(const Rules *rules, Source *source, const GPtrArray *findings, const GPtrArray *site_edits,
+                            GPtrArray *staying)
+{
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
 
     EACH (SiteEdit, edit, site_edits) {
-        if (edit->finding->obstacle)
-            rewrite_refuse(edit, "%s", edit->finding->obstacle);
-        else if (edit->action == ACTION_TIGHTEN && !edit->finding->value)
-            rewrite_refuse(edit, "only a tolerance takes a value");
+        if (edit->action == ACTION_NARROW && (edit->text = narrowing_from_text(edit->detail).value))
+            edit->action = ACTION_TIGHTEN;
+        if (edit->action != ACTION_NARROW)
+            g_ptr_array_add(others, edit);
     }
-    while (!attempt(rules, findings, site_edits, &result) || spare_last_of_patch(source, site_edits, &result))
-        continue;
-    if (is_sound(rules, source, result))
-        return g_steal_pointer(&result);
+
+    GBytes *bytes = pass_apply(rules, source, findings, others);
+    g_ptr_array_extend(staying, (GPtrArray *)findings, NULL, NULL);
+    EACH (const SiteEdit, edit, others)
+        if (edit->action == ACTION_REMOVE && !edit->refusal)
+            g_ptr_array_remove(staying, (gpointer)edit->finding);
+    return bytes;
+}
+
+/* Replaces `*scan` by that of the result, or refuses the edit. */
+static void narrow_one(const Rules *rules, SiteEdit *edit, const Finding *finding, GBytes **bytes, Scan **scan)
+{
+    g_autoptr(GPtrArray) only = site_edits_new();
+    SiteEdit *step = site_edits_add(only, finding, ACTION_NARROW, NULL);
+
+    step->fallback = edit->fallback;
+    step->detail = edit->detail;
+
+    g_autoptr(GBytes) result = pass_apply(rules, finding->site->source, (*scan)->findings, only);
+    g_autoptr(Scan) after = step->refusal ? NULL : scan_version(rules, finding->site->source, result, NULL);
+    if (step->refusal) {
+        rewrite_refuse(edit, "%s", step->refusal);
+    } else if (!after || after->findings->len < (*scan)->findings->len) {
+        rewrite_refuse(edit, "no rule would find it any more, so it could never be removed");
+    } else {
+        g_bytes_unref(*bytes);
+        scan_free(*scan);
+        *bytes = g_steal_pointer(&result);
+        *scan = g_steal_pointer(&after);
+    }
+}
+
+GBytes *cleanup_apply(const Rules *rules, Source *source, const GPtrArray *findings, const GPtrArray *site_edits)
+{
+    g_autoptr(GPtrArray) narrowings = g_ptr_array_new();
+    g_autoptr(GPtrArray) staying = g_ptr_array_new();
+
+    /* From the last to the first, so that those to come keep their place among their like. */
     EACH (SiteEdit, edit, site_edits)
-        if (!edit->refusal)
-            rewrite_refuse(edit, "the edits to this file overlap or would unbalance it; make them one at a time");
-    return g_bytes_ref(source->bytes);
+        if (edit->action == ACTION_NARROW)
+            g_ptr_array_insert(narrowings, 0, edit);
+    if (!narrowings->len)
+        return pass_apply(rules, source, findings, site_edits);
+
+    GBytes *bytes = apply_others(rules, source, findings, site_edits, staying);
+    g_autoptr(Scan) scan = scan_version(rules, source, bytes, NULL);
+    EACH (SiteEdit, edit, narrowings)
+        if (!edit->refusal &&
+            (!scan || count_alike(edit->finding, staying) != count_alike(edit->finding, scan->findings)))
+            rewrite_refuse(edit, "the other edits to this file leave it unclear which workaround it is");
+    EACH (SiteEdit, edit, narrowings) {
+        const Finding *finding = scan && !edit->refusal ? find_again(edit->finding, staying, scan->findings) : NULL;
+
+        edit->action = ACTION_NARROW;
+        if (finding)
+            narrow_one(rules, edit, finding, &bytes, &scan);
+        else if (!edit->refusal)
+            rewrite_refuse(edit, "another narrowing has taken its place");
+    }
+    return bytes;
 }

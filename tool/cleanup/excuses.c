@@ -1,8 +1,8 @@
 /* Comments during a cleanup: the excuse goes, the description stays, and a doubt is left for the reviewer. */
+#include "tool/cleanup/narrowing/narrowing.h"
 #include "tool/cleanup/steps.h"
-#include "tool/kinds/narrowing/narrowing.h"
+#include "tool/comments/wording.h"
 #include "tool/syntax/conditions.h"
-#include "tool/syntax/wording.h"
 #include <math.h>
 #include <string.h>
 

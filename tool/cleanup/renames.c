@@ -8,7 +8,7 @@ GArray *renames_of(const GPtrArray *site_edits)
     GArray *renames = g_array_new(FALSE, FALSE, sizeof(Rename));
 
     EACH (const SiteEdit, edit, site_edits)
-        if (edit->action == ACTION_REMOVE && !edit->refusal && kind_of(edit->finding)->add_renames)
+        if (edit->finding && edit->action == ACTION_REMOVE && !edit->refusal && kind_of(edit->finding)->add_renames)
             kind_of(edit->finding)->add_renames(edit->finding, site_edits, renames);
     return renames;
 }

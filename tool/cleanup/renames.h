@@ -3,8 +3,8 @@
 #include "tool/git/commit.h"
 #include "tool/kinds/kind.h"
 
-/* The Renames of one file's changes, as far as they are removals and were not refused. */
-GArray *renames_of(const GPtrArray *changes);
+/* The Renames of one file's SiteEdits, as far as they are removals and were not refused. */
+GArray *renames_of(const GPtrArray *site_edits);
 
 /* The files (NewFile) of a commit that may spell a disabled name: code, build files, scripts and lists, but no prose.
  * With a `root`, their bytes are those in that directory. */

@@ -2,8 +2,8 @@
  * that differ by just its edit, and a merge carries that difference over to today's file. */
 #include "tool/cleanup/restore.h"
 
+#include "tool/cleanup/cleanup.h"
 #include "tool/cleanup/formatter.h"
-#include "tool/cleanup/narrow.h"
 #include "tool/cleanup/renames.h"
 #include "tool/git/commit.h"
 #include "tool/git/diff.h"
@@ -19,7 +19,7 @@ void restoration_free(Restoration *restoration)
     g_free(restoration);
 }
 
-/* Only a limit has pairs of keys and values. */
+/* Only a narrowing has pairs of keys and values. */
 static Action action_of(const char *value)
 {
     if (strchr(value, '='))
@@ -27,7 +27,8 @@ static Action action_of(const char *value)
     return *value ? ACTION_TIGHTEN : ACTION_REMOVE;
 }
 
-/* Maps ids to their tightened value or their limit ("" if removed), and notes the wanted id in full with its file. */
+/* Maps ids to their tightened value or their narrowing ("" if removed), and notes the wanted id in full with its file.
+ */
 static GHashTable *read_trailers(const char *message, const char *wanted, Restoration *restoration)
 {
     static Pattern *slot;
@@ -69,10 +70,11 @@ static GPtrArray *site_edits_of(const Scan *scan, GHashTable *values, const Find
 static GBytes *redo(const Config *config, const Repo *repo, const Scan *scan, GBytes *before, GHashTable *values,
                     const Finding *wanted, Fallback fallback)
 {
+    Source *source = ((const Finding *)scan->findings->pdata[0])->site->source;
     g_autoptr(GPtrArray) site_edits = site_edits_of(scan, values, wanted, fallback);
-    g_autoptr(GBytes) cleaned = cleanup_apply_all(config->rules, scan->findings, site_edits);
+    g_autoptr(GBytes) cleaned = cleanup_apply(config->rules, source, scan->findings, site_edits);
 
-    return formatter_apply(repo->root, ((const Finding *)scan->findings->pdata[0])->file, before, cleaned);
+    return formatter_apply(repo->root, source->path, before, cleaned);
 }
 
 static const Finding *find_like(const Scan *scan, const char *id, const Finding *model)
@@ -109,11 +111,11 @@ static GArray *renames_for(const Scan *scan, GHashTable *values)
 
 typedef struct {
     const GArray *with_it, *without_it;
-} EchoPair;
+} RenamePair;
 
 /* Gives the test its old name again in the files that the cleanup renamed it in. */
 static gboolean merge_renames_back(const Config *config, const Revision *earlier, const git_oid *tip,
-                                   const EchoPair *renames, Restoration *restoration, GError **error)
+                                   const RenamePair *renames, Restoration *restoration, GError **error)
 {
     g_autoptr(GArray) spellers = renames_spellers(config->rules, earlier, NULL);
 
@@ -185,7 +187,7 @@ static gboolean merge_back(const Config *config, const Repo *repo, const git_oid
     restoration->files = new_files_new();
     g_array_append_vals(restoration->files, &(NewFile){path, g_steal_pointer(&content)}, 1);
     return all_renames->len == other_renames->len ||
-           merge_renames_back(config, &earlier, tip, &(EchoPair){all_renames, other_renames}, restoration, error);
+           merge_renames_back(config, &earlier, tip, &(RenamePair){all_renames, other_renames}, restoration, error);
 }
 
 Restoration *restore_prepare(const Config *config, const Repo *repo, const git_oid *tip, const char *id, GError **error)

@@ -1,11 +1,11 @@
 /* `unskip doctor`: tries the configuration's devices, builds, suites and forge. */
 #include "tool/base/progress.h"
 #include "tool/cli/sweeping.h"
-#include "tool/kinds/site.h"
 #include "tool/project/discover.h"
 #include "tool/project/leftovers.h"
 #include "tool/project/vendored.h"
 #include "tool/report/backends.h"
+#include "tool/sites/site.h"
 #include "tool/sweep/batch/checkup.h"
 
 #define BACKEND_HELP "check the target's library path, and that its SDK has this backend"

@@ -5,9 +5,9 @@
 #include "tool/cleanup/replace.h"
 #include "tool/cli/cli.h"
 #include "tool/git/diff.h"
-#include "tool/kinds/site.h"
 #include "tool/scan/relations.h"
 #include "tool/scan/walk.h"
+#include "tool/sites/site.h"
 #include <fcntl.h>
 #include <string.h>
 #include <sys/file.h>
@@ -128,7 +128,7 @@ static gboolean choose(const GPtrArray *findings, const GPtrArray *choices, GHas
 static gboolean rewrite_file(const Cli *cli, const GPtrArray *file, GHashTable *chosen, GPtrArray *results,
                              GPtrArray *edited, GError **error)
 {
-    const Source *source = ((const Finding *)file->pdata[0])->site->source;
+    Source *source = ((const Finding *)file->pdata[0])->site->source;
     g_autoptr(GPtrArray) site_edits = site_edits_new();
 
     EACH (Finding, finding, file) {
@@ -140,7 +140,7 @@ static gboolean rewrite_file(const Cli *cli, const GPtrArray *file, GHashTable *
     if (!site_edits->len)
         return TRUE;
 
-    g_autoptr(GBytes) cleaned = cleanup_apply(cli->config->rules, file, site_edits);
+    g_autoptr(GBytes) cleaned = cleanup_apply(cli->config->rules, source, file, site_edits);
     EACH (const SiteEdit, edit, site_edits)
         if (edit->refusal)
             return fail(error, STATUS_BAD_INPUT, "%s:%u:%u: refused, and no file was changed: %s", source->path,

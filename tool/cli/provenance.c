@@ -1,7 +1,7 @@
 #include "tool/cli/provenance.h"
 
 #include "tool/cli/sweeping.h"
-#include "tool/kinds/site.h"
+#include "tool/sites/site.h"
 
 /* Git may have turned the line ends into CRLF on the way to the working tree. */
 static gboolean has_same_lines(GBytes *committed, GBytes *scanned)

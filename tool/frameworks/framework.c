@@ -1,11 +1,8 @@
 #include "tool/frameworks/framework.h"
 
-const Framework *const frameworks[] = {&framework_catch2, &framework_doctest, &framework_boost,
-                                       &framework_gtest,  &framework_acl,     NULL};
-
 gboolean framework_finds(const Framework *framework, Sign sign, const char *text, gsize length)
 {
-    static Pattern *slots[G_N_ELEMENTS(frameworks)][SIGN_COUNT];
+    static Pattern *slots[MOST_FRAMEWORKS][SIGN_COUNT];
     gsize index = 0;
 
     while (frameworks[index] != framework)

@@ -37,9 +37,10 @@ typedef struct {
 
 /* A copy of a framework names its authors within so many bytes. */
 enum { FRAMEWORK_NOTICE_BYTES = 2000 };
+enum { MOST_FRAMEWORKS = 32 }; /* a set of them fits a guint */
 
-extern const Framework framework_gtest, framework_acl, framework_catch2, framework_doctest, framework_boost;
-/* Ended by NULL. GoogleTest comes after the others that build systems can find, since those may use GoogleMock. */
+extern const Framework framework_gtest, framework_acl;
+/* Ended by NULL. The Makefile makes this table from the files of this folder, with GoogleTest after most. */
 extern const Framework *const frameworks[];
 
 gboolean framework_finds(const Framework *framework, Sign sign, const char *text, gsize length);

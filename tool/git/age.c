@@ -1,8 +1,8 @@
 #include "tool/git/age.h"
 
 #include "tool/git/removal.h"
-#include "tool/kinds/site.h"
 #include "tool/scan/scan.h"
+#include "tool/sites/site.h"
 #include <string.h>
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* A kind of workaround. Each has a folder here, and outside tool/kinds/ nothing asks which kind it has. */
 #pragma once
 #include "hw/hw.h"
-#include "tool/kinds/rewrite.h"
+#include "tool/sites/rewrite.h"
 
 typedef struct ChangeBuilder ChangeBuilder;
 

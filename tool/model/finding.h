@@ -45,7 +45,7 @@ typedef struct {
     char *filter;      /* a pattern of test names, with `*` and `?` */
     char *source_file; /* the end of a source's path */
 
-    Site *site; /* where it stands among the tokens: tool/kinds/site.h. NULL if it comes from the cache. */
+    Site *site; /* where it stands among the tokens: tool/sites/site.h. NULL if it comes from the cache. */
     GDestroyNotify site_free;
 } Finding;
 

@@ -1,4 +1,4 @@
-/* The words that pass between unskip and a probed program. tool/kinds/probe.inc is the program's side.
+/* The words that pass between unskip and a probed program. tool/probes/probe.inc is the program's side.
  *
  * unskip sends settings, as "key=value," in UNSKIP_SET. The program answers with labels, each with the test that was
  * running. A label X is often followed by X+ once what it began is complete. Where some instance of a test has X and

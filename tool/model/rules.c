@@ -3,7 +3,7 @@
 #include "tool/base/embedded.h"
 #include "tool/base/error.h"
 #include "tool/base/packing.h"
-#include "tool/model/learned.h"
+#include "tool/model/learned_rules.h"
 #include <math.h>
 #include <string.h>
 
@@ -352,7 +352,7 @@ Rules *rules_load(char *const *chosen, const char *directory, char *const *sdk_n
     rules->sdk_names = strings_new();
     rules->backend_down = g_ptr_array_new();
     rules->test_macros = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
-    rules->learned = learned_new();
+    rules->learned = learned_store_new();
     rules->places_by_text = g_hash_table_new_full(text_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
 
     /* The first rule to match a place takes it, so users' packs come before the built-in ones. */

@@ -112,8 +112,8 @@ typedef struct {
     const Pattern *mark;     /* how a keep mark opens */
     Sieve *prefilter;        /* matches in every C++ source that a rule could match */
     Document *document;
-    GHashTable *learned;        /* owns what tool/model/learned.h makes */
-    GHashTable *places_by_text; /* what tool/syntax/wording.h has read */
+    GHashTable *learned;        /* owns what tool/model/learned_rules.h makes */
+    GHashTable *places_by_text; /* what tool/comments/wording.h has read */
 } Rules;
 
 /* Loads built-in packs by name and others by a path from `directory`; no names means all built-in packs.

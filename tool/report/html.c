@@ -1,9 +1,9 @@
 /* One self-contained page: the template page.html, filled with its style, its script and the report as data.
  * page.js describes the data, and draws it. Where scripts are turned off, the page shows the text report. */
 #include "tool/base/embedded.h"
-#include "tool/kinds/site.h"
 #include "tool/report/pieces.h"
 #include "tool/report/report.h"
+#include "tool/sites/site.h"
 #include <string.h>
 
 enum { EXCERPT_BEFORE = 5, EXCERPT_AFTER = 4, LONGEST_EXCERPT_LINE = 300, SHA256_BYTES = 32 };

@@ -4,8 +4,8 @@
 #include "tool/report/pieces.h"
 
 #include "tool/git/repo.h"
-#include "tool/kinds/site.h"
 #include "tool/model/decision.h"
+#include "tool/sites/site.h"
 #include <string.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_diff, git_diff_free)

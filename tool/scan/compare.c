@@ -1,9 +1,9 @@
 #include "tool/scan/compare.h"
 
-#include "tool/kinds/site.h"
+#include "tool/comments/reasons.h"
+#include "tool/comments/wording.h"
 #include "tool/scan/identity.h"
-#include "tool/scan/reasons.h"
-#include "tool/syntax/wording.h"
+#include "tool/sites/site.h"
 #include <math.h>
 #include <string.h>
 
@@ -148,7 +148,7 @@ static Decision *object(const Finding *finding, const Rules *rules, const char *
 }
 
 /* NULL if nothing is lacking. */
-static Decision *check(const Newcomer *newcomer, const Finding *earlier, char *const *require)
+static Decision *check(const NewFinding *newcomer, const Finding *earlier, char *const *require)
 {
     static Pattern *link;
     const Finding *finding = newcomer->findings->pdata[newcomer->index];
@@ -185,12 +185,12 @@ GPtrArray *compare_findings(const GPtrArray *before, const GPtrArray *after, GHa
         const gboolean overrides = !finding->value || finding->number > rule_default(finding->rule);
         const gboolean is_new =
             earlier ? finding->number > earlier->number && (overrides || !finding->rule->default_value) : overrides;
-        const Newcomer newcomer = {rules,
-                                   after,
-                                   finding_index,
-                                   g_hash_table_lookup(old_texts, finding->file),
-                                   earlier ? earlier->comment : NULL,
-                                   earlier != NULL};
+        const NewFinding newcomer = {rules,
+                                     after,
+                                     finding_index,
+                                     g_hash_table_lookup(old_texts, finding->file),
+                                     earlier ? earlier->comment : NULL,
+                                     earlier != NULL};
         Decision *objection = is_new ? check(&newcomer, earlier, require) : NULL;
 
         if (objection)

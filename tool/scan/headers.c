@@ -3,7 +3,7 @@
 #include "tool/base/limits.h"
 #include "tool/base/packing.h"
 #include "tool/frameworks/framework.h"
-#include "tool/kinds/lessons.h"
+#include "tool/scan/learn.h"
 #include "tool/syntax/lexer.h"
 #include <string.h>
 
@@ -14,7 +14,7 @@ typedef struct {
     const char *path; /* interned */
     gboolean exists;
     gboolean being_read;
-    Lessons *lessons; /* its own and its includes' */
+    LearnedRules *lessons; /* its own and its includes' */
 } Header;
 
 struct Headers {
@@ -34,7 +34,7 @@ static void header_free(gpointer data)
 {
     Header *header = data;
 
-    lessons_free(header->lessons);
+    learned_rules_free(header->lessons);
     g_free(header);
 }
 
@@ -90,14 +90,14 @@ static GArray *includes_in(const char *text, gsize length)
 
 static void follow_includes(Headers *headers, const char *text, const GArray *names, Header *into);
 
-static void learn(const Headers *headers, const char *path, GBytes *bytes, Lessons *lessons)
+static void learn(const Headers *headers, const char *path, GBytes *bytes, LearnedRules *lessons)
 {
     g_autoptr(Source) source = source_new(path, bytes);
     g_autoptr(GPtrArray) batch = g_ptr_array_new();
 
     g_ptr_array_add(batch, source);
     if (lexer_read(batch, NULL) && !source->too_deep)
-        lessons_learn(lessons, headers->rules, source);
+        learn_from_source(lessons, headers->rules, source);
 }
 
 /* It is in the table while it is read, so headers that include each other come to an end. */
@@ -111,7 +111,7 @@ static const Header *header_at(Headers *headers, const char *path)
     g_autoptr(GBytes) bytes = headers->read(path, headers->data);
     gsize length = 0;
     const char *text = bytes ? g_bytes_get_data(bytes, &length) : NULL;
-    header = g_memdup2(&(Header){intern(path), bytes != NULL, FALSE, lessons_new()}, sizeof *header);
+    header = g_memdup2(&(Header){intern(path), bytes != NULL, FALSE, learned_rules_new()}, sizeof *header);
     g_hash_table_insert(headers->by_path, (gpointer)header->path, header);
     if (!length || length > LIMIT_SOURCE_BYTES || frameworks_own(path, text, length))
         return header;
@@ -120,7 +120,7 @@ static const Header *header_at(Headers *headers, const char *path)
     header->being_read = TRUE;
     follow_includes(headers, text, names, header);
     header->being_read = FALSE;
-    if (lessons_may_teach(headers->rules, header->lessons, text, length))
+    if (learn_may_teach(headers->rules, header->lessons, text, length))
         learn(headers, path, bytes, header->lessons);
     return header;
 }
@@ -130,7 +130,7 @@ static void take(Headers *headers, const Header *header, Header *into)
     if (header == into)
         return;
     headers->has_cycle |= header->being_read;
-    lessons_add_all(into->lessons, header->lessons);
+    learned_rules_add_all(into->lessons, header->lessons);
     if (!interned_in(lists_get(headers->consulted, into->path), header->path))
         lists_add(headers->consulted, into->path, header->path);
 }
@@ -220,15 +220,15 @@ static void take_all_reached(const Headers *headers, Header *into)
 
             if (header->exists && !interned_in(reached, header->path)) {
                 interned_append(reached, header->path);
-                lessons_add_all(into->lessons, header->lessons);
+                learned_rules_add_all(into->lessons, header->lessons);
             }
         }
     }
 }
 
-Lessons *headers_teach(Headers *headers, const char *path, const char *text, gsize length)
+LearnedRules *headers_teach(Headers *headers, const char *path, const char *text, gsize length)
 {
-    Header all = {NULL, TRUE, FALSE, lessons_new()};
+    Header all = {NULL, TRUE, FALSE, learned_rules_new()};
 
     if (headers && is_test_source(headers, path, text, length)) {
         g_autoptr(GArray) names = includes_in(text, length);

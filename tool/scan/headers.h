@@ -3,7 +3,7 @@
  * The build's search path is unknown, so a header is looked for beside its includer and in each directory above that.
  * Only those are read that lie beside it, or whose path speaks of tests, helpers or macros. Any thread may ask. */
 #pragma once
-#include "tool/model/learned.h"
+#include "tool/model/learned_rules.h"
 
 typedef struct Headers Headers;
 
@@ -18,7 +18,7 @@ void headers_free(Headers *headers);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Headers, headers_free)
 
 /* The lessons of all that a source includes. `headers` may be NULL. */
-Lessons *headers_teach(Headers *headers, const char *path, const char *text, gsize length);
+LearnedRules *headers_teach(Headers *headers, const char *path, const char *text, gsize length);
 
 /* The paths at which a source's or header's own includes were looked for, whether or not a file is there; NULL if they
  * were not followed. Ask it once no thread scans any more. */

@@ -1,7 +1,7 @@
 #include "tool/scan/relations.h"
 
+#include "tool/cleanup/narrowing/narrowing.h"
 #include "tool/kinds/kind.h"
-#include "tool/kinds/narrowing/narrowing.h"
 #include <string.h>
 
 /* The comment right above a finding, unless it only concerns that finding. */

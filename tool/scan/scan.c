@@ -2,11 +2,11 @@
 
 #include "tool/base/error.h"
 #include "tool/base/limits.h"
+#include "tool/comments/keep.h"
+#include "tool/comments/reading.h"
 #include "tool/kinds/kind.h"
-#include "tool/kinds/lessons.h"
 #include "tool/scan/identity.h"
-#include "tool/scan/keep.h"
-#include "tool/scan/reading.h"
+#include "tool/scan/learn.h"
 #include "tool/scan/relations.h"
 #include "tool/syntax/lexer.h"
 #include "tool/syntax/patch.h"
@@ -17,7 +17,7 @@ enum { BATCH_BYTES = 256 * 1024 };
 struct Scanner {
     const Rules *rules;
     Headers *headers;
-    const Lessons *taught; /* in place of the headers' lessons, or NULL */
+    const LearnedRules *taught; /* in place of the headers' lessons, or NULL */
     Scan *result;
     Scan *found; /* in the file at hand */
     ScanListener listener;
@@ -83,7 +83,7 @@ static gboolean any_could_match(const Rules *rules, const GPtrArray *some, const
 }
 
 /* Whether a rule could match in these bytes. It does no libclang work. */
-static gboolean is_candidate(const Rules *rules, const Lessons *taught, const Sifting *sifting, const char *path,
+static gboolean is_candidate(const Rules *rules, const LearnedRules *taught, const Sifting *sifting, const char *path,
                              const char *text, gsize length)
 {
     if (any_could_match(rules, taught->rules, NULL, path, text, length))
@@ -202,10 +202,10 @@ static void run_rules(Matching *matching, const GPtrArray *rules)
 static void run_all_rules(Matching *matching)
 {
     Source *source = matching->source;
-    g_autoptr(Lessons) lessons = lessons_new();
+    g_autoptr(LearnedRules) lessons = learned_rules_new();
 
-    lessons_add_all(lessons, source->taught);
-    lessons_learn(lessons, matching->rules, source);
+    learned_rules_add_all(lessons, source->taught);
+    learn_from_source(lessons, matching->rules, source);
     outline_build(source, matching->rules, lessons->tests);
     matching->learned = lessons->rules;
     run_rules(matching, matching->rules->rules);
@@ -252,7 +252,7 @@ static void match_source(Scanner *scanner, Source *source)
         place_in_patch(source, matching.findings);
     relations_share_comments(matching.findings);
 
-    g_autoptr(Surroundings) around = matching.findings->len ? surroundings_new(source, scanner->rules) : NULL;
+    g_autoptr(NearbyComments) around = matching.findings->len ? nearby_comments_new(source, scanner->rules) : NULL;
     EACH (Finding, finding, matching.findings) {
         finding->test = finding->site->test ? g_strdup(finding->site->test->key) : NULL;
         if (source->flaw && !finding->obstacle)
@@ -290,9 +290,9 @@ static Source *candidate_source(const Scanner *scanner, const char *path, const 
         return NULL;
     }
 
-    g_autoptr(Lessons) taught = headers_teach(scan_is_cxx(path) ? scanner->headers : NULL, path, text, length);
+    g_autoptr(LearnedRules) taught = headers_teach(scan_is_cxx(path) ? scanner->headers : NULL, path, text, length);
     if (scanner->taught)
-        lessons_add_all(taught, scanner->taught);
+        learned_rules_add_all(taught, scanner->taught);
 
     g_autofree Sifting *sifting =
         type_of(path) != FILE_TEXT ? sieve_sift(scanner->rules->prefilter, text, length) : NULL;

@@ -1,6 +1,6 @@
 #include "tool/scan/stored.h"
 
-#include "tool/model/learned.h"
+#include "tool/model/learned_rules.h"
 
 /* A learned rule is a pack's rule with some members changed, and shares its `id`. */
 static void pack_rule(GString *out, const Rules *rules, const Rule *rule)
@@ -32,7 +32,7 @@ static const Rule *unpack_rule(Unpacking *in, const Rules *rules)
     if (!learned)
         return own;
 
-    g_autoptr(Lessons) lessons = lessons_new();
+    g_autoptr(LearnedRules) lessons = learned_rules_new();
     Rule model = *own;
     model.learned = intern(learned);
     model.default_value = (char *)intern(unpack_text(in));
@@ -46,7 +46,7 @@ static const Rule *unpack_rule(Unpacking *in, const Rules *rules)
     model.states_fault = (gboolean)unpack_number(in);
     model.has_own_default = (gboolean)unpack_number(in);
     model.numbered_last = (gboolean)unpack_number(in);
-    lessons_add_rule(lessons, rules, model);
+    learned_rules_add_rule(lessons, rules, model);
     return lessons->rules->pdata[0];
 }
 

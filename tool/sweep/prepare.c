@@ -1,7 +1,7 @@
 #include "tool/sweep/prepare.h"
 
+#include "tool/cleanup/narrowing/narrowing.h"
 #include "tool/git/commit.h"
-#include "tool/kinds/narrowing/narrowing.h"
 #include "tool/scan/scan.h"
 #include <string.h>
 

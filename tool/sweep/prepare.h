@@ -1,7 +1,7 @@
 /* Turns a scan's findings into the changes of an SweepInput, and collects the probes that they need. */
 #pragma once
 #include "tool/git/repo.h"
-#include "tool/kinds/probes.h"
+#include "tool/probes/probes.h"
 #include "tool/sweep/input.h"
 #include "tool/sweep/ledger.h"
 

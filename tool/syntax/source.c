@@ -67,7 +67,7 @@ static void source_clear(gpointer data)
         g_array_unref(arrays[i]);
     g_hash_table_unref(source->aliases);
     g_bytes_unref(source->bytes);
-    g_clear_pointer(&source->taught, lessons_free);
+    g_clear_pointer(&source->taught, learned_rules_free);
     g_clear_pointer(&source->view, g_bytes_unref);
     g_clear_pointer(&source->patch_lines, g_array_unref);
     g_free(source->path);

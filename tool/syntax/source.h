@@ -5,7 +5,7 @@
  * Calling sequence: source_new, lexer_read (which calls structure_build), outline_build. */
 #pragma once
 #include "tool/base/sieve.h"
-#include "tool/model/learned.h"
+#include "tool/model/learned_rules.h"
 #include <string.h>
 
 enum { NONE = -1 };
@@ -63,7 +63,7 @@ typedef struct {
     char *flaw;               /* "line:column: what is unbalanced", or NULL */
     gboolean too_deep;
     Sifting *sifting;              /* of `text` by the rules' prefilter, or NULL */
-    Lessons *taught;               /* by the headers that it includes, or NULL */
+    LearnedRules *taught;          /* by the headers that it includes, or NULL */
     GBytes *view;                  /* of a patch: what `text` points into, in place of `bytes`. See patch.h. */
     GArray *patch_lines;           /* guint: for each line of the view */
     int *same_before, *same_after; /* links between equal names, made on demand by syntax.c */

@@ -1,7 +1,7 @@
 /* Tests that get their prefix from a project's macro: TEST(Suite, MAYBE(Name)), or FLAKY_TEST(Suite, Name).
  * The finding is the macro's use. It is in force where a definition that pastes was compiled. */
-#include "tool/kinds/change_builder.h"
 #include "tool/kinds/disabled/disabled.h"
+#include "tool/probes/change_builder.h"
 #include <string.h>
 
 /* The word that gets the prefix, or NONE if that is not the test's name. */
@@ -71,7 +71,7 @@ static void places(const ChangeBuilder *builder)
     }
     EACH_IN (const Directive, directive, origin->directives)
         if (pastes(origin, directive, rule))
-            guards_add_definition(builder, origin, directive);
+            condition_probes_add_definition(builder, origin, directive);
 }
 
 static gboolean rewrite_use(Rewrite *rewrite, SiteEdit *edit)

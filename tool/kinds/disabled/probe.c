@@ -1,6 +1,6 @@
 /* A disabled test is tried under the name that it will have: a setting takes the prefix off as the program starts. */
-#include "tool/kinds/change_builder.h"
 #include "tool/kinds/disabled/disabled.h"
+#include "tool/probes/change_builder.h"
 #include <string.h>
 
 static char *alias_macro(const Site *site)
@@ -79,11 +79,11 @@ void disabled_places(const ChangeBuilder *builder)
         else
             add_names(builder, test, word);
         if (site->shape == SHAPE_ALIAS)
-            guards_add_branch(builder, source, test->macro, "its test");
+            condition_probes_add_branch(builder, source, test->macro, "its test");
         EACH (const Test, other, others)
             if (!site_test_is_disabled(source, other, builder->rules))
-                guards_add_branch(builder, source, other->macro,
-                                  other->macros->instance ? "its instantiation" : "its test");
+                condition_probes_add_branch(builder, source, other->macro,
+                                            other->macros->instance ? "its instantiation" : "its test");
         if (site->shape == SHAPE_TEST && token_has_prefix(source, test->suite, builder->finding->rule->prefix)) {
             add_rename(builder, token_at(source, test->suite)->span);
             change->method.joins = name_renamed(suite, change->method.renames);
@@ -114,8 +114,8 @@ void disabled_probe(const ChangeBuilder *builder)
     EACH (const Test, test, tests) {
         g_autoptr(GPtrArray) others = test->macros->instance ? counterparts(source, test) : g_ptr_array_new();
 
-        witness_test(builder, source, test);
+        assertion_probes_watch_test(builder, source, test);
         EACH (const Test, other, others)
-            witness_test(builder, source, other);
+            assertion_probes_watch_test(builder, source, other);
     }
 }

@@ -22,8 +22,8 @@ static gboolean name_lives_on(const Finding *finding, const GPtrArray *site_edit
     EACH_IN (const Test, test, site->source->tests)
         left += g_str_equal(test->key, site->test->key);
     EACH (const SiteEdit, edit, site_edits)
-        left -= left && edit->action == ACTION_REMOVE && !edit->refusal && edit->finding->site->shape == SHAPE_TEST &&
-                g_str_equal(edit->finding->name, finding->name);
+        left -= left && edit->finding && edit->action == ACTION_REMOVE && !edit->refusal &&
+                edit->finding->site->shape == SHAPE_TEST && g_str_equal(edit->finding->name, finding->name);
     return left > 0;
 }
 
@@ -77,7 +77,7 @@ void disabled_add_renames(const Finding *finding, const GPtrArray *site_edits, G
     const Test *first = outline_test_of(source, syntax_find_name(source, suite.before));
     g_autoptr(GArray) own = g_array_new(FALSE, FALSE, sizeof(Rename));
 
-    /* The echoes of tests go before those of any class, which would take their places for tests that stay. */
+    /* The renames of tests go before those of any class, which would take their places for tests that stay. */
     add_test_renames(own, suite, name_at(source, site->test->name, finding->rule->prefix));
     g_array_prepend_vals(renames, own->data, own->len);
     if (suite.before != suite.after && gtest_suite_is_class(source, site->test) && first)

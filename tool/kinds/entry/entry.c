@@ -2,7 +2,7 @@
 #include "tool/kinds/entry/entry.h"
 
 #include "tool/base/embedded.h"
-#include "tool/kinds/change_builder.h"
+#include "tool/probes/change_builder.h"
 #include <string.h>
 
 static Range context(G_GNUC_UNUSED const Site *site)
@@ -43,7 +43,7 @@ static void places(const ChangeBuilder *builder)
     change->scope.reached = builder->finding->id;
     change->method.setting = "off";
     change->method.has_versions = has_versions(builder->site);
-    guards_add_statements(builder);
+    condition_probes_add_statements(builder);
     EACH (const char, guard, builder->finding->guards)
         if (builder->site->source->view && strstr(guard, "||"))
             change_obstruct(change, OBLIGATION_COVERED, "its guard has alternatives, which a patch cannot tell apart",

@@ -2,7 +2,7 @@
  * whether the command that removes it was reached. */
 #include "tool/kinds/exclusion/exclusion.h"
 
-#include "tool/kinds/change_builder.h"
+#include "tool/probes/change_builder.h"
 #include <string.h>
 
 static Range context(G_GNUC_UNUSED const Site *site)
@@ -130,7 +130,7 @@ static void probe(const ChangeBuilder *builder)
                  file->path, mark_of(builder));
     probe_replace(own, site->span, mark_of(builder));
     EACH_IN (const Test, test, source->tests)
-        witness_test(builder, source, test);
+        assertion_probes_watch_test(builder, source, test);
 }
 
 /* In a script, a comment could end a command that goes on over several lines, so none is written there. */

@@ -1,6 +1,6 @@
 /* Finds exclusions, with the conditions and comments around them. */
+#include "tool/comments/wording.h"
 #include "tool/kinds/exclusion/exclusion.h"
-#include "tool/syntax/wording.h"
 #include <string.h>
 
 static gboolean is_true(const char *word)

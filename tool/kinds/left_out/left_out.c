@@ -1,7 +1,7 @@
 /* Whole tests that are compiled out: under `#if 0`, or under a platform's #if that has an excuse.
  *
  * The probe build compiles them everywhere, and tells where the #if would have left them out. */
-#include "tool/kinds/change_builder.h"
+#include "tool/probes/change_builder.h"
 
 static gboolean is_never(const Source *source, const Directive *directive)
 {
@@ -95,7 +95,7 @@ static void places(const ChangeBuilder *builder)
     const Branch *branch = branch_of(site);
 
     builder->change->method.brought_in = TRUE;
-    guards_add_absence(builder, branch->head);
+    condition_probes_add_absence(builder, branch->head);
     builder_add_test(builder, site->source, site->test);
     g_array_append_vals(builder->change->lines,
                         &(Lines){intern(site->source->path),
@@ -112,7 +112,7 @@ static void probe(const ChangeBuilder *builder)
 
     if (shared)
         probe_replace(shared, open->span, "#if 1");
-    witness_test(builder, site->source, site->test);
+    assertion_probes_watch_test(builder, site->source, site->test);
 }
 
 static gboolean goes(const Rewrite *rewrite, const Test *test)

@@ -1,7 +1,7 @@
 /* A tag or decorator is taken off by a setting, as the program starts. The rewrite takes nothing but the marker. */
 #include "tool/kinds/marker/marker.h"
 
-#include "tool/kinds/change_builder.h"
+#include "tool/probes/change_builder.h"
 
 static gboolean has_marker(const ChangeBuilder *builder, const Test *header)
 {
@@ -46,11 +46,11 @@ static void places(const ChangeBuilder *builder)
     EACH (const Test, test, tests) {
         builder_add_test(builder, source, test);
         if (!builder->site->test)
-            guards_add_branch(builder, source, test->macro, "its test");
+            condition_probes_add_branch(builder, source, test->macro, "its test");
     }
     EACH_IN (const Range, marker, markers)
         if (marker_condition(source, *marker).first != NONE)
-            guards_add_alternatives(builder, marker_condition(source, *marker));
+            condition_probes_add_alternatives(builder, marker_condition(source, *marker));
     if (source_has_directive(source, builder->site->extent))
         change_obstruct(change, OBLIGATION_SAME_EDIT, "its header is split by a preprocessor directive",
                         "try it and remove it by hand");
@@ -91,7 +91,7 @@ static void probe(const ChangeBuilder *builder)
     EACH_IN (const Range, marker, markers)
         probe_marker(builder, own, *marker);
     EACH (const Test, test, tests)
-        witness_test(builder, source, test);
+        assertion_probes_watch_test(builder, source, test);
 }
 
 /* Only a last argument can be left out, and the others of a template's test are types. */

@@ -1,7 +1,7 @@
 /* Finds skips and compiled-out statements, and the comments that stand with them. */
-#include "tool/kinds/narrowing/narrowing.h"
+#include "tool/cleanup/narrowing/narrowing.h"
+#include "tool/comments/wording.h"
 #include "tool/kinds/skip/skip.h"
-#include "tool/syntax/wording.h"
 #include <string.h>
 
 /* Whether every conditional between the function's start and the token asks about the platform alone. */
@@ -128,15 +128,15 @@ static gboolean has_own_condition(const Source *source, const Rule *rule, Range 
 }
 
 /* Those above the `if` that goes with the skip, on its line, and anywhere in it. */
-static void add_guard_comments(const Matching *matching, Site *site)
+static void add_if_comments(const Matching *matching, Site *site)
 {
     const Source *source = site->source;
-    const Guard guard = skip_guard(source, site->range);
+    const EnclosingIf enclosing = skip_enclosing_if(source, site->range);
 
-    if (guard.statement.first == NONE)
+    if (enclosing.statement.first == NONE)
         return;
 
-    const Span span = tokens_span(source, guard.statement.first, guard.statement.last);
+    const Span span = tokens_span(source, enclosing.statement.first, enclosing.statement.last);
     site_add_comment(site, site_comment_over(matching, span.start, BOND_LABEL));
     site_add_comment(site, comment_within(source, (Span){span.start, site->extent.start}, BOND_WHOLE));
     site_add_comment(site, comment_trailing(source, span.end, BOND_LABEL));
@@ -146,8 +146,8 @@ static void add_guard_comments(const Matching *matching, Site *site)
 static void add_directive_comments(const Matching *matching, Site *site, int function)
 {
     const Source *source = site->source;
-    const Guard guard = skip_guard(source, site->range);
-    const Range own = guard.statement.first == NONE ? site->range : guard.statement;
+    const EnclosingIf enclosing = skip_enclosing_if(source, site->range);
+    const Range own = enclosing.statement.first == NONE ? site->range : enclosing.statement;
 
     for (int i = site->branch; i != NONE && branch_at(source, i)->first > function; i = branch_at(source, i)->parent) {
         const Directive *open = directive_at(source, branch_at(source, i)->open);
@@ -242,7 +242,7 @@ static void match_statement(Matching *matching, const Rule *rule, guint offset)
                                     : site_comment_over(matching, site->extent.start, BOND_LABEL));
     site_add_comment(site, comment_trailing(source, site->extent.end, BOND_LABEL));
     if (!is_plain) {
-        add_guard_comments(matching, site);
+        add_if_comments(matching, site);
         add_directive_comments(matching, site, function);
     }
     site_add_branch_comments(site);

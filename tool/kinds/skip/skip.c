@@ -1,7 +1,7 @@
 /* A skip is tried by going round it. It is in force only where the program shows that it ended a test. */
 #include "tool/kinds/skip/skip.h"
 
-#include "tool/kinds/change_builder.h"
+#include "tool/probes/change_builder.h"
 
 /* The branch whose statements a compiled-out one stands in for. */
 static int other_branch(const Site *site)
@@ -43,9 +43,9 @@ static void places(const ChangeBuilder *builder)
     interned_append(change->tests.reach, builder->finding->id);
     users_add(builder, site->source, site->test ? site->test->macro : site->anchor, TRUE);
     if (site->shape == SHAPE_GUARDED_SKIP) {
-        guards_add_statements(builder);
+        condition_probes_add_statements(builder);
         if (builder->finding->rule->conditional)
-            guards_add_alternatives(builder, skip_own_condition(site->source, site->range));
+            condition_probes_add_alternatives(builder, skip_own_condition(site->source, site->range));
     }
     if (leaves_code_out(builder))
         change_obstruct(change, OBLIGATION_CHECKED,
@@ -59,8 +59,8 @@ static char *copy_of_other_branch(const ChangeBuilder *builder)
     const Site *site = builder->site;
     const Branch *other = branch_at(site->source, other_branch(site));
     const int last = site->test && site->test->body != NONE
-                         ? witness_last_check_in(builder, site->source, token_at(site->source, other->first)->parent,
-                                                 other_branch(site))
+                         ? assertion_probes_last_check_in(
+                               builder, site->source, token_at(site->source, other->first)->parent, other_branch(site))
                          : NONE;
     const int split = last == NONE ? other->first : last;
     g_autofree char *before = split > other->first ? tokens_text(site->source, other->first, split - 1) : g_strdup("");
@@ -68,30 +68,30 @@ static char *copy_of_other_branch(const ChangeBuilder *builder)
 
     return g_strconcat(before,
                        split > other->first && flow_innermost_function(site->source, split) == site->test->body
-                           ? " " WITNESS_LATER_CHECK
+                           ? " " WATCH_LATER_CHECK
                            : " ",
                        after, NULL);
 }
 
-static Guard guard_of(const Site *site)
+static EnclosingIf guard_of(const Site *site)
 {
-    return site->shape == SHAPE_GUARDED_SKIP ? skip_guard(site->source, site->range)
-                                             : (Guard){.statement = {NONE, NONE}};
+    return site->shape == SHAPE_GUARDED_SKIP ? skip_enclosing_if(site->source, site->range)
+                                             : (EnclosingIf){.statement = {NONE, NONE}};
 }
 
 /* The rewrite takes the condition too, so a trial must not evaluate it. */
-static void pass_over(const ChangeBuilder *builder, Probe *probe, Guard guard, gboolean must_assert)
+static void pass_over(const ChangeBuilder *builder, Probe *probe, EnclosingIf enclosing, gboolean must_assert)
 {
     const char *id = builder->finding->id;
     const char *asks = must_assert ? interned("!" PROBE "passes_over(\"%s\", \"" LABEL_AFTER "%s\", \"" LABEL_AFTER
                                               "%s" LABEL_DONE "\")",
                                               id, id, id)
                                    : interned("!" PROBE "unlisted(\"%s\")", id);
-    const Range wrapped = guard.has_else ? guard.condition : guard.statement;
+    const Range wrapped = enclosing.has_else ? enclosing.condition : enclosing.statement;
     const Span span = tokens_span(builder->site->source, wrapped.first, wrapped.last);
 
-    probe_insert(probe, LAYER_STATEMENT, span.start, guard.has_else ? "%s && (" : "{ if (%s) { ", asks);
-    probe_insert(probe, LAYER_END_OF_STATEMENT, span.end, guard.has_else ? ")" : " } }");
+    probe_insert(probe, LAYER_STATEMENT, span.start, enclosing.has_else ? "%s && (" : "{ if (%s) { ", asks);
+    probe_insert(probe, LAYER_END_OF_STATEMENT, span.end, enclosing.has_else ? ")" : " } }");
 }
 
 static void probe(const ChangeBuilder *builder)
@@ -100,7 +100,7 @@ static void probe(const ChangeBuilder *builder)
     Source *source = site->source;
     const char *id = builder->finding->id;
     g_autofree char *copy = site->shape == SHAPE_COMPILED_OUT ? copy_of_other_branch(builder) : g_strdup("");
-    const gboolean must_assert = !site->test || witness_test(builder, source, site->test);
+    const gboolean must_assert = !site->test || assertion_probes_watch_test(builder, source, site->test);
     const char *await =
         must_assert
             ? interned(PROBE "await_assertion(\"" LABEL_AFTER "%s\", \"" LABEL_AFTER "%s" LABEL_DONE "\"); ", id, id)
@@ -129,7 +129,7 @@ static gboolean rewrite_skip(Rewrite *rewrite, SiteEdit *edit)
         if (guard_of(site).statement.first == NONE)
             rewrite_drop_statement(rewrite, site->range);
         else
-            skip_drop_guard(rewrite, guard_of(site));
+            skip_drop_if(rewrite, guard_of(site));
         return TRUE;
     }
     if (!rewrite_once(rewrite, SHARED_CONDITIONAL, branch_at(rewrite->source, site->branch)->head))

@@ -10,13 +10,13 @@ void skip_match(Matching *matching, const Rule *rule, guint offset);
 typedef struct {
     Range statement, condition;
     gboolean has_else;
-} Guard;
+} EnclosingIf;
 
 /* The outermost one; `statement.first` is NONE if there is none. */
-Guard skip_guard(const Source *source, Range skip);
+EnclosingIf skip_enclosing_if(const Source *source, Range skip);
 
 /* The first argument of a macro such as SKIP_IF, unless that is its reason; else `first` is NONE. */
 Range skip_own_condition(const Source *source, Range skip);
 
 /* Deletes the `if`, and keeps what its `else` runs. */
-void skip_drop_guard(Rewrite *rewrite, Guard guard);
+void skip_drop_if(Rewrite *rewrite, EnclosingIf enclosing);

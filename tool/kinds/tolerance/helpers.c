@@ -1,11 +1,11 @@
 /* Learns the project's functions that hand one of their parameters on as a tolerance. Each becomes a rule. */
-#include "tool/kinds/lessons.h"
-#include "tool/kinds/site.h"
+#include "tool/scan/learn.h"
+#include "tool/sites/site.h"
 #include "tool/syntax/flow.h"
 #include <math.h>
 
 typedef struct {
-    Lessons *lessons;
+    LearnedRules *lessons;
     const Rules *rules;
     const Source *source;
 } Learning;
@@ -85,7 +85,7 @@ static gboolean learn_call(const Learning *learning, const Rule *rule, int call)
     /* Without any default, what is given is the test's own bound, and overrides nothing. */
     model.through_helpers = !model.default_value;
     model.except_usual = FALSE;
-    return lessons_add_rule(learning->lessons, learning->rules, model);
+    return learned_rules_add_rule(learning->lessons, learning->rules, model);
 }
 
 static gboolean learn_by_rules(const Learning *learning, const GPtrArray *rules)
@@ -108,7 +108,7 @@ static gboolean learn_by_rules(const Learning *learning, const GPtrArray *rules)
     return any_new;
 }
 
-gboolean lessons_learn_helpers(Lessons *lessons, const Rules *rules, const Source *source)
+gboolean tolerance_learn_helpers(LearnedRules *lessons, const Rules *rules, const Source *source)
 {
     const Learning learning = {lessons, rules, source};
     const gboolean by_packs = learn_by_rules(&learning, rules->rules);

@@ -1,6 +1,6 @@
 /* A tolerance takes its value from a setting. Each use of its variable is a place of its own. */
-#include "tool/kinds/change_builder.h"
 #include "tool/kinds/tolerance/tolerance.h"
+#include "tool/probes/change_builder.h"
 #include <float.h>
 #include <math.h>
 
@@ -121,7 +121,7 @@ static void add_reads(const ChangeBuilder *builder, const GArray *reads)
                             "another constant is made from it, so no probe can tell which tests use it",
                             "try it by hand, and then `unskip edit` it");
         change->method.in_assertion |= stands_in_assertion(builder, source, read->token);
-        guards_add_branch(builder, source, read->token, "its use");
+        condition_probes_add_branch(builder, source, read->token, "its use");
         users_add(builder, source, read->token, FALSE);
     }
 }
@@ -171,7 +171,7 @@ void tolerance_places(const ChangeBuilder *builder)
     change->method.floor = floor_of(builder->finding);
     find_values_to_return_to(builder->finding, change);
     change->method.in_assertion = stands_in_assertion(builder, site->source, site->anchor);
-    guards_add_statements(builder);
+    condition_probes_add_statements(builder);
     add_file_tests(builder);
     if (site->shape != SHAPE_VARIABLE && !in_function && !is_default_argument(site->source, site->range.first))
         change_obstruct(change, OBLIGATION_COVERED,

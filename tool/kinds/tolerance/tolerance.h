@@ -1,7 +1,7 @@
 /* Tolerances: a number given to a named type, at a helper's argument position, or under a label. */
 #pragma once
-#include "tool/kinds/corpus.h"
 #include "tool/kinds/kind.h"
+#include "tool/probes/corpus.h"
 
 gboolean tolerance_may_match(const Rules *rules, const Rule *rule, const char *text, gsize length, guint offset);
 void tolerance_match(Matching *matching, const Rule *rule, guint offset);

@@ -1,6 +1,6 @@
 /* Does jobs, and adds what it saw to the record and the ledger. It decides nothing. */
 #pragma once
-#include "tool/kinds/probes.h"
+#include "tool/probes/probes.h"
 #include "tool/project/workspace.h"
 #include "tool/sweep/input.h"
 #include "tool/sweep/ledger.h"

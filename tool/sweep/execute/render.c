@@ -1,6 +1,6 @@
 /* The bytes that a job puts into the workspace: the probes, or the cleanup. */
+#include "tool/cleanup/cleanup.h"
 #include "tool/cleanup/formatter.h"
-#include "tool/cleanup/narrow.h"
 #include "tool/cleanup/renames.h"
 #include "tool/scan/scan.h"
 #include "tool/sweep/execute/execute.h"
@@ -18,8 +18,8 @@ static void file_edit_free(gpointer data)
 static gboolean render_file(const Executor *executor, const GPtrArray *file, const GPtrArray *site_edits,
                             Observation *observation, GPtrArray *edits)
 {
-    const Source *source = ((const Finding *)file->pdata[0])->site->source;
-    g_autoptr(GBytes) cleaned = cleanup_apply_all(executor->input->config->rules, file, site_edits);
+    Source *source = ((const Finding *)file->pdata[0])->site->source;
+    g_autoptr(GBytes) cleaned = cleanup_apply(executor->input->config->rules, source, file, site_edits);
     FileEdit *edit = g_new0(FileEdit, 1);
 
     *edit = (FileEdit){source->path, source->bytes,

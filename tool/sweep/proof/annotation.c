@@ -1,7 +1,7 @@
 #include "tool/sweep/proof/annotation.h"
 
-#include "tool/syntax/comments.h"
-#include "tool/syntax/wording.h"
+#include "tool/comments/wording.h"
+#include "tool/syntax/comment_blocks.h"
 #include <string.h>
 
 static char *version_of(const SweepInput *input, const char *sdk)

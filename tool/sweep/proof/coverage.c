@@ -1,7 +1,7 @@
 /* The obligation `covered`: each place that the edit changes, and each platform that it bears on, had a target. */
+#include "tool/comments/wording.h"
 #include "tool/model/releases.h"
 #include "tool/sweep/proof/assess.h"
-#include "tool/syntax/wording.h"
 #include <string.h>
 
 static void add_tag(const Rules *rules, const char *tag, GPtrArray *tags)
