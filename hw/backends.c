@@ -1,5 +1,6 @@
 #include "hw/backends.h"
 
+#include "tool/base/pattern.h"
 #include <string.h>
 
 #define FOR_TESTS " for "
@@ -23,7 +24,7 @@ static gboolean applies_to(const char *item, const char *test)
 char *hw_libraries_check(const HwTarget *target)
 {
     for (char **item = target->libraries; *item; item++)
-        if (!g_regex_match_simple("\\A[\\w.+-]+(?:\\|[\\w.+-]+)*(?:" FOR_TESTS "\\S.*)?\\z", *item, G_REGEX_RAW, 0))
+        if (!pattern_in(PATTERN("\\A[\\w.+-]+(?:\\|[\\w.+-]+)*(?:" FOR_TESTS "\\S.*)?\\z"), *item))
             return g_strdup_printf("expected a file name without a directory, as in libnpu.so, \"libnpu.so|libgpu.so\" "
                                    "or \"libnpu.so for Npu*\", not '%s'",
                                    *item);

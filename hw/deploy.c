@@ -3,6 +3,7 @@
 #include "hw/files.h"
 #include "hw/launch.h"
 #include "hw/transports/shell.h"
+#include "hw/device.h"
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
@@ -46,7 +47,7 @@ static void add_strays(const HwDevice *device, const HwInventory *inventory, GPt
 {
     static const char *const values[] = {"build", "build", "source", "source", NULL};
     g_auto(GStrv) files = g_strsplit_set(inventory->files->str, "\r\n", -1);
-    g_autoptr(GPtrArray) ours = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) ours = strings_new();
     g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
     add_differing(inventory->manifest->str, "", ours);
@@ -70,7 +71,7 @@ static gboolean run_step(HwProcess *process, const char *what, GError **error)
         return FALSE;
 
     g_autofree char *line = hw_last_line(output->str);
-    return process->status == 0 || hw_fail(error, "%s failed: %s", what, line);
+    return process->status == 0 || fail(error, STATUS_OUTSIDE_FAILED, "%s failed: %s", what, line);
 }
 
 /* Lays the files out as links under `stage`, which tar then follows. */
@@ -86,7 +87,7 @@ static gboolean pack(const char *stage, GHashTable *files, const GPtrArray *name
         g_autofree char *parent = g_path_get_dirname(link);
 
         if (g_mkdir_with_parents(parent, 0755) != 0 || symlink(g_hash_table_lookup(files, name), link) != 0)
-            return hw_fail(error, "%s: %s", link, g_strerror(errno));
+            return fail(error, STATUS_OUTSIDE_FAILED, "%s: %s", link, g_strerror(errno));
         g_string_append_len(list, name, (gssize)strlen(name) + 1);
     }
     g_string_append_len(list, HW_MANIFEST_FILE, sizeof HW_MANIFEST_FILE);
@@ -103,7 +104,7 @@ static gboolean send_files(const HwDevice *device, const char *directory, GHashT
         g_strdup_printf("%s/%s/stage-%u", device->directories->scratch, device->target->name, device->index);
     g_autofree char *archive = g_build_filename(stage, "files.tar", NULL);
     g_autofree char *unpack = hw_shell(device->target)->unpack(directory);
-    g_autoptr(GPtrArray) argv = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) argv = strings_new();
 
     device->transport->add_words(device, unpack, argv);
     hw_remove_tree(stage);
@@ -132,8 +133,8 @@ static void set_directories(HwDevice *device, char *build, char *source, char *s
 static gboolean deploy(HwDevice *device, const char *base, GError **error)
 {
     g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_autoptr(GPtrArray) outdated = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) lacking = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) outdated = strings_new();
+    g_autoptr(GPtrArray) lacking = strings_new();
     g_auto(HwInventory) inventory = hw_inventory_new();
     const GString *present = inventory.manifest;
     /* Sweeps from other repositories and machines get directories of their own. */
@@ -170,13 +171,13 @@ static gboolean deploy(HwDevice *device, const char *base, GError **error)
     if (!hw_remote_inventory(device, root, outdated, &inventory, error))
         return FALSE;
     add_differing(manifest, present->str, lacking);
-    return !lacking->len || hw_fail(error, "the files did not arrive in %s; is there room, and a tar program?", root);
+    return !lacking->len || fail(error, STATUS_OUTSIDE_FAILED, "the files did not arrive in %s; is there room, and a tar program?", root);
 }
 
 gboolean hw_device_clean(HwDevice *device)
 {
     g_autofree char *root = g_path_get_dirname(device->remote_build);
-    g_autoptr(GPtrArray) strays = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) strays = strings_new();
     g_auto(HwInventory) inventory = hw_inventory_new();
 
     if (hw_target_runs_in_place(device->target))

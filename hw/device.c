@@ -1,4 +1,6 @@
 /* Turns a job into a command for one device, and the command's output back into the job's results. */
+#include "hw/device.h"
+
 #include "hw/backends.h"
 #include "hw/launch.h"
 #include "hw/runners/runner.h"
@@ -7,79 +9,6 @@
 #include <unistd.h>
 
 enum { OUTPUT_LIMIT = 512 * 1024 };
-
-void hw_add_words(GPtrArray *words, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, words);
-    for (const char *word; (word = va_arg(arguments, const char *));)
-        g_ptr_array_add(words, g_strdup(word));
-    va_end(arguments);
-}
-
-void hw_add_all(GPtrArray *words, char *const *more)
-{
-    for (; *more; more++)
-        g_ptr_array_add(words, g_strdup(*more));
-}
-
-const char *const *hw_vector(GPtrArray *words)
-{
-    g_ptr_array_add(words, NULL);
-    words->len--;
-    return (const char *const *)words->pdata;
-}
-
-char *hw_expand(const char *text, const char *const *values)
-{
-    GString *out = g_string_new(NULL);
-
-    for (const char *at = text; *at; at++) {
-        const char *close = *at == '{' ? strchr(at, '}') : NULL;
-        g_autofree char *key = close ? g_strndup(at + 1, (gsize)(close - at - 1)) : NULL;
-        const char *value = g_strcmp0(key, "{") == 0 ? key : NULL;
-
-        if (key && g_str_has_prefix(key, "env:"))
-            value = g_getenv(key + strlen("env:"));
-        for (const char *const *pair = values; key && *pair; pair += 2)
-            if (g_str_equal(*pair, key))
-                value = pair[1];
-        if (value && close) {
-            g_string_append(out, value);
-            at = close;
-        } else {
-            g_string_append_c(out, *at);
-        }
-    }
-    return g_string_free(out, FALSE);
-}
-
-void hw_add_expanded(GPtrArray *words, char *const *templates, const char *const *values)
-{
-    for (; templates && *templates; templates++)
-        g_ptr_array_add(words, hw_expand(*templates, values));
-}
-
-void hw_command_hear(HwCommand *command, HwProcess *process, const char *bytes, gsize length)
-{
-    hw_capture(command->output, command->output_limit, bytes, length);
-    if (command->kept_lines)
-        hw_kept_lines_hear(command->kept_lines, bytes, length);
-    for (const char *at = bytes, *end = bytes + length; command->heartbeats && at < end; at++) {
-        if (!command->heartbeat_seen && !(at = memchr(at, *command->heartbeat, (gsize)(end - at))))
-            break;
-        if (*at == command->heartbeat[command->heartbeat_seen])
-            command->heartbeat_seen++;
-        else
-            command->heartbeat_seen = *at == *command->heartbeat;
-        if (!command->heartbeat[command->heartbeat_seen]) {
-            command->heartbeat_seen = 0;
-            command->heartbeats--;
-            process->deadline = hw_deadline(command->timeout);
-        }
-    }
-}
 
 static guint count_instances(const HwJob *job)
 {
@@ -133,7 +62,7 @@ static void add_suite_command(const HwDevice *device, const HwJob *job, HwComman
     static const char *const every_line[] = {"", NULL};
     const HwSuite *suite = job->suite;
     const HwRunner *runner = hw_runner(suite);
-    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) words = strings_new();
     g_autofree char *program = hw_expand(*suite->command, values);
     const gboolean absolute = g_path_is_absolute(program) || **suite->command == '{';
     const gboolean needs_exe = hw_target_is_windows(job->target) && !strchr(program, '.');
@@ -178,7 +107,7 @@ static void add_environment(const HwDevice *device, const HwJob *job, HwCommand 
     if (job->suite)
         add_variables(command, job->suite->env, values);
     add_variables(command, job->target->env, values);
-    hw_add_all(command->env, (char *const *)hw_vector(job->env));
+    hw_add_list(command->env, job->env);
     g_ptr_array_add(command->env, g_strconcat("UNSKIP_BUILD_DIR=", device->remote_build, NULL));
     g_ptr_array_add(command->env, g_strconcat("UNSKIP_SOURCE_DIR=", device->remote_source, NULL));
     g_ptr_array_add(command->env, g_strconcat("UNSKIP_DEVICE=", device->name, NULL));
@@ -188,7 +117,7 @@ static void add_environment(const HwDevice *device, const HwJob *job, HwCommand 
 /* What a person would type on this machine to run the command again. */
 static char *describe(const HwDevice *device, const HwSuite *suite, const HwCommand *command)
 {
-    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) words = strings_new();
     g_autofree char *directory = g_shell_quote(command->directory);
 
     hw_add_words(words, "env", NULL);
@@ -206,11 +135,62 @@ static char *describe(const HwDevice *device, const HwSuite *suite, const HwComm
     if (!device->transport->add_words || hw_target_is_windows(device->target))
         return g_steal_pointer(&here);
 
-    g_autoptr(GPtrArray) outer = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) outer = strings_new();
     HwDevice unshared = *device;
     unshared.sockets = NULL;
     device->transport->add_words(&unshared, here, outer);
     return hw_shell_words(hw_vector(outer));
+}
+
+static void read_hits(HwJob *job, const HwRunner *runner, const char *text)
+{
+    g_auto(GStrv) lines = g_strsplit_set(text, "\r\n", -1);
+
+    for (char **line = lines; *line; line++) {
+        const char *tab = strchr(*line, '\t');
+
+        if (!tab)
+            continue;
+
+        HwHit *hit = g_new0(HwHit, 1);
+        hit->label = g_strndup(*line, (gsize)(tab - *line));
+        hit->instance = g_strdup(runner->test_of ? tab + 1 : "");
+        hit->test = runner->test_of ? runner->test_of(tab + 1) : g_strdup("");
+        g_ptr_array_add(job->hits, hit);
+    }
+}
+
+void hw_job_read(HwJob *job, const char *report, const char *hits)
+{
+    const HwRunner *runner = hw_runner(job->suite);
+    const char *alarm = runner->marks ? NULL : strstr(job->kept_lines, HW_SANITIZER_MARK);
+
+    if (alarm)
+        job->sanitizer_report =
+            g_strndup(alarm + strlen(HW_SANITIZER_MARK), strcspn(alarm + strlen(HW_SANITIZER_MARK), "\n"));
+    EACH (const char, test, job->tests)
+        if (job->kind == HW_JOB_TESTS)
+            hw_job_expect(job, test);
+    (job->kind == HW_JOB_LIST ? runner->read_listing : runner->read_results)(job, report);
+    job->hits_cut = strlen(hits) >= HW_FILE_LIMIT;
+    read_hits(job, runner, hits);
+    hw_backends_read(job);
+}
+
+/* Whether a list job has to run once more, in another way. If so, it is made ready for that. */
+static gboolean lists_again(HwJob *job)
+{
+    const HwRunner *runner = job->kind == HW_JOB_LIST && job->listing ? hw_runner(job->suite) : NULL;
+    char **const texts[] = {&job->failure, &job->output, &job->kept_lines, &job->command, &job->device_name};
+
+    if (!runner || !runner->lists_otherwise || job->second_try || job->timed_out || !runner->lists_otherwise(job))
+        return FALSE;
+    for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_clear_pointer(texts[i], g_free);
+    g_clear_pointer(&job->listing, g_hash_table_unref);
+    g_ptr_array_set_size(job->hits, 0);
+    job->second_try = TRUE;
+    return TRUE;
 }
 
 static void take_results(const HwDevice *device, HwJob *job, const HwCommand *command)
@@ -251,7 +231,7 @@ static gboolean run_command(const HwDevice *device, HwCommand *command, GError *
 static void clean_up(const HwDevice *device, const HwJob *job, const HwCommand *test, const char *const *values)
 {
     g_autofree char *script = hw_launch_clean_up(device, job->suite, values);
-    g_autoptr(GPtrArray) argv = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) argv = strings_new();
     g_autoptr(GString) ignored = g_string_new(NULL);
     HwCommand command = {.argv = argv,
                          .env = test->env,
@@ -272,8 +252,8 @@ static void clean_up(const HwDevice *device, const HwJob *job, const HwCommand *
 static gboolean run_job(const HwDevice *device, HwJob *job, const char *scratch, const char *const *values,
                         GError **error)
 {
-    g_autoptr(GPtrArray) argv = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) env = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) argv = strings_new();
+    g_autoptr(GPtrArray) env = strings_new();
     g_autoptr(GString) output = g_string_new(NULL);
     g_autoptr(GString) report = g_string_new(NULL);
     g_autoptr(GString) hits = g_string_new(NULL);
@@ -320,7 +300,7 @@ static gboolean run_job(const HwDevice *device, HwJob *job, const char *scratch,
         take_results(device, job, &command);
     if (job->suite)
         clean_up(device, job, &command, values);
-    return ran && hw_job_lists_again(job) ? run_job(device, job, scratch, values, error) : ran;
+    return ran && lists_again(job) ? run_job(device, job, scratch, values, error) : ran;
 }
 
 gboolean hw_device_run(const HwDevice *device, guint slot, HwJob *job, GError **error)

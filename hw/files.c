@@ -27,13 +27,11 @@ static gboolean add_pattern(GHashTable *files, const char *area, const char *roo
 {
     static const char *const no_values[] = {NULL};
     g_autofree char *pattern = hw_expand(written, no_values);
-    g_autoptr(GString) escaped = g_string_new(NULL);
+    g_autofree char *root_glob = text_escape(root, "*?[\\");
+    g_autofree char *whole = g_path_is_absolute(pattern) ? g_strdup(pattern) : g_strconcat(root_glob, "/", pattern, NULL);
     glob_t found = {0};
 
-    for (const char *at = root; !g_path_is_absolute(pattern) && *at; at++)
-        g_string_append_printf(escaped, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
-    g_string_append_printf(escaped, "%s%s", escaped->len ? "/" : "", pattern);
-    glob(escaped->str, 0, NULL, &found);
+    glob(whole, 0, NULL, &found);
 
     const gboolean any = found.gl_pathc > 0;
     for (gsize i = 0; i < found.gl_pathc; i++) {
@@ -76,7 +74,7 @@ gboolean hw_files_collect(const HwDevice *device, const HwSuite *suite, gboolean
     unmatched = add_patterns(files, "build", device->build, suite->deploy, unmatched);
     if (with_data)
         unmatched = add_patterns(files, "source", source, suite->data, unmatched);
-    return !unmatched || hw_fail(error, "nothing to deploy matches '%s'", unmatched);
+    return !unmatched || fail(error, STATUS_OUTSIDE_FAILED, "nothing to deploy matches '%s'", unmatched);
 }
 
 static char *hash_contents(const char *path, mode_t mode)

@@ -1,6 +1,6 @@
 /* The files that a target needs, and hashes of them. Private to hw/. */
 #pragma once
-#include "hw/device.h"
+#include "hw/transports/transport.h"
 
 /* Adds "build/x" or "source/x" -> path on this machine, for the suite's program, `deploy` and, if asked, `data`.
  * It goes on past a pattern that matches nothing, and reports the first such. */

@@ -5,7 +5,7 @@
  * is never a test result. */
 #pragma once
 #include "hw/watchdog.h"
-#include "tool/base/each.h"
+#include "tool/base/text.h"
 
 typedef struct {
     char *name, *build, *transport;

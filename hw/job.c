@@ -1,5 +1,4 @@
 /* A job's results and how its process ended, and the helpers with which runners read them. */
-#include "hw/backends.h"
 #include "hw/runners/runner.h"
 #include <string.h>
 
@@ -16,6 +15,15 @@ static void result_free(gpointer data)
     if (result->output)
         g_string_free(result->output, TRUE);
     g_free(result);
+}
+
+static void section_free(gpointer data)
+{
+    HwSection *section = data;
+
+    g_string_free(section->text, TRUE);
+    g_free(section->sign);
+    g_free(section);
 }
 
 static void hit_free(gpointer data)
@@ -35,11 +43,11 @@ HwJob *hw_job_new(HwJobKind kind, const HwTarget *target, const HwSuite *suite, 
     *job = (HwJob){.kind = kind,
                    .target = target,
                    .suite = suite,
-                   .tests = g_ptr_array_new_with_free_func(g_free),
-                   .env = g_ptr_array_new_with_free_func(g_free),
+                   .tests = strings_new(),
+                   .env = strings_new(),
                    .timeout = timeout,
                    .device = -1,
-                   .sections = g_ptr_array_new_with_free_func((GDestroyNotify)hw_section_free),
+                   .sections = g_ptr_array_new_with_free_func(section_free),
                    .results = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, result_free),
                    .origins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                    .hits = g_ptr_array_new_with_free_func(hit_free)};
@@ -73,7 +81,7 @@ GHashTable *hw_listing_new(void)
 void hw_listing_add(GHashTable *listing, const char *test, const char *instance)
 {
     if (!g_hash_table_contains(listing, test))
-        g_hash_table_insert(listing, g_strdup(test), g_ptr_array_new_with_free_func(g_free));
+        g_hash_table_insert(listing, g_strdup(test), strings_new());
     g_ptr_array_add(g_hash_table_lookup(listing, test), g_strdup(instance));
 }
 
@@ -125,21 +133,6 @@ char *hw_job_ending(const HwJob *job)
     return g_strdup_printf("exited with status %d", job->status);
 }
 
-gboolean hw_job_lists_again(HwJob *job)
-{
-    const HwRunner *runner = job->kind == HW_JOB_LIST && job->listing ? hw_runner(job->suite) : NULL;
-    char **const texts[] = {&job->failure, &job->output, &job->kept_lines, &job->command, &job->device_name};
-
-    if (!runner || !runner->lists_otherwise || job->second_try || job->timed_out || !runner->lists_otherwise(job))
-        return FALSE;
-    for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
-        g_clear_pointer(texts[i], g_free);
-    g_clear_pointer(&job->listing, g_hash_table_unref);
-    g_ptr_array_set_size(job->hits, 0);
-    job->second_try = TRUE;
-    return TRUE;
-}
-
 HwResult *hw_job_expect(HwJob *job, const char *name)
 {
     HwResult *result = g_new0(HwResult, 1);
@@ -175,9 +168,7 @@ char *hw_without_colours(const char *text)
 {
     if (!strchr(text, '\033') && !strstr(text, "\\x1B["))
         return g_strdup(text);
-
-    g_autoptr(GRegex) code = g_regex_new("(?:\\e|\\\\x1B)(?:\\[[0-9;:?]*[A-Za-z]|\\(B)", G_REGEX_RAW, 0, NULL);
-    return g_regex_replace_literal(code, text, -1, 0, "", 0, NULL);
+    return pattern_replace(PATTERN("(?:\\e|\\\\x1B)(?:\\[[0-9;:?]*[A-Za-z]|\\(B)"), text, "");
 }
 
 void hw_job_conclude(HwJob *job, const char *test, HwOutcome outcome, const char *format, ...)
@@ -202,63 +193,4 @@ void hw_job_conclude_failure(HwJob *job, const char *test, const char *line)
     const gboolean line_tells = *line && !hw_job_was_killed(job) && !job->sanitizer_report;
 
     hw_job_conclude(job, test, never_started(job->status) ? HW_VANISHED : HW_FAILED, "%s", line_tells ? line : ending);
-}
-
-char *hw_find(const char *pattern, const char *text)
-{
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-
-    if (!g_regex_match(regex, text, 0, &match))
-        return NULL;
-    return g_match_info_fetch(match, g_match_info_get_match_count(match) > 1);
-}
-
-guint hw_find_count(const char *pattern, const char *text)
-{
-    g_autofree char *digits = hw_find(pattern, text);
-
-    return digits ? (guint)g_ascii_strtoull(digits, NULL, 10) : 0;
-}
-
-json_t *hw_parse_json(const char *bytes)
-{
-    g_autofree char *mended = g_utf8_validate(bytes, -1, NULL) ? NULL : g_utf8_make_valid(bytes, -1);
-
-    return json_loads(mended ? mended : bytes, JSON_ALLOW_NUL, NULL);
-}
-
-static void read_hits(HwJob *job, const HwRunner *runner, const char *text)
-{
-    g_auto(GStrv) lines = g_strsplit_set(text, "\r\n", -1);
-
-    for (char **line = lines; *line; line++) {
-        const char *tab = strchr(*line, '\t');
-
-        if (!tab)
-            continue;
-
-        HwHit *hit = g_new0(HwHit, 1);
-        hit->label = g_strndup(*line, (gsize)(tab - *line));
-        hit->instance = g_strdup(runner->test_of ? tab + 1 : "");
-        hit->test = runner->test_of ? runner->test_of(tab + 1) : g_strdup("");
-        g_ptr_array_add(job->hits, hit);
-    }
-}
-
-void hw_job_read(HwJob *job, const char *report, const char *hits)
-{
-    const HwRunner *runner = hw_runner(job->suite);
-    const char *alarm = runner->marks ? NULL : strstr(job->kept_lines, HW_SANITIZER_MARK);
-
-    if (alarm)
-        job->sanitizer_report =
-            g_strndup(alarm + strlen(HW_SANITIZER_MARK), strcspn(alarm + strlen(HW_SANITIZER_MARK), "\n"));
-    EACH (const char, test, job->tests)
-        if (job->kind == HW_JOB_TESTS)
-            hw_job_expect(job, test);
-    (job->kind == HW_JOB_LIST ? runner->read_listing : runner->read_results)(job, report);
-    job->hits_cut = strlen(hits) >= HW_FILE_LIMIT;
-    read_hits(job, runner, hits);
-    hw_backends_read(job);
 }

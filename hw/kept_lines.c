@@ -1,6 +1,7 @@
 #include "hw/kept_lines.h"
 
-#include "hw/device.h"
+#include "hw/transports/transport.h"
+#include "tool/base/pattern.h"
 #include <string.h>
 
 enum { SECTION_LIMIT = 4000 };
@@ -9,9 +10,7 @@ enum { SECTION_LIMIT = 4000 };
 static gboolean is_sanitizer_report(const char *line)
 {
     return (strstr(line, "runtime error: ") || strstr(line, "Sanitizer: ")) &&
-           g_regex_match_simple(
-               "(?::\\d+|<unknown>|\\+0x[0-9a-f]+\\)): runtime error: |(?:ERROR|WARNING): \\w+Sanitizer: ", line,
-               G_REGEX_RAW, 0);
+           pattern_in(PATTERN("(?::\\d+|<unknown>|\\+0x[0-9a-f]+\\)): runtime error: |(?:ERROR|WARNING): \\w+Sanitizer: "), line);
 }
 
 static const char *find_any(const char *line, const char *const *texts)
@@ -20,13 +19,6 @@ static const char *find_any(const char *line, const char *const *texts)
         if (strstr(line, *texts))
             return strstr(line, *texts);
     return NULL;
-}
-
-void hw_section_free(HwSection *section)
-{
-    g_string_free(section->text, TRUE);
-    g_free(section->sign);
-    g_free(section);
 }
 
 /* `name` is the rest of the line. Some runners put it in quotes. */

@@ -28,7 +28,5 @@ void hw_kept_lines_hear(HwKeptLines *kept_lines, const char *bytes, gsize length
 /* Takes what the output ends with, if that is no whole line. */
 void hw_kept_lines_end(HwKeptLines *kept_lines);
 
-void hw_section_free(HwSection *section);
-
 /* A line of `lines` that begins with this is a sanitizer's report. */
 #define HW_SANITIZER_MARK "sanitizer: "

@@ -1,6 +1,7 @@
 /* Shares jobs among devices. Each slot of each device has a thread that takes jobs from its target's queue. */
 #include "hw/files.h"
 #include "hw/launch.h"
+#include "hw/device.h"
 #include <string.h>
 
 enum { ATTEMPTS = 3, MOST_DEVICES_LOST_BY_ONE_JOB = 2 };
@@ -207,7 +208,7 @@ HwLab *hw_lab_new(const GPtrArray *targets, const GPtrArray *suites, const HwDir
     lab->pools = g_hash_table_new_full(NULL, NULL, NULL, pool_free);
     lab->physical = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     lab->members = g_ptr_array_new_with_free_func(member_free);
-    lab->slots = g_ptr_array_new_with_free_func(g_free);
+    lab->slots = strings_new();
     lab->generation = 1;
     EACH (HwTarget, target, targets) {
         Pool *pool = g_new0(Pool, 1);

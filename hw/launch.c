@@ -68,7 +68,7 @@ static void add_runner_of_program(const HwDevice *device, char *const *emulator,
 /* A subshell that runs the step. Its program may have probes too, and those must not count as the test's. */
 static void append_step(GString *script, const HwDevice *device, const HwStep *step, const char *const *values)
 {
-    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) words = strings_new();
     g_autofree char *directory = hw_launch_directory(step->workdir, values);
     g_autofree char *quoted = g_shell_quote(directory);
 

@@ -3,7 +3,7 @@
  * Fixtures are set up for each process and cleaned up after it, so a run never counts on what an earlier one left. The
  * set-up is part of the test's own command: a server that it starts lives exactly as long as the test. */
 #pragma once
-#include "hw/device.h"
+#include "hw/transports/transport.h"
 
 /* In all of these, `values` is as for hw_expand. */
 

@@ -26,16 +26,6 @@ typedef struct {
     gsize sent;
 } Child;
 
-gboolean hw_fail(GError **error, const char *format, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, format);
-    g_propagate_error(error, g_error_new_valist(g_quark_from_static_string("hw"), 0, format, arguments));
-    va_end(arguments);
-    return FALSE;
-}
-
 gint64 hw_deadline(double seconds)
 {
     return g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC);
@@ -107,7 +97,7 @@ static gboolean start(Child *child, GError **error)
         if (failure)
             close_channel(child, channel);
     }
-    return !failure || hw_fail(error, "cannot start %s: %s", process->argv[0], g_strerror(failure));
+    return !failure || fail(error, STATUS_OUTSIDE_FAILED, "cannot start %s: %s", process->argv[0], g_strerror(failure));
 }
 
 static gboolean receive(Child *child, int channel)
@@ -191,7 +181,7 @@ gboolean hw_process_run(HwProcess *process, GError **error)
     int status = 0;
 
     if (hw_interrupted())
-        return hw_fail(error, "interrupted");
+        return fail(error, STATUS_INTERRUPTED, "interrupted");
     if (!start(&child, error))
         return FALSE;
     if (!pump(&child, &process->deadline, TRUE)) {
@@ -210,7 +200,7 @@ gboolean hw_process_run(HwProcess *process, GError **error)
         close_channel(&child, channel);
     }
     process->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-    return !hw_interrupted() || hw_fail(error, "interrupted");
+    return !hw_interrupted() || fail(error, STATUS_INTERRUPTED, "interrupted");
 }
 
 char *hw_shell_words(const char *const *words)

@@ -2,7 +2,7 @@
  *
  * The run is over when the program itself exits, whatever its children or pipes do, and its group is then killed. */
 #pragma once
-#include <glib.h>
+#include "tool/base/error.h"
 
 typedef struct HwProcess HwProcess;
 
@@ -39,9 +39,6 @@ char *hw_shell_words(const char *const *words);
 
 /* The last line that is not blank. */
 char *hw_last_line(const char *text);
-
-/* Sets an error of hw's own domain, and returns FALSE. */
-gboolean hw_fail(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Deletes a file or directory tree without following links. */
 void hw_remove_tree(const char *path);

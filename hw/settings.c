@@ -38,16 +38,6 @@ HwWordRole hw_word_role(const char *runner, const char *word, const char *previo
     return known && known->role_of ? known->role_of(word, previous) : HW_WORD_OTHER;
 }
 
-gboolean hw_target_is_windows(const HwTarget *target)
-{
-    return g_strcmp0(target->os, "windows") == 0;
-}
-
-double hw_start_timeout(const HwTarget *target)
-{
-    return target->start_timeout ? target->start_timeout : hw_transport(target)->start_timeout;
-}
-
 guint hw_target_devices(const HwTarget *target)
 {
     return MAX(1, g_strv_length(target->devices));
@@ -75,8 +65,7 @@ static char *check_env(char *const *env)
 
 static gboolean is_workdir(const char *text)
 {
-    return g_regex_match_simple("\\A(?:build|source|\\{(?:build|source)\\}(?:/(?!\\.\\.(?:/|\\z))[^/]*)*)\\z", text,
-                                G_REGEX_RAW, 0);
+    return pattern_in(PATTERN("\\A(?:build|source|\\{(?:build|source)\\}(?:/(?!\\.\\.(?:/|\\z))[^/]*)*)\\z"), text);
 }
 
 char *hw_target_check(const HwTarget *target, const char **key)
@@ -123,7 +112,7 @@ char *hw_target_check(const HwTarget *target, const char **key)
 char *hw_suite_check(const HwSuite *suite, const char **key)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(GRegex) ran = suite->ran ? g_regex_new(suite->ran, G_REGEX_RAW, 0, &error) : NULL;
+    g_autoptr(Pattern) ran = suite->ran ? pattern_new_multiline(suite->ran, &error) : NULL;
 
     if (!hw_runner(suite)) {
         GString *cause = g_string_new(NULL);

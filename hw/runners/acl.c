@@ -10,11 +10,9 @@
 
 static void add_arguments(const HwJob *job, const char *report, GPtrArray *words)
 {
-    GString *filter = g_string_new("--filter=^");
+    g_autofree char *name = pattern_escape(job->tests->pdata[0]);
     gboolean has_mode = FALSE;
 
-    for (const char *at = job->tests->pdata[0]; *at; at++)
-        g_string_append_printf(filter, "%s%c", strchr("^$\\.*+?()[]{}|", *at) ? "\\" : "", *at);
     EACH (const char, word, words)
         has_mode |= g_str_has_prefix(word, "--mode=");
     /* At the default level the report holds every element that differs. The suite's own level comes later, and wins. */
@@ -23,7 +21,7 @@ static void add_arguments(const HwJob *job, const char *report, GPtrArray *words
         hw_add_words(words, "--mode=all", NULL);
     if (job->same_inputs)
         hw_add_words(words, SEED_FLAG "1", NULL);
-    g_ptr_array_add(words, g_string_free(g_string_append(filter, "(@|$)"), FALSE));
+    g_ptr_array_add(words, g_strconcat("--filter=^", name, "(@|$)", NULL));
     g_ptr_array_add(words, g_strconcat("--json-file=", report, NULL));
 }
 
@@ -40,12 +38,10 @@ static void read_results(HwJob *job, const char *report)
 {
     const char *test = job->tests->pdata[0];
     const char *summary = g_strrstr(job->output, "Executed ");
-    g_autofree char *cause = hw_find("\"(?:expected_)?errors\" : \\[\"([^\\n]{1,300}?)(?:; |\"\\])", report);
-    const guint executed = summary ? hw_find_count("Executed (\\d+) test", summary) : 0;
-    const guint passed = summary ? hw_find_count("\\((\\d+) passed", summary) : 0;
-    const guint failed = summary ? hw_find_count("(\\d+) failed", summary) + hw_find_count("(\\d+) crashed", summary) +
-                                       hw_find_count("(\\d+) expected failures", summary)
-                                 : 0;
+    g_autofree char *cause = pattern_capture(PATTERN("\"(?:expected_)?errors\" : \\[\"([^\\n]{1,300}?)(?:; |\"\\])"), report);
+    const guint executed = pattern_number(PATTERN("Executed (\\d+) test"), summary);
+    const guint passed = pattern_number(PATTERN("\\((\\d+) passed"), summary);
+    const guint failed = pattern_number(PATTERN("(\\d+) failed"), summary) + pattern_number(PATTERN("(\\d+) crashed"), summary) + pattern_number(PATTERN("(\\d+) expected failures"), summary);
 
     ((HwResult *)g_hash_table_lookup(job->results, test))->cases = executed;
     if (failed)

@@ -19,13 +19,11 @@ static const char *const unset[] = {"BOOST_TEST_RUN_FILTERS", "BOOST_TEST_LOGGER
 
 static HwWordRole role_of(const char *word, const char *previous)
 {
-    if (g_regex_match_simple("\\A(?:--run_test=|-t\\z)", word, G_REGEX_RAW, 0) || g_str_equal(previous, "-t"))
+    if (pattern_in(PATTERN("\\A(?:--run_test=|-t\\z)"), word) || g_str_equal(previous, "-t"))
         return HW_WORD_CHOOSES;
-    return g_regex_match_simple(
-               "\\A(?:--(?:log_\\w+|logger|report_\\w+|(?:no_)?color_output|output_format|show_progress)"
-               "(?:=|\\z)|-[lfkrmeox]\\z)",
-               word, G_REGEX_RAW, 0) ||
-                   g_regex_match_simple("\\A-[lfkrmeo]\\z", previous, G_REGEX_RAW, 0)
+    return pattern_in(PATTERN("\\A(?:--(?:log_\\w+|logger|report_\\w+|(?:no_)?color_output|output_format|show_progress)"
+               "(?:=|\\z)|-[lfkrmeox]\\z)"), word) ||
+                   pattern_in(PATTERN("\\A-[lfkrmeo]\\z"), previous)
                ? HW_WORD_REPORTS
                : HW_WORD_OTHER;
 }
@@ -36,7 +34,7 @@ static void add_arguments(const HwJob *job, G_GNUC_UNUSED const char *report, GP
     g_autoptr(GPtrArray) own = g_ptr_array_new();
     g_autoptr(GString) filter = g_string_new("--run_test=");
 
-    hw_stream_take_over(job, words);
+    hw_stream_take_over(job, role_of, words);
     if (job->kind == HW_JOB_LIST)
         hw_add_words(own, "--list_content=DOT", NULL);
     else
@@ -65,9 +63,9 @@ static void read_listing(HwJob *job, G_GNUC_UNUSED const char *report)
 
     job->listing = hw_listing_new();
     for (char **text = lines; *text; text++) {
-        g_autofree char *name = hw_find("^tu\\d+\\[shape=Mrecord.*?,label=\"([^|]*)\\|", *text);
-        g_autofree char *file = name ? hw_find("\\|(.*?)\\(\\d+\\)[|\"]", *text) : NULL;
-        g_autofree char *line = name ? hw_find("\\|.*?\\((\\d+)\\)[|\"]", *text) : NULL;
+        g_autofree char *name = pattern_capture(PATTERN("^tu\\d+\\[shape=Mrecord.*?,label=\"([^|]*)\\|"), *text);
+        g_autofree char *file = name ? pattern_capture(PATTERN("\\|(.*?)\\(\\d+\\)[|\"]"), *text) : NULL;
+        g_autofree char *line = name ? pattern_capture(PATTERN("\\|.*?\\((\\d+)\\)[|\"]"), *text) : NULL;
         g_autofree char *test = g_strconcat(path->str, name, NULL);
 
         if (g_str_equal(*text, "}"))
@@ -129,7 +127,7 @@ static void read_line(HwStream *stream, const char *line)
 
 static void read_results(HwJob *job, G_GNUC_UNUSED const char *report)
 {
-    hw_stream_read(job, read_line);
+    hw_stream_read(job, ENTER_CASE, read_line);
 }
 
 const HwRunner hw_runner_boost = {.name = "boost",

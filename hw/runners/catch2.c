@@ -1,5 +1,6 @@
 /* Catch2 2 and 3, by their XML reporter. The two differ only in how they list their tests. */
 #include "hw/runners/stream.h"
+#include "hw/runners/xml.h"
 #include <string.h>
 
 #define TEST_LINE "<TestCase name="
@@ -7,6 +8,7 @@
 #define FAILED_LINE "<Expression success=\"false\""
 #define FATAL_LINE "<FatalErrorCondition"
 #define LAST_LINE "</Catch"
+#define REPORT_OPTION "(?:-[rodv]|--(?:reporter|out|durations|verbosity|shard-count|shard-index))"
 #define SPECIAL "\\,[]\"~"
 
 static const char *const test_ends[] = {"</TestCase>", NULL};
@@ -15,22 +17,14 @@ static const char *const marks[] = {TEST_LINE,  RESULT_LINE, FAILED_LINE, "<Fail
 static const char *const unset[] = {"BAZEL_TEST",       "TESTBRIDGE_TEST_ONLY", "TEST_TOTAL_SHARDS",
                                     "TEST_SHARD_INDEX", "XML_OUTPUT_FILE",      NULL};
 
-static gboolean matches(const char *pattern, const char *word)
-{
-    return g_regex_match_simple(pattern, word, G_REGEX_RAW, 0);
-}
-
 /* A word chooses tests unless it is an option, or follows one that may take a value. */
 static HwWordRole role_of(const char *word, const char *previous)
 {
-    static const char reporting[] = "\\A(?:-[rodv]|--(?:reporter|out|durations|verbosity|shard-count|shard-index))";
-    g_autofree char *alone = g_strconcat(reporting, "\\z", NULL);
-    g_autofree char *with_value = g_strconcat(reporting, "(?:[=:]|\\z)", NULL);
-
-    if (matches(with_value, word) || matches(alone, previous) || matches("\\A(?:-s|--success)\\z", word))
+    if (pattern_in(PATTERN("\\A(?:" REPORT_OPTION "(?:[=:]|\\z)|(?:-s|--success)\\z)"), word) ||
+        pattern_in(PATTERN("\\A" REPORT_OPTION "\\z"), previous))
         return HW_WORD_REPORTS;
-    return *word == '-' || matches("\\A(?!(?:-[sbeia#]|--(?:success|break|nothrow|invisibles|abort|filenames-as-tags|"
-                                   "skip-benchmarks|allow-running-no-tests))\\z)-[^=]*\\z",
+    return *word == '-' || pattern_in(PATTERN("\\A(?!(?:-[sbeia#]|--(?:success|break|nothrow|invisibles|abort|"
+                                   "filenames-as-tags|skip-benchmarks|allow-running-no-tests))\\z)-[^=]*\\z"),
                                    previous)
                ? HW_WORD_OTHER
                : HW_WORD_CHOOSES;
@@ -42,7 +36,7 @@ static char *spec_of(const GPtrArray *tests, const char *before, const char *bet
     GString *spec = g_string_new(NULL);
 
     EACH (const char, test, tests) {
-        g_autofree char *name = hw_escape_name(test, SPECIAL);
+        g_autofree char *name = text_escape(test, SPECIAL);
 
         g_string_append_printf(spec, "%s%s\"%s\"", spec->len ? between : "", before, name);
     }
@@ -51,7 +45,7 @@ static char *spec_of(const GPtrArray *tests, const char *before, const char *bet
 
 static void add_arguments(const HwJob *job, G_GNUC_UNUSED const char *report, GPtrArray *words)
 {
-    const gboolean chooses = hw_stream_take_over(job, words);
+    const gboolean chooses = hw_stream_take_over(job, role_of, words);
 
     if (job->kind == HW_JOB_LIST && job->second_try)
         hw_add_words(words, "*", "--list-test-names-only", "--verbosity", "high", NULL);
@@ -70,15 +64,16 @@ static void add_arguments(const HwJob *job, G_GNUC_UNUSED const char *report, GP
 }
 
 /* Version 2 prints `name<tab>@file:line`, or `file(line)`, and exits with their number. */
-static void read_names(HwJob *job, char *const *lines)
+static void read_names(HwJob *job)
 {
     enum { HIGHEST_STATUS = 255 };
+    g_auto(GStrv) lines = g_strsplit_set(job->kept_lines, "\n", -1);
     guint count = 0;
 
-    for (; *lines; lines++) {
-        g_autofree char *name = hw_find("^(?|\"(#.*)\"|(.*))\\t@", *lines);
-        g_autofree char *file = hw_find("\\t@(.*)[:(]\\d+\\)?$", *lines);
-        g_autofree char *line = hw_find("[:(](\\d+)\\)?$", *lines);
+    for (char **text = lines; *text; text++) {
+        g_autofree char *name = pattern_capture(PATTERN("^(?|\"(#.*)\"|(.*))\\t@"), *text);
+        g_autofree char *file = pattern_capture(PATTERN("\\t@(.*)[:(]\\d+\\)?$"), *text);
+        g_autofree char *line = pattern_capture(PATTERN("[:(](\\d+)\\)?$"), *text);
 
         if (name && file && line) {
             hw_stream_list(job, g_strstrip(name), file, line);
@@ -89,30 +84,20 @@ static void read_names(HwJob *job, char *const *lines)
         job->status = 0;
 }
 
-static void read_matching_tests(HwJob *job, char *const *lines)
+static void read_matching_tests(HwJob *job)
 {
-    g_autofree char *name = NULL;
-    g_autofree char *file = NULL;
+    for (const char *at = job->kept_lines; (at = strstr(at, "<TestCase>")); at++) {
+        g_auto(HwXml) test = hw_xml_read(at);
 
-    for (; *lines; lines++) {
-        char **part = strstr(*lines, "<Name>") ? &name : strstr(*lines, "<File>") ? &file : NULL;
-        g_autofree char *line = strstr(*lines, "<Line>") ? hw_find("\\d+", *lines) : NULL;
-
-        if (part) {
-            g_free(*part);
-            *part = hw_xml_find(">(.*)</", *lines);
-        } else if (line && name && file) {
-            hw_stream_list(job, name, file, line);
-        }
+        if (test.closed)
+            hw_stream_list(job, hw_xml_value(&test, "Name"), hw_xml_value(&test, "File"), hw_xml_value(&test, "Line"));
     }
 }
 
 static void read_listing(HwJob *job, G_GNUC_UNUSED const char *report)
 {
-    g_auto(GStrv) lines = g_strsplit_set(job->kept_lines, "\n", -1);
-
     job->listing = hw_listing_new();
-    (job->second_try ? read_names : read_matching_tests)(job, lines);
+    (job->second_try ? read_names : read_matching_tests)(job);
     if (strstr(job->kept_lines, "assertions in") || strstr(job->kept_lines, "assertions:"))
         job->failure = g_strdup("asked to list its tests, the program ran them: its main() has to hand argc and argv "
                                 "to Catch::Session");
@@ -125,16 +110,16 @@ static gboolean lists_otherwise(const HwJob *job)
 
 static void read_line(HwStream *stream, const char *line)
 {
+    g_auto(HwXml) tag = hw_xml_read(line);
+
     if (g_str_has_prefix(line, TEST_LINE)) {
-        g_autofree char *name = g_strstrip(hw_xml_attribute(line, "name"));
+        g_autofree char *name = hw_stream_test_of(hw_xml_value(&tag, "name"));
 
         hw_stream_begin(stream, name);
     } else if (g_str_has_prefix(line, RESULT_LINE)) {
-        g_autofree char *seconds = hw_xml_attribute(line, "durationInSeconds");
-
-        if (!strstr(line, "success=\"true\""))
+        if (!g_str_equal(hw_xml_value(&tag, "success"), "true"))
             hw_stream_conclude(stream, HW_FAILED, "no assertion failed, but Catch2 takes the test as failed");
-        hw_stream_end(stream, g_ascii_strtod(seconds, NULL));
+        hw_stream_end(stream, g_ascii_strtod(hw_xml_value(&tag, "durationInSeconds"), NULL));
     } else if (g_str_has_prefix(line, LAST_LINE)) {
         stream->finished = TRUE;
     } else if (g_str_has_prefix(line, "<Skip")) {
@@ -151,7 +136,7 @@ static void read_line(HwStream *stream, const char *line)
 
 static void read_results(HwJob *job, G_GNUC_UNUSED const char *report)
 {
-    hw_stream_read(job, read_line);
+    hw_stream_read(job, TEST_LINE, read_line);
 }
 
 const HwRunner hw_runner_catch2 = {.name = "catch2",

@@ -5,12 +5,13 @@ static void read_results(HwJob *job, G_GNUC_UNUSED const char *report)
 {
     const char *test = job->tests->pdata[0];
     g_autofree char *line = hw_last_line(job->output);
-    g_autofree char *proof = job->suite->ran ? hw_find(job->suite->ran, job->output) : NULL;
+    g_autoptr(Pattern) proof = job->suite->ran ? pattern_new_multiline(job->suite->ran, NULL) : NULL;
+    const gboolean ran = pattern_in(proof, job->output);
 
-    ((HwResult *)g_hash_table_lookup(job->results, test))->cases = proof != NULL;
+    ((HwResult *)g_hash_table_lookup(job->results, test))->cases = (guint)ran;
     if (!hw_job_is_clean(job))
         hw_job_conclude_failure(job, test, line);
-    else if (proof)
+    else if (ran)
         hw_job_conclude(job, test, HW_PASSED, "passed");
     else if (job->suite->ran)
         hw_job_conclude(job, test, HW_ABSENT, "the output does not match `ran`, so the case may not have run");

@@ -66,20 +66,6 @@ static const HwNaming naming = {.joint = ".",
                                 .indent = "  ",
                                 .remark = "  #"};
 
-char *hw_gtest_test_of(const char *instance)
-{
-    const char *dot = strchr(instance, '.');
-
-    if (!dot)
-        return g_strdup(instance);
-
-    g_autofree char *suite = g_strndup(instance, (gsize)(dot - instance));
-    g_auto(GStrv) parts = g_strsplit(*suite ? suite : "/", "/", 3);
-    const guint count = g_strv_length(parts);
-    const gboolean prefixed = count == 3 || (count == 2 && strchr(dot, '/'));
-    return g_strdup_printf("%s%.*s", parts[prefixed], (int)strcspn(dot, "/"), dot);
-}
-
 /* A filter has no escapes, so its own characters in a name become wildcards. */
 static void add_patterns(GString *filter, const char *test, const GPtrArray *instances)
 {
@@ -152,8 +138,7 @@ static HwWordRole role_of(const char *word, G_GNUC_UNUSED const char *previous)
 {
     if (g_str_has_prefix(word, FILTER_FLAG))
         return HW_WORD_CHOOSES;
-    return g_regex_match_simple("\\A--gtest_(?:output|color|repeat|also_run_disabled_tests|brief)(?:=|\\z)", word,
-                                G_REGEX_RAW, 0)
+    return pattern_in(PATTERN("\\A--gtest_(?:output|color|repeat|also_run_disabled_tests|brief)(?:=|\\z)"), word)
                ? HW_WORD_REPORTS
                : HW_WORD_OTHER;
 }

@@ -1,9 +1,24 @@
 /* Reads what a GoogleTest program answers. Only its JSON report can show a pass. Its output tells what went wrong in a
  * process that died, and in which test a sanitizer spoke. */
 #include "hw/runners/gtest.h"
+#include "tool/base/json.h"
 #include <string.h>
 
 #define OUTSIDE "(outside its tests)"
+
+char *hw_gtest_test_of(const char *instance)
+{
+    const char *dot = strchr(instance, '.');
+
+    if (!dot)
+        return g_strdup(instance);
+
+    g_autofree char *suite = g_strndup(instance, (gsize)(dot - instance));
+    g_auto(GStrv) parts = g_strsplit(*suite ? suite : "/", "/", 3);
+    const guint count = g_strv_length(parts);
+    const gboolean prefixed = count == 3 || (count == 2 && strchr(dot, '/'));
+    return g_strdup_printf("%s%.*s", parts[prefixed], (int)strcspn(dot, "/"), dot);
+}
 
 static gboolean is_disabled(const char *instance)
 {
@@ -17,21 +32,24 @@ static const char *text_of(const json_t *object, const char *key)
     return text ? text : "";
 }
 
-static gboolean unescape(const GMatchInfo *match, GString *out, gpointer unused G_GNUC_UNUSED)
-{
-    g_autofree char *digits = g_match_info_fetch(match, 1);
-
-    g_string_append_c(out, (char)g_ascii_strtoull(digits, NULL, 16));
-    return FALSE;
-}
-
-/* Where `char` is signed, GoogleTest writes each byte of a UTF-8 character as a character of its own. */
+/* Where `char` is signed, GoogleTest writes each byte of a UTF-8 character as a character of its own. A test's own text
+ * may be in any encoding. */
 static json_t *parse_report(const char *report)
 {
-    g_autoptr(GRegex) escape = g_regex_new("\\\\(?:u00([89A-F][0-9A-F])|.(*SKIP)(*FAIL))", G_REGEX_RAW, 0, NULL);
-    g_autofree char *bytes = g_regex_replace_eval(escape, report, -1, 0, 0, unescape, NULL, NULL);
+    const Pattern *escape = PATTERN("\\\\(?:u00(?<byte>[89A-F][0-9A-F])|.(*SKIP)(*FAIL))");
+    const gsize length = strlen(report);
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    guint at = 0;
 
-    return hw_parse_json(bytes);
+    for (Match match; pattern_find(escape, report, length, at, &match); at = match_next(&match)) {
+        g_autofree char *digits = match_text(&match, "byte");
+
+        g_string_append_len(bytes, report + at, match.groups[0].start - at);
+        g_string_append_c(bytes, (char)g_ascii_strtoull(digits, NULL, 16));
+    }
+
+    g_autofree char *valid = g_utf8_make_valid(g_string_append(bytes, report + at)->str, -1);
+    return json_loads(valid, JSON_ALLOW_NUL, NULL);
 }
 
 /* Calls `visit` for each test of a report or listing. FALSE if the text is neither. */
@@ -117,7 +135,7 @@ static void add_failed(HwJob *job, const char *name, const char *instance)
     if (g_str_equal(name, instance))
         return;
     if (!result->failed)
-        result->failed = g_ptr_array_new_with_free_func(g_free);
+        result->failed = strings_new();
     g_ptr_array_add(result->failed, g_strdup(instance));
 }
 
@@ -157,7 +175,7 @@ static char *failure_in_output(const HwJob *job, const char *name)
 {
     const GString *output = ((const HwResult *)g_hash_table_lookup(job->results, name))->output;
     g_autofree char *failure =
-        output ? hw_find(": Failure\\r?\\n(?:(?!.*: Failure\\r?$|\\[  FAILED  ]).*\\n)*", output->str) : NULL;
+        output ? pattern_capture(PATTERN("(?m)(: Failure\\r?\\n(?:(?!.*: Failure\\r?$|\\[  FAILED  ]).*\\n)*)"), output->str) : NULL;
 
     return failure ? summarise(failure) : NULL;
 }

@@ -24,12 +24,13 @@ static void read_results(HwJob *job, G_GNUC_UNUSED const char *report)
 {
     const char *test = job->tests->pdata[0];
     const char *summary = g_strrstr(job->output, "result: ");
-    g_autofree char *name = g_regex_escape_string(test, -1);
-    g_autofree char *load_line = g_strdup_printf("Load Test Case: %s(?: in .*)?\\r?$", name);
-    g_autofree char *loaded = hw_find(load_line, job->output);
-    g_autofree char *cause = hw_find("^.*(?:\\[E:|expected |[Ee]rror|failed).*", job->output);
-    const guint total = summary ? hw_find_count("Total test cases: (\\d+)", summary) : 0;
-    const guint succeeded = summary ? hw_find_count("Succeeded: (\\d+)", summary) : 0;
+    g_autofree char *name = pattern_escape(test);
+    g_autofree char *expression = g_strdup_printf("Load Test Case: %s(?: in .*)?$", name);
+    g_autoptr(Pattern) load_line = pattern_new_multiline(expression, NULL);
+    const gboolean loaded = pattern_in(load_line, job->output);
+    g_autofree char *cause = pattern_capture(PATTERN("(*ANYCRLF)(?m)^(.*(?:\\[E:|expected |[Ee]rror|failed).*)"), job->output);
+    const guint total = pattern_number(PATTERN("Total test cases: (\\d+)"), summary);
+    const guint succeeded = pattern_number(PATTERN("Succeeded: (\\d+)"), summary);
 
     ((HwResult *)g_hash_table_lookup(job->results, test))->cases = total;
     if (!hw_job_is_clean(job) && (loaded || was_cut_short(job)))
@@ -38,10 +39,10 @@ static void read_results(HwJob *job, G_GNUC_UNUSED const char *report)
         hw_job_conclude(job, test, HW_VANISHED, "the runner stopped without a summary: %s", cause ? cause : "no error");
     else if (!loaded || !total)
         hw_job_conclude(job, test, HW_ABSENT, "the runner ran no case %s", test);
-    else if (hw_find_count("Not implemented: (\\d+)", summary))
+    else if (pattern_number(PATTERN("Not implemented: (\\d+)"), summary))
         hw_job_conclude(job, test, HW_FAILED, "Not implemented");
     else if (succeeded != total)
-        hw_job_conclude(job, test, hw_find_count("\\tFailed: (\\d+)", summary) ? HW_FAILED : HW_SKIPPED,
+        hw_job_conclude(job, test, pattern_number(PATTERN("\\tFailed: (\\d+)"), summary) ? HW_FAILED : HW_SKIPPED,
                         "%u of %u cases succeeded", succeeded, total);
     else
         hw_job_conclude(job, test, HW_PASSED, "passed");

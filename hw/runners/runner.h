@@ -1,8 +1,11 @@
 /* A runner knows one test program: how to make it run chosen tests, and how to read what it says. */
 #pragma once
 #include "hw/batch.h"
-#include "hw/device.h"
-#include "tool/base/json.h"
+#include "hw/transports/transport.h"
+#include "tool/base/pattern.h"
+
+/* As hw_word_role. */
+typedef HwWordRole (*HwRoleOf)(const char *word, const char *previous);
 
 typedef struct {
     const char *name;
@@ -27,19 +30,12 @@ typedef struct {
     char *(*test_of)(const char *instance);
     /* The filter by which the user bounds a whole run, or NULL. */
     const char *(*own_filter)(const HwTarget *target, const HwSuite *suite);
-    /* As hw_word_role. */
-    HwWordRole (*role_of)(const char *word, const char *previous);
+    HwRoleOf role_of;
 } HwRunner;
 
 extern const HwRunner hw_runner_gtest, hw_runner_command, hw_runner_onnx, hw_runner_acl;
 extern const HwRunner hw_runner_catch2, hw_runner_doctest, hw_runner_boost;
 const HwRunner *hw_runner(const HwSuite *suite);
-
-/* Fills in a job's listing, or its results and hits, from its output and files. */
-void hw_job_read(HwJob *job, const char *report, const char *hits);
-
-/* Whether a list job has to run once more, in another way. If so, it is made ready for that. */
-gboolean hw_job_lists_again(HwJob *job);
 
 /* Adds an empty result. */
 HwResult *hw_job_expect(HwJob *job, const char *name);
@@ -48,10 +44,3 @@ void hw_job_take_section(HwJob *job, const char *name, guint index);
 void hw_job_conclude(HwJob *job, const char *test, HwOutcome outcome, const char *format, ...) G_GNUC_PRINTF(4, 5);
 /* For a process that did not end cleanly: a failure, unless it never got to start. `line` is what it last said. */
 void hw_job_conclude_failure(HwJob *job, const char *test, const char *line);
-
-/* The first group of the pattern's first match, or the whole match; NULL if there is none. */
-char *hw_find(const char *pattern, const char *text);
-guint hw_find_count(const char *pattern, const char *text);
-
-/* Parses a report in which a test's own text may be in any encoding. */
-json_t *hw_parse_json(const char *bytes);

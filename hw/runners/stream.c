@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-enum { LONGEST_DETAIL = 300 };
-
 static HwResult *running(const HwStream *stream)
 {
     return stream->name ? g_hash_table_lookup(stream->job->results, stream->name) : NULL;
@@ -79,7 +77,7 @@ static void expect_the_rest(HwJob *job)
             hw_job_expect(job, test->data)->test = g_strdup(test->data);
 }
 
-void hw_stream_read(HwJob *job, void (*read_line)(HwStream *stream, const char *line))
+void hw_stream_read(HwJob *job, const char *heartbeat, void (*read_line)(HwStream *stream, const char *line))
 {
     g_auto(GStrv) lines = g_strsplit_set(job->kept_lines, "\n", -1);
     g_autoptr(GString) path = g_string_new(NULL);
@@ -91,7 +89,7 @@ void hw_stream_read(HwJob *job, void (*read_line)(HwStream *stream, const char *
             read_sanitizer_report(&stream, *line + strlen(HW_SANITIZER_MARK));
         else if (!job->ended_in)
             read_line(&stream, *line);
-        if (g_str_has_prefix(*line, hw_runner(job->suite)->heartbeat) && !job->ended_in)
+        if (g_str_has_prefix(*line, heartbeat) && !job->ended_in)
             hw_job_take_section(job, stream.name, begun++);
     }
     if (stream.name && !job->ended_in) {
@@ -120,12 +118,12 @@ void hw_stream_list(HwJob *job, const char *test, const char *file, const char *
     g_hash_table_insert(job->origins, g_strdup(test), g_strconcat(file, ":", line, NULL));
 }
 
-gboolean hw_stream_take_over(const HwJob *job, GPtrArray *words)
+gboolean hw_stream_take_over(const HwJob *job, HwRoleOf role_of, GPtrArray *words)
 {
     gboolean chooses = FALSE;
 
     for (guint i = words->len; i-- > 1;) {
-        const HwWordRole role = hw_word_role(job->suite->runner, words->pdata[i], i > 1 ? words->pdata[i - 1] : "");
+        const HwWordRole role = role_of(words->pdata[i], i > 1 ? words->pdata[i - 1] : "");
 
         if (role == HW_WORD_REPORTS || (role == HW_WORD_CHOOSES && job->kind != HW_JOB_WHOLE))
             g_ptr_array_remove_index(words, i);
@@ -133,58 +131,4 @@ gboolean hw_stream_take_over(const HwJob *job, GPtrArray *words)
             chooses |= role == HW_WORD_CHOOSES;
     }
     return chooses;
-}
-
-static char *without_entities(const char *text)
-{
-    static const char *const entities[] = {"&lt;", "<", "&gt;", ">", "&quot;", "\"", "&apos;", "'", "&amp;", "&"};
-    GString *plain = g_string_new(text);
-
-    for (gsize i = 0; i < G_N_ELEMENTS(entities); i += 2)
-        g_string_replace(plain, entities[i], entities[i + 1], 0);
-    return g_string_free(plain, FALSE);
-}
-
-char *hw_xml_find(const char *pattern, const char *line)
-{
-    g_autofree char *text = hw_find(pattern, line);
-
-    return text ? g_strstrip(without_entities(text)) : NULL;
-}
-
-char *hw_xml_attribute(const char *line, const char *name)
-{
-    g_autofree char *opening = g_strconcat(" ", name, "=\"", NULL);
-    const char *start = strstr(line, opening);
-    const char *value = start ? start + strlen(opening) : "";
-    g_autofree char *text = g_strndup(value, strcspn(value, "\""));
-
-    return without_entities(text);
-}
-
-char *hw_xml_detail(const HwJob *job, const char *line)
-{
-    g_autofree char *closing = g_strdup_printf("</%.*s>", (int)strcspn(line + 1, " >"), line + 1);
-    const char *start = strstr(job->output, line);
-    const char *end = start ? strstr(start, closing) : NULL;
-
-    if (!end || end < start + strlen(line))
-        return g_strdup("failed");
-
-    g_autofree char *inside = g_strndup(start + strlen(line), (gsize)(end - start) - strlen(line));
-    g_autoptr(GRegex) between = g_regex_new("\\s*</Original>\\s*<Expanded>\\s*", G_REGEX_RAW, 0, NULL);
-    g_autoptr(GRegex) tags = g_regex_new("(?:\\s|<[^>]*>)+", G_REGEX_RAW, 0, NULL);
-    g_autofree char *joined = g_regex_replace_literal(between, inside, -1, 0, ", which is ", 0, NULL);
-    g_autofree char *words = g_regex_replace_literal(tags, joined, -1, 0, " ", 0, NULL);
-    g_autofree char *text = g_strstrip(without_entities(words));
-    return g_strndup(*text ? text : "failed", LONGEST_DETAIL);
-}
-
-char *hw_escape_name(const char *name, const char *special)
-{
-    GString *escaped = g_string_new(NULL);
-
-    for (; *name; name++)
-        g_string_append_printf(escaped, "%s%c", strchr(special, *name) ? "\\" : "", *name);
-    return g_string_free(escaped, FALSE);
 }

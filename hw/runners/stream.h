@@ -12,7 +12,8 @@ typedef struct {
     GString *path;     /* for the runner's own use */
 } HwStream;
 
-void hw_stream_read(HwJob *job, void (*read_line)(HwStream *stream, const char *line));
+/* A test begins at each line with `heartbeat`. */
+void hw_stream_read(HwJob *job, const char *heartbeat, void (*read_line)(HwStream *stream, const char *line));
 
 void hw_stream_begin(HwStream *stream, const char *test);
 /* Of several conclusions the first failure stands. */
@@ -29,14 +30,4 @@ void hw_stream_list(HwJob *job, const char *test, const char *file, const char *
 
 /* Takes out of a command what asks for a report, and unless the whole program is to run, what chooses tests. Tells
  * whether a choice stays. */
-gboolean hw_stream_take_over(const HwJob *job, GPtrArray *words);
-
-/* The first group of a pattern's match in a line of XML, with its entities replaced; or NULL. */
-char *hw_xml_find(const char *pattern, const char *line);
-/* The value of an attribute, or "". */
-char *hw_xml_attribute(const char *line, const char *name);
-/* The text inside the element that the line opens, on one line, as far as the output still has it. */
-char *hw_xml_detail(const HwJob *job, const char *line);
-
-/* The name with a backslash before each of the `special` characters. */
-char *hw_escape_name(const char *name, const char *special);
+gboolean hw_stream_take_over(const HwJob *job, HwRoleOf role_of, GPtrArray *words);

@@ -3,6 +3,7 @@
 
 #include "hw/files.h"
 #include "hw/runners/runner.h"
+#include "hw/device.h"
 
 enum { DEFAULT_SLOTS = 8, QUEUE_SECONDS = 6 * 3600, SUBMIT_OUTPUT_LIMIT = 65536 };
 
@@ -20,7 +21,7 @@ static void add_words(G_GNUC_UNUSED const HwDevice *device, const char *command,
 
 static gboolean refuse(G_GNUC_UNUSED const HwDevice *device, G_GNUC_UNUSED HwCommand *command, GError **error)
 {
-    return hw_fail(error, "a batch target runs bundles only");
+    return fail(error, STATUS_OUTSIDE_FAILED, "a batch target runs bundles only");
 }
 
 const HwTransport hw_transport_batch = {
@@ -56,9 +57,9 @@ static gboolean write_down(const HwDevice *device, HwCommand *command, G_GNUC_UN
     GPtrArray *words = all->run->len ? all->clean_up : all->run;
 
     hw_add_words(words, command->program ? command->program : "", command->directory, NULL);
-    hw_add_all(words, (char *const *)hw_vector(command->env));
+    hw_add_list(words, command->env);
     hw_add_words(words, "--", NULL);
-    hw_add_all(words, (char *const *)hw_vector(command->argv));
+    hw_add_list(words, command->argv);
     if (command->flags)
         g_string_append(all->flags, command->flags->str);
     return FALSE;
@@ -67,7 +68,7 @@ static gboolean write_down(const HwDevice *device, HwCommand *command, G_GNUC_UN
 HwWords hw_batch_words(HwJob *job)
 {
     static const HwTransport writer = {.add_words = add_words, .run = write_down};
-    HwWords words = {g_ptr_array_new_with_free_func(g_free), g_ptr_array_new_with_free_func(g_free),
+    HwWords words = {strings_new(), strings_new(),
                      g_string_new(NULL)};
 
     run_on_fake(&(FakeDevice){.words = &words}, job, &writer, HW_BUNDLE_ROOT);
@@ -134,7 +135,7 @@ static void submit(gpointer data, gpointer directory)
 {
     HwSubmission *submission = data;
     const HwTarget *target = submission->target;
-    const double limit = hw_start_timeout(target) + 60 * target->max_minutes;
+    const double limit = hw_start_timeout(target, hw_transport(target)) + 60 * target->max_minutes;
     const char *const argv[] = {"sh", "-c", target->submit, NULL};
     g_auto(GStrv) env = g_environ_setenv(g_environ_setenv(g_get_environ(), "UNSKIP_BUNDLE", submission->bundle, TRUE),
                                          "UNSKIP_RESULTS", submission->results, TRUE);

@@ -1,5 +1,5 @@
 /* Runs tests on this machine, directly or under a wrapper such as qemu or valgrind. */
-#include "hw/device.h"
+#include "hw/transports/transport.h"
 #include <errno.h>
 #include <ftw.h>
 #include <stdio.h>
@@ -53,9 +53,9 @@ gboolean hw_local_run(G_GNUC_UNUSED const HwDevice *device, HwCommand *command, 
     }
     nftw(command->scratch, clear_entry, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS);
     if (g_mkdir_with_parents(tmp, S_IRWXU) != 0)
-        return hw_fail(error, "%s: %s", tmp, g_strerror(errno));
+        return fail(error, STATUS_OUTSIDE_FAILED, "%s: %s", tmp, g_strerror(errno));
     if (g_mkdir_with_parents(command->directory, 0777) != 0)
-        return hw_fail(error, "%s: %s", command->directory, g_strerror(errno));
+        return fail(error, STATUS_OUTSIDE_FAILED, "%s: %s", command->directory, g_strerror(errno));
     if (command->flags && command->flags->len && !g_file_set_contents(flags, command->flags->str, -1, error))
         return FALSE;
     command->missing = command->program && access(command->program, F_OK) != 0;

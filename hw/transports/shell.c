@@ -71,7 +71,7 @@ void hw_answer_hear(HwProcess *process, const char *bytes, gsize length)
 
 static gboolean converse(const HwDevice *device, HwCommand *command, const char *word, GBytes *script, GError **error)
 {
-    g_autoptr(GPtrArray) argv = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) argv = strings_new();
     g_autoptr(GString) pending = g_string_new(NULL);
     g_autoptr(GString) errors = g_string_new(NULL);
     HwAnswer answer = {command, word, HW_BEFORE_START, pending, FALSE};
@@ -81,7 +81,7 @@ static gboolean converse(const HwDevice *device, HwCommand *command, const char 
     HwProcess process = {.argv = hw_vector(argv),
                          .input = script,
                          .lifeline = TRUE,
-                         .deadline = hw_deadline(hw_start_timeout(device->target)),
+                         .deadline = hw_deadline(hw_start_timeout(device->target, device->transport)),
                          .errors = errors,
                          .on_output = hw_answer_hear,
                          .data = &answer};
@@ -98,7 +98,7 @@ static gboolean converse(const HwDevice *device, HwCommand *command, const char 
 
     g_autofree char *line = hw_last_line(errors->str);
     const char *what = answer.part == HW_BEFORE_START ? "did not reach the device" : "lost the device in mid-run";
-    return hw_fail(error, "%s %s%s%s", process.argv[0], never_started ? "did not start the job in time" : what,
+    return fail(error, STATUS_OUTSIDE_FAILED, "%s %s%s%s", process.argv[0], never_started ? "did not start the job in time" : what,
                    *line ? ": " : "", line);
 }
 
@@ -132,7 +132,7 @@ gboolean hw_remote_inventory(const HwDevice *device, const char *directory, cons
 {
     g_autofree char *word = random_word();
     g_autoptr(GBytes) script = hw_shell(device->target)->inventory(directory, names, word);
-    HwCommand command = {.timeout = hw_start_timeout(device->target),
+    HwCommand command = {.timeout = hw_start_timeout(device->target, device->transport),
                          .output_limit = HW_FILE_LIMIT,
                          .output = g_string_truncate(inventory->files, 0),
                          .report = g_string_truncate(inventory->absolute, 0),
@@ -142,5 +142,5 @@ gboolean hw_remote_inventory(const HwDevice *device, const char *directory, cons
         return FALSE;
 
     g_autofree char *line = hw_last_line(inventory->files->str);
-    return command.status == 0 || hw_fail(error, "cannot use the directory %s: %s", directory, line);
+    return command.status == 0 || fail(error, STATUS_OUTSIDE_FAILED, "cannot use the directory %s: %s", directory, line);
 }

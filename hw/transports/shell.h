@@ -8,7 +8,7 @@
  *
  * N is `missing` if there was no such program. Without the last marker the transport failed, whatever its status. */
 #pragma once
-#include "hw/device.h"
+#include "hw/transports/transport.h"
 
 #define HW_MANIFEST_FILE "manifest"
 

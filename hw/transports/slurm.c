@@ -1,5 +1,5 @@
 /* Runs each job through srun. Time in the queue counts against `start_timeout`, never against the test. */
-#include "hw/device.h"
+#include "hw/transports/transport.h"
 
 static void add_option(GPtrArray *argv, const char *name, const char *value)
 {

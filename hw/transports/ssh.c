@@ -1,5 +1,5 @@
 /* Reaches a board or a Windows machine through the system's OpenSSH, over one shared connection for each device. */
-#include "hw/device.h"
+#include "hw/transports/transport.h"
 
 static void add_connection(const HwDevice *device, GPtrArray *argv)
 {
@@ -28,7 +28,7 @@ static void connect_device(HwDevice *device)
 /* It has to work after an interrupt too, when hw_process_run starts nothing more. */
 static void disconnect_device(HwDevice *device)
 {
-    g_autoptr(GPtrArray) argv = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) argv = strings_new();
 
     if (!device->sockets)
         return;

@@ -3,6 +3,7 @@
 #include "hw/transports/shell.h"
 #include "tests/fuzz/common.h"
 #include "tool/sweep/execute/execute.h"
+#include "hw/device.h"
 
 static const HwTarget target = {.libraries = (char *[]){"libnpu.so", NULL}, .backend_down = (char *[]){"down", NULL}};
 

@@ -1,6 +1,6 @@
 #include "tool/project/workspace.h"
 
-#include "hw/device.h"
+#include "hw/words.h"
 #include "hw/process.h"
 #include "tool/git/checkout.h"
 #include "tool/project/follow.h"

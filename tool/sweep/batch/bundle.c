@@ -1,6 +1,6 @@
 #include "tool/sweep/batch/bundle.h"
 
-#include "hw/device.h"
+#include "hw/transports/transport.h"
 #include "tool/base/embedded.h"
 #include "tool/git/diff.h"
 #include "tool/project/leftovers.h"
