@@ -1,9 +1,9 @@
 /* Brings a device's copy of the files up to date. The device keeps a manifest of what it has. The manifest is deleted
  * before anything changes and is the last member of the archive, so a broken transfer is never taken for whole. */
+#include "hw/device.h"
 #include "hw/files.h"
 #include "hw/launch.h"
 #include "hw/transports/shell.h"
-#include "hw/device.h"
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
@@ -171,7 +171,8 @@ static gboolean deploy(HwDevice *device, const char *base, GError **error)
     if (!hw_remote_inventory(device, root, outdated, &inventory, error))
         return FALSE;
     add_differing(manifest, present->str, lacking);
-    return !lacking->len || fail(error, STATUS_OUTSIDE_FAILED, "the files did not arrive in %s; is there room, and a tar program?", root);
+    return !lacking->len || fail(error, STATUS_OUTSIDE_FAILED,
+                                 "the files did not arrive in %s; is there room, and a tar program?", root);
 }
 
 gboolean hw_device_clean(HwDevice *device)

@@ -28,7 +28,8 @@ static gboolean add_pattern(GHashTable *files, const char *area, const char *roo
     static const char *const no_values[] = {NULL};
     g_autofree char *pattern = hw_expand(written, no_values);
     g_autofree char *root_glob = text_escape(root, "*?[\\");
-    g_autofree char *whole = g_path_is_absolute(pattern) ? g_strdup(pattern) : g_strconcat(root_glob, "/", pattern, NULL);
+    g_autofree char *whole =
+        g_path_is_absolute(pattern) ? g_strdup(pattern) : g_strconcat(root_glob, "/", pattern, NULL);
     glob_t found = {0};
 
     glob(whole, 0, NULL, &found);

@@ -10,7 +10,9 @@ enum { SECTION_LIMIT = 4000 };
 static gboolean is_sanitizer_report(const char *line)
 {
     return (strstr(line, "runtime error: ") || strstr(line, "Sanitizer: ")) &&
-           pattern_in(PATTERN("(?::\\d+|<unknown>|\\+0x[0-9a-f]+\\)): runtime error: |(?:ERROR|WARNING): \\w+Sanitizer: "), line);
+           pattern_in(
+               PATTERN("(?::\\d+|<unknown>|\\+0x[0-9a-f]+\\)): runtime error: |(?:ERROR|WARNING): \\w+Sanitizer: "),
+               line);
 }
 
 static const char *find_any(const char *line, const char *const *texts)

@@ -1,7 +1,7 @@
 /* Shares jobs among devices. Each slot of each device has a thread that takes jobs from its target's queue. */
+#include "hw/device.h"
 #include "hw/files.h"
 #include "hw/launch.h"
-#include "hw/device.h"
 #include <string.h>
 
 enum { ATTEMPTS = 3, MOST_DEVICES_LOST_BY_ONE_JOB = 2 };

@@ -38,10 +38,13 @@ static void read_results(HwJob *job, const char *report)
 {
     const char *test = job->tests->pdata[0];
     const char *summary = g_strrstr(job->output, "Executed ");
-    g_autofree char *cause = pattern_capture(PATTERN("\"(?:expected_)?errors\" : \\[\"([^\\n]{1,300}?)(?:; |\"\\])"), report);
+    g_autofree char *cause =
+        pattern_capture(PATTERN("\"(?:expected_)?errors\" : \\[\"([^\\n]{1,300}?)(?:; |\"\\])"), report);
     const guint executed = pattern_number(PATTERN("Executed (\\d+) test"), summary);
     const guint passed = pattern_number(PATTERN("\\((\\d+) passed"), summary);
-    const guint failed = pattern_number(PATTERN("(\\d+) failed"), summary) + pattern_number(PATTERN("(\\d+) crashed"), summary) + pattern_number(PATTERN("(\\d+) expected failures"), summary);
+    const guint failed = pattern_number(PATTERN("(\\d+) failed"), summary) +
+                         pattern_number(PATTERN("(\\d+) crashed"), summary) +
+                         pattern_number(PATTERN("(\\d+) expected failures"), summary);
 
     ((HwResult *)g_hash_table_lookup(job->results, test))->cases = executed;
     if (failed)

@@ -22,7 +22,8 @@ static HwWordRole role_of(const char *word, const char *previous)
     if (pattern_in(PATTERN("\\A(?:--run_test=|-t\\z)"), word) || g_str_equal(previous, "-t"))
         return HW_WORD_CHOOSES;
     return pattern_in(PATTERN("\\A(?:--(?:log_\\w+|logger|report_\\w+|(?:no_)?color_output|output_format|show_progress)"
-               "(?:=|\\z)|-[lfkrmeox]\\z)"), word) ||
+                              "(?:=|\\z)|-[lfkrmeox]\\z)"),
+                      word) ||
                    pattern_in(PATTERN("\\A-[lfkrmeo]\\z"), previous)
                ? HW_WORD_REPORTS
                : HW_WORD_OTHER;

@@ -23,9 +23,10 @@ static HwWordRole role_of(const char *word, const char *previous)
     if (pattern_in(PATTERN("\\A(?:" REPORT_OPTION "(?:[=:]|\\z)|(?:-s|--success)\\z)"), word) ||
         pattern_in(PATTERN("\\A" REPORT_OPTION "\\z"), previous))
         return HW_WORD_REPORTS;
-    return *word == '-' || pattern_in(PATTERN("\\A(?!(?:-[sbeia#]|--(?:success|break|nothrow|invisibles|abort|"
-                                   "filenames-as-tags|skip-benchmarks|allow-running-no-tests))\\z)-[^=]*\\z"),
-                                   previous)
+    return *word == '-' ||
+                   pattern_in(PATTERN("\\A(?!(?:-[sbeia#]|--(?:success|break|nothrow|invisibles|abort|"
+                                      "filenames-as-tags|skip-benchmarks|allow-running-no-tests))\\z)-[^=]*\\z"),
+                              previous)
                ? HW_WORD_OTHER
                : HW_WORD_CHOOSES;
 }

@@ -175,7 +175,9 @@ static char *failure_in_output(const HwJob *job, const char *name)
 {
     const GString *output = ((const HwResult *)g_hash_table_lookup(job->results, name))->output;
     g_autofree char *failure =
-        output ? pattern_capture(PATTERN("(?m)(: Failure\\r?\\n(?:(?!.*: Failure\\r?$|\\[  FAILED  ]).*\\n)*)"), output->str) : NULL;
+        output ? pattern_capture(PATTERN("(?m)(: Failure\\r?\\n(?:(?!.*: Failure\\r?$|\\[  FAILED  ]).*\\n)*)"),
+                                 output->str)
+               : NULL;
 
     return failure ? summarise(failure) : NULL;
 }

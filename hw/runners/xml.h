@@ -1,7 +1,8 @@
 /* Reads a framework's XML one element at a time, with GMarkup.
  *
- * The report as a whole is no document: it shares the output with the tests' own text, a crash cuts it short, and a long
- * one loses its middle. So a runner finds an element by its mark, and has it parsed from there for as long as it is XML. */
+ * The report as a whole is no document: it shares the output with the tests' own text, a crash cuts it short, and a
+ * long one loses its middle. So a runner finds an element by its mark, and has it parsed from there for as long as it
+ * is XML. */
 #pragma once
 #include "hw/hw.h"
 

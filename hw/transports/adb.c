@@ -22,7 +22,8 @@ static void connect_device(HwDevice *device)
     hw_add_words(argv, "adb", NULL);
     hw_add_all(argv, device->target->options);
     hw_add_words(argv, "connect", device->name, NULL);
-    hw_process_run(&(HwProcess){.argv = hw_vector(argv), .deadline = hw_deadline(hw_start_timeout(device->target, device->transport))},
+    hw_process_run(&(HwProcess){.argv = hw_vector(argv),
+                                .deadline = hw_deadline(hw_start_timeout(device->target, device->transport))},
                    NULL);
 }
 

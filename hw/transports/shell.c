@@ -98,8 +98,8 @@ static gboolean converse(const HwDevice *device, HwCommand *command, const char 
 
     g_autofree char *line = hw_last_line(errors->str);
     const char *what = answer.part == HW_BEFORE_START ? "did not reach the device" : "lost the device in mid-run";
-    return fail(error, STATUS_OUTSIDE_FAILED, "%s %s%s%s", process.argv[0], never_started ? "did not start the job in time" : what,
-                   *line ? ": " : "", line);
+    return fail(error, STATUS_OUTSIDE_FAILED, "%s %s%s%s", process.argv[0],
+                never_started ? "did not start the job in time" : what, *line ? ": " : "", line);
 }
 
 static char *random_word(void)
@@ -142,5 +142,6 @@ gboolean hw_remote_inventory(const HwDevice *device, const char *directory, cons
         return FALSE;
 
     g_autofree char *line = hw_last_line(inventory->files->str);
-    return command.status == 0 || fail(error, STATUS_OUTSIDE_FAILED, "cannot use the directory %s: %s", directory, line);
+    return command.status == 0 ||
+           fail(error, STATUS_OUTSIDE_FAILED, "cannot use the directory %s: %s", directory, line);
 }

@@ -1,9 +1,9 @@
 /* What comes back from a device: the framed answer, and each runner's reading of the output, report and hits. */
+#include "hw/device.h"
 #include "hw/runners/runner.h"
 #include "hw/transports/shell.h"
 #include "tests/fuzz/common.h"
 #include "tool/sweep/execute/execute.h"
-#include "hw/device.h"
 
 static const HwTarget target = {.libraries = (char *[]){"libnpu.so", NULL}, .backend_down = (char *[]){"down", NULL}};
 

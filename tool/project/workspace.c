@@ -1,7 +1,7 @@
 #include "tool/project/workspace.h"
 
-#include "hw/words.h"
 #include "hw/process.h"
+#include "hw/words.h"
 #include "tool/git/checkout.h"
 #include "tool/project/follow.h"
 #include "tool/project/leftovers.h"
