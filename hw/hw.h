@@ -73,6 +73,8 @@ typedef enum { HW_WORD_OTHER, HW_WORD_CHOOSES, HW_WORD_REPORTS } HwWordRole;
 /* Whether an argument of a runner's program chooses tests, or only says how they are reported or repeated. `previous`
  * is the argument before it, or "". */
 HwWordRole hw_word_role(const char *runner, const char *word, const char *previous);
+/* The same for NAME=value. If that chooses tests, `*word` is the argument that does so too, interned. */
+HwWordRole hw_variable_role(const char *runner, const char *pair, const char **word);
 
 /* How many bytes of test names one process takes; 0 if it runs one test only. */
 gsize hw_batch_bytes(const HwTarget *target, const HwSuite *suite);

@@ -38,6 +38,13 @@ HwWordRole hw_word_role(const char *runner, const char *word, const char *previo
     return known && known->role_of ? known->role_of(word, previous) : HW_WORD_OTHER;
 }
 
+HwWordRole hw_variable_role(const char *runner, const char *pair, const char **word)
+{
+    const HwRunner *known = runner_named(runner);
+
+    return known && known->role_of_variable ? known->role_of_variable(pair, word) : HW_WORD_OTHER;
+}
+
 guint hw_target_devices(const HwTarget *target)
 {
     return MAX(1, g_strv_length(target->devices));

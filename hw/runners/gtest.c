@@ -143,6 +143,15 @@ static HwWordRole role_of(const char *word, G_GNUC_UNUSED const char *previous)
                : HW_WORD_OTHER;
 }
 
+static HwWordRole role_of_variable(const char *pair, const char **word)
+{
+    if (!g_str_has_prefix(pair, FILTER_VARIABLE))
+        return pattern_in(PATTERN("\\AGTEST_(?:OUTPUT|COLOR|TOTAL_SHARDS|SHARD_INDEX)="), pair) ? HW_WORD_REPORTS
+                                                                                                : HW_WORD_OTHER;
+    *word = interned(FILTER_FLAG "%s", pair + strlen(FILTER_VARIABLE));
+    return HW_WORD_CHOOSES;
+}
+
 const HwRunner hw_runner_gtest = {.name = "gtest",
                                   .unset = unset,
                                   .heartbeat = GTEST_RUN_LINE,
@@ -156,4 +165,5 @@ const HwRunner hw_runner_gtest = {.name = "gtest",
                                   .read_results = hw_gtest_read_results,
                                   .test_of = hw_gtest_test_of,
                                   .own_filter = own_filter,
-                                  .role_of = role_of};
+                                  .role_of = role_of,
+                                  .role_of_variable = role_of_variable};

@@ -31,6 +31,8 @@ typedef struct {
     /* The filter by which the user bounds a whole run, or NULL. */
     const char *(*own_filter)(const HwTarget *target, const HwSuite *suite);
     HwRoleOf role_of;
+    /* As hw_variable_role. */
+    HwWordRole (*role_of_variable)(const char *pair, const char **word);
 } HwRunner;
 
 extern const HwRunner hw_runner_gtest, hw_runner_command, hw_runner_onnx, hw_runner_acl;

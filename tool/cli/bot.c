@@ -91,7 +91,7 @@ static gboolean run(Cli *cli, GError **error)
     if (!forge || !branch_read(cli->repo, forge->branch = cli->branch ? cli->branch : DEFAULT_BRANCH, &unused, error))
         return FALSE;
 
-    const Remote remote = {cli->repo, sweeping_remote(cli), url, forge->kind->git_user,
+    const Remote remote = {cli->repo, config_remote(cli->config), url, forge->kind->git_user,
                            forge->same_host ? forge->token : NULL};
     g_autofree char *base =
         cli->config->forge.base ? g_strdup(cli->config->forge.base) : remote_default_branch(&remote, error);

@@ -33,7 +33,7 @@ static void take_project(const Config *config, const Workspace *workspace, Found
     const HwTarget *target = config->targets->pdata[0];
 
     EACH (const Project, project, workspace->projects)
-        command_add_all(found->options, project->turned_on);
+        hw_add_list(found->options, project->turned_on);
     EACH (const HwSuite, suite, config->suites)
         strings_add(found->programs, suite->name);
     g_ptr_array_set_size(found->tags, 0);
@@ -136,9 +136,9 @@ static GString *describe_repository(Cli *cli, const GPtrArray *all_findings, con
         return NULL;
     }
     uname(&machine);
-    command_add(tags, "linux", machine.machine, NULL);
+    hw_add_words(tags, "linux", machine.machine, NULL);
     for (char **option = cli->options; option && *option; option++)
-        command_add(options, *option, NULL);
+        hw_add_words(options, *option, NULL);
     vendored_hold(&(VendoredScope){cli->config, cli->repo, NULL, cli->root, paths}, all_findings);
     EACH (Finding, finding, all_findings)
         if (!finding->vendored_in)

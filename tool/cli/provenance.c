@@ -1,6 +1,6 @@
 #include "tool/cli/provenance.h"
 
-#include "tool/cli/sweeping.h"
+#include "tool/forge/forge.h"
 #include "tool/sites/site.h"
 
 /* Git may have turned the line ends into CRLF on the way to the working tree. */
@@ -38,7 +38,7 @@ static void add_changed_files(Provenance *provenance, const Repo *repo, const gi
 
 static void add_forge(Provenance *provenance, const Cli *cli)
 {
-    g_autofree char *remote = repo_setting(cli->repo, interned("remote.%s.url", sweeping_remote(cli)));
+    g_autofree char *remote = repo_setting(cli->repo, interned("remote.%s.url", config_remote(cli->config)));
     const ForgePages pages = remote ? forge_pages(&cli->config->forge, remote) : (ForgePages){0};
 
     if (pages.repository)

@@ -75,19 +75,14 @@ gboolean sweeping_commit(const Cli *cli, const Sweep *sweep, git_oid *tip, GErro
     return !hw_interrupted() || fail(error, STATUS_INTERRUPTED, "interrupted");
 }
 
-const char *sweeping_remote(const Cli *cli)
-{
-    return cli->config->forge.remote ? cli->config->forge.remote : "origin";
-}
-
 Forge *sweeping_forge(const Cli *cli, GHashTable *secrets, char **url, GError **error)
 {
-    g_autofree char *key = g_strdup_printf("remote.%s.url", sweeping_remote(cli));
+    g_autofree char *key = g_strdup_printf("remote.%s.url", config_remote(cli->config));
 
     *url = repo_setting(cli->repo, key);
     if (*url)
         return forge_new(&cli->config->forge, *url, secrets, error);
     fail(error, STATUS_BAD_INPUT, "the repository has no remote named %s; add it, or set `bot.remote`",
-         sweeping_remote(cli));
+         config_remote(cli->config));
     return NULL;
 }

@@ -20,4 +20,3 @@ gboolean sweeping_commit(const Cli *cli, const Sweep *sweep, git_oid *tip, GErro
 
 /* The forge that the configured remote is on; `*url` is that remote's. */
 Forge *sweeping_forge(const Cli *cli, GHashTable *secrets, char **url, GError **error);
-const char *sweeping_remote(const Cli *cli);

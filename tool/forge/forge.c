@@ -149,20 +149,3 @@ void forge_free(Forge *forge)
     g_free(forge->token);
     g_free(forge);
 }
-
-Pull *pull_new(gint64 number, PullState state, const char *url, const char *title, const char *body, const char *head)
-{
-    Pull *pull = g_new0(Pull, 1);
-
-    *pull = (Pull){number, state, g_strdup(url), g_strdup(title), g_strdup(body), g_strdup(head)};
-    return pull;
-}
-
-void pull_free(Pull *pull)
-{
-    g_free(pull->url);
-    g_free(pull->title);
-    g_free(pull->body);
-    g_free(pull->head_commit);
-    g_free(pull);
-}

@@ -4,7 +4,6 @@
 #include "tool/base/embedded.h"
 #include "tool/base/error.h"
 #include "tool/model/condition_text.h"
-#include "tool/model/releases.h"
 #include <string.h>
 
 #define TARGET_PRESETS "hw/presets/targets"
@@ -172,6 +171,19 @@ const Release *config_release_of(const Config *config, const HwTarget *target)
     return NULL;
 }
 
+guint config_release_index(const Config *config, const char *version)
+{
+    EACH (const Release, release, config->releases)
+        if (g_str_equal(release->version, version))
+            return release_index;
+    return config->releases->len;
+}
+
+const char *config_remote(const Config *config)
+{
+    return config->forge.remote ? config->forge.remote : "origin";
+}
+
 gboolean config_names_libraries(const Config *config)
 {
     EACH (const HwTarget, target, config->targets)
@@ -180,7 +192,8 @@ gboolean config_names_libraries(const Config *config)
     return FALSE;
 }
 
-gboolean config_check_guard(const Config *config, gconstpointer item, char *guard, GError **error)
+/* Fails, naming the key `guard` of a loaded item, unless the guard is NULL or one condition. Trims its ends. */
+static gboolean check_guard(const Config *config, gconstpointer item, char *guard, GError **error)
 {
     return !guard || guard_is_expression(g_strstrip(guard)) ||
            document_fail(config->document, item, "guard", error,
@@ -248,6 +261,47 @@ static gboolean check_build(const Document *document, const Build *build, GError
     return TRUE;
 }
 
+static gboolean check_variables(const Config *config, const Release *release, const char *key, char *const *pairs,
+                                GError **error)
+{
+    static Pattern *variable;
+
+    for (; *pairs; pairs++)
+        if (!pattern_in(pattern_constant(&variable, "\\A[A-Za-z_]\\w*="), *pairs))
+            return document_fail(config->document, release, key, error, "'%s' is not NAME=value", *pairs);
+    return TRUE;
+}
+
+static gboolean check_release(const Config *config, const Release *release, guint index, GError **error)
+{
+    static Pattern *version;
+
+    if (!pattern_in(pattern_constant(&version, "\\A\\w[\\w.+-]*\\z"), release->version))
+        return document_fail(config->document, release, "version", error, "expected a version such as \"2.31\"");
+    if (config_release_index(config, release->version) != index)
+        return document_fail(config->document, release, "version", error, "an earlier item is %s too",
+                             release->version);
+    if (index && version_compare(release->version, ((const Release *)config->releases->pdata[index - 1])->version) < 0)
+        return document_fail(config->document, release, "version", error, "list the releases from the oldest on");
+    if (!*release->env && !*release->run_env)
+        return document_fail(config->document, release, "env", error,
+                             "give the variables that select this release, here or in `run_env`");
+    return check_variables(config, release, "env", release->env, error) &&
+           check_variables(config, release, "run_env", release->run_env, error) &&
+           check_guard(config, release, release->guard, error);
+}
+
+static gboolean check_releases(const Config *config, GError **error)
+{
+    EACH (const Release, release, config->releases)
+        if (!check_release(config, release, release_index, error))
+            return FALSE;
+    return !config->oldest_supported ||
+           config_release_index(config, config->oldest_supported) < config->releases->len ||
+           document_fail(config->document, config, "sdk.oldest_supported", error, "`sdk.releases` has no version %s",
+                         config->oldest_supported);
+}
+
 static gboolean check_lab(const Config *config, GError **error)
 {
     const char *key = NULL;
@@ -276,7 +330,7 @@ static gboolean check_lab(const Config *config, GError **error)
             return document_fail(config->document, target, "transport", error,
                                  "the build %s has `export: true`, so its targets need `transport: batch`",
                                  target->build);
-        if (!config_check_guard(config, target, target->guard, error))
+        if (!check_guard(config, target, target->guard, error))
             return FALSE;
         if (target->skip_with && !guard_is_statement(g_strstrip(target->skip_with)))
             return document_fail(config->document, target, "skip_with", error,
@@ -328,7 +382,7 @@ static gboolean check(const Config *config, GError **error)
     for (char **item = config->hook_require; *item; item++)
         if (!check_choice(config, "hook.require", *item, requirements, error))
             return FALSE;
-    return check_choice(config, "bot.forge", config->forge.kind, forges, error) && releases_check(config, error) &&
+    return check_choice(config, "bot.forge", config->forge.kind, forges, error) && check_releases(config, error) &&
            rules_check_signs(document, config, config->backend_down, error) && check_lab(config, error);
 }
 

@@ -79,9 +79,11 @@ const HwSuite *config_suite(const Config *config, const char *name);
 const Build *config_build(const Config *config, const char *name);
 /* NULL for a target that has the usual SDK. */
 const Release *config_release_of(const Config *config, const HwTarget *target);
+/* Its place among `releases`, or their number if none has this version. */
+guint config_release_index(const Config *config, const char *version);
+
+/* The git remote that the forge is on. */
+const char *config_remote(const Config *config);
 
 /* Whether some target names `libraries`, so that programs have to report what they load. */
 gboolean config_names_libraries(const Config *config);
-
-/* Fails, naming the key `guard` of a loaded item, unless the guard is NULL or one condition. Trims its ends. */
-gboolean config_check_guard(const Config *config, gconstpointer item, char *guard, GError **error);

@@ -1,55 +1,6 @@
 #include "tool/model/releases.h"
 
-#include "tool/model/condition_text.h"
 #include <string.h>
-
-static guint index_of(const Config *config, const char *version)
-{
-    EACH (const Release, release, config->releases)
-        if (g_str_equal(release->version, version))
-            return release_index;
-    return config->releases->len;
-}
-
-static gboolean check_variables(const Config *config, const Release *release, const char *key, char *const *pairs,
-                                GError **error)
-{
-    static Pattern *variable;
-
-    for (; *pairs; pairs++)
-        if (!pattern_in(pattern_constant(&variable, "\\A[A-Za-z_]\\w*="), *pairs))
-            return document_fail(config->document, release, key, error, "'%s' is not NAME=value", *pairs);
-    return TRUE;
-}
-
-static gboolean check_release(const Config *config, const Release *release, guint index, GError **error)
-{
-    static Pattern *version;
-
-    if (!pattern_in(pattern_constant(&version, "\\A\\w[\\w.+-]*\\z"), release->version))
-        return document_fail(config->document, release, "version", error, "expected a version such as \"2.31\"");
-    if (index_of(config, release->version) != index)
-        return document_fail(config->document, release, "version", error, "an earlier item is %s too",
-                             release->version);
-    if (index && version_compare(release->version, ((const Release *)config->releases->pdata[index - 1])->version) < 0)
-        return document_fail(config->document, release, "version", error, "list the releases from the oldest on");
-    if (!*release->env && !*release->run_env)
-        return document_fail(config->document, release, "env", error,
-                             "give the variables that select this release, here or in `run_env`");
-    return check_variables(config, release, "env", release->env, error) &&
-           check_variables(config, release, "run_env", release->run_env, error) &&
-           config_check_guard(config, release, release->guard, error);
-}
-
-gboolean releases_check(const Config *config, GError **error)
-{
-    EACH (const Release, release, config->releases)
-        if (!check_release(config, release, release_index, error))
-            return FALSE;
-    return !config->oldest_supported || index_of(config, config->oldest_supported) < config->releases->len ||
-           document_fail(config->document, config, "sdk.oldest_supported", error, "`sdk.releases` has no version %s",
-                         config->oldest_supported);
-}
 
 static char *name_for(const Config *config, const char *name, const Release *release)
 {
@@ -146,7 +97,8 @@ void releases_apply(Config *config)
 {
     const guint builds = config->builds->len;
     const guint targets = config->targets->len;
-    const guint oldest = config->oldest_supported ? index_of(config, config->oldest_supported) : config->releases->len;
+    const guint oldest =
+        config->oldest_supported ? config_release_index(config, config->oldest_supported) : config->releases->len;
     gboolean any_guard = FALSE;
 
     if (config->only_release) {
@@ -167,6 +119,6 @@ gboolean releases_have_dropped(const Config *config, const char *guard)
 {
     EACH (const Release, release, config->releases)
         if (g_strcmp0(release->guard, guard) == 0)
-            return config->oldest_supported && release_index < index_of(config, config->oldest_supported);
+            return config->oldest_supported && release_index < config_release_index(config, config->oldest_supported);
     return FALSE;
 }

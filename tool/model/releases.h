@@ -4,8 +4,6 @@
 #pragma once
 #include "tool/model/config.h"
 
-gboolean releases_check(const Config *config, GError **error);
-
 /* Once the builds and targets are complete. With `only_release`, they become that release's. Otherwise those for
  * `sdk.oldest_supported` are added, and if a supported release has a `guard`, those for every later release too. */
 void releases_apply(Config *config);

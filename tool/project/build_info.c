@@ -175,9 +175,5 @@ const char *path_below(const char *directory, const char *path)
 
 char *path_as_glob(const char *path)
 {
-    GString *glob = g_string_new(NULL);
-
-    for (; *path; path++)
-        g_string_append_printf(glob, "%s%c", strchr("*?[\\", *path) ? "\\" : "", *path);
-    return g_string_free(glob, FALSE);
+    return text_escape(path, "*?[\\");
 }

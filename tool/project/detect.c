@@ -1,5 +1,6 @@
 #include "tool/project/detect.h"
 
+#include "tool/project/systems/system.h"
 #include "tool/project/vendored.h"
 
 static void detected_free(gpointer detected)

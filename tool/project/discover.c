@@ -3,6 +3,7 @@
 #include "tool/model/releases.h"
 #include "tool/project/detect.h"
 #include "tool/project/suites.h"
+#include "tool/project/systems/system.h"
 #include <sys/utsname.h>
 
 #define DEFAULT_TARGET "this-machine"
@@ -88,7 +89,7 @@ static void add_local_targets(Config *config)
     struct utsname machine;
 
     uname(&machine);
-    command_add(tags, "linux", machine.machine, NULL);
+    hw_add_words(tags, "linux", machine.machine, NULL);
     EACH (const Build, build, config->builds) {
         HwTarget *target = config_add_target(config, config->builds->len == 1 ? DEFAULT_TARGET : build->name);
 
@@ -113,8 +114,8 @@ static void add_help(const Project *project, GError **error)
 
     if (!error || !*error || error_status(*error) != STATUS_OUTSIDE_FAILED)
         return;
-    command_add_all(options, project->options);
-    command_add(options, project->system->example_option, NULL);
+    hw_add_list(options, project->options);
+    hw_add_words(options, project->system->example_option, NULL);
 
     g_autoptr(GError) cause = g_steal_pointer(error);
     g_autofree char *lines = detect_lines(&detected, project->build->name, options, project->preset, "    ");
@@ -139,7 +140,7 @@ static void announce(const Project *project)
     g_autoptr(GPtrArray) targets = strings_new();
 
     EACH (const Program, program, project->programs) {
-        command_add(programs, program->unit->name, NULL);
+        hw_add_words(programs, program->unit->name, NULL);
         for (char **name = ((const HwSuite *)program->suites->pdata[0])->targets; *name; name++)
             strings_add(targets, *name);
     }
@@ -160,7 +161,7 @@ static void announce_orphans(const Config *config, const GPtrArray *files)
 
     EACH (const char, file, files)
         if (!is_answered_for(config, file))
-            command_add(orphans, file, NULL);
+            hw_add_words(orphans, file, NULL);
 
     g_autofree char *names = some_of(orphans);
     if (orphans->len)

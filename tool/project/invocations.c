@@ -1,12 +1,8 @@
 #include "tool/project/invocations.h"
 
 #include "hw/hw.h"
-#include "tool/base/pattern.h"
 #include "tool/frameworks/framework.h"
 #include <string.h>
-
-#define FILTER_FLAG "--gtest_filter="
-#define FILTER_VARIABLE "GTEST_FILTER="
 
 void invocations_find_programs(const GPtrArray *launches, const GPtrArray *units)
 {
@@ -35,14 +31,17 @@ void invocation_free(Invocation *invocation)
     g_free(invocation);
 }
 
-/* Whether a variable only chooses tests or says where results go. */
-static gboolean is_replaced_by_sweep(const char *pair)
+/* A sweep has its own choice of tests and its own reports, and wants no coverage data. */
+static void add_variable(Invocation *invocation, const char *pair)
 {
-    static Pattern *slot;
+    const Unit *program = invocation->launch->program;
+    const char *word = NULL;
+    const HwWordRole role = program ? hw_variable_role(program->runner, pair, &word) : HW_WORD_OTHER;
 
-    return pattern_in(
-        pattern_constant(&slot, "\\A(?:GTEST_(?:FILTER|OUTPUT|COLOR|TOTAL_SHARDS|SHARD_INDEX)|LLVM_PROFILE_FILE)="),
-        pair);
+    if (role == HW_WORD_CHOOSES)
+        g_ptr_array_add(invocation->choice, g_strdup(word));
+    else if (role == HW_WORD_OTHER && !g_str_has_prefix(pair, "LLVM_PROFILE_FILE="))
+        g_ptr_array_add(invocation->env, g_strdup(pair));
 }
 
 Invocation *invocation_new(const Launch *launch)
@@ -52,12 +51,8 @@ Invocation *invocation_new(const Launch *launch)
     *invocation = (Invocation){launch, 0, strings_new(), strings_new(), strings_new(), 1, launch->timeout};
     if (launch->program)
         g_ptr_array_find_with_equal_func(launch->words, launch->program->file, g_str_equal, &invocation->position);
-    EACH (const char, pair, launch->env) {
-        if (g_str_has_prefix(pair, FILTER_VARIABLE))
-            g_ptr_array_add(invocation->choice, g_strconcat(FILTER_FLAG, pair + strlen(FILTER_VARIABLE), NULL));
-        if (!is_replaced_by_sweep(pair))
-            g_ptr_array_add(invocation->env, g_strdup(pair));
-    }
+    EACH (const char, pair, launch->env)
+        add_variable(invocation, pair);
     for (guint i = invocation->position + 1; i < launch->words->len; i++) {
         const char *word = launch->words->pdata[i];
         const HwWordRole role = !launch->program

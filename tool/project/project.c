@@ -4,6 +4,7 @@
 #include "tool/project/program_files.h"
 #include "tool/project/suites.h"
 #include "tool/project/switches.h"
+#include "tool/project/systems/system.h"
 #include <string.h>
 #include <unistd.h>
 
@@ -19,23 +20,6 @@ const BuildSystem *system_named(const char *name)
         if (g_str_equal((*system)->name, name))
             return *system;
     return NULL;
-}
-
-const char *system_program(const BuildSystem *system)
-{
-    for (const char *const *name = system->programs; *name; name++) {
-        g_autofree char *path = g_find_program_in_path(*name);
-
-        if (path)
-            return *name;
-    }
-    return NULL;
-}
-
-static void add_vector(GPtrArray *words, char *const *more)
-{
-    for (; more && *more; more++)
-        g_ptr_array_add(words, g_strdup(*more));
 }
 
 Project *project_new(Workspace *workspace, Config *config, const Build *build, const GPtrArray *files)
@@ -66,10 +50,10 @@ Project *project_new(Workspace *workspace, Config *config, const Build *build, c
         .programs = programs_new(),
         .excluded = g_ptr_array_new(),
         .goals = strings_new()};
-    add_vector(project->options, build->options);
-    add_vector(project->options, config->options);
-    add_vector(project->goals, build->also);
-    command_add_all(project->files, files);
+    hw_add_all(project->options, build->options);
+    hw_add_all(project->options, config->options);
+    hw_add_all(project->goals, build->also);
+    hw_add_list(project->files, files);
     return project;
 }
 
@@ -87,61 +71,6 @@ void project_free(Project *project)
     g_free(project->configuration);
     g_strfreev(project->env);
     g_free(project);
-}
-
-static void add_arguments(GPtrArray *words, va_list arguments)
-{
-    for (const char *word; (word = va_arg(arguments, const char *));)
-        g_ptr_array_add(words, g_strdup(word));
-}
-
-GPtrArray *command_new(const char *program, ...)
-{
-    GPtrArray *words = strings_new();
-    va_list arguments;
-
-    g_ptr_array_add(words, g_strdup(program));
-    va_start(arguments, program);
-    add_arguments(words, arguments);
-    va_end(arguments);
-    return words;
-}
-
-void command_add(GPtrArray *words, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, words);
-    add_arguments(words, arguments);
-    va_end(arguments);
-}
-
-void command_add_all(GPtrArray *words, const GPtrArray *more)
-{
-    EACH (const char, word, more)
-        g_ptr_array_add(words, g_strdup(word));
-}
-
-gboolean project_run(const Project *project, const char *doing, const GPtrArray *words, GString *answer, GError **error)
-{
-    return project_run_step(project, &(BuildStep){.doing = doing, .words = words, .answer = answer}, error);
-}
-
-gboolean project_run_step(const Project *project, const BuildStep *step, GError **error)
-{
-    g_auto(GStrv) env = g_strdupv(project->env);
-    BuildStep whole = *step;
-
-    EACH (const char, pair, project->variables) {
-        g_autofree char *name = g_strndup(pair, strcspn(pair, "="));
-
-        env = g_environ_setenv(env, name, pair + strlen(name) + 1, TRUE);
-    }
-    whole.build = project->build;
-    whole.directory = step->directory ? step->directory : project->source;
-    env = g_environ_setenv(env, "PWD", whole.directory, TRUE);
-    whole.env = env;
-    return workspace_run(project->workspace, &whole, error);
 }
 
 static char *read_record(const Project *project, const char *name)
@@ -180,9 +109,9 @@ static gboolean configure_once(Project *project, const char *setting, GError **e
     for (gsize i = 0; i < G_N_ELEMENTS(told); i++)
         g_ptr_array_set_size(told[i], 0);
     g_string_truncate(project->workspace->log, 0);
-    command_add_all(settings, project->options);
-    command_add_all(settings, project->turned_on);
-    command_add(settings, setting, NULL);
+    hw_add_list(settings, project->options);
+    hw_add_list(settings, project->turned_on);
+    hw_add_words(settings, setting, NULL);
     if (!project->system->configure(project, settings, error))
         return FALSE;
     program_files_find(project->units, project->workspace->directories.source, project->directory);
@@ -256,7 +185,7 @@ static gboolean resume(Project *project, const char *settings)
 
     if (!g_str_equal(earlier, settings))
         return g_str_equal(with_switches, settings);
-    add_vector(project->turned_on, words);
+    hw_add_all(project->turned_on, words);
     return TRUE;
 }
 

@@ -2,6 +2,7 @@
  *
  * Calling sequence: project_new, project_configure, suites_add, then project_build after each sync. */
 #pragma once
+#include "hw/words.h"
 #include "tool/project/build_info.h"
 #include "tool/project/workspace.h"
 
@@ -57,8 +58,6 @@ extern const BuildSystem system_cmake, system_meson, system_bazel;
 extern const BuildSystem *const build_systems[]; /* ended by NULL, the preferred first */
 
 const BuildSystem *system_named(const char *name);
-/* The name of its installed program, or NULL. */
-const char *system_program(const BuildSystem *system);
 
 Project *project_new(Workspace *workspace, Config *config, const Build *build, const GPtrArray *files);
 void project_free(Project *project);
@@ -68,17 +67,6 @@ gboolean project_configure(Project *project, GError **error);
 
 /* Builds the goals, and completes the suites. */
 gboolean project_build(Project *project, GError **error);
-
-/* For the modules. Both make a command of the words up to a NULL. */
-GPtrArray *command_new(const char *program, ...) G_GNUC_NULL_TERMINATED;
-void command_add(GPtrArray *words, ...) G_GNUC_NULL_TERMINATED;
-void command_add_all(GPtrArray *words, const GPtrArray *more);
-
-/* Runs one in the source directory. `doing` is such as "configuring"; `answer` is as for workspace_run. */
-gboolean project_run(const Project *project, const char *doing, const GPtrArray *words, GString *answer,
-                     GError **error);
-/* The same for any step; its build and environment are the project's, and so is a NULL directory. */
-gboolean project_run_step(const Project *project, const BuildStep *step, GError **error);
 
 /* Empties the directory of a build that now has a `command`, if a `system` made what is in it. */
 void project_abandon(const char *directory);

@@ -72,10 +72,10 @@ static char **keep_env(const Project *project, const GPtrArray *env)
     static Pattern *slot;
     g_autoptr(GPtrArray) all = strings_new();
 
-    command_add_all(all, project->variables);
+    hw_add_list(all, project->variables);
     EACH (const char, pair, env)
         if (pattern_in(pattern_constant(&slot, "\\A[A-Za-z_]\\w*="), pair))
-            command_add(all, pair, NULL);
+            hw_add_words(all, pair, NULL);
     return keep_all(project, all);
 }
 
@@ -208,11 +208,11 @@ static char **keep_command(const Project *project, const char *file, const Invoc
     g_autoptr(GPtrArray) words = strings_new();
     const char *relative = path_below(project->directory, file);
 
-    command_add(words, relative ? relative : file, NULL);
+    hw_add_words(words, relative ? relative : file, NULL);
     if (invocation)
-        command_add_all(words, invocation->args);
+        hw_add_list(words, invocation->args);
     if (invocation && (whole_choice || invocation_keeps_choice(invocation)))
-        command_add_all(words, invocation->choice);
+        hw_add_list(words, invocation->choice);
     return keep_all(project, words);
 }
 

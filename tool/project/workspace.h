@@ -4,6 +4,8 @@
 #include "tool/git/repo.h"
 #include "tool/model/config.h"
 
+#define WORKSPACE_DIRECTORY "workspace" /* of the sources, in the repository's `state` */
+
 typedef struct {
     const Repo *repo;
     git_oid commit;
@@ -34,24 +36,3 @@ gboolean workspace_build(Workspace *workspace, const Build *build, const char *p
  * `tree`, which is any text that stands for the sources, while its programs are as it left them. */
 gboolean workspace_build_once(Workspace *workspace, const Config *config, const Build *build, const char *tree,
                               const char *purpose, GError **error);
-
-/* For build systems. */
-char *workspace_build_directory(const Workspace *workspace, const Build *build);
-gboolean workspace_make_build_directory(const Workspace *workspace, const Build *build, GError **error);
-char **workspace_environment(const Workspace *workspace, const Build *build);
-
-typedef struct {
-    const Build *build;
-    const char *doing; /* such as "configuring"; NULL for the build itself */
-    const GPtrArray *words;
-    char *const *env;
-    const char *directory;
-    GString *answer;    /* takes standard output; the rest then reaches the log only on a failure. May be NULL. */
-    int partial_status; /* one more status that is no failure, or 0 */
-} BuildStep;
-
-/* The last lines of the log, and where all of it is. */
-char *workspace_log_end(const Workspace *workspace, const Build *build);
-
-/* Runs one command of a build, and adds its output to the log. If it fails, the error shows the end of the log. */
-gboolean workspace_run(Workspace *workspace, const BuildStep *step, GError **error);

@@ -1,13 +1,8 @@
-/* The table of formats, and the words for findings and changes that they share. */
+/* The words for findings and changes that the formats share. */
 #include "tool/kinds/kind.h"
 #include "tool/model/narrowing.h"
 #include "tool/report/report.h"
 #include <math.h>
-
-const Format report_formats[] = {
-    {"text", report_text, FALSE},        {"json", report_json, FALSE}, {"sarif", report_sarif, FALSE},
-    {"markdown", report_markdown, TRUE}, {"html", report_html, TRUE},  {0},
-};
 
 char *describe_finding(const Finding *finding)
 {

@@ -16,7 +16,7 @@ static void add_start(const Project *project, const char *command, GPtrArray *wo
     g_autofree char *base =
         g_strdup_printf("--output_base=%s/bazel/%s", project->workspace->repo->state, project->build->name);
 
-    command_add(words, system_program(project->system), "--batch", base, command, "--color=no", "--curses=no", NULL);
+    hw_add_words(words, system_program(project->system), "--batch", base, command, "--color=no", "--curses=no", NULL);
 }
 
 /* The start of a command that analyses or builds. */
@@ -26,9 +26,9 @@ static void add_configured_start(const Project *project, const char *command, GP
     g_autofree char *jobs = g_strdup_printf("--jobs=%u", project->workspace->jobs);
 
     add_start(project, command, words);
-    command_add(words, jobs, NULL);
-    command_add_all(words, project->options);
-    command_add(words, links, "--build_runfile_links", NULL);
+    hw_add_words(words, jobs, NULL);
+    hw_add_list(words, project->options);
+    hw_add_words(words, links, "--build_runfile_links", NULL);
 }
 
 /* `query` refuses the options of a build, but needs those that say where other repositories are. */
@@ -116,7 +116,7 @@ static GPtrArray *tests_of_files(const Graph *graph)
     EACH (const char, file, project->files) {
         g_autofree char *absolute = g_build_filename(project->workspace->directories.source, file, NULL);
 
-        command_add(paths, path_below(project->source, absolute), NULL);
+        hw_add_words(paths, path_below(project->source, absolute), NULL);
     }
     EACH (const char, path, paths) {
         const GPtrArray *users = g_hash_table_lookup(graph->users, path);
@@ -126,7 +126,7 @@ static GPtrArray *tests_of_files(const Graph *graph)
                 continue;
             g_ptr_array_add(paths, path_of(users->pdata[i]));
             if (g_hash_table_contains(graph->tests, users->pdata[i]))
-                command_add(tests, users->pdata[i], NULL);
+                hw_add_words(tests, users->pdata[i], NULL);
         }
     }
     return tests;
@@ -147,8 +147,8 @@ static GPtrArray *query_tests(Project *project, GError **error)
     add_start(project, "query", words);
     EACH (const char, option, project->options)
         if (is_for_query(option))
-            command_add(words, option, NULL);
-    command_add(words, "--keep_going", "--output=xml", "kind('^(cc_.*|filegroup|alias) rule', //...)", NULL);
+            hw_add_words(words, option, NULL);
+    hw_add_words(words, "--keep_going", "--output=xml", "kind('^(cc_.*|filegroup|alias) rule', //...)", NULL);
 
     const gboolean read = ask(project, words, answer, error) &&
                           g_markup_parse_context_parse(context, answer->str, (gssize)answer->len, error);
@@ -166,7 +166,7 @@ static Json *query_configured(const Project *project, const GPtrArray *tests, gb
     g_autoptr(GString) answer = g_string_new(NULL);
 
     add_configured_start(project, "cquery", words);
-    command_add(words, "--noimplicit_deps", "--notool_deps", "--output=jsonproto", query, NULL);
+    hw_add_words(words, "--noimplicit_deps", "--notool_deps", "--output=jsonproto", query, NULL);
 
     g_autoptr(Json) root = project_run(project, "analysing", words, answer, error)
                                ? answer_parse(answer->str, "Bazel's answer", error)
@@ -196,7 +196,7 @@ static void add_labels(GPtrArray *labels, const Json *rule, const char *const *a
 
         answer_add_texts(labels, json_object_get(item, "stringListValue"));
         if (*answer_text(item, "stringValue"))
-            command_add(labels, answer_text(item, "stringValue"), NULL);
+            hw_add_words(labels, answer_text(item, "stringValue"), NULL);
     }
 }
 
@@ -206,7 +206,7 @@ static void read_sources(const Project *project, Unit *unit, const Json *rules)
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) labels = strings_new();
 
-    command_add(labels, unit->goal, NULL);
+    hw_add_words(labels, unit->goal, NULL);
     EACH (char, label, labels) {
         const Json *rule = json_object_get(rules, label);
         g_autofree char *path = rule ? NULL : path_of(label);
@@ -293,7 +293,7 @@ static gboolean read_as_written(const Json *rule, GPtrArray *args, GPtrArray *en
 
         expands |= strchr(text, '$') || !g_shell_parse_argv(text, NULL, &words, NULL);
         for (char **word = words; word && *word; word++)
-            command_add(args, *word, NULL);
+            hw_add_words(args, *word, NULL);
     }
     EACH_JSON (pair, json_object_get(attribute_of(rule, "env"), "stringDictValue")) {
         expands |= strchr(answer_text(pair, "value"), '$') != NULL;
@@ -325,7 +325,7 @@ static gboolean read_as_expanded(const Project *project, const char *label, GPtr
     g_auto(GStrv) words = NULL;
 
     add_configured_start(project, "run", command);
-    command_add(command, flag, label, NULL);
+    hw_add_words(command, flag, label, NULL);
     if (!project_run(project, "reading a test of", command, ignored, error) ||
         !g_file_get_contents(file, &script, NULL, error) || !g_shell_parse_argv(script, NULL, &words, error))
         return FALSE;
@@ -338,7 +338,7 @@ static gboolean read_as_expanded(const Project *project, const char *label, GPtr
         return fail(error, STATUS_OUTSIDE_FAILED, "%s: cannot tell the arguments of %s from this script", file, label);
     g_ptr_array_set_size(args, 0);
     for (word++; *word && !g_str_equal(*word, "$@"); word++)
-        command_add(args, *word, NULL);
+        hw_add_words(args, *word, NULL);
     return TRUE;
 }
 
@@ -362,8 +362,8 @@ static gboolean add_launch(const Project *project, GPtrArray *launches, const Un
     launch->program = unit;
     launch->timeout = timeout_of(rule);
     g_ptr_array_add(launch->words, g_build_filename(workdir, path, NULL));
-    command_add_all(launch->words, args);
-    command_add(launch->files, runfiles, NULL);
+    hw_add_list(launch->words, args);
+    hw_add_words(launch->files, runfiles, NULL);
     add_variable(launch->env, "TEST_SRCDIR", runfiles);
     add_variable(launch->env, "RUNFILES_DIR", runfiles);
     add_variable(launch->env, "TEST_WORKSPACE", name);
@@ -385,7 +385,7 @@ static GPtrArray *list_tests(Project *project, gboolean built, GError **error)
     if (!built)
         return g_steal_pointer(&launches);
     EACH (const Program, program, project->programs)
-        command_add(tests, program->unit->goal, NULL);
+        hw_add_words(tests, program->unit->goal, NULL);
 
     g_autoptr(Json) rules = query_configured(project, tests, FALSE, error);
     EACH (const Program, program, project->programs)
@@ -397,8 +397,8 @@ static GPtrArray *list_tests(Project *project, gboolean built, GError **error)
 static void add_build_words(const Project *project, const GPtrArray *goals, GPtrArray *words)
 {
     add_configured_start(project, "build", words);
-    command_add(words, "--keep_going", "--", goals->len ? NULL : "//...", NULL);
-    command_add_all(words, goals);
+    hw_add_words(words, "--keep_going", "--", goals->len ? NULL : "//...", NULL);
+    hw_add_list(words, goals);
 }
 
 const BuildSystem system_bazel = {.name = "bazel",

@@ -152,9 +152,9 @@ static void read_platform(Project *project, GTree *cache)
     g_autofree char *name = setting_in(script, "CMAKE_SYSTEM_NAME");
     g_autofree char *processor = setting_in(script, "CMAKE_SYSTEM_PROCESSOR");
     if (is_true(cross))
-        command_add(project->tags, name, *processor ? processor : NULL, NULL);
+        hw_add_words(project->tags, name, *processor ? processor : NULL, NULL);
     for (char **word = emulator; *word; word++)
-        command_add(project->emulator, *word, NULL);
+        hw_add_words(project->emulator, *word, NULL);
 }
 
 static UnitKind kind_of(const char *type)
@@ -307,10 +307,11 @@ static void copy_user_presets(const Project *project)
 static gboolean read_preset_environment(Project *project, GError **error)
 {
     static Pattern *slot;
-    g_autoptr(GPtrArray) words = command_new("cmake", "--preset", project->preset, "-N", NULL);
+    g_autoptr(GPtrArray) words = strings_new();
     g_autoptr(GString) answer = g_string_new(NULL);
     Match match;
 
+    hw_add_words(words, "cmake", "--preset", project->preset, "-N", NULL);
     if (!project_run(project, "reading the preset of", words, answer, error))
         return FALSE;
 
@@ -338,13 +339,13 @@ static gboolean ask_for_codemodel(const Project *project, GError **error)
 static gboolean configure(Project *project, const GPtrArray *settings, GError **error)
 {
     /* Programs that find their libraries by a relative path also do so on a device. */
-    g_autoptr(GPtrArray) words =
-        command_new("cmake", "-S", project->source, "-B", project->directory, "--no-warn-unused-cli",
-                    "-DBUILD_TESTING=ON", "-DCMAKE_BUILD_RPATH_USE_ORIGIN=ON", NULL);
+    g_autoptr(GPtrArray) words = strings_new();
 
+    hw_add_words(words, "cmake", "-S", project->source, "-B", project->directory, "--no-warn-unused-cli",
+                 "-DBUILD_TESTING=ON", "-DCMAKE_BUILD_RPATH_USE_ORIGIN=ON", NULL);
     if (project->preset)
-        command_add(words, "--preset", project->preset, NULL);
-    command_add_all(words, settings);
+        hw_add_words(words, "--preset", project->preset, NULL);
+    hw_add_list(words, settings);
     prefer_fast_tools(project);
     if (!ask_for_codemodel(project, error))
         return FALSE;
@@ -364,16 +365,16 @@ static void add_build_words(const Project *project, const GPtrArray *goals, GPtr
     g_autofree char *jobs = g_strdup_printf("%u", project->workspace->jobs);
     const char *generator = cached(cache, "CMAKE_GENERATOR");
 
-    command_add(words, "cmake", "--build", project->directory, "--parallel", jobs, NULL);
+    hw_add_words(words, "cmake", "--build", project->directory, "--parallel", jobs, NULL);
     if (*project->configuration)
-        command_add(words, "--config", project->configuration, NULL);
+        hw_add_words(words, "--config", project->configuration, NULL);
     if (goals->len)
-        command_add(words, "--target", NULL);
-    command_add_all(words, goals);
+        hw_add_words(words, "--target", NULL);
+    hw_add_list(words, goals);
     if (strstr(generator, "Ninja"))
-        command_add(words, "--", "-k", "0", NULL);
+        hw_add_words(words, "--", "-k", "0", NULL);
     else if (strstr(generator, "Makefiles"))
-        command_add(words, "--", "-k", NULL);
+        hw_add_words(words, "--", "-k", NULL);
 }
 
 const BuildSystem system_cmake = {.name = "cmake",

@@ -80,7 +80,7 @@ static void read_environment(const Project *project, Launch *launch, const Json 
     EACH (const char, change, changes)
         env = modify(project, env, change);
     for (char **pair = env; *pair; pair++)
-        command_add(launch->env, *pair, NULL);
+        hw_add_words(launch->env, *pair, NULL);
 }
 
 /* `add_test(name program)` leaves a bare name, and gtest_discover_tests leaves PROGRAM_NOT_BUILT until the build. */
@@ -205,9 +205,9 @@ static Json *ask(const Project *project, GError **error)
 
     EACH (const char, root, project->test_roots)
         g_string_append_printf(script, "subdirs([====[%s]====])\n", root);
-    command_add(words, "ctest", "--show-only=json-v1", NULL);
+    hw_add_words(words, "ctest", "--show-only=json-v1", NULL);
     if (*project->configuration)
-        command_add(words, "-C", project->configuration, NULL);
+        hw_add_words(words, "-C", project->configuration, NULL);
     g_mkdir_with_parents(directory, 0777);
     if (!g_file_set_contents_full(file, script->str, -1, G_FILE_SET_CONTENTS_NONE, 0666, error) ||
         !project_run_step(

@@ -1,5 +1,5 @@
 /* Meson: its introspection files tell the programs, their sources and their tests, and ninja tells what links what. */
-#include "tool/project/project.h"
+#include "tool/project/systems/system.h"
 #include <string.h>
 
 #define OBJECTS ".p/"
@@ -66,10 +66,10 @@ static gboolean read_links(const Project *project, GError **error)
     g_autoptr(GPtrArray) words = strings_new();
     g_autoptr(GString) answer = g_string_new(NULL);
 
-    command_add(words, "ninja", "-C", project->directory, "-t", "query", NULL);
+    hw_add_words(words, "ninja", "-C", project->directory, "-t", "query", NULL);
     EACH (Unit, unit, project->units)
         if (unit->kind != UNIT_OTHER && g_hash_table_insert(by_goal, unit->goal, unit))
-            command_add(words, unit->goal, NULL);
+            hw_add_words(words, unit->goal, NULL);
     if (g_hash_table_size(by_goal) && !project_run(project, "reading", words, answer, error))
         return FALSE;
 
@@ -125,8 +125,8 @@ static void read_cross_file(Project *project, const char *path)
         g_ptr_array_set_size(project->tags, 0);
     if (emulator->len)
         g_ptr_array_set_size(project->emulator, 0);
-    command_add_all(project->tags, tags);
-    command_add_all(project->emulator, emulator);
+    hw_add_list(project->tags, tags);
+    hw_add_list(project->emulator, emulator);
 }
 
 static void read_option(Project *project, const Json *option)
@@ -162,11 +162,12 @@ static void read_cross_files(Project *project)
 static gboolean configure(Project *project, const GPtrArray *settings, GError **error)
 {
     g_autofree char *made = g_build_filename(project->directory, CORE_DATA, NULL);
-    g_autoptr(GPtrArray) words = command_new("meson", "setup", project->directory, project->source, NULL);
+    g_autoptr(GPtrArray) words = strings_new();
 
+    hw_add_words(words, "meson", "setup", project->directory, project->source, NULL);
     if (g_file_test(made, G_FILE_TEST_EXISTS))
-        command_add(words, "--reconfigure", NULL);
-    command_add_all(words, settings);
+        hw_add_words(words, "--reconfigure", NULL);
+    hw_add_list(words, settings);
     if (!project_run(project, "configuring", words, NULL, error))
         return FALSE;
 
@@ -224,8 +225,8 @@ static void add_build_words(const Project *project, const GPtrArray *goals, GPtr
 {
     g_autofree char *jobs = g_strdup_printf("%u", project->workspace->jobs);
 
-    command_add(words, "ninja", "-C", project->directory, "-j", jobs, "-k", "0", "--", NULL);
-    command_add_all(words, goals);
+    hw_add_words(words, "ninja", "-C", project->directory, "-j", jobs, "-k", "0", "--", NULL);
+    hw_add_list(words, goals);
 }
 
 const BuildSystem system_meson = {.name = "meson",
