@@ -22,6 +22,7 @@ LIBS = $(shell pkg-config --libs $(PACKAGES)) -lm -ldl -pthread
 
 SOURCES := $(sort $(wildcard tool/*/*.c tool/*/*/*.c hw/*.c hw/*/*.c))
 EMBEDDED := $(sort $(wildcard rules/*.yaml hw/presets/*/*.yaml) $(wildcard tool/*/*.inc tool/*/*/*.inc) $(wildcard tool/report/page.*) tool/cli/init.yaml.in \
+	tool/docs/unskip.1.in $(wildcard tool/packaging/completion.*) \
 	$(wildcard tool/sweep/batch/*.sh tool/sweep/batch/*.ps1))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o $(BUILD)/frameworks.o
 LIBRARY := $(filter-out $(BUILD)/tool/cli/%,$(OBJECTS))
@@ -75,10 +76,11 @@ INSTALLED := bin/unskip share/man/man1/unskip.1 share/bash-completion/completion
 TARGET = $(DESTDIR)$(PREFIX)
 
 install: all
+	for kind in man bash zsh; do $(BUILD)/unskip --generate=$$kind >$(BUILD)/unskip.$$kind || exit; done
 	install -D -m 755 $(BUILD)/unskip "$(TARGET)/$(word 1,$(INSTALLED))"
-	install -D -m 644 tool/docs/unskip.1 "$(TARGET)/$(word 2,$(INSTALLED))"
-	install -D -m 644 tool/packaging/completion.bash "$(TARGET)/$(word 3,$(INSTALLED))"
-	install -D -m 644 tool/packaging/completion.zsh "$(TARGET)/$(word 4,$(INSTALLED))"
+	install -D -m 644 $(BUILD)/unskip.man "$(TARGET)/$(word 2,$(INSTALLED))"
+	install -D -m 644 $(BUILD)/unskip.bash "$(TARGET)/$(word 3,$(INSTALLED))"
+	install -D -m 644 $(BUILD)/unskip.zsh "$(TARGET)/$(word 4,$(INSTALLED))"
 	install -D -m 644 -t "$(TARGET)/share/doc/unskip" tool/docs/*.md
 
 uninstall:

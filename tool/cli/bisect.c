@@ -223,7 +223,6 @@ const Command command_bisect = {
     "  unskip bisect                   tries `sdk.releases` for every workaround\n"
     "  unskip bisect 3f9a1c07be52\n"
     "  unskip bisect --test Gemm.Bias  names the release that broke it",
-    FLAG_TEST | FLAG_FRESH | FLAG_CONFIGURE | FLAG_VERBOSE,
     0,
     G_MAXUINT,
     run,

@@ -114,7 +114,6 @@ const Command command_bot = {
     "Fetch, sweep, push, and keep one cleanup pull request current.",
     "  UNSKIP_TOKEN=... unskip bot\n"
     "  UNSKIP_TOKEN=... unskip bot --dry-run --branch cleanup/qnn",
-    FLAG_BRANCH | FLAG_DRY_RUN | FLAG_ANNOTATE | FLAG_NARROW | FLAG_FRESH | FLAG_CONFIGURE | FLAG_VERBOSE,
     0,
     0,
     run,

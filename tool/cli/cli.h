@@ -7,7 +7,7 @@
 #include "tool/sweep/batch/exchange.h"
 
 typedef struct {
-    /* Flags. */
+    /* What flags.c sets. */
     char *directory, *config_file, *format_name, *branch, *since, *test;
     char *preset, **options;
     char **kinds, **verdicts, **sdk_versions;
@@ -29,25 +29,8 @@ typedef struct {
     Status status; /* of a command that returns TRUE */
 } Cli;
 
-typedef enum {
-    FLAG_FILTERS = 1 << 0,
-    FLAG_BRANCH = 1 << 1,
-    FLAG_DRY_RUN = 1 << 2,
-    FLAG_ANNOTATE = 1 << 3,
-    FLAG_FRESH = 1 << 4,
-    FLAG_SCAN = 1 << 5,
-    FLAG_INSTALL = 1 << 6,
-    FLAG_NO_BUILD = 1 << 7,
-    FLAG_CONFIGURE = 1 << 8, /* --option and --preset */
-    FLAG_VERBOSE = 1 << 9,
-    FLAG_PLAN = 1 << 10,
-    FLAG_NARROW = 1 << 11,
-    FLAG_TEST = 1 << 12,
-} Flags;
-
 typedef struct {
     const char *name, *usage, *summary, *examples;
-    unsigned flags;
     guint fewest_arguments, most_arguments;
     gboolean (*run)(Cli *cli, GError **error);
 } Command;

@@ -284,7 +284,6 @@ const Command command_doctor = {
     "Try each target, build, suite and the forge, and say what to mend.",
     "  unskip doctor\n"
     "  unskip doctor --no-build        only reaches the devices and the forge",
-    FLAG_NO_BUILD | FLAG_CONFIGURE | FLAG_VERBOSE,
     0,
     0,
     run,

@@ -302,7 +302,6 @@ const Command command_edit = {
     "  unskip edit test/gemm_test.cc:340=0.0041f\n"
     "  unskip edit 3f9a1c07be52 77c0d1=0.0041f      ids, or their beginnings\n"
     "  unskip edit --dry-run test/main.cc:88:31     FILE:LINE:COLUMN, where a line has several",
-    FLAG_DRY_RUN,
     1,
     G_MAXUINT,
     run,

@@ -54,7 +54,6 @@ const Command command_explain = {
     "Show all evidence on one finding: runs, logs, headroom, and how to rerun it.",
     "  unskip explain 3f9a1c           the beginning of an id will do\n"
     "  unskip explain --format json 3f9a1c07be52",
-    0,
     1,
     1,
     run,

@@ -54,7 +54,6 @@ const Command command_export = {
     "Begin a fix, and write the bundles for its batch targets into DIR.",
     "  unskip export jobs\n"
     "  unskip export --state .cache/unskip --annotate jobs test/qnn",
-    FLAG_BRANCH | FLAG_ANNOTATE | FLAG_NARROW | FLAG_FRESH | FLAG_CONFIGURE | FLAG_VERBOSE,
     1,
     G_MAXUINT,
     run_export,
@@ -66,7 +65,6 @@ const Command command_import = {
     "Take in the results under DIR, and export the next bundles or commit.",
     "  unskip import jobs\n"
     "  unskip import --state .cache/unskip --format markdown jobs >report.md",
-    FLAG_FILTERS | FLAG_BRANCH | FLAG_DRY_RUN | FLAG_CONFIGURE | FLAG_VERBOSE,
     1,
     1,
     run_import,

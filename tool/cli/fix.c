@@ -107,8 +107,6 @@ const Command command_fix = {
     "  unskip fix --dry-run | git apply\n"
     "  unskip fix --narrow             also limits workarounds to the targets that need them\n"
     "  unskip fix --annotate --branch sdk-2.35 test/qnn",
-    FLAG_FILTERS | FLAG_BRANCH | FLAG_DRY_RUN | FLAG_ANNOTATE | FLAG_NARROW | FLAG_FRESH | FLAG_CONFIGURE |
-        FLAG_VERBOSE,
     0,
     G_MAXUINT,
     run,

@@ -117,7 +117,6 @@ const Command command_hook = {
     "Fail a commit that adds a workaround, or loosens a tolerance, without a reason.",
     "  unskip hook --install\n"
     "  unskip hook                     checks what is staged",
-    FLAG_INSTALL,
     0,
     G_MAXUINT,
     run,

@@ -204,7 +204,6 @@ const Command command_init = {
     "Write a commented starting configuration from what is in the repository.",
     "  unskip init\n"
     "  unskip init --dry-run           prints it instead",
-    FLAG_DRY_RUN | FLAG_CONFIGURE,
     0,
     0,
     run,

@@ -75,7 +75,6 @@ const Command command_restore = {
     "Put one removed, tightened or narrowed workaround back, as a commit on a branch.",
     "  unskip restore 3f9a1c07be52     commits to unskip/restore-3f9a1c07be52\n"
     "  unskip restore --dry-run 3f9a1c | git apply",
-    FLAG_BRANCH | FLAG_DRY_RUN,
     1,
     1,
     run,

@@ -87,7 +87,6 @@ const Command command_scan = {
     "  unskip scan --kind tolerance --sdk-version 2.17 test/qnn\n"
     "  unskip scan --format sarif >unskip.sarif\n"
     "  unskip scan --since origin/main",
-    FLAG_FILTERS | FLAG_SCAN,
     0,
     G_MAXUINT,
     run,

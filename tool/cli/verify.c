@@ -39,7 +39,6 @@ const Command command_verify = {
     "  unskip verify --plan            says what a sweep would take\n"
     "  unskip verify --verdict stale,loose test/qnn/gemm_test.cc\n"
     "  unskip verify --format html >report.html",
-    FLAG_FILTERS | FLAG_FRESH | FLAG_CONFIGURE | FLAG_VERBOSE | FLAG_PLAN,
     0,
     G_MAXUINT,
     run,

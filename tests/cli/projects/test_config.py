@@ -63,13 +63,29 @@ def test_usage(project):
     assert "--nope" in project.unskip("scan", "--nope", status=2).stderr
     project.commit()
     assert "unskip init" in project.unskip("verify", status=2).stderr
-    manual = (ROOT / "tool/docs/unskip.1").read_text().replace("\\-", "-")
-    completions = [(ROOT / "tool/packaging" / name).read_text() for name in ("completion.bash", "completion.zsh")]
-    for command in "scan verify fix edit explain restore init doctor hook bot bisect".split():
+    manual = project.unskip("--generate=man").stdout.replace("\\-", "-")
+    completions = [project.unskip(f"--generate={shell}").stdout for shell in ("bash", "zsh")]
+    for command in "scan verify fix edit explain restore init doctor hook bot export import bisect".split():
         text = project.unskip(command, "--help").stdout
         assert f"unskip {command}" in text.partition("Examples:")[2]
         flags = {word.split("=")[0] for word in text.partition("Examples:")[0].split() if word.startswith("--")}
         assert not [word for word in flags | {command} for other in [manual, *completions] if word not in other]
+
+
+@pytest.mark.parametrize(
+    "words, expected",
+    [
+        ("ve", "verify"),
+        ("-C here fix --dr", "--dry-run"),
+        ("scan --dr", ""),
+        ("scan --format sa", "sarif"),
+        ("fix --branch --", ""),
+        ("fix --fresh --na", "--narrow"),
+    ],
+)
+def test_completion_in_bash(project, words, expected):
+    call = f'COMP_WORDS=(unskip {words}); COMP_CWORD={len(words.split())}; _unskip; echo "${{COMPREPLY[@]}}"'
+    assert project.run("bash", "-c", project.unskip("--generate=bash").stdout + call).stdout == expected + "\n"
 
 
 @pytest.mark.parametrize("target", sorted(path.stem for path in (ROOT / "hw/presets/targets").iterdir()))

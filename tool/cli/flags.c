@@ -1,0 +1,165 @@
+#include "tool/cli/flags.h"
+
+#include "hw/words.h"
+#include <string.h>
+
+#define SWEEPING "verify fix bot bisect export"
+#define BUILDING SWEEPING " import doctor"
+#define FILTERING "scan verify fix import"
+#define FILTER_DETAILS "It does not change what is examined or committed."
+#define MEMBER(name) offsetof(Cli, name)
+
+static void add_formats(GPtrArray *choices)
+{
+    for (const Format *format = report_formats; format->name; format++)
+        strings_add(choices, format->name);
+}
+
+static void add_kinds(GPtrArray *choices)
+{
+    hw_add_all(choices, (char *const *)kind_names);
+}
+
+static void add_verdicts(GPtrArray *choices)
+{
+    hw_add_all(choices, (char *const *)verdict_names);
+}
+
+const Flag flags[] = {
+    {"directory", FLAG_TEXT, MEMBER(directory), "DIR", .help = "Run as if started in DIR", .letter = 'C'},
+    {"config", FLAG_TEXT, MEMBER(config_file), "FILE", .help = "Read FILE instead of " CONFIG_NAME},
+    {"format", FLAG_TEXT, MEMBER(format_name), "FORMAT", .help = "text, json, sarif, markdown or html",
+     .add_choices = add_formats},
+    {"state", FLAG_TEXT, MEMBER(state), "DIR", .help = "Keep the ledger in DIR",
+     .details = "An exported sweep is kept there too. The default is .git/unskip."},
+    {"jobs", FLAG_NUMBER, MEMBER(jobs), "N", .help = "Use N threads; builds get it as UNSKIP_JOBS", .letter = 'j'},
+    {"kind", FLAG_COMMA_LIST, MEMBER(kinds), "KIND,...", FILTERING, .help = "Show only these kinds",
+     .details = FILTER_DETAILS, .add_choices = add_kinds},
+    {"verdict", FLAG_COMMA_LIST, MEMBER(verdicts), "VERDICT,...", FILTERING, .help = "Show only these verdicts",
+     .details = FILTER_DETAILS, .add_choices = add_verdicts},
+    {"sdk-version", FLAG_COMMA_LIST, MEMBER(sdk_versions), "VERSION,...", FILTERING,
+     .help = "Show only these versions, or `unknown`", .details = FILTER_DETAILS},
+    {"since", FLAG_TEXT, MEMBER(since), "REV", "scan", .help = "Apply the hook's check to all that came after REV"},
+    {"history", FLAG_SWITCH, MEMBER(history), NULL, "scan", .help = "Read git history; implied by `sdk.pin`"},
+    {"no-cache", FLAG_SWITCH, MEMBER(no_cache), NULL, "scan", .help = "Neither read nor write the cache"},
+    {"branch", FLAG_TEXT, MEMBER(branch), "NAME", "fix bot export import restore", .help = "Commit to this branch"},
+    {"dry-run", FLAG_SWITCH, MEMBER(dry_run), NULL, "fix bot import edit restore init",
+     .help = "Print what would change, and change nothing"},
+    {"annotate", FLAG_SWITCH, MEMBER(annotate), NULL, "fix bot export",
+     .help = "Note the SDK version on what still fails"},
+    {"narrow", FLAG_SWITCH, MEMBER(narrow), NULL, "fix bot export",
+     .help = "Limit workarounds to the targets that need them"},
+    {"test", FLAG_TEXT, MEMBER(test), "NAME", "bisect", .help = "Find the release that broke this test"},
+    {"fresh", FLAG_SWITCH, MEMBER(fresh), NULL, SWEEPING, .help = "Reuse no run from the ledger",
+     .details = "No failure is recalled either."},
+    {"install", FLAG_SWITCH, MEMBER(install), NULL, "hook", .help = "Install it as git's pre-commit hook"},
+    {"no-build", FLAG_SWITCH, MEMBER(no_build), NULL, "doctor", .help = "Leave out the builds and suites"},
+    {"option", FLAG_TEXTS, MEMBER(options), "WORD", BUILDING " init",
+     .help = "Pass WORD to the build system as it configures", .details = "It may be given more than once."},
+    {"preset", FLAG_TEXT, MEMBER(preset), "NAME", BUILDING " init", .help = "Configure with this CMake preset"},
+    {"verbose", FLAG_SWITCH, MEMBER(verbose), NULL, BUILDING, .help = "Show the builds' output as it comes",
+     .details = "It goes to standard error.", .letter = 'v'},
+    {"plan", FLAG_SWITCH, MEMBER(plan), NULL, "verify", .help = "Print the builds, programs and runs; make none",
+     .details = "It configures the project, and writes text only."},
+    {0},
+};
+
+gboolean flag_is_for(const Flag *flag, const Command *command)
+{
+    g_auto(GStrv) names = flag->commands ? g_strsplit(flag->commands, " ", -1) : NULL;
+
+    return !names || (command && g_strv_contains((const char *const *)names, command->name));
+}
+
+char *flag_choices(const Flag *flag, const char *separator)
+{
+    g_autoptr(GPtrArray) choices = strings_new();
+
+    if (flag->add_choices)
+        flag->add_choices(choices);
+    return strings_join(choices, separator);
+}
+
+gboolean flags_take_value(const char *word)
+{
+    for (const Flag *flag = flags; flag->name; flag++)
+        if (flag->value && ((g_str_has_prefix(word, "--") && g_str_equal(word + 2, flag->name)) ||
+                            (flag->letter && g_str_equal(word, ((char[]){'-', flag->letter, '\0'})))))
+            return TRUE;
+    return FALSE;
+}
+
+static gboolean check_choice(const Flag *flag, const char *value, GError **error)
+{
+    g_autoptr(GPtrArray) choices = strings_new();
+
+    if (!value || !flag->add_choices)
+        return TRUE;
+    flag->add_choices(choices);
+
+    g_autofree char *known = strings_join(choices, ", ");
+    return strings_contain(choices, value) ||
+           fail(error, STATUS_BAD_INPUT, "--%s: '%s' is not one of %s", flag->name, value, known);
+}
+
+static gboolean split_list(const Flag *flag, char ***values, GError **error)
+{
+    if (!*values)
+        return TRUE;
+
+    g_autofree char *joined = g_strjoinv(",", *values);
+    g_strfreev(*values);
+    *values = g_strsplit(joined, ",", -1);
+    for (char **value = *values; *value; value++)
+        if (!check_choice(flag, *value, error))
+            return FALSE;
+    return TRUE;
+}
+
+static void add_entry(GOptionContext *context, GOptionEntry entry)
+{
+    g_option_context_add_main_entries(context, (const GOptionEntry[]){entry, {0}}, NULL);
+}
+
+gboolean flags_parse(Cli *cli, const Command *command, char *const *words, GError **error)
+{
+    /* As file names, values may hold any bytes. */
+    static const GOptionArg types[] = {[FLAG_SWITCH] = G_OPTION_ARG_NONE,
+                                       [FLAG_NUMBER] = G_OPTION_ARG_INT,
+                                       [FLAG_TEXT] = G_OPTION_ARG_FILENAME,
+                                       [FLAG_TEXTS] = G_OPTION_ARG_FILENAME_ARRAY,
+                                       [FLAG_COMMA_LIST] = G_OPTION_ARG_FILENAME_ARRAY};
+    g_autofree char *examples = g_strconcat("Examples:\n", command->examples, NULL);
+    g_autoptr(GOptionContext) context = g_option_context_new(command->usage);
+    g_auto(GStrv) argv = g_strdupv((char **)words);
+
+    g_set_prgname(interned("unskip %s", command->name));
+    g_option_context_set_summary(context, command->summary);
+    g_option_context_set_description(context, examples);
+    for (const Flag *flag = flags; flag->name; flag++)
+        if (flag_is_for(flag, command))
+            add_entry(context, (GOptionEntry){flag->name, flag->letter, 0, types[flag->type],
+                                              G_STRUCT_MEMBER_P(cli, flag->member), flag->help, flag->value});
+    add_entry(context,
+              (GOptionEntry){G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->arguments, NULL, NULL});
+    if (!g_option_context_parse_strv(context, &argv, error))
+        return FALSE;
+    if (!cli->arguments)
+        cli->arguments = g_new0(char *, 1);
+    for (const Flag *flag = flags; flag->name; flag++)
+        if ((flag->type == FLAG_TEXT && !check_choice(flag, G_STRUCT_MEMBER(char *, cli, flag->member), error)) ||
+            (flag->type == FLAG_COMMA_LIST && !split_list(flag, G_STRUCT_MEMBER_P(cli, flag->member), error)))
+            return FALSE;
+    return TRUE;
+}
+
+void flags_clear(Cli *cli)
+{
+    for (const Flag *flag = flags; flag->name; flag++) {
+        if (flag->type == FLAG_TEXT)
+            g_free(G_STRUCT_MEMBER(char *, cli, flag->member));
+        else if (flag->type == FLAG_TEXTS || flag->type == FLAG_COMMA_LIST)
+            g_strfreev(G_STRUCT_MEMBER(char **, cli, flag->member));
+    }
+    g_strfreev(cli->arguments);
+}
