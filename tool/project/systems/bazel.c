@@ -3,6 +3,7 @@
  *
  * No server is left behind. The output base lies beside the builds, and the build's directory has the links to it. */
 #include "tool/project/suites.h"
+#include "tool/project/systems/system.h"
 #include <stdlib.h>
 #include <string.h>
 
