@@ -24,7 +24,7 @@ SOURCES := $(sort $(wildcard tool/*/*.c tool/*/*/*.c hw/*.c hw/*/*.c))
 EMBEDDED := $(sort $(wildcard rules/*.yaml hw/presets/*/*.yaml) $(wildcard tool/*/*.inc tool/*/*/*.inc) $(wildcard tool/report/page.*) tool/cli/init.yaml.in \
 	tool/docs/unskip.1.in $(wildcard tool/packaging/completion.*) \
 	$(wildcard tool/sweep/batch/*.sh tool/sweep/batch/*.ps1))
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o $(BUILD)/frameworks.o
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o $(BUILD)/frameworks.o $(BUILD)/hw_runners.o
 LIBRARY := $(filter-out $(BUILD)/tool/cli/%,$(OBJECTS))
 
 .PHONY: all setup setup-live demo demo-qnn install uninstall deb clean
@@ -54,6 +54,12 @@ LAST_FRAMEWORKS := $(patsubst %,tool/frameworks/%.c,boost gtest acl)
 $(BUILD)/frameworks.o: $(wildcard tool/frameworks/*.c) tool/packaging/table.sh
 	@mkdir -p $(@D)
 	@$(call table,Framework,tool/frameworks/framework.h,$(sort $(filter-out $(LAST_FRAMEWORKS) %.sh,$^)) $(LAST_FRAMEWORKS))
+
+# Messages name the runners in this order, and any new one after them.
+FIRST_RUNNERS := $(patsubst %,hw/runners/%.c,gtest command onnx acl catch2 doctest boost)
+$(BUILD)/hw_runners.o: $(wildcard hw/runners/*.c) tool/packaging/table.sh
+	@mkdir -p $(@D)
+	@$(call table,HwRunner,hw/runners/runner.h,$(FIRST_RUNNERS) $(sort $(filter %.c,$^)))
 
 setup:
 	sh tool/packaging/setup.sh

@@ -1,12 +1,10 @@
-/* The tables of transports and runners, and the checks on what users write about them. */
+/* Finds a target's transport and a suite's runner, and checks what users write about them. */
 #include "hw/backends.h"
 #include "hw/runners/runner.h"
 #include <string.h>
 
 static const HwTransport *const transports[] = {&hw_transport_local, &hw_transport_ssh, &hw_transport_adb,
                                                 &hw_transport_slurm, &hw_transport_batch};
-static const HwRunner *const runners[] = {&hw_runner_gtest,  &hw_runner_command, &hw_runner_onnx, &hw_runner_acl,
-                                          &hw_runner_catch2, &hw_runner_doctest, &hw_runner_boost};
 
 enum { MOST_SLOTS = 256, WINDOWS_BATCH_BYTES = 12000, POSIX_BATCH_BYTES = 48000 };
 
@@ -20,9 +18,9 @@ const HwTransport *hw_transport(const HwTarget *target)
 
 static const HwRunner *runner_named(const char *name)
 {
-    for (gsize i = 0; i < G_N_ELEMENTS(runners); i++)
-        if (g_str_equal(runners[i]->name, name))
-            return runners[i];
+    for (gsize i = 0; hw_runners[i]; i++)
+        if (g_str_equal(hw_runners[i]->name, name))
+            return hw_runners[i];
     return NULL;
 }
 
@@ -125,8 +123,8 @@ char *hw_suite_check(const HwSuite *suite, const char **key)
         GString *cause = g_string_new(NULL);
 
         g_string_printf(cause, "'%s' is none of", suite->runner);
-        for (gsize i = 0; i < G_N_ELEMENTS(runners); i++)
-            g_string_append_printf(cause, "%s %s", i ? "," : "", runners[i]->name);
+        for (gsize i = 0; hw_runners[i]; i++)
+            g_string_append_printf(cause, "%s %s", i ? "," : "", hw_runners[i]->name);
         return mistake(key, "runner", g_string_free(cause, FALSE));
     }
     if (!*suite->command || !**suite->command)

@@ -35,8 +35,8 @@ typedef struct {
     HwWordRole (*role_of_variable)(const char *pair, const char **word);
 } HwRunner;
 
-extern const HwRunner hw_runner_gtest, hw_runner_command, hw_runner_onnx, hw_runner_acl;
-extern const HwRunner hw_runner_catch2, hw_runner_doctest, hw_runner_boost;
+/* Ended by NULL. The Makefile makes this table from the files of this folder. */
+extern const HwRunner *const hw_runners[];
 const HwRunner *hw_runner(const HwSuite *suite);
 
 /* Adds an empty result. */

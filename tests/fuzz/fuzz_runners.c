@@ -37,6 +37,7 @@ static void read_as(const char *runner, HwJobKind kind, const HwCommand *command
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const char *const runners[] = {"gtest", "command", "onnx", "acl"};
+    const HwRunner *gtest = hw_runner(&(HwSuite){.runner = "gtest"});
     g_autoptr(GString) output = g_string_new(NULL);
     g_autoptr(GString) report = g_string_new(NULL);
     g_autoptr(GString) hits = g_string_new(NULL);
@@ -44,9 +45,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(GString) lines = g_string_new(NULL);
     g_autoptr(HwJob) heard = hw_job_new(HW_JOB_TESTS, &target, NULL, 1);
     HwCommand command = {.kept_lines = &(HwKeptLines){.job = heard,
-                                                      .marks = hw_runner_gtest.marks,
-                                                      .begins = hw_runner_gtest.heartbeat,
-                                                      .ends = hw_runner_gtest.test_ends,
+                                                      .marks = gtest->marks,
+                                                      .begins = gtest->heartbeat,
+                                                      .ends = gtest->test_ends,
                                                       .lines = lines},
                          .output = output,
                          .report = report,

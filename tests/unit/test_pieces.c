@@ -95,7 +95,7 @@ static void test_instance_names(void)
     const char *const instances[] = {"S.N", "P/S.N/3", "S/0.N", "P/S/1.N", "S.N/named"};
 
     for (gsize i = 0; i < G_N_ELEMENTS(instances); i++)
-        assert_takes(hw_runner_gtest.test_of(instances[i]), "S.N");
+        assert_takes(hw_runner(&(HwSuite){.runner = "gtest"})->test_of(instances[i]), "S.N");
 }
 
 /* However the network cuts an answer up, it reads the same. */

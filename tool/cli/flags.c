@@ -6,7 +6,7 @@
 #define SWEEPING "verify fix bot bisect export"
 #define BUILDING SWEEPING " import doctor"
 #define FILTERING "scan verify fix import"
-#define FILTER_DETAILS "It does not change what is examined or committed."
+#define FILTER_DETAILS "This does not change what is examined or committed."
 #define MEMBER(name) offsetof(Cli, name)
 
 static void add_formats(GPtrArray *choices)

@@ -69,15 +69,15 @@ static const char *zsh_action(const Flag *flag)
 static void add_zsh_flag(GString *out, const Flag *flag)
 {
     g_autofree char *help = text_escape(flag->help, "[]:");
-    g_autofree char *quoted = g_shell_quote(help);
+    g_autofree char *quoted =
+        g_shell_quote(interned("[%s]%s", help, flag->value ? interned(":%s:%s", flag->value, zsh_action(flag)) : ""));
 
     g_string_append(out, flag->type == FLAG_TEXTS || flag->type == FLAG_COMMA_LIST ? "        '*'" : "        ");
     if (flag->letter)
         g_string_append_printf(out, "'(-%c --%s)'{-%c,--%s}", flag->letter, flag->name, flag->letter, flag->name);
     else
         g_string_append_printf(out, "--%s", flag->name);
-    g_string_append_printf(out, "'['%s']%s'\n", quoted,
-                           flag->value ? interned(":%s:%s", flag->value, zsh_action(flag)) : "");
+    g_string_append_printf(out, "%s\n", quoted);
 }
 
 static void add_zsh_flags(GString *out, const Command *command)
