@@ -5,7 +5,7 @@
 #include "tool/git/diff.h"
 #include "tool/model/decision.h"
 #include "tool/probes/probes.h"
-#include "tool/scan/stamp.h"
+#include "tool/scan/file_state.h"
 #include <fcntl.h>
 #include <math.h>
 #include <string.h>
@@ -223,24 +223,24 @@ static void test_anchors_and_alternatives(void)
     g_assert_true(pattern_in(growing, "ab"));
 }
 
-/* No test can time two writes into one tick of the clock, so the later times are put into the earlier stamp. */
-static void test_a_stamp_sees_a_write_within_one_tick(void)
+/* No test can time two writes into one tick of the clock, so the later times are put into the earlier state. */
+static void test_a_file_state_sees_a_write_within_one_tick(void)
 {
     g_autofree char *path = NULL;
     const int file = g_file_open_tmp(NULL, &path, NULL);
     const gint64 now = g_get_real_time();
 
     g_assert_cmpint(pwrite(file, "a", 1, 0), ==, 1);
-    const Stamp first = stamp_of(AT_FDCWD, path, now);
+    const FileState first = file_state_of(AT_FDCWD, path, now);
     g_assert_cmpint(pwrite(file, "b", 1, 0), ==, 1);
 
-    Stamp stamp = stamp_of(AT_FDCWD, path, now);
-    stamp.hash = first.hash;
-    g_assert_false(stamp_renew(&stamp, AT_FDCWD, path, now));
-    g_assert_true(stamp_renew(&stamp, AT_FDCWD, path, now + G_TIME_SPAN_MINUTE));
-    g_assert_cmpuint(stamp.hash, ==, 0);
-    stamp.hash = first.hash;
-    g_assert_false(stamp_renew(&stamp, AT_FDCWD, path, now + G_TIME_SPAN_MINUTE));
+    FileState state = file_state_of(AT_FDCWD, path, now);
+    state.hash = first.hash;
+    g_assert_false(file_state_renew(&state, AT_FDCWD, path, now));
+    g_assert_true(file_state_renew(&state, AT_FDCWD, path, now + G_TIME_SPAN_MINUTE));
+    g_assert_cmpuint(state.hash, ==, 0);
+    state.hash = first.hash;
+    g_assert_false(file_state_renew(&state, AT_FDCWD, path, now + G_TIME_SPAN_MINUTE));
     close(file);
     unlink(path);
 }
@@ -313,7 +313,7 @@ int main(int argc, char **argv)
     g_test_add_func("/core/versions", test_versions);
     g_test_add_func("/core/confidence", test_what_passes_prove);
     g_test_add_func("/core/pattern-answers", test_anchors_and_alternatives);
-    g_test_add_func("/core/stamp", test_a_stamp_sees_a_write_within_one_tick);
+    g_test_add_func("/core/file-state", test_a_file_state_sees_a_write_within_one_tick);
     g_test_add_func("/core/sieve", test_the_sieve_loses_nothing);
     g_test_add_func("/core/sieve-among-near-misses", test_the_sieve_agrees_with_its_patterns);
     g_test_add_func("/hw/placeholders", test_placeholders_expand_once);

@@ -99,7 +99,7 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     Cli cli = {.jobs = (int)g_get_num_processors()};
 
     g_setenv("CHARSET", "UTF-8", FALSE);        /* GLib's help text has a character outside ASCII */
-    g_setenv("LIBCLANG_NOTHREADS", "1", FALSE); /* or it starts a thread for each batch, and waits for it */
+    g_setenv("LIBCLANG_NOTHREADS", "1", FALSE); /* or it starts a thread for each parse, and waits for it */
     signal(SIGXFSZ, SIG_IGN);                   /* a file size limit then fails a write like a full disk */
     if (!name && strings_contain(words, "--version"))
         return puts("unskip " UNSKIP_VERSION) < 0;

@@ -29,7 +29,7 @@ typedef struct {
     GHashTable *overlay;
     GPtrArray *entries, *submodules;
     GPtrArray *views;   /* Entry: the repository and each submodule, with the commit in place of a blob */
-    GHashTable *stamps; /* path -> what was written there, with the file's size and time */
+    GHashTable *states; /* path -> what was written there, with the file's size and time */
     GHashTable *made;   /* directories known to be real ones */
 } Checkout;
 
@@ -194,7 +194,7 @@ static gboolean write_file(const char *path, GBytes *content, git_filemode_t mod
 }
 
 /* The commit's version and the file's size and time; for a replacement, `+` and its hash follow. */
-static char *stamp_of(const char *path, const Entry *entry, GBytes *replacement)
+static char *state_of(const char *path, const Entry *entry, GBytes *replacement)
 {
     g_autofree char *hash = replacement ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA1, replacement) : NULL;
     struct stat status = {0};
@@ -207,12 +207,12 @@ static char *stamp_of(const char *path, const Entry *entry, GBytes *replacement)
 
 static gboolean is_current(const Checkout *checkout, const char *path, const Entry *entry, GBytes *replacement)
 {
-    const char *written = g_hash_table_lookup(checkout->stamps, entry->path);
-    g_autofree char *stamp = stamp_of(path, entry, replacement);
+    const char *written = g_hash_table_lookup(checkout->states, entry->path);
+    g_autofree char *state = state_of(path, entry, replacement);
 
-    if (!written || !g_str_has_prefix(written, stamp))
+    if (!written || !g_str_has_prefix(written, state))
         return FALSE;
-    return !written[strlen(stamp)] || (!checkout->overlay && written[strlen(stamp)] == '+' && scan_is_cxx(entry->path));
+    return !written[strlen(state)] || (!checkout->overlay && written[strlen(state)] == '+' && scan_is_cxx(entry->path));
 }
 
 static gboolean sync_entry(Checkout *checkout, const Entry *entry, GError **error)
@@ -228,12 +228,12 @@ static gboolean sync_entry(Checkout *checkout, const Entry *entry, GError **erro
     g_hash_table_remove(checkout->made, path);
     if (!content || !make_parents(checkout, entry->path, error) || !write_file(path, content, entry->mode, error))
         return FALSE;
-    g_hash_table_insert(checkout->stamps, g_strdup(entry->path),
-                        complete ? stamp_of(path, entry, replacement) : g_strdup("-"));
+    g_hash_table_insert(checkout->states, g_strdup(entry->path),
+                        complete ? state_of(path, entry, replacement) : g_strdup("-"));
     return TRUE;
 }
 
-static void load_stamps(Checkout *checkout, const char *file)
+static void load_states(Checkout *checkout, const char *file)
 {
     g_autofree char *text = NULL;
     gsize length = 0;
@@ -243,19 +243,19 @@ static void load_stamps(Checkout *checkout, const char *file)
         const char *space = strchr(text + at, ' ');
 
         if (space)
-            g_hash_table_insert(checkout->stamps, g_strdup(space + 1),
+            g_hash_table_insert(checkout->states, g_strdup(space + 1),
                                 g_strndup(text + at, (gsize)(space - text) - at));
     }
 }
 
-static gboolean save_stamps(const Checkout *checkout, const char *file, GError **error)
+static gboolean save_states(const Checkout *checkout, const char *file, GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
 
     EACH (const Entry, entry, checkout->entries) {
-        const char *stamp = g_hash_table_lookup(checkout->stamps, entry->path);
+        const char *state = g_hash_table_lookup(checkout->states, entry->path);
 
-        g_string_append_printf(text, "%s %s", stamp ? stamp : "-", entry->path);
+        g_string_append_printf(text, "%s %s", state ? state : "-", entry->path);
         g_string_append_c(text, '\0');
     }
     return g_file_set_contents_full(file, text->str, (gssize)text->len, G_FILE_SET_CONTENTS_CONSISTENT, 0666, error);
@@ -279,7 +279,7 @@ static void remove_emptied_parents(Checkout *checkout, const char *file)
 static void remove_departed(Checkout *checkout)
 {
     g_autoptr(GHashTable) wanted = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GList) paths = g_hash_table_get_keys(checkout->stamps);
+    g_autoptr(GList) paths = g_hash_table_get_keys(checkout->states);
 
     EACH (const Entry, entry, checkout->entries)
         g_hash_table_add(wanted, entry->path);
@@ -299,11 +299,11 @@ gboolean checkout_sync(const Repo *repo, const git_oid *commit, GHashTable *over
     g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(entry_free);
     g_autoptr(GPtrArray) submodules = g_ptr_array_new_with_free_func((GDestroyNotify)git_repository_free);
     g_autoptr(GPtrArray) views = g_ptr_array_new_with_free_func(entry_free);
-    g_autoptr(GHashTable) stamps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GHashTable) states = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GHashTable) made = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(git_tree) tree = repo_tree(repo->git, commit);
     g_autofree char *list = g_strconcat(directory, ".files", NULL);
-    Checkout checkout = {repo, directory, overlay, entries, submodules, views, stamps, made};
+    Checkout checkout = {repo, directory, overlay, entries, submodules, views, states, made};
 
     if (!tree)
         return repo_fail(error, "cannot read the tree of %s", git_oid_tostr_s(commit));
@@ -312,10 +312,10 @@ gboolean checkout_sync(const Repo *repo, const git_oid *commit, GHashTable *over
     add_view(&checkout, "", repo->git, commit);
     if (!list_tree(&checkout, &(Entry){.git = repo->git}, tree, "", 0, error))
         return FALSE;
-    load_stamps(&checkout, list);
+    load_states(&checkout, list);
     remove_departed(&checkout);
     /* The list comes first too, so that a killed run leaves no file that the next one does not know of. */
-    if (!save_stamps(&checkout, list, error))
+    if (!save_states(&checkout, list, error))
         return FALSE;
     EACH (const Entry, entry, entries) {
         if (hw_interrupted())
@@ -329,5 +329,5 @@ gboolean checkout_sync(const Repo *repo, const git_oid *commit, GHashTable *over
         if (!make_parents(&checkout, view->path, error) || !view_write(view->git, &view->blob, path, error))
             return FALSE;
     }
-    return save_stamps(&checkout, list, error);
+    return save_states(&checkout, list, error);
 }

@@ -93,10 +93,10 @@ static void follow_includes(Headers *headers, const char *text, const GArray *na
 static void learn(const Headers *headers, const char *path, GBytes *bytes, LearnedRules *lessons)
 {
     g_autoptr(Source) source = source_new(path, bytes);
-    g_autoptr(GPtrArray) batch = g_ptr_array_new();
+    g_autoptr(GPtrArray) sources = g_ptr_array_new();
 
-    g_ptr_array_add(batch, source);
-    if (lexer_read(batch, NULL) && !source->too_deep)
+    g_ptr_array_add(sources, source);
+    if (lexer_read(sources, NULL) && !source->too_deep)
         learn_from_source(lessons, headers->rules, source);
 }
 

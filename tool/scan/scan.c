@@ -9,10 +9,10 @@
 #include "tool/scan/learn.h"
 #include "tool/scan/relations.h"
 #include "tool/syntax/lexer.h"
-#include "tool/syntax/patch.h"
+#include "tool/syntax/patch/patch.h"
 #include <string.h>
 
-enum { BATCH_BYTES = 256 * 1024 };
+enum { MOST_WAITING_BYTES = 256 * 1024 };
 
 struct Scanner {
     const Rules *rules;
@@ -23,8 +23,8 @@ struct Scanner {
     ScanListener listener;
     gpointer listener_data;
     gboolean without_sites;
-    GPtrArray *batch;
-    gsize batch_bytes;
+    GPtrArray *waiting; /* Source: to be lexed together */
+    gsize waiting_bytes;
     GError *error;
 };
 
@@ -123,7 +123,7 @@ Scanner *scanner_new(const Rules *rules, Headers *headers)
     scanner->headers = headers;
     scanner->result = scan_new();
     scanner->found = scan_new();
-    scanner->batch = g_ptr_array_new_with_free_func((GDestroyNotify)source_unref);
+    scanner->waiting = g_ptr_array_new_with_free_func((GDestroyNotify)source_unref);
     return scanner;
 }
 
@@ -267,14 +267,14 @@ static void match_source(Scanner *scanner, Source *source)
 
 void scanner_flush(Scanner *scanner)
 {
-    if (!scanner->error && lexer_read(scanner->batch, &scanner->error)) {
-        EACH (Source, source, scanner->batch) {
+    if (!scanner->error && lexer_read(scanner->waiting, &scanner->error)) {
+        EACH (Source, source, scanner->waiting) {
             match_source(scanner, source);
             finish_file(scanner, source->path);
         }
     }
-    g_ptr_array_set_size(scanner->batch, 0);
-    scanner->batch_bytes = 0;
+    g_ptr_array_set_size(scanner->waiting, 0);
+    scanner->waiting_bytes = 0;
 }
 
 /* NULL if it cannot be read, or no rule could match. */
@@ -320,9 +320,9 @@ void scanner_add(Scanner *scanner, const char *path, const char *text, gsize len
         return;
     }
     pattern_take_overrun(); /* matching will meet it again, when it is this file's turn */
-    scanner->batch_bytes += source->length;
-    g_ptr_array_add(scanner->batch, g_steal_pointer(&source));
-    if (scanner->batch_bytes >= BATCH_BYTES)
+    scanner->waiting_bytes += source->length;
+    g_ptr_array_add(scanner->waiting, g_steal_pointer(&source));
+    if (scanner->waiting_bytes >= MOST_WAITING_BYTES)
         scanner_flush(scanner);
 }
 
@@ -341,7 +341,7 @@ Scan *scan_merge(Scanner **scanners, guint count, GError **error)
         }
         g_clear_error(&scanner->error);
         scan_take(scan, scanner->result);
-        g_ptr_array_unref(scanner->batch);
+        g_ptr_array_unref(scanner->waiting);
         scan_free(scanner->found);
         g_free(scanner);
     }

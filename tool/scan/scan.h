@@ -1,7 +1,7 @@
 /* Finds workarounds in sources.
  *
  * A Scanner belongs to one thread. Give it sources with scanner_add; it keeps those that a rule could match and lexes
- * them in batches. scanner_flush ends the last batch. scan_merge then makes one sorted result of several. */
+ * several at a time. scanner_flush lexes the last ones. scan_merge then makes one sorted result of several. */
 #pragma once
 #include "tool/scan/headers.h"
 #include "tool/syntax/source.h"

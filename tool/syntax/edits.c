@@ -1,6 +1,6 @@
 #include "tool/syntax/edits.h"
 
-#include "tool/syntax/patch.h"
+#include "tool/syntax/patch/patch.h"
 #include <string.h>
 
 typedef struct {

@@ -1,5 +1,5 @@
-/* Setting up a translation unit costs more than lexing a test file, and parsing costs far more than both. So a batch of
- * sources goes into one unit, inside a raw string under `#if 0`, which leaves clang nothing to parse. clang_tokenize
+/* Setting up a translation unit costs more than lexing a test file, and parsing costs far more than both. So several
+ * sources go into one unit, inside a raw string under `#if 0`, which leaves clang nothing to parse. clang_tokenize
  * then lexes each source's own range afresh, and sees every branch of every conditional. */
 #include "tool/syntax/lexer.h"
 
@@ -54,7 +54,7 @@ void lexer_load(void)
     g_once(&once, load, NULL);
 }
 
-/* What a thread keeps from batch to batch. To parse a unit again takes half as long as to set up another. */
+/* What a thread keeps from call to call. To parse a unit again takes half as long as to set up another. */
 typedef struct {
     CXIndex index;
     CXTranslationUnit unit;

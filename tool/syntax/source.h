@@ -64,7 +64,7 @@ typedef struct {
     gboolean too_deep;
     Sifting *sifting;              /* of `text` by the rules' prefilter, or NULL */
     LearnedRules *taught;          /* by the headers that it includes, or NULL */
-    GBytes *view;                  /* of a patch: what `text` points into, in place of `bytes`. See patch.h. */
+    GBytes *view;                  /* of a patch: what `text` points into, in place of `bytes`. See patch/patch.h. */
     GArray *patch_lines;           /* guint: for each line of the view */
     int *same_before, *same_after; /* links between equal names, made on demand by syntax.c */
 } Source;

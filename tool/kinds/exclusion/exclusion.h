@@ -2,7 +2,7 @@
  * their source out of a list. */
 #pragma once
 #include "tool/kinds/kind.h"
-#include "tool/syntax/cmake.h"
+#include "tool/syntax/cmake/commands.h"
 
 void exclusion_match(Matching *matching, const Rule *rule, guint offset);
 gboolean exclusion_rewrite(Rewrite *rewrite, SiteEdit *edit);

@@ -1,4 +1,4 @@
-#include "tool/syntax/hunks.h"
+#include "tool/syntax/patch/hunks.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
-#include "tool/syntax/patch.h"
+#include "tool/syntax/patch/patch.h"
 
-#include "tool/syntax/hunks.h"
+#include "tool/syntax/patch/hunks.h"
 #include <string.h>
 
 /* What a hunk closes without having opened it, and leaves open. */

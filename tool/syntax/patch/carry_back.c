@@ -1,7 +1,7 @@
 /* Carries the edits to a patch's view back: each hunk that changed is made anew from its old side, so that its counts
  * and its context are what `git apply` and `patch` expect. */
-#include "tool/syntax/hunks.h"
-#include "tool/syntax/patch.h"
+#include "tool/syntax/patch/hunks.h"
+#include "tool/syntax/patch/patch.h"
 #include <git2.h>
 #include <string.h>
 

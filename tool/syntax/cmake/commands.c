@@ -1,4 +1,4 @@
-#include "tool/syntax/cmake.h"
+#include "tool/syntax/cmake/commands.h"
 
 #include <string.h>
 

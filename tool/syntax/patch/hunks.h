@@ -1,4 +1,4 @@
-/* The hunks of a unified diff. Private to patch.c and patch_back.c. */
+/* The hunks of a unified diff. Private to patch.c and carry_back.c. */
 #pragma once
 #include "tool/syntax/source.h"
 
