@@ -6,32 +6,30 @@
 
 const char *const kind_names[] = {"disabled-test", "tolerance", "broken-test", "skip", NULL};
 
-#define AT(member) offsetof(Finding, member)
-const gsize finding_texts[] = {
-    AT(fingerprint), AT(content),  AT(file),        AT(source_line),    AT(name),   AT(test),        AT(value),
-    AT(comment),     AT(obstacle), AT(masked_by),   AT(launch),         AT(filter), AT(source_file), AT(stated_reason),
-    AT(sdk_version), AT(hold),     AT(vendored_in), AT(handed_default), 0,
-};
-const gsize finding_lists[] = {AT(guards), AT(providers), AT(platforms), AT(earlier_values), 0};
+#define ROW(type, name, key) {FINDING_##type, offsetof(Finding, name), sizeof(FINDING_TYPE_##type), key},
+const FindingField finding_fields[] = {FINDING_FIELDS(ROW){0}};
 
 Finding *finding_new(void)
 {
     Finding *finding = g_new0(Finding, 1);
 
-    finding->number = NAN;
-    finding->earlier_values = strings_new();
-    finding->guards = strings_new();
-    finding->providers = strings_new();
-    finding->platforms = strings_new();
+    for (const FindingField *field = finding_fields; field->size; field++) {
+        if (field->type == FINDING_LIST)
+            G_STRUCT_MEMBER(GPtrArray *, finding, field->offset) = strings_new();
+        else if (field->type == FINDING_NUMBER)
+            G_STRUCT_MEMBER(double, finding, field->offset) = NAN;
+    }
     return finding;
 }
 
 void finding_free(Finding *finding)
 {
-    for (const gsize *member = finding_texts; *member; member++)
-        g_free(G_STRUCT_MEMBER(char *, finding, *member));
-    for (const gsize *member = finding_lists; *member; member++)
-        g_ptr_array_unref(G_STRUCT_MEMBER(GPtrArray *, finding, *member));
+    for (const FindingField *field = finding_fields; field->size; field++) {
+        if (field->type == FINDING_LIST)
+            g_ptr_array_unref(G_STRUCT_MEMBER(GPtrArray *, finding, field->offset));
+        else if (field->type == FINDING_TEXT)
+            g_free(G_STRUCT_MEMBER(char *, finding, field->offset));
+    }
     if (finding->site)
         finding->site_free(finding->site);
     g_free(finding);

@@ -12,46 +12,78 @@ typedef enum { KIND_DISABLED_TEST, KIND_TOLERANCE, KIND_BROKEN_TEST, KIND_SKIP, 
 typedef struct Rule Rule;
 typedef struct Site Site;
 
+/* A finding's fields, as X(type, member, key in the JSON report or NULL), in the order of that report. A row is all
+ * that a field needs to be declared, freed, cached and reported. A text that does not apply is NULL. */
+#define FINDING_FIELDS(X)                                                                                              \
+    X(INTERNED, id, "id")                                                                                              \
+    X(TEXT, fingerprint, NULL) /* like the id, but the same in any file */                                             \
+    X(TEXT, content, NULL)     /* hash of the code around it, which survives a renamed test */                         \
+    X(RULE, rule, "rule")                                                                                              \
+    X(KIND, kind, "kind")                                                                                              \
+    X(TEXT, file, "file")                                                                                              \
+    X(INTEGER, line, "line")                                                                                           \
+    X(INTEGER, column, "column")                                                                                       \
+    X(TEXT, source_line, NULL)                                                                                         \
+    X(TEXT, name, "name")                                                                                              \
+    X(TEXT, test, "test") /* the enclosing test */                                                                     \
+    X(NUMBER, number, "value")                                                                                         \
+    X(TEXT, value, "value_text")  /* a tolerance as written */                                                         \
+    X(LIST, earlier_values, NULL) /* of a bound without a default: the tighter ones that history shows */              \
+    X(TEXT, handed_default, NULL) /* of such a bound: that of the check which its helper hands it to */                \
+    X(LIST, guards, "guards")                                                                                          \
+    X(LIST, providers, "providers")                                                                                    \
+    X(TEXT, comment, "comment")                                                                                        \
+    X(TEXT, stated_reason, "stated_reason") /* the reason string in the code */                                        \
+    X(FLAG, excused, NULL)                  /* the comment or reason string says why it is there */                    \
+    X(FLAG, says_flaky, NULL)                                                                                          \
+    X(TEXT, sdk_version, "sdk_version")                                                                                \
+    X(LIST, platforms, "platforms") /* a platform is tags joined by spaces */                                          \
+    X(TEXT, hold, "hold")           /* why it is not to be examined */                                                 \
+    X(FLAG, kept, NULL)             /* its hold is an `unskip: keep` */                                                \
+    X(TEXT, vendored_in, NULL)      /* the directory or file of another project that it is held for */                 \
+    X(TEXT, obstacle, NULL)         /* why it can be neither proven nor rewritten */                                   \
+    X(TEXT, masked_by, "masked_by") /* "file:line" of another entry that hides the same test */                        \
+    X(INTERNED, added_in, NULL)     /* the commit, if history was read and tells */                                    \
+    X(INTERNED, added_on, NULL)     /* that commit's day */                                                            \
+    X(TEXT, launch, NULL)           /* what the build leaves out: a test as the build system names it, */              \
+    X(TEXT, filter, NULL)           /* or a pattern of test names, with `*` and `?`, */                                \
+    X(TEXT, source_file, NULL)      /* or the end of a source's path */
+
+typedef enum {
+    FINDING_TEXT,
+    FINDING_INTERNED,
+    FINDING_LIST,
+    FINDING_FLAG,
+    FINDING_INTEGER,
+    FINDING_NUMBER,
+    FINDING_KIND,
+    FINDING_RULE,
+} FindingFieldType;
+
+#define FINDING_TYPE_TEXT char *
+#define FINDING_TYPE_INTERNED const char *
+#define FINDING_TYPE_LIST GPtrArray * /* of texts; never NULL */
+#define FINDING_TYPE_FLAG gboolean
+#define FINDING_TYPE_INTEGER guint
+#define FINDING_TYPE_NUMBER double /* NAN if there is none */
+#define FINDING_TYPE_KIND Kind
+#define FINDING_TYPE_RULE const Rule *
+#define FINDING_MEMBER(type, name, key) FINDING_TYPE_##type name;
+
 typedef struct {
-    const char *id;    /* interned */
-    char *fingerprint; /* like the id, but the same in any file */
-    char *content;     /* hash of the code around it, which survives a renamed test */
-    const Rule *rule;
-    Kind kind;
-    char *file;
-    guint line, column;
-    char *source_line;
-    char *name;
-    char *test;  /* the enclosing test, or NULL */
-    char *value; /* a tolerance as written, or NULL */
-    double number;
-    GPtrArray *earlier_values; /* of a bound without a default: the tighter ones that history shows, as written */
-    char *handed_default;      /* of such a bound: that of the check which its helper hands it to, or NULL */
-    GPtrArray *guards, *providers, *platforms; /* strings; a platform is tags joined by spaces */
-    char *comment;
-    char *stated_reason; /* the reason string in the code, or NULL */
-    gboolean kept;       /* its hold is an `unskip: keep` */
-    gboolean excused;    /* the comment or reason string says why it is there */
-    char *sdk_version;
-    const char *added_in, *added_on; /* the commit and its day, if history was read and tells; interned */
-    gboolean says_flaky;
-    char *hold;        /* why it is not to be examined, or NULL */
-    char *vendored_in; /* the directory or file of another project that it is held for, or NULL */
-    char *obstacle;    /* why it can be neither proven nor rewritten, or NULL */
-    char *masked_by;   /* "file:line" of another entry that hides the same test, or NULL */
-
-    /* What the build leaves out, if it is that kind of finding: one of these is set. */
-    char *launch;      /* a test as the build system names it */
-    char *filter;      /* a pattern of test names, with `*` and `?` */
-    char *source_file; /* the end of a source's path */
-
+    FINDING_FIELDS(FINDING_MEMBER)
     Site *site; /* where it stands among the tokens: tool/sites/site.h. NULL if it comes from the cache. */
     GDestroyNotify site_free;
 } Finding;
 
-/* The offsets of the texts and of the lists that a finding owns, ended by 0. tool/scan/stored.c caches these, and names
- * each other member that the scan sets. */
-extern const gsize finding_texts[], finding_lists[];
+typedef struct {
+    FindingFieldType type;
+    gsize offset, size;
+    const char *key;
+} FindingField;
+
+/* Ended by one of size 0. */
+extern const FindingField finding_fields[];
 
 Finding *finding_new(void);
 void finding_free(Finding *finding);

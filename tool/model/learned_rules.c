@@ -6,7 +6,27 @@ typedef struct {
     char *names[2];
 } Learned;
 
+#define AT(member) offsetof(Rule, member)
+const gsize learned_texts[] = {AT(learned), AT(default_value), AT(defined_in), AT(plain_macro), 0};
+const gsize learned_numbers[] = {AT(matcher),         AT(position),      AT(through_helpers),
+                                 AT(except_usual),    AT(conditional),   AT(states_fault),
+                                 AT(has_own_default), AT(numbered_last), 0};
+
 static GMutex lock;
+
+static const char *key_of(const Rule *rule)
+{
+    g_autoptr(GString) key = g_string_new(rule->id);
+
+    for (const gsize *member = learned_texts; *member; member++) {
+        const char *text = G_STRUCT_MEMBER(const char *, rule, *member);
+
+        g_string_append_printf(key, "\n%s%s", text ? "=" : "", text ? text : "");
+    }
+    for (const gsize *member = learned_numbers; *member; member++)
+        g_string_append_printf(key, "\n%u", G_STRUCT_MEMBER(guint, rule, *member));
+    return intern(key->str);
+}
 
 static void learned_free(gpointer learned)
 {
@@ -40,15 +60,10 @@ static gboolean add_once(GPtrArray *list, gpointer item)
     return is_new;
 }
 
-static const char *or_empty(const char *text)
-{
-    return text ? text : "";
-}
-
 gboolean learned_rules_add_macro(LearnedRules *lessons, const Rules *rules, const char *macro, TestMacros model)
 {
     const char *key = interned("%s %u %u %u %u %s", macro, model.suite, model.name, model.instance, model.title,
-                               or_empty(model.fixed_suite));
+                               model.fixed_suite ? model.fixed_suite : "");
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
     Learned *learned = g_hash_table_lookup(rules->learned, key);
 
@@ -62,10 +77,7 @@ gboolean learned_rules_add_macro(LearnedRules *lessons, const Rules *rules, cons
 
 gboolean learned_rules_add_rule(LearnedRules *lessons, const Rules *rules, Rule model)
 {
-    const char *key = interned(
-        "%s\n%s %d %d %d %s\n%s\n%s", model.id, model.learned, model.matcher, model.position,
-        model.conditional + 2 * model.states_fault + 4 * model.has_own_default + 8 * model.numbered_last,
-        or_empty(model.default_value), or_empty(model.defined_in), model.plain_macro ? model.plain_macro : "-");
+    const char *key = key_of(&model);
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
     Learned *learned = g_hash_table_lookup(rules->learned, key);
 

@@ -23,3 +23,7 @@ void learned_rules_add_all(LearnedRules *lessons, const LearnedRules *more);
 
 /* For Rules.learned. */
 GHashTable *learned_store_new(void);
+
+/* The offsets of the members in which a learned rule may differ from its pack's, each list ended by 0: texts, and
+ * numbers of the size of a guint. They tell learned rules apart, and the scan's cache stores them. */
+extern const gsize learned_texts[], learned_numbers[];

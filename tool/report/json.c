@@ -51,29 +51,34 @@ static json_t *evidence_of(const Decision *decision)
     return array;
 }
 
+static json_t *value_of(FindingFieldType type, gconstpointer member)
+{
+    switch (type) {
+    case FINDING_LIST:
+        return json_texts(*(const GPtrArray *const *)member);
+    case FINDING_FLAG:
+        return json_boolean(*(const gboolean *)member);
+    case FINDING_INTEGER:
+        return json_integer(*(const guint *)member);
+    case FINDING_NUMBER:
+        return number(*(const double *)member);
+    case FINDING_KIND:
+        return json_text(kind_names[*(const Kind *)member]);
+    case FINDING_RULE:
+        return json_text((*(const Rule *const *)member)->id);
+    default:
+        return json_text(*(const char *const *)member);
+    }
+}
+
 json_t *report_finding(const Decision *decision)
 {
     const Finding *finding = decision->finding;
     json_t *item = json_object();
 
-    json_object_set_new(item, "id", json_text(finding->id));
-    json_object_set_new(item, "rule", json_text(finding->rule->id));
-    json_object_set_new(item, "kind", json_text(kind_names[finding->kind]));
-    json_object_set_new(item, "file", json_text(finding->file));
-    json_object_set_new(item, "line", json_integer(finding->line));
-    json_object_set_new(item, "column", json_integer(finding->column));
-    json_object_set_new(item, "name", json_text(finding->name));
-    json_object_set_new(item, "test", json_text(finding->test));
-    json_object_set_new(item, "value", number(finding->number));
-    json_object_set_new(item, "value_text", json_text(finding->value));
-    json_object_set_new(item, "guards", json_texts(finding->guards));
-    json_object_set_new(item, "providers", json_texts(finding->providers));
-    json_object_set_new(item, "comment", json_text(finding->comment));
-    json_object_set_new(item, "stated_reason", json_text(finding->stated_reason));
-    json_object_set_new(item, "sdk_version", json_text(finding->sdk_version));
-    json_object_set_new(item, "platforms", json_texts(finding->platforms));
-    json_object_set_new(item, "hold", json_text(finding->hold));
-    json_object_set_new(item, "masked_by", json_text(finding->masked_by));
+    for (const FindingField *field = finding_fields; field->size; field++)
+        if (field->key)
+            json_object_set_new(item, field->key, value_of(field->type, G_STRUCT_MEMBER_P(finding, field->offset)));
     json_object_set_new(item, "added",
                         finding->added_on
                             ? json_pack("{s:s, s:s}", "commit", finding->added_in, "date", finding->added_on)

@@ -8,82 +8,66 @@ static void pack_rule(GString *out, const Rules *rules, const Rule *rule)
     EACH (const Rule, own, rules->rules)
         if (own->id == rule->id)
             pack_number(out, own_index);
-    pack_text(out, rule->learned);
+    pack_number(out, rule->learned != NULL);
     if (!rule->learned)
         return;
-    pack_text(out, rule->default_value);
-    pack_text(out, rule->defined_in);
-    pack_text(out, rule->plain_macro);
-    pack_number(out, rule->matcher);
-    pack_number(out, (guint)rule->position);
-    pack_number(out, (guint)rule->through_helpers);
-    pack_number(out, (guint)rule->except_usual);
-    pack_number(out, (guint)rule->conditional);
-    pack_number(out, (guint)rule->states_fault);
-    pack_number(out, (guint)rule->has_own_default);
-    pack_number(out, (guint)rule->numbered_last);
+    for (const gsize *member = learned_texts; *member; member++)
+        pack_text(out, G_STRUCT_MEMBER(const char *, rule, *member));
+    for (const gsize *member = learned_numbers; *member; member++)
+        pack_number(out, G_STRUCT_MEMBER(guint, rule, *member));
 }
 
 static const Rule *unpack_rule(Unpacking *in, const Rules *rules)
 {
     const Rule *own = rules->rules->pdata[unpack_number(in)];
-    const char *learned = unpack_text(in);
 
-    if (!learned)
+    if (!unpack_number(in))
         return own;
 
     g_autoptr(LearnedRules) lessons = learned_rules_new();
     Rule model = *own;
-    model.learned = intern(learned);
-    model.default_value = (char *)intern(unpack_text(in));
-    model.defined_in = intern(unpack_text(in));
-    model.plain_macro = intern(unpack_text(in));
-    model.matcher = unpack_number(in);
-    model.position = (int)unpack_number(in);
-    model.through_helpers = (gboolean)unpack_number(in);
-    model.except_usual = (gboolean)unpack_number(in);
-    model.conditional = (gboolean)unpack_number(in);
-    model.states_fault = (gboolean)unpack_number(in);
-    model.has_own_default = (gboolean)unpack_number(in);
-    model.numbered_last = (gboolean)unpack_number(in);
+    for (const gsize *member = learned_texts; *member; member++)
+        G_STRUCT_MEMBER(const char *, &model, *member) = intern(unpack_text(in));
+    for (const gsize *member = learned_numbers; *member; member++)
+        G_STRUCT_MEMBER(guint, &model, *member) = unpack_number(in);
     learned_rules_add_rule(lessons, rules, model);
     return lessons->rules->pdata[0];
 }
 
 static void pack_finding(GString *out, const Rules *rules, const Finding *finding)
 {
-    pack_rule(out, rules, finding->rule);
-    pack_text(out, finding->id);
-    pack_bytes(out, &finding->number, sizeof finding->number);
-    pack_number(out, finding->kind);
-    pack_number(out, finding->line);
-    pack_number(out, finding->column);
-    pack_number(out, (guint)finding->kept);
-    pack_number(out, (guint)finding->excused);
-    pack_number(out, (guint)finding->says_flaky);
-    for (const gsize *member = finding_texts; *member; member++)
-        pack_text(out, G_STRUCT_MEMBER(const char *, finding, *member));
-    for (const gsize *member = finding_lists; *member; member++)
-        pack_texts(out, G_STRUCT_MEMBER(const GPtrArray *, finding, *member));
+    for (const FindingField *field = finding_fields; field->size; field++) {
+        gconstpointer member = G_STRUCT_MEMBER_P(finding, field->offset);
+
+        if (field->type == FINDING_TEXT || field->type == FINDING_INTERNED)
+            pack_text(out, *(const char *const *)member);
+        else if (field->type == FINDING_LIST)
+            pack_texts(out, *(const GPtrArray *const *)member);
+        else if (field->type == FINDING_RULE)
+            pack_rule(out, rules, *(const Rule *const *)member);
+        else
+            pack_bytes(out, member, field->size);
+    }
 }
 
 static Finding *unpack_finding(Unpacking *in, const Rules *rules)
 {
     Finding *finding = finding_new();
 
-    finding->rule = unpack_rule(in, rules);
-    finding->id = intern(unpack_text(in));
-    unpack_into(in, &finding->number, sizeof finding->number);
-    finding->kind = unpack_number(in);
-    finding->line = unpack_number(in);
-    finding->column = unpack_number(in);
-    finding->kept = (gboolean)unpack_number(in);
-    finding->excused = (gboolean)unpack_number(in);
-    finding->says_flaky = (gboolean)unpack_number(in);
-    for (const gsize *member = finding_texts; *member; member++)
-        G_STRUCT_MEMBER(char *, finding, *member) = g_strdup(unpack_text(in));
-    for (const gsize *member = finding_lists; *member; member++)
-        unpack_texts(in, G_STRUCT_MEMBER(GPtrArray *, finding, *member));
+    for (const FindingField *field = finding_fields; field->size; field++) {
+        gpointer member = G_STRUCT_MEMBER_P(finding, field->offset);
+
+        if (field->type == FINDING_TEXT)
+            *(char **)member = g_strdup(unpack_text(in));
+        else if (field->type == FINDING_INTERNED)
+            *(const char **)member = intern(unpack_text(in));
+        else if (field->type == FINDING_LIST)
+            unpack_texts(in, *(GPtrArray **)member);
+        else if (field->type == FINDING_RULE)
+            *(const Rule **)member = unpack_rule(in, rules);
+        else
+            unpack_into(in, member, field->size);
+    }
     return finding;
 }
 
