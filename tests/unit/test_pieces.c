@@ -3,6 +3,7 @@
 #include "hw/transports/shell.h"
 #include "tool/cleanup/cleanup.h"
 #include "tool/git/diff.h"
+#include "tool/model/condition_text.h"
 #include "tool/model/decision.h"
 #include "tool/probes/probes.h"
 #include "tool/scan/file_state.h"
@@ -302,6 +303,32 @@ static void test_a_line_is_traced_to_the_old_file(void)
     }
 }
 
+/* Each disjunct with a `;` after it, and then each name with a `!` if it is negated. */
+static char *parts_of(const char *guard, gboolean negated)
+{
+    g_autoptr(GArray) disjuncts = g_array_new(FALSE, FALSE, sizeof(Disjunct));
+    g_autoptr(GArray) names = g_array_new(FALSE, FALSE, sizeof(ConditionName));
+    GString *parts = g_string_new(NULL);
+
+    guard_split(guard, negated, disjuncts, names);
+    EACH_IN (const Disjunct, disjunct, disjuncts)
+        g_string_append_printf(parts, "%s;", disjunct->shown);
+    EACH_IN (const ConditionName, name, names)
+        g_string_append_printf(parts, " %s%s", name->negated ? "!" : "", name->name);
+    return g_string_free(parts, FALSE);
+}
+
+static void test_a_condition_is_taken_apart(void)
+{
+    assert_takes(parts_of("A && !defined(B)", FALSE), " A !B");
+    assert_takes(parts_of("A && !defined(B)", TRUE), "!(A);!(!defined(B)); !A B");
+    assert_takes(parts_of("(( A or F(B || C) ))", FALSE), "A;F(B || C); A F B C");
+    assert_takes(parts_of("A && !(B and C > 0x1F)", FALSE), "!(B);!(C > 0x1F); A !B !C");
+    assert_takes(parts_of("(A == ')' || __has_include(\"b||c.h\"))", FALSE),
+                 "A == ')';__has_include(\"b||c.h\"); A __has_include");
+    g_assert_cmpstr(guard_test("A == 'a' || defined B"), ==, "(defined(A) ? A : 0) == 'a' || defined B");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -312,8 +339,9 @@ int main(int argc, char **argv)
     g_test_add_func("/core/line-ends", test_a_line_may_end_with_a_carriage_return);
     g_test_add_func("/core/versions", test_versions);
     g_test_add_func("/core/confidence", test_what_passes_prove);
-    g_test_add_func("/core/pattern-answers", test_anchors_and_alternatives);
+    g_test_add_func("/core/pattern-alternatives", test_anchors_and_alternatives);
     g_test_add_func("/core/file-state", test_a_file_state_sees_a_write_within_one_tick);
+    g_test_add_func("/core/conditions", test_a_condition_is_taken_apart);
     g_test_add_func("/core/sieve", test_the_sieve_loses_nothing);
     g_test_add_func("/core/sieve-among-near-misses", test_the_sieve_agrees_with_its_patterns);
     g_test_add_func("/hw/placeholders", test_placeholders_expand_once);

@@ -164,7 +164,7 @@ static gboolean explains_guard(const Rules *rules, const Site *site, const Sente
 
     conditions_split(site->source, site->branch, disjuncts, names);
     EACH_IN (const ConditionName, name, names) {
-        g_autofree char *macro = span_text(site->source, name->name);
+        g_autofree char *macro = g_strdup(name->name);
 
         if (name->negated && rules_say(rules, WORDS_PLATFORM_MACRO, macro))
             wording_add_platforms(rules, g_strdelimit(macro, "_", ' '), excluded);

@@ -1,11 +1,15 @@
 #include "tool/model/condition_text.h"
 
+#include "tool/base/limits.h"
 #include "tool/base/pattern.h"
 #include <string.h>
 
 enum { LONGEST_TEXT = 500 };
 
-#define BRACKETS "(?<brackets>\\((?:[^()]++|(?&brackets))*+\\))"
+#define QUOTED "(?:\"[^\"]*+\"|(?:\\bL|\\B)'(?:[^'\\\\]|\\\\.)++')"
+#define BRACKETS "(?<brackets>\\((?:" QUOTED "|[^()]|(?&brackets))*+\\))"
+#define PASSED_OVER "(*SKIP)(*FAIL)|"
+#define NAME "\\b(?!(?:defined|true|false|and|or|not)\\b)[A-Za-z_]\\w*"
 
 /* A divisor is a number, since a macro that is not defined counts as 0. */
 gboolean guard_is_expression(const char *text)
@@ -40,8 +44,9 @@ static gboolean find_macro(const char *guard, guint from, Match *match)
 {
     static Pattern *slot;
 
-    pattern_constant(&slot, "\\bdefined\\b *\\(? *(?<asked>\\w+)|\\b(?<called>[A-Za-z_]\\w*+) *" BRACKETS
-                            "|\\b(?!(?:true|false|and|or|not)\\b)(?<name>[A-Za-z_]\\w*)");
+    pattern_constant(&slot,
+                     QUOTED PASSED_OVER "\\bdefined\\b *\\(? *(?<asked>\\w+)|\\b(?<called>[A-Za-z_]\\w*+) *" BRACKETS
+                                        "|(?<name>" NAME ")");
     return pattern_find(slot, guard, strlen(guard), from, match);
 }
 
@@ -93,18 +98,106 @@ GPtrArray *guard_names(const char *guard)
     return names;
 }
 
-GPtrArray *guard_alternatives(const char *guard)
+typedef enum { OPERATOR_OR, OPERATOR_AND } Operator;
+
+/* The operands of that operator outside any brackets, or else the guard itself. */
+static GPtrArray *operands_of(const char *guard, Operator sign)
 {
-    static Pattern *slot;
-    GPtrArray *alternatives = g_ptr_array_new();
+    static const char *const expressions[] = {
+        [OPERATOR_OR] = "(?:" QUOTED "|" BRACKETS ")" PASSED_OVER " *(?:\\|\\||\\bor\\b) *",
+        [OPERATOR_AND] = "(?:" QUOTED "|" BRACKETS ")" PASSED_OVER " *(?:&&|\\band\\b) *",
+    };
+    static Pattern *slots[G_N_ELEMENTS(expressions)];
+    const Pattern *pattern = pattern_constant(&slots[sign], expressions[sign]);
+    GPtrArray *operands = g_ptr_array_new();
     guint at = 0;
 
-    pattern_constant(&slot, BRACKETS "(*SKIP)(*FAIL)| *(?:\\|\\||\\bor\\b) *");
-    for (Match match; !strchr(guard, '?') && pattern_find(slot, guard, strlen(guard), at, &match);
-         at = match_next(&match))
-        interned_append(alternatives, interned("%.*s", (int)(match.groups[0].start - at), guard + at));
-    interned_append(alternatives, intern(guard + at));
+    for (Match match; pattern_find(pattern, guard, strlen(guard), at, &match); at = match_next(&match))
+        interned_append(operands, interned("%.*s", (int)(match.groups[0].start - at), guard + at));
+    interned_append(operands, intern(guard + at));
+    return operands;
+}
+
+GPtrArray *guard_alternatives(const char *guard)
+{
+    GPtrArray *alternatives = operands_of(guard, OPERATOR_OR);
+
+    if (strchr(guard, '?')) {
+        g_ptr_array_set_size(alternatives, 0);
+        interned_append(alternatives, intern(guard));
+    }
     return alternatives;
+}
+
+/* A part of a condition that is being taken apart. */
+typedef struct {
+    const char *text;
+    gboolean negated;
+    const char *context; /* what has to hold beside it: the alternative that it stands in, or NULL */
+    guint depth;
+} Part;
+
+/* Takes off brackets around the whole, and a negation of those. */
+static Part unwrap(Part part)
+{
+    static Pattern *slot;
+    Match match;
+
+    pattern_constant(&slot, "\\A(?:! *|not *)?" BRACKETS "\\z");
+    for (guint left = LIMIT_NESTING; left && pattern_find(slot, part.text, strlen(part.text), 0, &match); left--) {
+        const Span brackets = match_span(&match, "brackets");
+        g_autofree char *inner = g_strndup(part.text + brackets.start + 1, brackets.end - brackets.start - 2);
+
+        part.negated = part.negated != (brackets.start > 0);
+        part.text = intern(g_strstrip(inner));
+    }
+    return part;
+}
+
+static void add_names(Part part, GArray *names)
+{
+    static Pattern *slot;
+    guint at = 0;
+
+    pattern_constant(&slot, QUOTED PASSED_OVER NAME);
+    for (Match match; pattern_find(slot, part.text, strlen(part.text), at, &match); at = match_next(&match)) {
+        const Span span = match.groups[0];
+        const ConditionName name = {interned("%.*s", (int)(span.end - span.start), part.text + span.start),
+                                    part.negated != (*part.text == '!')};
+
+        g_array_append_val(names, name);
+    }
+}
+
+static void split(Part whole, GArray *disjuncts, GArray *names)
+{
+    const Part part = unwrap(whole);
+    g_autoptr(GPtrArray) by_or = operands_of(part.text, OPERATOR_OR);
+    g_autoptr(GPtrArray) by_and = operands_of(part.text, OPERATOR_AND);
+    const GPtrArray *operands = by_or->len > 1 ? by_or : by_and;
+    const gboolean are_alternatives = (by_or->len > 1) != part.negated;
+
+    if (operands->len == 1 || part.depth > LIMIT_NESTING) {
+        add_names(part, names);
+        return;
+    }
+    EACH (const char, operand, operands) {
+        Part inner = {operand, part.negated, part.context, part.depth + 1};
+
+        if (are_alternatives) {
+            const char *shown = part.negated ? interned("!(%s)", operand) : operand;
+
+            inner.context = part.context ? interned("(%s) && %s", guard_test(shown), part.context)
+                                         : interned("(%s)", guard_test(shown));
+            g_array_append_vals(disjuncts, &(Disjunct){shown, inner.context}, 1);
+        }
+        split(inner, disjuncts, names);
+    }
+}
+
+void guard_split(const char *guard, gboolean negated, GArray *disjuncts, GArray *names)
+{
+    split((Part){guard, negated, NULL, 0}, disjuncts, names);
 }
 
 const char *guard_not(const char *guard)
@@ -147,7 +240,7 @@ static const char *as_operand_of_or(const char *guard)
     static Pattern *slot;
     g_autoptr(GPtrArray) alternatives = guard_alternatives(guard);
 
-    pattern_constant(&slot, BRACKETS "(*SKIP)(*FAIL)|&&|\\?");
+    pattern_constant(&slot, BRACKETS PASSED_OVER "&&|\\?");
     return alternatives->len == 1 && pattern_in(slot, guard) ? interned("(%s)", guard) : guard;
 }
 

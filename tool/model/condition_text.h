@@ -1,4 +1,5 @@
-/* Preprocessor conditions as text: those that users give, and those that a narrowing writes. Results are interned. */
+/* Preprocessor conditions as text on one line: those of a source, those that users give, and those that a narrowing
+ * writes. Results are interned. */
 #pragma once
 #include "tool/base/text.h"
 
@@ -19,6 +20,22 @@ GPtrArray *guard_names(const char *guard);
 
 /* The operands of its outermost `||`, or else the guard itself. */
 GPtrArray *guard_alternatives(const char *guard);
+
+/* One of several ways in which a condition can hold. */
+typedef struct {
+    const char *shown; /* as a person would write it */
+    const char *test;  /* for an #if of its own, which draws no warning about undefined macros */
+} Disjunct;
+
+/* A name in a condition, and whether it stands under an odd number of negations. */
+typedef struct {
+    const char *name;
+    gboolean negated;
+} ConditionName;
+
+/* Takes the guard or its negation apart, at any depth, and adds to both arrays. One that can hold in only one way has
+ * no disjuncts. */
+void guard_split(const char *guard, gboolean negated, GArray *disjuncts, GArray *names);
 
 const char *guard_not(const char *guard);
 const char *guard_and(const char *first, const char *second);

@@ -10,7 +10,7 @@ static void read_platform_macros(const ChangeBuilder *builder, const GArray *nam
     g_autoptr(GPtrArray) negated = strings_new();
 
     EACH_IN (const ConditionName, name, names) {
-        g_autofree char *macro = span_text(builder->site->source, name->name);
+        g_autofree char *macro = g_strdup(name->name);
 
         if (!rules_say(builder->rules, WORDS_PLATFORM_MACRO, macro))
             continue;
