@@ -33,6 +33,7 @@ const Framework framework_boost = {
     .is_header = is_header,
     .check_of = check_of,
     .signs[SIGN_ASSERTS] = "\\bBOOST_(?:TEST|CHECK|REQUIRE|FAIL|ERROR|WARN)",
+    .signs[SIGN_OWN_FOLDER] = "\\Aboost/",
     .signs[SIGN_DECLARES] = "(?m)^[ \\t]*BOOST_(?:AUTO|FIXTURE|DATA)_TEST_CASE\\w*[ \\t]*\\(",
     .signs[SIGN_WARNS] = "\\ABOOST_(?:WARN(?:_\\w+)?|TEST_WARN)\\z",
     .is_own_source = is_own_source,

@@ -40,6 +40,7 @@ const Framework framework_catch2 = {
     .is_header = is_header,
     .check_of = check_of,
     .signs[SIGN_ASSERTS] = "\\b(?:CATCH_)?(?:REQUIRE|CHECK|FAIL)\\w*\\(",
+    .signs[SIGN_OWN_FOLDER] = "\\Acatch2/",
     .signs[SIGN_DECLARES] = "(?m)^[ \\t]*(?:CATCH_)?(?:(?:TEMPLATE_\\w*)?TEST_CASE\\w*|SCENARIO\\w*)[ \\t]*\\(",
     .is_own_source = is_own_source,
     .before_header = "#ifndef CATCH_CONFIG_EXTERNAL_INTERFACES\n#define CATCH_CONFIG_EXTERNAL_INTERFACES\n#endif\n",

@@ -11,6 +11,14 @@ gboolean framework_finds(const Framework *framework, Sign sign, const char *text
            pattern_find(pattern_constant(&slots[index][sign], framework->signs[sign]), text, length, 0, NULL);
 }
 
+gboolean frameworks_find(Sign sign, const char *text, gsize length)
+{
+    for (const Framework *const *framework = frameworks; *framework; framework++)
+        if (framework_finds(*framework, sign, text, length))
+            return TRUE;
+    return FALSE;
+}
+
 const Framework *framework_of_header(const char *included)
 {
     const Framework *const *framework = frameworks;

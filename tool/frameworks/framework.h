@@ -12,9 +12,10 @@ typedef enum {
 } Check;
 
 typedef enum {
-    SIGN_ASSERTS,  /* the text of a file that may assert */
-    SIGN_DECLARES, /* the text that makes a program with its header a test program */
-    SIGN_WARNS,    /* a check that cannot fail, and that the counter hears all the same */
+    SIGN_ASSERTS,    /* the text of a file that may assert */
+    SIGN_DECLARES,   /* the text that makes a program with its header a test program */
+    SIGN_WARNS,      /* a check that cannot fail, and that the counter hears all the same */
+    SIGN_OWN_FOLDER, /* an included name that lies among its headers */
     SIGN_COUNT,
 } Sign;
 
@@ -44,6 +45,8 @@ extern const Framework framework_gtest, framework_acl;
 extern const Framework *const frameworks[];
 
 gboolean framework_finds(const Framework *framework, Sign sign, const char *text, gsize length);
+/* The same for any framework. */
+gboolean frameworks_find(Sign sign, const char *text, gsize length);
 
 /* NULL if there is none. */
 const Framework *framework_of_header(const char *included);

@@ -88,6 +88,7 @@ const Framework framework_gtest = {
     .is_header = is_header,
     .check_of = check_of,
     .signs[SIGN_ASSERTS] = "\\b(?:EXPECT_|ASSERT_|ADD_FAILURE|FAIL\\(\\))",
+    .signs[SIGN_OWN_FOLDER] = "\\Ag(?:test|mock)/",
     .signs[SIGN_DECLARES] = "\\b(?:(?:GTEST_|TYPED_)?TEST(?:_[FP])?|RUN_ALL_TESTS)\\s*\\(",
     .is_own_source = is_own_source,
     .counter = "tool/frameworks/gtest.inc",

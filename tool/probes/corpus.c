@@ -2,6 +2,7 @@
 #include "tool/probes/corpus.h"
 
 #include "tool/base/limits.h"
+#include "tool/syntax/includes.h"
 #include "tool/syntax/lexer.h"
 #include <string.h>
 
@@ -21,7 +22,7 @@ static void file_free(gpointer data)
 
     g_ptr_array_unref(file->includes);
     g_ptr_array_unref(file->includers);
-    g_ptr_array_unref(file->included_names);
+    g_array_unref(file->directives);
     g_clear_pointer(&file->bytes, g_bytes_unref);
     g_clear_pointer(&file->source, source_unref);
     g_free(file);
@@ -57,9 +58,6 @@ static const char *base_name(const char *path)
 
 void corpus_add(Corpus *corpus, const char *path, const char *text, gsize length)
 {
-    static Pattern *include;
-    Match match;
-
     if (length > LIMIT_SOURCE_BYTES || frameworks_own(path, text, length))
         return;
 
@@ -67,14 +65,10 @@ void corpus_add(Corpus *corpus, const char *path, const char *text, gsize length
     *file = (CorpusFile){.path = intern(path),
                          .includes = g_ptr_array_new(),
                          .includers = g_ptr_array_new(),
-                         .included_names = g_ptr_array_new()};
-    pattern_constant(&include, "#[ \\t]*(?:include|import)[ \\t]*[<\"](?:\\.\\.?/)*(?<name>[^>\"\\r\\n]++)");
-    for (guint at = 0; pattern_find(include, text, length, at, &match); at = match_next(&match)) {
-        g_autofree char *name = match_text(&match, "name");
-
-        interned_append(file->included_names, intern(name));
-        file->framework = file->framework ? file->framework : framework_of_header(name);
-    }
+                         .directives = includes_in(text, length)};
+    EACH_IN (const Include, include, file->directives)
+        if (!file->framework && !include->is_guess)
+            file->framework = framework_of_header(include->name);
     g_ptr_array_add(corpus->files, file);
     g_hash_table_insert(corpus->by_path, (gpointer)file->path, file);
     lists_add(corpus->by_base_name, base_name(path), file);
@@ -99,16 +93,20 @@ void corpus_adopt(Corpus *corpus, Source *source, const Framework *framework)
         file->framework = framework;
 }
 
+static gconstpointer find_file(const char *path, gconstpointer corpus)
+{
+    return corpus_file(corpus, path);
+}
+
 /* A file beside the includer hides all others of that name. */
 static void resolve(const Corpus *corpus, CorpusFile *file, const char *name)
 {
-    g_autofree char *beside =
-        g_strdup_printf("%.*s%s", (int)(strlen(file->path) - strlen(base_name(file->path))), file->path, name);
-    g_autofree char *ending = g_strconcat("/", name, NULL);
-    const CorpusFile *nearest = corpus_file(corpus, beside);
+    const Include include = {.name = name, .quoted = TRUE};
+    const CorpusFile *nearest =
+        include_resolve(&include, file->path, &(IncludeSearch){&(GPtrArray){0}, find_file, corpus});
 
     EACH (CorpusFile, other, lists_get(corpus->by_base_name, base_name(name))) {
-        if (nearest ? other == nearest : g_str_equal(other->path, name) || g_str_has_suffix(other->path, ending)) {
+        if (nearest ? other == nearest : include_may_mean(&include, other->path)) {
             g_ptr_array_add(file->includes, other);
             g_ptr_array_add(other->includers, file);
         }
@@ -170,8 +168,9 @@ void corpus_link(Corpus *corpus)
     gsize batch_bytes = 0;
 
     EACH (CorpusFile, file, corpus->files)
-        EACH (const char, name, file->included_names)
-            resolve(corpus, file, name);
+        EACH_IN (const Include, include, file->directives)
+            if (!include->is_guess)
+                resolve(corpus, file, include->name);
     spread_frameworks(corpus);
     EACH (CorpusFile, file, corpus->files) {
         if (file->framework)

@@ -14,7 +14,7 @@ typedef struct {
     GPtrArray *includes, *includers; /* CorpusFile */
 
     /* Private. */
-    GPtrArray *included_names;
+    GArray *directives; /* Include */
     GBytes *bytes;
     Source *source;
 } CorpusFile;

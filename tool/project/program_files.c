@@ -2,15 +2,14 @@
 
 #include "tool/base/pattern.h"
 #include "tool/frameworks/framework.h"
+#include "tool/syntax/includes.h"
 #include <stdlib.h>
 #include <string.h>
 
-#define HEADER_NAME "[^\"<>\\n]+\\.(?:h|hh|hpp|hxx|inc|inl|ipp|def|cc|cpp)"
-
 /* What one file's text says. */
 typedef struct {
-    char *path, *directory;
-    GPtrArray *includes;      /* each with its opening quote or bracket */
+    char *path;
+    GArray *includes;         /* Include */
     guint included, declared; /* the frameworks whose header it includes and whose tests it has, as bits */
 } Text;
 
@@ -26,57 +25,39 @@ static void text_free(gpointer data)
     Text *text = data;
 
     g_free(text->path);
-    g_free(text->directory);
-    g_ptr_array_unref(text->includes);
+    g_array_unref(text->includes);
     g_free(text);
 }
 
-/* A macro whose value names a header counts as an include, since `#include MACRO` may follow. */
-static void read_text(Text *text)
+static Text *read_text(const char *path)
 {
-    static Pattern *include;
     g_autofree char *bytes = NULL;
     gsize length = 0;
-    Match match;
+    const char *content = g_file_get_contents(path, &bytes, &length, NULL) ? bytes : "";
+    const gboolean is_framework = frameworks_own(path, content, length);
+    Text *text = g_new0(Text, 1);
 
-    if (!g_file_get_contents(text->path, &bytes, &length, NULL))
-        return;
-    pattern_constant(
-        &include,
-        "(?m)^(?:\\xEF\\xBB\\xBF)?[ \\t]*#[ \\t]*(?|(?:include(?:_next)?|import)[ \\t]*(?<name>[\"<][^\">\\n]+)"
-        "|define[ \\t]+\\w+[ \\t]+(?<name>[\"<]" HEADER_NAME ")[\">])");
-    for (guint at = 0; pattern_find(include, bytes, length, at, &match); at = match_next(&match)) {
-        char *name = match_text(&match, "name");
-
-        for (guint i = 0; frameworks[i]; i++)
-            text->included |= (guint)frameworks[i]->is_header(name + 1) << i;
-        g_ptr_array_add(text->includes, name);
+    *text = (Text){.path = g_strdup(path), .includes = includes_in(content, length)};
+    for (guint i = 0; frameworks[i]; i++) {
+        EACH_IN (const Include, include, text->includes)
+            text->included |= (guint)frameworks[i]->is_header(include->name) << i;
+        if (!is_framework)
+            text->declared |= (guint)framework_finds(frameworks[i], SIGN_DECLARES, content, length) << i;
     }
-    if (frameworks_own(text->path, bytes, length))
-        return;
-    for (guint i = 0; frameworks[i]; i++)
-        text->declared |= (guint)framework_finds(frameworks[i], SIGN_DECLARES, bytes, length) << i;
+    return text;
 }
 
-static const char *find_file(const Reader *reader, const char *directory, const char *name)
+/* The real path of the regular file there, or NULL. */
+static gconstpointer find_file(const char *path, gconstpointer data)
 {
-    g_autofree char *path = g_path_is_absolute(name) ? g_strdup(name) : g_strconcat(directory, "/", name, NULL);
+    const Reader *reader = data;
     gpointer real = NULL;
 
     if (!g_hash_table_lookup_extended(reader->places, path, NULL, &real)) {
         real = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? realpath(path, NULL) : NULL;
-        g_hash_table_insert(reader->places, g_steal_pointer(&path), real);
+        g_hash_table_insert(reader->places, g_strdup(path), real);
     }
     return real;
-}
-
-static const char *resolve(const Reader *reader, const Unit *unit, const char *beside, const char *name)
-{
-    const char *path = beside ? find_file(reader, beside, name) : NULL;
-
-    for (guint i = 0; !path && i < unit->include_directories->len; i++)
-        path = find_file(reader, unit->include_directories->pdata[i], name);
-    return path;
 }
 
 static void reach(const Reader *reader, const char *path, GHashTable *seen, GPtrArray *reached)
@@ -86,9 +67,7 @@ static void reach(const Reader *reader, const char *path, GHashTable *seen, GPtr
 
     Text *text = g_hash_table_lookup(reader->texts, path);
     if (!text) {
-        text = g_new0(Text, 1);
-        *text = (Text){.path = g_strdup(path), .directory = g_path_get_dirname(path), .includes = strings_new()};
-        read_text(text);
+        text = read_text(path);
         g_hash_table_insert(reader->texts, text->path, text);
     }
     if (g_hash_table_add(seen, text))
@@ -101,7 +80,7 @@ static char *header_of_flag(const char *flag)
     static Pattern *slot;
     Match match;
 
-    pattern_constant(&slot, "\\A(?:-include|-D\\w+=)?[\"<]?(?<name>" HEADER_NAME ")[\">]?\\z");
+    pattern_constant(&slot, "\\A(?:-include|-D\\w+=)?[\"<]?(?<name>" INCLUDE_NAME ")[\">]?\\z");
     return pattern_find(slot, flag, strlen(flag), 0, &match) ? match_text(&match, "name") : NULL;
 }
 
@@ -114,6 +93,7 @@ static const GPtrArray *reached_by(const Reader *reader, const Unit *unit)
     reached = g_ptr_array_new();
     g_hash_table_insert(reader->reached, (gpointer)unit, reached);
 
+    const IncludeSearch search = {unit->include_directories, find_file, reader};
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) forced = strings_new();
     EACH (const char, flag, unit->flags) {
@@ -123,15 +103,13 @@ static const GPtrArray *reached_by(const Reader *reader, const Unit *unit)
             strings_add(forced, header);
     }
     EACH (const char, source, unit->sources) {
-        g_autofree char *directory = g_path_get_dirname(source);
-
-        reach(reader, find_file(reader, "", source), seen, reached);
+        reach(reader, find_file(source, reader), seen, reached);
         EACH (const char, header, forced)
-            reach(reader, resolve(reader, unit, directory, header), seen, reached);
+            reach(reader, include_resolve(&(Include){.name = header, .quoted = TRUE}, source, &search), seen, reached);
     }
     EACH (const Text, text, reached)
-        EACH (const char, name, text->includes)
-            reach(reader, resolve(reader, unit, *name == '"' ? text->directory : NULL, name + 1), seen, reached);
+        EACH_IN (const Include, include, text->includes)
+            reach(reader, include_resolve(include, text->path, &search), seen, reached);
     return reached;
 }
 

@@ -4,6 +4,7 @@
 #include "tool/base/packing.h"
 #include "tool/frameworks/framework.h"
 #include "tool/scan/learn.h"
+#include "tool/syntax/includes.h"
 #include "tool/syntax/lexer.h"
 #include <string.h>
 
@@ -23,9 +24,6 @@ struct Headers {
     gpointer data;
     GHashTable *by_path;
     GHashTable *consulted; /* a list of paths for each path, all interned */
-    GHashTable *searches;  /* "directory\nname" -> the list of the Headers that an #include looks at */
-    GPtrArray *signs;      /* of a test source: Pattern */
-    Sieve *sieve;          /* for those */
     gboolean has_cycle;
     GMutex lock;
 };
@@ -56,11 +54,6 @@ Headers *headers_new(const Rules *rules, HeaderReader read, gpointer data)
     *headers = (Headers){.rules = rules, .read = read, .data = data};
     headers->by_path = g_hash_table_new_full(text_hash, g_str_equal, NULL, header_free);
     headers->consulted = g_hash_table_new_full(text_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
-    headers->searches = g_hash_table_new_full(text_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
-    headers->signs = g_ptr_array_new_with_free_func((GDestroyNotify)pattern_free);
-    for (const char *const *sign = (const char *const[]){"test", "TEST", "catch2", NULL}; *sign; sign++)
-        g_ptr_array_add(headers->signs, pattern_new(*sign, NULL));
-    headers->sieve = sieve_new(headers->signs);
     return headers;
 }
 
@@ -68,27 +61,10 @@ void headers_free(Headers *headers)
 {
     g_hash_table_unref(headers->by_path);
     g_hash_table_unref(headers->consulted);
-    g_hash_table_unref(headers->searches);
-    sieve_free(headers->sieve);
-    g_ptr_array_unref(headers->signs);
     g_free(headers);
 }
 
-/* The Span of each name that is worth following, with its opening quote or bracket. */
-static GArray *includes_in(const char *text, gsize length)
-{
-    static Pattern *slot;
-    GArray *names = g_array_new(FALSE, FALSE, sizeof(Span));
-    Match match;
-
-    pattern_constant(&slot,
-                     "#[ \\t]*include[ \\t]*([\"<](?!g(?:test|mock)/|boost/|catch2/|/)[^\"<>\\r\\n]+\\.\\w+)[\">]");
-    for (guint at = 0; pattern_find(slot, text, MIN(length, HEAD_BYTES), at, &match); at = match_next(&match))
-        g_array_append_val(names, match.groups[1]);
-    return names;
-}
-
-static void follow_includes(Headers *headers, const char *text, const GArray *names, Header *into);
+static void follow_includes(Headers *headers, const char *text, gsize length, Header *into);
 
 static void learn(const Headers *headers, const char *path, GBytes *bytes, LearnedRules *lessons)
 {
@@ -116,9 +92,8 @@ static const Header *header_at(Headers *headers, const char *path)
     if (!length || length > LIMIT_SOURCE_BYTES || frameworks_own(path, text, length))
         return header;
 
-    g_autoptr(GArray) names = includes_in(text, length);
     header->being_read = TRUE;
-    follow_includes(headers, text, names, header);
+    follow_includes(headers, text, length, header);
     header->being_read = FALSE;
     if (learn_may_teach(headers->rules, header->lessons, text, length))
         learn(headers, path, bytes, header->lessons);
@@ -135,13 +110,27 @@ static void take(Headers *headers, const Header *header, Header *into)
         lists_add(headers->consulted, into->path, header->path);
 }
 
-/* Tells whether the header exists. */
-static gboolean look_at(Headers *headers, const char *path, GPtrArray *seen)
-{
-    const Header *header = header_at(headers, path);
+typedef struct {
+    Headers *headers;
+    Header *into;
+} Following;
 
-    g_ptr_array_add(seen, (gpointer)header);
-    return header->exists;
+/* Each place that is looked at is noted, since a header that turns up there changes what is taught. */
+static gconstpointer look_at(const char *path, gconstpointer data)
+{
+    const Following *following = data;
+    const Header *header = header_at(following->headers, path);
+
+    take(following->headers, header, following->into);
+    return header->exists ? header : NULL;
+}
+
+static gboolean is_worth_following(const Include *include)
+{
+    static Pattern *named;
+
+    return !include->is_guess && pattern_in(pattern_constant(&named, "\\A[^/].*\\.\\w+\\z"), include->name) &&
+           !frameworks_find(SIGN_OWN_FOLDER, include->name, strlen(include->name));
 }
 
 static gboolean speaks_of_tests(const char *path)
@@ -151,59 +140,29 @@ static gboolean speaks_of_tests(const char *path)
     return pattern_in(pattern_constant(&slot, "(?i)test|helper|support|macros?\\.|check|skip"), path);
 }
 
-/* A project that is included by its own name, as in <name/test/util.h>, has that name above its root. */
-static GPtrArray *search(Headers *headers, const char *includer, const char *name, gboolean quoted)
+static void follow_includes(Headers *headers, const char *text, gsize length, Header *into)
 {
-    const gboolean is_wanted = speaks_of_tests(name);
-    GPtrArray *seen = g_ptr_array_new();
+    const Following following = {headers, into};
+    const IncludeSearch anywhere_above = {NULL, look_at, &following};
+    const IncludeSearch only_beside = {&(GPtrArray){0}, look_at, &following};
+    g_autoptr(GArray) includes = includes_in(text, MIN(length, HEAD_BYTES));
 
-    for (const char *end = includer + strlen(includer); end;) {
-        const gboolean beside = !*end;
-
-        if (!is_wanted && !(quoted && (!strchr(name, '/') || (beside && *name == '.'))))
-            break;
-        end = memrchr(includer, '/', (gsize)(end - includer));
-
-        g_autofree char *joined = g_strdup_printf("/%.*s/%s", end ? (int)(end - includer) : 0, includer, name);
-        g_autofree char *path = g_canonicalize_filename(joined + (joined[1] == '/'), "/");
-        if (look_at(headers, path + 1, seen))
-            return seen;
+    EACH_IN (const Include, include, includes) {
+        if (!is_worth_following(include))
+            continue;
+        if (speaks_of_tests(include->name) || (include->quoted && !strchr(include->name, '/')))
+            include_resolve(include, into->path, &anywhere_above);
+        else if (*include->name == '.')
+            include_resolve(include, into->path, &only_beside);
     }
-    if (!quoted && is_wanted && strchr(name, '/'))
-        look_at(headers, strchr(name, '/') + 1, seen);
-    return seen;
 }
 
-/* The sources of a directory mostly include the same headers. */
-static void follow(Headers *headers, const char *includer, const char *text, Span name, Header *into)
+static gboolean is_test_source(const char *path, const char *text, gsize length)
 {
-    const char *slash = strrchr(includer, '/');
-    g_autoptr(GString) key = g_string_new_len(includer, slash ? slash - includer : 0);
-    const gsize start = g_string_append_c(key, '\n')->len;
-    GPtrArray *seen =
-        g_hash_table_lookup(headers->searches, g_string_append_len(key, text + name.start, name.end - name.start)->str);
+    static Pattern *sign;
 
-    if (!seen) {
-        seen = search(headers, includer, key->str + start + 1, key->str[start] == '"');
-        g_hash_table_insert(headers->searches, g_strdup(key->str), seen);
-    }
-    EACH (const Header, header, seen)
-        take(headers, header, into);
-}
-
-static void follow_includes(Headers *headers, const char *text, const GArray *names, Header *into)
-{
-    EACH_IN (const Span, name, names)
-        follow(headers, into->path, text, *name, into);
-}
-
-static gboolean is_test_source(const Headers *headers, const char *path, const char *text, gsize length)
-{
-    if (strcasestr(path, "test"))
-        return TRUE;
-
-    g_autofree Sifting *signs = sieve_sift(headers->sieve, text, MIN(length, HEAD_BYTES / 4));
-    return signs != NULL;
+    return strcasestr(path, "test") ||
+           pattern_find(pattern_constant(&sign, "test|TEST|catch2"), text, MIN(length, HEAD_BYTES / 4), 0, NULL);
 }
 
 /* Of headers that include each other, the one that was met second lacks the lessons of the first. */
@@ -230,12 +189,10 @@ LearnedRules *headers_teach(Headers *headers, const char *path, const char *text
 {
     Header all = {NULL, TRUE, FALSE, learned_rules_new()};
 
-    if (headers && is_test_source(headers, path, text, length)) {
-        g_autoptr(GArray) names = includes_in(text, length);
-
+    if (headers && is_test_source(path, text, length)) {
         all.path = intern(path);
         g_mutex_lock(&headers->lock);
-        follow_includes(headers, text, names, &all);
+        follow_includes(headers, text, length, &all);
         if (headers->has_cycle)
             take_all_reached(headers, &all);
         g_mutex_unlock(&headers->lock);
