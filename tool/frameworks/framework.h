@@ -58,6 +58,12 @@ gboolean frameworks_own(const char *path, const char *text, gsize length);
 /* Whether a name that a suite's program lists is that of a disabled test. */
 gboolean framework_is_off(const Framework *framework, const char *name);
 
+/* A copy of a name as it is when its test is enabled. */
+char *gtest_enabled_name(const char *name);
+
+/* Whether the bytes seem to declare a test of this name, be it enabled, disabled or left to a macro. */
+gboolean gtest_is_declared_in(const char *name, const char *text, gsize length);
+
 /* Whether a test's suite is also a class, and whether its name is spelled again where the suite is registered. */
 gboolean gtest_suite_is_class(const Source *source, const Test *test);
 gboolean gtest_is_registered_by_name(const Source *source, const Test *test);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #define PREFIX "DISABLED_"
+#define MACRO_PREFIX "MAYBE_" /* by custom, of a macro that stands for a name with or without PREFIX */
 
 /* TEST and TEST_F hand their names to one function; the other macros spell theirs with GTEST_STRINGIFY_. A test keeps
  * its class, so that a name which is taken cannot break the build. */
@@ -60,6 +61,27 @@ static const char *renaming_start(const Source *source)
 static gboolean is_off(const char *name)
 {
     return g_str_has_prefix(name, PREFIX) || strstr(name, "." PREFIX) || strstr(name, "/" PREFIX);
+}
+
+char *gtest_enabled_name(const char *name)
+{
+    GString *enabled = g_string_new(name);
+
+    g_string_replace(enabled, PREFIX, "", 0);
+    return g_string_free(enabled, FALSE);
+}
+
+gboolean gtest_is_declared_in(const char *name, const char *text, gsize length)
+{
+    g_autoptr(GString) plain = g_string_new(name);
+
+    g_string_replace(plain, PREFIX, "", 1);
+    g_string_replace(plain, MACRO_PREFIX, "", 1);
+
+    g_autofree char *escaped = pattern_escape(plain->str);
+    g_autofree char *header = g_strdup_printf("[(,]\\s*(?:" PREFIX "|" MACRO_PREFIX ")?%s\\s*[,)]", escaped);
+    g_autoptr(Pattern) pattern = pattern_new(header, NULL);
+    return pattern_find(pattern, text, length, 0, NULL);
 }
 
 gboolean gtest_suite_is_class(const Source *source, const Test *test)

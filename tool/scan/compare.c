@@ -2,6 +2,7 @@
 
 #include "tool/comments/reasons.h"
 #include "tool/comments/wording.h"
+#include "tool/frameworks/framework.h"
 #include "tool/scan/identity.h"
 #include "tool/sites/site.h"
 #include <math.h>
@@ -42,15 +43,12 @@ static double likeness(const char *first, const char *second)
 static char *test_text(const Finding *finding, gboolean body)
 {
     const Site *site = finding->site;
-    GString *text = NULL;
 
     if (body && site->test->body != NONE)
         return tokens_text(site->source, site->test->body, MAX(site->test->body, site->test->end));
 
     g_autofree char *name = token_text(site->source, site->test->name);
-    text = g_string_new(name);
-    g_string_replace(text, "DISABLED_", "", 1);
-    return g_string_free(text, FALSE);
+    return gtest_enabled_name(name);
 }
 
 /* 0 unless the old finding's test is gone, and the new one's was not there. */

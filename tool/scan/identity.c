@@ -1,6 +1,7 @@
 /* Ids are stored in ledgers, commit trailers and pull requests, so what goes into them must not change. */
 #include "tool/scan/identity.h"
 
+#include "tool/frameworks/framework.h"
 #include "tool/kinds/kind.h"
 #include "tool/syntax/syntax.h"
 
@@ -75,8 +76,11 @@ static char *key_of(const Finding *finding)
         g_string_assign(name, macro);
     }
     /* A test keeps its name in the id whether or not it is disabled. */
-    g_string_replace(name, finding->rule->prefix ? finding->rule->prefix : "DISABLED_", "", 0);
-    return g_strjoin("\n", kind_names[finding->kind], name->str, providers, variable,
+    if (finding->rule->prefix)
+        g_string_replace(name, finding->rule->prefix, "", 0);
+
+    g_autofree char *enabled = finding->rule->prefix ? g_strdup(name->str) : gtest_enabled_name(name->str);
+    return g_strjoin("\n", kind_names[finding->kind], enabled, providers, variable,
                      finding->value ? finding->content : "", NULL);
 }
 
@@ -116,13 +120,6 @@ gboolean identity_test_in(const Finding *finding, const char *text, gsize length
     if (!site->test || !length)
         return FALSE;
 
-    g_autofree char *written = token_text(site->source, site->test->name);
-    g_autoptr(GString) name = g_string_new(written);
-    g_string_replace(name, "DISABLED_", "", 1);
-    g_string_replace(name, "MAYBE_", "", 1);
-
-    g_autofree char *escaped = pattern_escape(name->str);
-    g_autofree char *header = g_strdup_printf("[(,]\\s*(?:DISABLED_|MAYBE_)?%s\\s*[,)]", escaped);
-    g_autoptr(Pattern) pattern = pattern_new(header, NULL);
-    return pattern_find(pattern, text, length, 0, NULL);
+    g_autofree char *name = token_text(site->source, site->test->name);
+    return gtest_is_declared_in(name, text, length);
 }
