@@ -7,6 +7,8 @@
 #include "tool/model/decision.h"
 #include "tool/probes/probes.h"
 #include "tool/scan/file_state.h"
+#include "tool/syntax/cmake/conditions.h"
+#include "tool/syntax/includes.h"
 #include <fcntl.h>
 #include <math.h>
 #include <string.h>
@@ -329,6 +331,47 @@ static void test_a_condition_is_taken_apart(void)
     g_assert_cmpstr(guard_test("A == 'a' || defined B"), ==, "(defined(A) ? A : 0) == 'a' || defined B");
 }
 
+/* For the last command of the text. */
+static gboolean runs_in_several_ways(const char *text)
+{
+    g_autoptr(GBytes) bytes = g_bytes_new(text, strlen(text));
+    g_autoptr(Source) source = source_new("CMakeLists.txt", bytes);
+    g_autoptr(GArray) commands = cmake_commands(source);
+    g_autoptr(GArray) conditions = cmake_conditions(source, commands, (int)commands->len - 1);
+
+    EACH_IN (const CmakeCondition, condition, conditions)
+        if (cmake_has_alternatives(source, condition))
+            return TRUE;
+    return FALSE;
+}
+
+static void test_alternatives_of_a_cmake_condition(void)
+{
+    g_assert_true(runs_in_several_ways("if(A OR B) if(C) run()"));
+    g_assert_true(runs_in_several_ways("if(NOT (A) OR B) run()"));
+    g_assert_true(runs_in_several_ways("if(A AND NOT (B AND C)) run()"));
+    g_assert_true(runs_in_several_ways("if(A AND B) elseif(C) run()"));
+    g_assert_true(runs_in_several_ways("if(NOT (A OR B)) else() run()"));
+    g_assert_false(runs_in_several_ways("if(A OR B) else() run()"));
+    g_assert_false(runs_in_several_ways("if(NOT (A OR B) AND C) run()"));
+    g_assert_false(runs_in_several_ways("if(A STREQUAL \"X OR Y\") run()"));
+}
+
+static void test_what_counts_as_an_include(void)
+{
+    const char *text = "\xEF\xBB\xBF#include <a.h>\r  # import \"../b.h\"\n// #include \"no.h\"\n"
+                       "/* so */ #include_next <c>\n#define D \"d.h\"\n#define NO \"text\"\n#include \"cut";
+    g_autoptr(GArray) includes = includes_in(text, strlen(text));
+    g_autoptr(GString) read = g_string_new(NULL);
+
+    EACH_IN (const Include, include, includes)
+        g_string_append_printf(read, "%s%s%s ", include->quoted ? "'" : "<", include->name,
+                               include->is_guess ? "?" : "");
+    g_assert_cmpstr(read->str, ==, "<a.h '../b.h <c 'd.h? ");
+    g_assert_true(include_may_mean(&g_array_index(includes, Include, 1), "lib/b.h"));
+    g_assert_false(include_may_mean(&g_array_index(includes, Include, 1), "lib.h"));
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -342,6 +385,8 @@ int main(int argc, char **argv)
     g_test_add_func("/core/pattern-alternatives", test_anchors_and_alternatives);
     g_test_add_func("/core/file-state", test_a_file_state_sees_a_write_within_one_tick);
     g_test_add_func("/core/conditions", test_a_condition_is_taken_apart);
+    g_test_add_func("/core/cmake-conditions", test_alternatives_of_a_cmake_condition);
+    g_test_add_func("/core/includes", test_what_counts_as_an_include);
     g_test_add_func("/core/sieve", test_the_sieve_loses_nothing);
     g_test_add_func("/core/sieve-among-near-misses", test_the_sieve_agrees_with_its_patterns);
     g_test_add_func("/hw/placeholders", test_placeholders_expand_once);

@@ -41,6 +41,7 @@ struct Site {
     gboolean carried;         /* `variable` carries it to its uses */
     gboolean numbered_last;   /* it has no say in the ids of other findings */
     gboolean names_platform;  /* its macro does */
+    gboolean either_or;       /* a CMake `if` around it can hold in several ways */
     const char *comment_mark; /* that begins a comment in its file */
     GArray *comments;         /* Comment */
 };

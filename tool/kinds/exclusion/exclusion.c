@@ -100,12 +100,10 @@ static void places(const ChangeBuilder *builder)
 {
     const Finding *finding = builder->finding;
 
-    EACH (const char, guard, finding->guards)
-        if (strstr(guard, " OR ") ? !g_str_has_prefix(guard, "NOT (")
-                                  : g_str_has_prefix(guard, "NOT (") && strstr(guard, " AND "))
-            change_obstruct(builder->change, OBLIGATION_COVERED,
-                            "the `if` around it has alternatives, and CMake does not tell which of them held",
-                            "give each alternative an `if` of its own");
+    if (builder->site->either_or)
+        change_obstruct(builder->change, OBLIGATION_COVERED,
+                        "the `if` around it has alternatives, and CMake does not tell which of them held",
+                        "give each alternative an `if` of its own");
     if (finding->filter) {
         filter_places(builder);
     } else if (finding->source_file) {

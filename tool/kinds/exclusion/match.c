@@ -1,6 +1,7 @@
 /* Finds exclusions, with the conditions and comments around them. */
 #include "tool/comments/wording.h"
 #include "tool/kinds/exclusion/exclusion.h"
+#include "tool/syntax/cmake/conditions.h"
 #include <string.h>
 
 static gboolean is_true(const char *word)
@@ -49,8 +50,12 @@ static void add_surroundings(const Matching *matching, Finding *finding, const G
     Site *site = finding->site;
     const Source *source = site->source;
     const CmakeCommand *command = &g_array_index(commands, CmakeCommand, index);
+    g_autoptr(GArray) conditions = cmake_conditions(source, commands, index);
 
-    cmake_add_guards(source, commands, index, finding->guards);
+    EACH_IN (const CmakeCondition, condition, conditions) {
+        g_ptr_array_add(finding->guards, cmake_condition_text(source, condition));
+        site->either_or |= cmake_has_alternatives(source, condition);
+    }
     site_add_comment(site, finding->filter ? comment_above(source, command->span.start, BOND_NEARBY)
                                            : site_comment_over(matching, command->span.start, BOND_NEARBY));
     site_add_comment(site, comment_trailing(source, command->span.end, BOND_NEARBY));

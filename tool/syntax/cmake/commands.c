@@ -99,27 +99,3 @@ int cmake_command_at(const GArray *commands, guint offset)
             return (int)command_index;
     return NONE;
 }
-
-static void add_branch(const Source *source, const GArray *commands, int index, gboolean taken, GPtrArray *guards)
-{
-    const CmakeCommand *command = &g_array_index(commands, CmakeCommand, index);
-    const GArray *words = command->arguments;
-
-    if (command->opener != NONE)
-        add_branch(source, commands, command->opener, cmake_is(source, command, "if"), guards);
-    if (cmake_is(source, command, "else") || !words->len)
-        return;
-
-    g_autofree char *text =
-        span_text(source, (Span){g_array_index(words, Span, 0).start, g_array_index(words, Span, words->len - 1).end});
-    g_autofree char *line = text_line(text, G_MAXINT);
-    g_ptr_array_add(guards, g_strdup_printf(taken ? "%s" : "NOT (%s)", line));
-}
-
-void cmake_add_guards(const Source *source, const GArray *commands, int index, GPtrArray *guards)
-{
-    const int opener = g_array_index(commands, CmakeCommand, index).opener;
-
-    if (opener != NONE)
-        add_branch(source, commands, opener, TRUE, guards);
-}

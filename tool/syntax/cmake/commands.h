@@ -22,6 +22,3 @@ const char *cmake_word(const Source *source, const CmakeCommand *command, guint 
 
 /* The index of the command around an offset, or NONE. */
 int cmake_command_at(const GArray *commands, guint offset);
-
-/* Adds the conditions under which a command runs, outermost first. */
-void cmake_add_guards(const Source *source, const GArray *commands, int index, GPtrArray *guards);
