@@ -93,6 +93,16 @@ static void test_placeholders_expand_once(void)
     assert_takes(hw_expand("{build}/{name} {other} {", values), "/b/{build} {other} {");
 }
 
+static void test_a_variable_may_choose_tests(void)
+{
+    const char *word = NULL;
+
+    g_assert_cmpint(hw_variable_role("gtest", "GTEST_FILTER=-S.*", &word), ==, HW_WORD_CHOOSES);
+    g_assert_cmpstr(word, ==, "--gtest_filter=-S.*");
+    g_assert_cmpint(hw_variable_role("gtest", "GTEST_OUTPUT=xml", &word), ==, HW_WORD_REPORTS);
+    g_assert_cmpint(hw_variable_role("catch2", "GTEST_FILTER=S.*", &word), ==, HW_WORD_OTHER);
+}
+
 static void test_instance_names(void)
 {
     const char *const instances[] = {"S.N", "P/S.N/3", "S/0.N", "P/S/1.N", "S.N/named"};
@@ -390,6 +400,7 @@ int main(int argc, char **argv)
     g_test_add_func("/core/sieve", test_the_sieve_loses_nothing);
     g_test_add_func("/core/sieve-among-near-misses", test_the_sieve_agrees_with_its_patterns);
     g_test_add_func("/hw/placeholders", test_placeholders_expand_once);
+    g_test_add_func("/hw/variables", test_a_variable_may_choose_tests);
     g_test_add_func("/hw/instances", test_instance_names);
     g_test_add_func("/hw/answer", test_an_answer_in_any_pieces);
     g_test_add_func("/git/merge", test_a_merge_goes_down_to_words);

@@ -34,6 +34,12 @@ static Check check_of(const Source *source, Span word)
     return match_span(&match, "static").end ? CHECK_UNCOUNTED : CHECK_COUNTED;
 }
 
+static const FrameworkCopy copies[] = {
+    {.files = "src/catch2/catch_session.hpp src/catch2/catch_session.cpp"},
+    {.files = "include/catch.hpp include/internal/catch_session.cpp"},
+    {0},
+};
+
 const Framework framework_catch2 = {
     .runner = "catch2",
     .title = "Catch2",
@@ -42,6 +48,8 @@ const Framework framework_catch2 = {
     .signs[SIGN_ASSERTS] = "\\b(?:CATCH_)?(?:REQUIRE|CHECK|FAIL)\\w*\\(",
     .signs[SIGN_OWN_FOLDER] = "\\Acatch2/",
     .signs[SIGN_DECLARES] = "(?m)^[ \\t]*(?:CATCH_)?(?:(?:TEMPLATE_\\w*)?TEST_CASE\\w*|SCENARIO\\w*)[ \\t]*\\(",
+    .signs[SIGN_FUSED] = "\\Acatch(?:\\.hpp|_amalgamated\\.[ch]pp)\\z",
+    .copies = copies,
     .is_own_source = is_own_source,
     .before_header = "#ifndef CATCH_CONFIG_EXTERNAL_INTERFACES\n#define CATCH_CONFIG_EXTERNAL_INTERFACES\n#endif\n",
     .counter = "tool/frameworks/catch2.inc",

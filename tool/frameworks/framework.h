@@ -16,17 +16,27 @@ typedef enum {
     SIGN_DECLARES,   /* the text that makes a program with its header a test program */
     SIGN_WARNS,      /* a check that cannot fail, and that the counter hears all the same */
     SIGN_OWN_FOLDER, /* an included name that lies among its headers */
+    SIGN_FUSED,      /* the name of a file that holds all of it */
+    SIGN_OPTION,     /* the name of a build's option that may say where it is */
     SIGN_COUNT,
 } Sign;
+
+/* A directory that has all of these files is a copy of a framework. */
+typedef struct {
+    const char *files;     /* with spaces between */
+    const char *directory; /* a pattern that its path has to match, or NULL */
+} FrameworkCopy;
 
 typedef struct {
     const char *runner; /* the name of its runner */
     const char *title;
     gboolean (*is_header)(const char *included);
     Check (*check_of)(const Source *source, Span word);
+    gboolean takes_filters; /* those that the scan finds in scripts and build files are for its programs */
 
     /* All of these may be NULL. */
     const char *signs[SIGN_COUNT]; /* patterns */
+    const FrameworkCopy *copies;   /* ended by NULL files */
     const char *before_header;     /* directives that the counter needs */
     gboolean (*is_own_source)(const char *path, const char *text, gsize length);
     const char *counter; /* an embedded file of C++, which follows the header and counts assertions */

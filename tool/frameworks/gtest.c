@@ -104,6 +104,16 @@ gboolean gtest_is_fixture_step(const Source *source, int name)
     return token_in(source, name, "SetUp TearDown SetUpTestSuite TearDownTestSuite SetUpTestCase TearDownTestCase");
 }
 
+/* A whole copy has two frameworks side by side. Under another name, such a directory may hold more. */
+static const FrameworkCopy copies[] = {
+    {.files = "include/gtest/gtest.h src/gtest.cc"},
+    {.files = "include/gmock/gmock.h src/gmock.cc"},
+    {.files = "googletest/include/gtest/gtest.h googletest/src/gtest.cc "
+              "googlemock/include/gmock/gmock.h googlemock/src/gmock.cc",
+     .directory = "(?i)\\A\\z|(?:gtest|gmock|google-?test)[^/]*\\z"},
+    {0},
+};
+
 const Framework framework_gtest = {
     .runner = "gtest",
     .title = "GoogleTest",
@@ -112,6 +122,10 @@ const Framework framework_gtest = {
     .signs[SIGN_ASSERTS] = "\\b(?:EXPECT_|ASSERT_|ADD_FAILURE|FAIL\\(\\))",
     .signs[SIGN_OWN_FOLDER] = "\\Ag(?:test|mock)/",
     .signs[SIGN_DECLARES] = "\\b(?:(?:GTEST_|TYPED_)?TEST(?:_[FP])?|RUN_ALL_TESTS)\\s*\\(",
+    .signs[SIGN_FUSED] = "\\A(?:g(?:test|mock)\\.h|(?:gmock-)?gtest-all\\.c(?:c|pp))\\z",
+    .signs[SIGN_OPTION] = "(?i)gtest|googletest",
+    .takes_filters = TRUE,
+    .copies = copies,
     .is_own_source = is_own_source,
     .counter = "tool/frameworks/gtest.inc",
     .renaming_start = renaming_start,

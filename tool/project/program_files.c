@@ -191,7 +191,7 @@ static gboolean may_take_source(const Unit *program, const Finding *finding)
 void program_files_add_exclusion(const GPtrArray *units, const char *source, const Finding *finding)
 {
     EACH (Unit, unit, units)
-        if (unit->runner && (finding->filter ? g_str_equal(unit->runner, framework_gtest.runner) &&
+        if (unit->runner && (finding->filter ? framework_of_runner(unit->runner)->takes_filters &&
                                                    may_match_filter(unit, source, finding->filter)
                                              : finding->source_file && may_take_source(unit, finding)))
             g_hash_table_add(unit->holds, g_strdup(finding->file));

@@ -1,25 +1,17 @@
 #include "tool/project/vendored.h"
 
+#include "tool/frameworks/framework.h"
 #include "tool/project/build_info.h"
 #include <string.h>
 
 #define HOLD "it is vendored code, in "
 enum { MOST_PLACES_SHOWN = 3 };
 
-/* A directory that has both files is a copy of a test framework. */
-static const char *const framework_files[][2] = {
-    {"include/gtest/gtest.h", "src/gtest.cc"},
-    {"include/gmock/gmock.h", "src/gmock.cc"},
-    {"src/catch2/catch_session.hpp", "src/catch2/catch_session.cpp"},
-    {"include/catch.hpp", "include/internal/catch_session.cpp"},
-    {"doctest/doctest.h", "doctest/parts/doctest.cpp"},
-};
-
 typedef struct {
     const VendoredScope *scope;
     git_tree *tree;
-    GHashTable *frameworks; /* directory -> whether it is a copy of one */
-    gboolean is_framework;  /* the repository is a test framework's own */
+    GHashTable *copies;    /* directory -> whether it is a copy of a test framework */
+    gboolean is_framework; /* the repository is a test framework's own */
 } Lookup;
 
 gboolean vendored_is_usual_name(const char *name)
@@ -33,15 +25,6 @@ gboolean vendored_is_usual_name(const char *name)
         name);
 }
 
-static gboolean is_fused_framework(const char *name)
-{
-    static Pattern *slot;
-
-    return pattern_in(pattern_constant(&slot, "\\A(?:g(?:test|mock)\\.h|(?:gmock-)?gtest-all\\.c(?:c|pp)|catch\\.hpp|"
-                                              "catch_amalgamated\\.[ch]pp|doctest\\.h)\\z"),
-                      name);
-}
-
 static gboolean exists(const Lookup *lookup, const char *directory, const char *name)
 {
     g_autofree char *path = g_build_filename(lookup->tree ? "" : lookup->scope->root, directory, name, NULL);
@@ -51,33 +34,33 @@ static gboolean exists(const Lookup *lookup, const char *directory, const char *
                         : g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
-static gboolean has_framework_files(const Lookup *lookup, const char *directory)
+static gboolean is_copy(const Lookup *lookup, const char *directory, const FrameworkCopy *copy)
 {
-    for (gsize i = 0; i < G_N_ELEMENTS(framework_files); i++)
-        if (exists(lookup, directory, framework_files[i][0]) && exists(lookup, directory, framework_files[i][1]))
-            return TRUE;
-    return FALSE;
+    g_auto(GStrv) files = g_strsplit(copy->files, " ", -1);
+
+    for (char **file = files; *file; file++)
+        if (!exists(lookup, directory, *file))
+            return FALSE;
+
+    g_autoptr(Pattern) named = copy->directory ? pattern_new(copy->directory, NULL) : NULL;
+    return !named || pattern_in(named, directory);
 }
 
-/* A whole copy of GoogleTest has two frameworks side by side. Under another name, the directory may hold more. */
 static gboolean is_framework(const Lookup *lookup, const char *directory)
 {
-    static Pattern *named;
-    g_autofree char *gtest = g_build_filename(directory, "googletest", NULL);
-    g_autofree char *gmock = g_build_filename(directory, "googlemock", NULL);
-
-    return has_framework_files(lookup, directory) ||
-           ((!*directory ||
-             pattern_in(pattern_constant(&named, "(?i)(?:gtest|gmock|google-?test)[^/]*\\z"), directory)) &&
-            has_framework_files(lookup, gtest) && has_framework_files(lookup, gmock));
+    for (const Framework *const *framework = frameworks; *framework; framework++)
+        for (const FrameworkCopy *copy = (*framework)->copies; copy && copy->files; copy++)
+            if (is_copy(lookup, directory, copy))
+                return TRUE;
+    return FALSE;
 }
 
 static gboolean is_framework_copy(const Lookup *lookup, const char *directory)
 {
-    if (!g_hash_table_contains(lookup->frameworks, directory))
-        g_hash_table_insert(lookup->frameworks, g_strdup(directory),
+    if (!g_hash_table_contains(lookup->copies, directory))
+        g_hash_table_insert(lookup->copies, g_strdup(directory),
                             GINT_TO_POINTER(!lookup->is_framework && is_framework(lookup, directory)));
-    return g_hash_table_lookup(lookup->frameworks, directory) != NULL;
+    return g_hash_table_lookup(lookup->copies, directory) != NULL;
 }
 
 typedef enum { UNSAID, SAID_VENDORED, SAID_OWN } Said;
@@ -120,7 +103,9 @@ static char *place_of(const Lookup *lookup, const char *file)
             (said == SAID_VENDORED && said_of(lookup, any_file) == SAID_VENDORED))
             return g_steal_pointer(&directory);
     }
-    return said == SAID_VENDORED || (!lookup->is_framework && is_fused_framework(name)) ? g_strdup(file) : NULL;
+    return said == SAID_VENDORED || (!lookup->is_framework && frameworks_find(SIGN_FUSED, name, strlen(name)))
+               ? g_strdup(file)
+               : NULL;
 }
 
 /* A path around the place, such as `tests`, does not ask for it. */
@@ -136,8 +121,8 @@ void vendored_hold(const VendoredScope *scope, const GPtrArray *findings)
 {
     g_autoptr(git_tree) tree = scope->commit ? repo_tree(scope->repo->git, scope->commit) : NULL;
     g_autoptr(GPtrArray) files = findings_by_file(findings);
-    g_autoptr(GHashTable) frameworks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Lookup lookup = {scope, tree, frameworks, FALSE};
+    g_autoptr(GHashTable) copies = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Lookup lookup = {scope, tree, copies, FALSE};
 
     lookup.is_framework = is_framework(&lookup, "");
     EACH (const GPtrArray, in_file, files) {

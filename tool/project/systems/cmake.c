@@ -1,4 +1,5 @@
 /* CMake: its File API tells which program is made of which sources before anything is built. */
+#include "tool/frameworks/framework.h"
 #include "tool/project/systems/ctest.h"
 #include <glob.h>
 #include <string.h>
@@ -59,16 +60,20 @@ static gboolean is_true(const char *value)
     return pattern_in(pattern_constant(&slot, "(?i)\\A(?:on|yes|true|y|[1-9]\\d*)\\z"), value);
 }
 
+static gboolean may_name_dependency(const char *option)
+{
+    return g_ascii_strncasecmp(option, "CMAKE_", strlen("CMAKE_")) != 0 &&
+           (pattern_in(PATTERN("(?i)use_(?:system|external|installed|local)"), option) ||
+            frameworks_find(SIGN_OPTION, option, strlen(option)));
+}
+
 static void add_hints(Project *project, GTree *cache)
 {
-    static Pattern *slot;
-
-    pattern_constant(&slot, "(?i)\\A(?!CMAKE_).*(?:gtest|googletest|use_(?:system|external|installed|local))");
     for (GTreeNode *node = g_tree_node_first(cache); node; node = g_tree_node_next(node)) {
         const CacheEntry *entry = g_tree_node_value(node);
 
         if (!g_str_equal(entry->type, "INTERNAL") && !g_str_equal(entry->type, "STATIC") &&
-            (g_str_has_suffix(entry->value, "_DIR-NOTFOUND") || pattern_in(slot, g_tree_node_key(node))))
+            (g_str_has_suffix(entry->value, "_DIR-NOTFOUND") || may_name_dependency(g_tree_node_key(node))))
             strings_add(project->hints, g_tree_node_key(node));
     }
 }
