@@ -6,6 +6,6 @@
 typedef struct {
     const char *ran;  /* the groups of tests whose backend did the work, and the libraries that were loaded */
     const char *down; /* those of which most ran without it, and what shows that */
-} BackendReport;
+} BackendSummary;
 
-BackendReport report_backends(const HwJob *whole);
+BackendSummary backend_summary(const HwJob *whole);

@@ -1,4 +1,4 @@
-#include "tool/report/backends.h"
+#include "tool/sweep/backend_summary.h"
 
 #include "tool/base/text.h"
 #include <string.h>
@@ -46,7 +46,7 @@ static const char *count_of(guint tests, GPtrArray *groups)
                     all > groups->len ? interned(" and %u more", all - groups->len) : "");
 }
 
-BackendReport report_backends(const HwJob *whole)
+BackendSummary backend_summary(const HwJob *whole)
 {
     g_autoptr(GArray) groups = groups_of(whole);
     g_autoptr(GPtrArray) loaded = hw_job_loaded(whole);
@@ -56,7 +56,7 @@ BackendReport report_backends(const HwJob *whole)
     const char *sign = NULL;
     guint ran = 0;
     guint down = 0;
-    BackendReport report = {0};
+    BackendSummary report = {0};
 
     /* A few tests may ask for a missing backend on purpose. */
     EACH_IN (const Group, group, groups) {
