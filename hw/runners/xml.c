@@ -63,8 +63,11 @@ HwXml hw_xml_read(const char *text)
     for (gsize length = 0; *text; text += length) {
         length = strcspn(text + 1, "\n") + 1;
         if (!parse_line(context, text, length))
-            break;
+            return element;
     }
+    /* A line break in a value, such as a test's description, ends a kept line inside its tag. */
+    if (!g_hash_table_size(element.values))
+        parse_line(context, "\">", 2);
     return element;
 }
 

@@ -71,7 +71,7 @@ static void test_a_report_without_its_middle(void)
 static void test_a_warning_a_skip_and_a_crash(void)
 {
     const char *report = "<TestCase name=\"off\" skipped=\"true\"/>\n"
-                         "<TestCase name=\" warns\">\n"
+                         "<TestCase name=\" warns\" description=\"two\nlines\">\n"
                          "  <Expression success=\"false\" type=\"WARN_EQ\">\n  </Expression>\n"
                          "  <OverallResultsAsserts successes=\"1\" failures=\"0\" test_case_success=\"true\"/>\n"
                          "</TestCase>\n"
