@@ -78,6 +78,17 @@ HwManner hw_batch_manner(const HwSuite *suite)
     return (HwManner){runner->heartbeat, runner->marks, runner->unset, runner->naming, runner->lists_otherwise != NULL};
 }
 
+GStrv hw_batch_signs(const HwTarget *target)
+{
+    GPtrArray *signs = g_ptr_array_new();
+
+    hw_add_words(signs, HW_UBSAN_SIGN, HW_SANITIZER_SIGN, NULL);
+    for (char *const *sign = target->backend_down; sign && *sign; sign++)
+        hw_add_words(signs, *sign, NULL);
+    g_ptr_array_add(signs, NULL);
+    return (GStrv)g_ptr_array_free(signs, FALSE);
+}
+
 static gboolean play_back(const HwDevice *device, HwCommand *command, G_GNUC_UNUSED GError **error)
 {
     const FakeDevice *fake = (const FakeDevice *)device;

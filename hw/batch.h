@@ -42,6 +42,9 @@ typedef struct {
 
 HwManner hw_batch_manner(const HwSuite *suite);
 
+/* The marks that hold for every program on the target: those of sanitizers, and of a backend that did not start. */
+GStrv hw_batch_signs(const HwTarget *target);
+
 typedef struct {
     const char *bytes;
     gsize length;

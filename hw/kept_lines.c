@@ -9,7 +9,7 @@ enum { SECTION_LIMIT = 4000 };
 /* UBSan goes on after a report and exits with 0, and the others can be told to. */
 static gboolean is_sanitizer_report(const char *line)
 {
-    return (strstr(line, "runtime error: ") || strstr(line, "Sanitizer: ")) &&
+    return (strstr(line, HW_UBSAN_SIGN) || strstr(line, HW_SANITIZER_SIGN)) &&
            pattern_in(
                PATTERN("(?::\\d+|<unknown>|\\+0x[0-9a-f]+\\)): runtime error: |(?:ERROR|WARNING): \\w+Sanitizer: "),
                line);

@@ -5,6 +5,10 @@
 
 enum { HW_LONGEST_KEPT_LINE = 16384 };
 
+/* A line of a sanitizer's report has one of these. */
+#define HW_UBSAN_SIGN "runtime error: "
+#define HW_SANITIZER_SIGN "Sanitizer: "
+
 /* The output from where one test begins to where it ends. */
 typedef struct {
     GString *text; /* its beginning and end */

@@ -154,13 +154,24 @@ EVERY_KIND = """
     class Q : public testing::TestWithParam<int> {};
     TEST_P(Q, Sound) { Check(0); }
     INSTANTIATE_TEST_SUITE_P(DISABLED_Off, Q, testing::Values(1, 2));
+    template <typename T> class Y : public testing::Test {};
+    TYPED_TEST_SUITE(Y, testing::Types<int>);
+    constexpr float kCoarse = 0.08f;
+    static void Coarse(double error, QDQTolerance bound = QDQTolerance(kCoarse)) { Check(error, bound); }
+    TYPED_TEST(Y, LooserHelper) { Coarse(0.001, QDQTolerance(0.06f)); }
+    template <typename T> struct AbsoluteTolerance { constexpr explicit AbsoluteTolerance(T v) : value(v) {} T value; };
+    constexpr AbsoluteTolerance<int> kSteps(9);  // unskip: retry
+    TEST(S, OneStep) { EXPECT_LE(1, kSteps.value); }
+    TEST(S, ThreeSteps) { EXPECT_LE(3, kSteps.value); }
     """
-EVERY_VERDICT = "stale needed needed needed unproven flaky stale loose stale needed loose stale".split()
+EVERY_VERDICT = """
+    stale needed needed needed unproven flaky stale loose stale needed loose stale unproven stale loose
+    """.split()
 
 
 def assert_every_verdict(found):
     assert [finding["verdict"] for finding in found] == EVERY_VERDICT, [finding["reason"] for finding in found]
-    assert [finding["proposed"] for finding in found if finding["verdict"] == "loose"] == [0.0224, 0.0316]
+    assert [finding["proposed"] for finding in found if finding["verdict"] == "loose"] == [0.0224, 0.0316, 3]
 
 
 if __name__ == "__main__":

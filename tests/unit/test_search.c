@@ -1,5 +1,6 @@
 /* The search for what a tolerance needs, and what it costs, from sweeps of the simulated lab. */
 #include "tests/unit/lab.h"
+#include "tool/sweep/proof/ladder.h"
 #include <math.h>
 
 /* The first build, the survey, the control, the lowest value, eight steps, the proof, the run alone, and four for the
@@ -54,8 +55,8 @@ static const Row rows[] = {
      "on second"},
 
     {"floor/stops-there", {.value = "1e-3f", .need = {0}}, VERDICT_LOOSE, "be 1e-6f:"},
-    {"floor/is-there", {.value = "5e-7f", .need = {0}}, VERDICT_UNPROVEN, "as tight as rounding allows"},
-    {"floor/is-under-it", {.value = "1e-8f", .need = {0}}, VERDICT_UNPROVEN, "as tight as rounding allows"},
+    {"floor/is-there", {.value = "5e-7f", .need = {0}}, VERDICT_UNPROVEN, "as tight as it can sensibly be"},
+    {"floor/is-under-it", {.value = "1e-8f", .need = {0}}, VERDICT_UNPROVEN, "as tight as it can sensibly be"},
     {"floor/far-away", {.value = "1e6", .need = {3e-5}}, VERDICT_LOOSE, NULL},
 
     {"use/negated",
@@ -137,6 +138,38 @@ static void test_headroom_under_the_default(void)
 
     g_assert_cmpfloat_with_epsilon(g_array_index(evidence, Evidence, 0).headroom, 0.75, 0.01);
     g_assert_cmpfloat_with_epsilon(g_array_index(evidence, Evidence, 1).headroom, 0.025, 0.01);
+}
+
+static void test_a_ceiling_makes_the_search_go_upwards(void)
+{
+    const Plant plants[] = {
+        {.value = "0.01f", .ceiling = 0.1, .rule_default = 0.004, .need = {0.005, 0.0213}},
+        {.value = "2", .ceiling = 200, .integer = TRUE, .need = {100, 7}},
+        {.value = "0.01", .ceiling = 0.1, .need = {0.099, 0.099}},
+        {.value = "0.01", .ceiling = 0.1, .need = {0.02, 0.2}},
+        {.value = "0.01", .ceiling = 0.1, .need = {0.001, 0.001}},
+    };
+    g_autoptr(Swept) swept = lab_sweep((Conditions){.two_targets = TRUE}, plants, G_N_ELEMENTS(plants));
+
+    assert_verdict(swept->decisions->pdata[0], VERDICT_LOOSE, "be 0.0224f:");
+    assert_verdict(swept->decisions->pdata[1], VERDICT_LOOSE, "be 105:");
+    assert_verdict(swept->decisions->pdata[2], VERDICT_LOOSE, "be 0.1:");
+    assert_verdict(swept->decisions->pdata[3], VERDICT_UNPROVEN, "on second, it fails even at 0.1");
+    assert_verdict(swept->decisions->pdata[4], VERDICT_UNPROVEN, "pass with it as it stands");
+}
+
+/* A bundle's values come back as text, and have to be taken for the rungs that they were. */
+static void test_rungs_survive_as_text(void)
+{
+    for (Ladder ladder = 0; ladder < LADDER_COUNT; ladder++) {
+        for (int rung = ladder == LADDER_REAL ? -15000 : 0; rung < 15000; rung++) {
+            const double value = g_ascii_strtod(ladder_text(ladder, ladder_value(ladder, rung)), NULL);
+
+            g_assert_cmpint(ladder_rung_under(ladder, value), ==, rung);
+            g_assert_cmpint(ladder_rung_over(ladder, value), ==, rung);
+            g_assert_cmpfloat(ladder_value(ladder, rung + 1), >, value);
+        }
+    }
 }
 
 static void test_no_value_is_proposed_with_a_target_down(void)
@@ -240,6 +273,8 @@ int main(int argc, char **argv)
     ADD_ROWS("/search", rows, test_row);
     g_test_add_func("/search/default/written-out", test_a_looser_helper_gets_the_default_written_out);
     g_test_add_func("/search/default/headroom", test_headroom_under_the_default);
+    g_test_add_func("/search/upwards", test_a_ceiling_makes_the_search_go_upwards);
+    g_test_add_func("/search/ladder", test_rungs_survive_as_text);
     g_test_add_func("/search/targets/one-down", test_no_value_is_proposed_with_a_target_down);
     g_test_add_func("/search/crowded", test_processes_grow_with_the_tolerances_that_fail);
     g_test_add_func("/search/random", test_random_tolerances);

@@ -44,8 +44,10 @@ def write_history(project, **more):
 
 @pytest.mark.parametrize("transport", ["local", pytest.param("batch", marks=pytest.mark.slow)])
 def test_only_a_raised_or_excused_bound_is_changed(project, transport):
-    write_history(project, targets=[Cloud(project).target()] if transport == "batch" else None)
+    cloud = Cloud(project)
+    write_history(project, targets=[cloud.target()] if transport == "batch" else None)
     findings = project.findings("fix")
+    assert cloud.trips() == (2 if transport == "batch" else 0)
     loose = "Raised RaisedALittle RaisedTwice RaisedTooFar Excused ExcusedAndExact Retried".split()
     assert outcomes(findings) == {
         **{f"S.{name}": "held" for name in ("Born", "BornInHelper", "Tightened")},

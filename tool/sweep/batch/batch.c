@@ -3,7 +3,7 @@
 #include "hw/process.h"
 #include "tool/base/progress.h"
 #include "tool/sweep/batch/bundle.h"
-#include "tool/sweep/batch/plan_script.h"
+#include "tool/sweep/batch/plan_change.h"
 #include "tool/sweep/batch/read_results.h"
 #include "tool/sweep/batch/split.h"
 
@@ -51,7 +51,7 @@ static void queue_first_look(const Executor *executor, const Cell *cell)
         Task task = {.kind = TASK_FINDING, .cell = cell, .change = change};
 
         if (change->rests || !g_hash_table_contains(executor->record->probed_changes, change->id) ||
-            !g_ptr_array_find(change->cells, cell, NULL) || !plan_script_covers(cell, change))
+            !g_ptr_array_find(change->cells, cell, NULL) || !plan_change_covers(cell, change))
             continue;
         tasks_add(queue, task);
         /* Whether its tests can be renamed shows only in the program's list. */

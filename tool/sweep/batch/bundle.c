@@ -168,8 +168,10 @@ static gboolean fill(Executor *executor, const Bundle *bundle, const char *direc
     if (exported_build_of(executor, bundle->target) ? !put_recipe(executor, bundle, directory, programs, error)
                                                     : !put_programs(executor, bundle, directory, programs, error))
         return FALSE;
-    plan_script_write(&plan, executor, bundle, programs);
+
+    g_autoptr(GString) ladders = plan_script_write(&plan, executor, bundle, programs);
     return put_scripts(directory, bundle->target, "run", "plan", &plan, error) &&
+           put(directory, "ladders", ladders->str, (gssize)ladders->len, 0666, error) &&
            put(directory, STAMP_FILE, interned("%s\n", bundle->stamp), -1, 0666, error);
 }
 

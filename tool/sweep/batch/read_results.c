@@ -1,10 +1,11 @@
 #include "tool/sweep/batch/read_results.h"
 
-#include "tool/sweep/proof/assess.h"
+#include "tool/model/labels.h"
+#include "tool/sweep/batch/script.h"
+#include "tool/sweep/proof/ladder.h"
 #include <math.h>
 #include <string.h>
 
-#define OFF_PREFIX "DISABLED_" /* run.sh takes it off the name of a test that it found */
 enum { LONGEST_IDENTITY = 200, LONGEST_LOG_END = 3000 };
 
 typedef struct {
@@ -121,16 +122,24 @@ static gboolean ran_as_asked(const Reader *reader, Job *pattern, const char *tes
     return same_words(planned.run, test, wanted.run);
 }
 
+/* The test that the device found for an item; NULL if it ran a numbered command. */
+static const char *found_in(const char *item)
+{
+    return *item && item[1] == '=' ? intern(item + 2) : NULL;
+}
+
 /* Each bundle that needs one has a run of the whole program, and the first that gets to its end stands. */
 static Job *whole_of(const Reader *reader, const Cell *cell, const char *item)
 {
     const CellRecord *record = record_cell(reader->executor->record, cell->name);
-    g_auto(GStrv) left_out = g_strsplit(*item == '=' ? item + 1 : "", ":", -1);
+    const HwNaming *naming = hw_batch_manner(cell->suite).naming;
+    const char *found = found_in(item);
+    g_auto(GStrv) left_out = naming && found ? g_strsplit(found, naming->joiner, -1) : NULL;
     g_autoptr(Job) pattern = task_whole(cell, (const char *const[]){CHOSEN_TEST, NULL});
     g_autoptr(Job) job = task_whole(cell, (const char *const *)left_out);
 
     if (record->whole || job->tests->len != record->died_in->len ||
-        (*left_out && !ran_as_asked(reader, pattern, item + 1, job)))
+        (found && !ran_as_asked(reader, pattern, found, job)))
         return NULL;
     EACH (const char, died, record->died_in)
         if (!interned_in(job->tests, died))
@@ -148,20 +157,28 @@ static const char *given_test(const Task *task, const char *item)
                : NULL;
 }
 
-/* As the search writes it; NULL if the text is no tolerance. */
+/* A setting as the search writes it, with its default filled in; NULL if the text is no tolerance. */
 static const char *value_of(const Change *change, const char *text)
 {
     char *end = NULL;
-    const double value = g_ascii_strtod(text, &end);
+    double value = g_ascii_strtod(text, &end);
 
-    return end != text && !*end && isfinite(value) ? search_value_text(change, value) : NULL;
+    if (*end == *SETTING_BITS) {
+        const double share = end == text ? 1 : value;
+        const guint64 bits = g_ascii_strtoull(end + 1, &end, 16);
+
+        memcpy(&value, &bits, sizeof value);
+        value *= share;
+    }
+    return end != text && !*end && isfinite(value) ? ladder_text(ladder_for_need(&change->method), value) : NULL;
 }
 
 static Job *trial_of(const Reader *reader, const Task *task, const Run *run)
 {
     const CellRecord *record = record_cell(reader->executor->record, task->cell->name);
-    const gboolean found = *run->item == '=';
-    const char *test = found ? intern(run->item + 1) : given_test(task, run->item);
+    const HwNaming *naming = hw_batch_manner(task->cell->suite).naming;
+    const char *found = found_in(run->item);
+    const char *test = found ? found : given_test(task, run->item);
     const char *value = value_of(task->change, run->value);
     const Purpose purpose = run->step == STEP_CONTROL ? PURPOSE_CONTROL
                             : run->step == STEP_ALONE ? PURPOSE_ALONE
@@ -171,9 +188,9 @@ static Job *trial_of(const Reader *reader, const Task *task, const Run *run)
                                              : change_has_value(task->change) && !value))
         return NULL;
 
-    g_autoptr(Job) job = task_trial(task, purpose, test, value, *run->item == GIVEN_STEP);
+    g_autoptr(Job) job = task_trial(task, purpose, test, value, *run->item == *LETTER_SAME_INPUTS);
     g_autoptr(Job) pattern = found ? task_trial(task, purpose, CHOSEN_TEST, value, FALSE) : NULL;
-    const char *name = g_str_has_prefix(test, OFF_PREFIX) ? test + strlen(OFF_PREFIX) : test;
+    const char *name = naming && g_str_has_prefix(test, naming->off_mark) ? test + strlen(naming->off_mark) : test;
     return !found || ran_as_asked(reader, pattern, name, job) ? g_steal_pointer(&job) : NULL;
 }
 

@@ -221,9 +221,14 @@ static gboolean read_records(Results *results, gsize start, const char *stamp, G
     return TRUE;
 }
 
+const char *results_heading(const char *tree, const char *stamp)
+{
+    return interned(FIRST_WORDS "%s %s", tree, stamp);
+}
+
 Results *results_read(const char *directory, const char *tree, const char *stamp, GError **error)
 {
-    ResultsSearch search = {.heading = interned(FIRST_WORDS "%s %s\n", tree, stamp), .tree = tree};
+    ResultsSearch search = {.heading = interned("%s\n", results_heading(tree, stamp)), .tree = tree};
     g_autoptr(Results) results = g_new0(Results, 1);
 
     walk(&search, open(directory, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC), 0);

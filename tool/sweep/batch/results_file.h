@@ -24,7 +24,7 @@ typedef enum {
 typedef struct {
     guint task; /* from 1; 0 for what comes before them */
     Step step;
-    const char *item;  /* a command of the plan, or `=` and a test that the device found */
+    const char *item;  /* a command of the plan, and `=` and a test if the device found that */
     const char *value; /* of a tolerance, or "-" */
     HwKept kept;
 } Run;
@@ -34,6 +34,9 @@ typedef struct {
     GArray *runs;     /* Run */
     gboolean cut_off; /* the job was ended between two records */
 } Results;
+
+/* The file's first line, without its end. */
+const char *results_heading(const char *tree, const char *stamp);
 
 /* The results with this stamp, wherever they lie under the directory. The error says whether they are missing, cut,
  * damaged or earlier. */

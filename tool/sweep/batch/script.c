@@ -1,9 +1,13 @@
 #include "tool/sweep/batch/script.h"
 
-#include "tool/sweep/batch/task.h"
+#include "tool/base/text.h"
 #include <string.h>
 
-static const char *const variables[][2] = {{HW_BUNDLE_ROOT, "root"}, {CHOSEN_TEST, "test"}, {CHOSEN_VALUE, "value"}};
+static const char *const variables[][2] = {{HW_BUNDLE_ROOT, "root"},
+                                           {CHOSEN_TEST, "test"},
+                                           {CHOSEN_FIRST, "first"},
+                                           {CHOSEN_REST, "rest"},
+                                           {CHOSEN_VALUE, "value"}};
 
 Script script_new(const HwTarget *target)
 {
@@ -33,19 +37,31 @@ static GString *escaped(const Script *script, const char *word)
     return text;
 }
 
-void script_call(const Script *script, const char *function, ...)
+void script_set(const Script *script, const char *variable, const char *text)
 {
-    va_list words;
+    g_autoptr(GString) quoted = escaped(script, text);
 
+    g_string_append_printf(script->text, script->powershell ? "$%s = '%s'\n" : "%s='%s'\n", variable, quoted->str);
+}
+
+void script_call_valist(const Script *script, const char *function, va_list words)
+{
     g_string_append(script->text, function);
-    va_start(words, function);
     for (const char *word; (word = va_arg(words, const char *));) {
         g_autoptr(GString) text = escaped(script, word);
 
         g_string_append_printf(script->text, " '%s'", text->str);
     }
-    va_end(words);
     g_string_append_c(script->text, '\n');
+}
+
+void script_call(const Script *script, const char *function, ...)
+{
+    va_list words;
+
+    va_start(words, function);
+    script_call_valist(script, function, words);
+    va_end(words);
 }
 
 static void add_launch(const Script *script, const char *function, const GPtrArray *words)

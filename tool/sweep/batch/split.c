@@ -3,6 +3,7 @@
 #include "tool/sweep/batch/split.h"
 
 #include "tool/sweep/batch/plan_script.h"
+#include "tool/sweep/proof/policy.h"
 
 enum { RUNS_BESIDE_REPEATS = 2, RUNS_OF_A_SEARCH = 16 };
 
@@ -33,7 +34,7 @@ static double finding_seconds(const Executor *executor, const Task *task, double
     const guint others = RUNS_BESIDE_REPEATS + (change_has_value(change) ? RUNS_OF_A_SEARCH : 0);
 
     if (change->says_flaky || change->was_flaky)
-        return round * others + MAX(config->flaky_seconds, round * MAX(config->repeats, config->flaky_repeats));
+        return round * others + MAX(config->flaky_seconds, round * least_passes(config, TRUE));
     return round * (others + config->repeats);
 }
 

@@ -38,13 +38,11 @@ void tasks_add(GPtrArray *tasks, Task task); /* a copy */
 GPtrArray *bundles_new(void);
 Bundle *bundles_add(GPtrArray *bundles, const char *name, const char *stamp, const HwTarget *target);
 
-/* In the commands of a plan, these stand for what the device chooses. */
-#define CHOSEN_TEST "unskip0chosen0test"
-#define CHOSEN_VALUE "unskip0chosen0value"
-
-/* The letter with which the commands for a task's own tests begin. A step of a search has the same inputs in each
- * run. */
-typedef enum { GIVEN_CONTROL = 'k', GIVEN_TRIAL = 't', GIVEN_STEP = 's' } Given;
+/* The letter with which the name of a plan's command begins. */
+#define LETTER_CONTROL "k"
+#define LETTER_TRIAL "t"
+#define LETTER_SAME_INPUTS "s" /* a step of a search, which draws the same inputs in each run */
+#define FIRST_COMMAND LETTER_TRIAL "0"
 
 /* The tests that the source names for the task's finding. The device finds the others. */
 GPtrArray *task_tests(const Task *task);

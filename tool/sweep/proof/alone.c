@@ -1,6 +1,7 @@
 /* The first half of the obligation `alone`: each test passes in a process of its own, without what earlier runs left.
  */
 #include "tool/sweep/proof/assess.h"
+#include "tool/sweep/proof/policy.h"
 
 /* A tolerance in a common helper may have thousands of tests. All of a sweep's tolerances share so many processes. */
 enum { RUNS_FOR_TOLERANCES = 2000 };
@@ -40,7 +41,7 @@ static void weigh(Assessment *assessment, TargetState *state, const GPtrArray *t
         state->evidence.runs++;
         call_flaky(assessment, state, summary.detail);
     } else if (summary.sum == SUM_OTHER ||
-               (summary.sum == SUM_FAILED && (summary.tally->failures > 1 || summary.tally->hung))) {
+               (summary.sum == SUM_FAILED && (summary.tally->failures >= FAILURES_THAT_COUNT || summary.tally->hung))) {
         doubt_on(assessment, state, OBLIGATION_ALONE,
                  interned("it passes after other tests or runs, but not by itself: %s", summary.detail),
                  "make it independent of the tests before it");

@@ -45,10 +45,6 @@ gboolean coverage_is_on(const Assessment *assessment, const TargetState *state, 
 /* Whether the change waits for the cell's whole program to run as it stands. */
 gboolean scope_lacks_whole_run(const Assessment *assessment, const TargetState *state);
 
-/* A tolerance's value as a trial's setting, and the one that shows whether its check is negated. */
-const char *search_value_text(const Change *change, double value);
-double search_huge_value(const Change *change);
-
 Aim switch_aim(const Change *change);
 
 /* Why passes with these labels checked nothing, or NULL. Helpers are asked about only with `with_helpers`. */

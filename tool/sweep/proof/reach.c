@@ -107,7 +107,8 @@ static void take_hitters(Assessment *assessment, TargetState *state)
             if (!g_hash_table_add(seen, (gpointer)hitter->name))
                 continue;
             interned_append(state->tests, hitter->name);
-            if (change_has_value(change))
+            /* A tolerance is loosened because its tests fail. */
+            if (change_has_value(change) && (change->method.ceiling <= 0 || hitter->outcome != OUTCOME_FAILED))
                 doubt_result(assessment, state, control_of(state, hitter->name));
         }
     }

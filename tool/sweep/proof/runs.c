@@ -1,8 +1,7 @@
 /* Sums up the runs of one attempt, and asks for those that it lacks. */
 #include "tool/sweep/proof/assess.h"
+#include "tool/sweep/proof/policy.h"
 
-/* So many passes bound a suspect's failure rate below 0.1%. */
-enum { SUSPECT_PASSES = 3000 };
 /* A test is given up after so many runs that did not count as passes. */
 enum { MOST_VAIN_RUNS = 200 };
 enum { MOST_NAMED_TESTS = 50 };
@@ -117,8 +116,7 @@ void request_runs(Assessment *assessment, Request request, guint passes)
 static guint wanted_passes(const Assessment *assessment, const TargetState *state, Summary summary)
 {
     const Config *config = assessment->input->config;
-    const guint least =
-        assessment->suspect || summary.cut_off ? MAX(config->repeats, config->flaky_repeats) : config->repeats;
+    const guint least = least_passes(config, assessment->suspect || summary.cut_off);
     const guint passes = summary.tally->passes;
 
     /* Where it cannot be removed anyway, one run still tells whether it is needed. */

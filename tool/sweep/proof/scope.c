@@ -1,8 +1,7 @@
 /* Whether a change is in force on each cell, and which tests answer for it there. */
 #include "tool/frameworks/framework.h"
 #include "tool/sweep/proof/assess.h"
-
-enum { MOST_DEATHS = 25 };
+#include "tool/sweep/proof/policy.h"
 
 static void does_not_apply(TargetState *state, const char *detail)
 {

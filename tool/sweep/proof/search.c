@@ -1,19 +1,18 @@
 /* Tolerances. The lowest value is tried first: the project's default, a bound's earlier value, or else the floor. Then
- * at most eight steps find what each target needs, and the value that would be written is repeated.
+ * at most eight steps on a ladder find what each target needs, and the value that would be written is repeated. One
+ * with a ceiling is searched upwards in the same way, from its present value.
  *
  * Every step follows from the bounds so far, so the search keeps no state of its own. */
 #include "hw/batch.h"
 #include "tool/model/labels.h"
 #include "tool/sweep/proof/assess.h"
+#include "tool/sweep/proof/ladder.h"
 #include <math.h>
 
-enum { STEPS = 8, HEADROOM_PARTS = 128, MOST_PARTS_IN_A_STEP = 16, CROWDED = 8 };
+enum { STEPS = 8, MOST_PARTS_IN_A_STEP = 16, CROWDED = 8 };
 
-static const double PRECISION = 1.003; /* of a need above the default */
-static const double SLACK = 1e-6;      /* between a float and the same number as a double */
+static const double SAME_NEED = 1.003; /* between targets that are named together */
 static const double NOT_THIN = 0.95;   /* the share of its default at which a crowded tolerance is tried */
-static const double IMPOSSIBLE = -1;
-static const double HUGE_FACTOR = 1e6;
 
 /* One state's part of the search. Its need lies above `fails`, and at or under `holds`. */
 typedef struct {
@@ -22,15 +21,14 @@ typedef struct {
     double fails, holds;
 } Bounds;
 
-/* Digits and an exponent, with no decimal point for the test's locale to misread. */
-const char *search_value_text(const Change *change, double value)
+static const char *value_text(const Change *change, double value)
 {
-    int exponent = value > 0 && !change->method.integer ? (int)floor(log10(value)) - 8 : 0;
-    gint64 digits = llround(value / pow(10, exponent));
+    return ladder_text(ladder_for_need(&change->method), value);
+}
 
-    for (; digits && digits % 10 == 0; exponent++)
-        digits /= 10;
-    return interned("%" G_GINT64_FORMAT "e%d", digits, exponent);
+static gboolean loosens(const Change *change)
+{
+    return change->method.ceiling > 0;
 }
 
 static Summary summary_at(const Assessment *assessment, const TargetState *state, const char *value)
@@ -45,7 +43,7 @@ static void try_once(Assessment *assessment, const TargetState *state, Aim aim, 
                  (Request){.state = state,
                            .purpose = PURPOSE_TRIAL,
                            .aim = aim,
-                           .value = search_value_text(assessment->change, value),
+                           .value = value_text(assessment->change, value),
                            .same_inputs = hw_suite_draws_inputs(state->cell->suite),
                            .largest_crowd = largest_crowd},
                  0);
@@ -64,10 +62,11 @@ static double default_on(const Change *change, const TargetState *state, Fallbac
     const Defaults *defaults = &change->method.defaults;
     const double written = reported(state, defaults->empty_label, defaults->written);
     const double helper = reported(state, defaults->helper_label, defaults->helper);
-    const gboolean agrees = !defaults->helper_must_agree || fabs(helper - written) <= SLACK * written;
-    const double value = fallback == FALLBACK_WRITTEN ? written : agrees ? helper : NAN;
+    const gboolean agrees = !defaults->helper_must_agree || fabs(helper - written) <= LADDER_SLACK * written;
+    const double omitted = defaults->helper_must_agree ? written : helper;
+    const double value = fallback == FALLBACK_WRITTEN ? written : agrees ? omitted : NAN;
 
-    return value <= change->method.number * (1 + SLACK) ? value : NAN;
+    return value <= change->method.number * (1 + LADDER_SLACK) && !loosens(change) ? value : NAN;
 }
 
 /* FALLBACK_GUESSED if no way of removing it is safe on every target. */
@@ -88,13 +87,16 @@ static Fallback choose_fallback(const Assessment *assessment)
 /* Whether the lowest value is one that the project has chosen, as the floor is not. */
 static gboolean has_base(const Assessment *assessment)
 {
-    return assessment->fallback != FALLBACK_GUESSED || assessment->change->method.returns_to->len;
+    return assessment->fallback != FALLBACK_GUESSED ||
+           (assessment->change->method.returns_to->len && !loosens(assessment->change));
 }
 
 static double lowest_on(const Assessment *assessment, const TargetState *state)
 {
     const Change *change = assessment->change;
 
+    if (loosens(change))
+        return change->method.number;
     if (assessment->fallback != FALLBACK_GUESSED)
         return default_on(change, state, assessment->fallback);
     return change->method.returns_to->len ? literal_value(change->method.returns_to->pdata[0]) : change->method.floor;
@@ -102,16 +104,16 @@ static double lowest_on(const Assessment *assessment, const TargetState *state)
 
 static void read_bounds(Assessment *assessment, Bounds *bounds)
 {
-    const Finding *finding = assessment->change->finding;
+    const Change *change = assessment->change;
     TargetState *state = bounds->state;
 
     bounds->fails = -1;
-    bounds->holds = finding->number;
-    EACH (const Attempt, attempt, lists_get(state->record->attempts, finding->id)) {
+    bounds->holds = loosens(change) ? INFINITY : change->method.number;
+    EACH (const Attempt, attempt, lists_get(state->record->attempts, change->id)) {
         const double value = attempt->purpose == PURPOSE_TRIAL ? g_ascii_strtod(attempt->value, NULL) : NAN;
         const Summary summary = summarise(attempt, state->tests);
 
-        if (!(value >= 0 && value <= finding->number * (1 + SLACK)) || !state->open)
+        if (!(value >= 0 && value <= ladder_top(&change->method) * (1 + LADDER_SLACK)) || !state->open)
             continue;
         if (summary.sum == SUM_PASSED) {
             bounds->holds = MIN(bounds->holds, value);
@@ -128,7 +130,7 @@ static void read_bounds(Assessment *assessment, Bounds *bounds)
                      "add a target on which its tests run to their end");
         }
     }
-    if (state->open && bounds->fails >= bounds->holds * (1 - SLACK / 1000))
+    if (state->open && bounds->fails >= bounds->holds * (1 - LADDER_SLACK / 1000))
         call_flaky(assessment, state, interned("it passed at %.3g and failed at %.3g", bounds->holds, bounds->fails));
 }
 
@@ -147,35 +149,35 @@ static gboolean is_crowded(const TargetState *state)
 /* Under the default only the headroom is of interest, and even steps serve it. */
 static void step_under_default(Assessment *assessment, const Bounds *bounds)
 {
-    const gboolean integer = assessment->change->method.integer;
-    const double low = MAX(bounds->fails, integer ? -1 : 0);
+    const Ladder ladder = ladder_for_headroom(&assessment->change->method);
+    const gboolean shares = ladder == LADDER_SHARE;
+    const double unit = shares && bounds->lowest > 0 ? bounds->lowest : 1;
+    const int low = ladder_rung_under(ladder, shares ? MAX(bounds->fails, 0) / unit : bounds->fails);
+    const int left = ladder_rung_over(ladder, bounds->holds / unit) - low;
 
-    if (bounds->holds - low <= (integer ? 1 : bounds->lowest / HEADROOM_PARTS * (1 + SLACK)))
+    if (left <= 1)
         return;
     if (is_crowded(bounds->state))
         try_once(assessment, bounds->state, AIM_VALUE,
-                 integer ? floor(bounds->lowest * NOT_THIN) : bounds->lowest * NOT_THIN, 0);
+                 shares ? bounds->lowest * NOT_THIN : floor(bounds->lowest * NOT_THIN), 0);
     else
-        try_once(assessment, bounds->state, AIM_VALUE,
-                 integer ? floor((low + bounds->holds) / 2) : (low + bounds->holds) / 2, 1);
+        try_once(assessment, bounds->state, AIM_VALUE, ladder_value(ladder, low + left / 2) * unit, 1);
 }
 
-/* A step tries as many values at once as it takes to get to the wanted precision in STEPS steps. */
+/* A step tries as many rungs at once as it takes to get to two neighbours in STEPS steps. */
 static void step_over_default(Assessment *assessment, const Bounds *bounds)
 {
-    const Change *change = assessment->change;
-    const double start = MAX(bounds->lowest, change->method.floor);
-    const double low = MAX(bounds->fails, start);
-    const double high = bounds->holds;
-    const double all =
-        change->method.integer ? change->method.number - start : log(change->method.number / start) / log(PRECISION);
-    const double left = change->method.integer ? high - low : log(high / low) / log(PRECISION);
-    const double parts = MIN(CLAMP(ceil(pow(all, 1.0 / STEPS)), 2, MOST_PARTS_IN_A_STEP), ceil(left - SLACK));
+    const Method *method = &assessment->change->method;
+    const Ladder ladder = ladder_for_need(method);
+    const double start = MAX(bounds->lowest, method->floor);
+    const int all = ladder_rung_over(ladder, ladder_top(method)) - ladder_rung_under(ladder, start);
+    const int low = ladder_rung_under(ladder, MAX(bounds->fails, start));
+    const int left = ladder_rung_over(ladder, bounds->holds) - low;
+    const int wanted = (int)ceil(pow(MAX(all, 2), 1.0 / STEPS));
+    const int parts = MIN(MIN(wanted, MOST_PARTS_IN_A_STEP), left);
 
-    for (guint part = 1; part < parts; part++)
-        try_once(
-            assessment, bounds->state, AIM_VALUE,
-            change->method.integer ? floor(low + (high - low) * part / parts) : low * pow(high / low, part / parts), 1);
+    for (int part = 1; part < parts; part++)
+        try_once(assessment, bounds->state, AIM_VALUE, ladder_value(ladder, low + left * part / parts), 1);
 }
 
 static void take_evidence(TargetState *state, Summary summary)
@@ -196,7 +198,10 @@ static void search_on(Assessment *assessment, const Bounds *bounds)
     if (first.sum == SUM_FAILED) {
         call_needed_on(assessment, state);
         take_evidence(state, first);
-        step_over_default(assessment, bounds);
+        if (isinf(bounds->holds))
+            try_once(assessment, state, AIM_VALUE, assessment->change->method.ceiling, 1);
+        else
+            step_over_default(assessment, bounds);
     } else if (!has_base(assessment)) {
         try_once(assessment, state, AIM_VALUE, bounds->lowest, 0);
     } else if (first.tally->passes < assessment->input->config->repeats) {
@@ -218,30 +223,26 @@ static void try_without_search(Assessment *assessment, const Bounds *bounds)
         take_evidence(bounds->state, first);
 }
 
-static double with_margin(const Assessment *assessment, double need)
-{
-    const double wanted = MAX(need, assessment->change->method.floor) * (1 + assessment->input->config->margin);
-    const double unit = wanted > 0 ? pow(10, floor(log10(wanted)) - 2) : 1;
-
-    /* For a whole-numbered error, 1.05 allows no more than 1 does. */
-    return assessment->change->method.integer ? floor(wanted + 1e-9) : ceil(wanted / unit - 1e-9) * unit;
-}
-
 static void call_needed(Assessment *assessment, const GArray *all, double need)
 {
-    const Finding *finding = assessment->change->finding;
+    const Method *method = &assessment->change->method;
     g_autoptr(GPtrArray) worst = g_ptr_array_new();
     gboolean any_failed = FALSE;
 
     EACH_IN (const Bounds, bounds, all) {
         any_failed |= bounds->fails >= 0;
-        if (bounds->holds * PRECISION >= need)
+        if (bounds->holds * SAME_NEED >= need)
             interned_add(worst, bounds->state->evidence.target);
     }
 
     g_autofree char *targets = strings_join(worst, ", ");
-    if (any_failed)
-        assessment->needed = interned("it needs %.3g of its %s on %s", need, finding->value, targets);
+    if (loosens(assessment->change))
+        doubt(assessment, (Claim){OBLIGATION_SAME_EDIT, STATE_OPEN,
+                                  any_failed ? interned("on %s, it fails even at %.3g", targets, method->ceiling)
+                                             : "its tests pass with it as it stands",
+                                  "look for another cause of the failure"});
+    else if (any_failed)
+        assessment->needed = interned("it needs %.3g of its %s on %s", need, method->value, targets);
     else
         doubt(assessment, (Claim){OBLIGATION_SAME_EDIT, STATE_OPEN,
                                   "it has no default to fall back to, and is as tight as it can sensibly be",
@@ -252,7 +253,7 @@ static void call_needed(Assessment *assessment, const GArray *all, double need)
  * is no looser than `final`, it is the harder trial, and stands for it. */
 static const char *value_to_prove(const Assessment *assessment, const TargetState *state, double final)
 {
-    const char *best = search_value_text(assessment->change, final);
+    const char *best = value_text(assessment->change, final);
     guint most = 0;
 
     if (!hw_target_is_batch(state->cell->target))
@@ -263,7 +264,7 @@ static const char *value_to_prove(const Assessment *assessment, const TargetStat
         const guint runs =
             summary.tally->passes + (attempt_of(assessment, state, PURPOSE_ALONE, attempt->value) != NULL);
 
-        if (value >= 0 && value <= final * (1 + SLACK / 100) && summary.sum == SUM_PASSED &&
+        if (value >= 0 && value <= final * (1 + LADDER_SLACK / 100) && summary.sum == SUM_PASSED &&
             summary.tally->passes >= assessment->input->config->repeats && runs > most) {
             best = attempt->value;
             most = runs;
@@ -272,21 +273,17 @@ static const char *value_to_prove(const Assessment *assessment, const TargetStat
     return best;
 }
 
-/* The literal that a tolerance which stays is tightened to, or NULL. A need that is only the floor gets a round number,
- * since digits would claim a measurement. */
-static const char *tighter_literal(const Assessment *assessment, double need, gboolean measured)
+/* The literal that a tolerance which stays is changed to, or NULL. An earlier one comes back as it was written. */
+static const char *new_literal(const Assessment *assessment, double need, gboolean measured)
 {
-    const Change *change = assessment->change;
-    const double value =
-        measured || change->method.integer ? with_margin(assessment, need) : pow(10, ceil(log10(need)));
+    const Method *method = &assessment->change->method;
+    const double value = ladder_to_write(method, assessment->input->config->margin, need, measured);
 
-    EACH (const char, earlier, change->method.returns_to)
-        if (need <= literal_value(earlier) * (1 + SLACK))
+    EACH (const char, earlier, method->returns_to)
+        if (literal_value(earlier) == value)
             return earlier;
-    if (value > change->method.number * WORTH_TIGHTENING * (1 + 1e-9))
-        return NULL;
 
-    g_autofree char *literal = literal_format(change->method.value, value, change->method.integer);
+    g_autofree char *literal = isnan(value) ? NULL : literal_format(method->value, value, method->integer);
     return intern(literal);
 }
 
@@ -301,9 +298,9 @@ static void choose_value(Assessment *assessment, const GArray *all)
     EACH_IN (const Bounds, bounds, all) {
         need = MAX(need, bounds->holds);
         measured |= bounds->fails >= 0;
-        removable &= bounds->fails < bounds->lowest * (1 - SLACK);
+        removable &= bounds->fails < bounds->lowest * (1 - LADDER_SLACK);
     }
-    if (!removable && !(assessment->proposed = tighter_literal(assessment, need, measured)))
+    if (!removable && !(assessment->proposed = new_literal(assessment, need, measured)))
         call_needed(assessment, all, need);
     EACH_IN (const Bounds, bounds, all) {
         const double final = assessment->proposed ? literal_value(assessment->proposed)
@@ -311,7 +308,7 @@ static void choose_value(Assessment *assessment, const GArray *all)
                                                   : change->method.number;
 
         bounds->state->value = value_to_prove(assessment, bounds->state, final);
-        bounds->state->evidence.need = bounds->holds;
+        bounds->state->evidence.need = isinf(bounds->holds) ? NAN : bounds->holds;
         bounds->state->evidence.need_measured = bounds->fails >= 0 || bounds->holds == 0;
         bounds->state->evidence.headroom = final > 0 ? MAX(0, 1 - bounds->holds / final) : 0;
     }
@@ -338,7 +335,7 @@ static gboolean fails_at_some_value(const Change *change, const TargetState *sta
         const Tally *tally = attempt_tally(attempt, test);
 
         if (attempt->purpose == PURPOSE_TRIAL && tally->failures &&
-            g_ascii_strtod(attempt->value, NULL) < change->method.number &&
+            g_ascii_strtod(attempt->value, NULL) < ladder_top(&change->method) &&
             (!tally->died || change->method.in_assertion))
             return TRUE;
     }
@@ -348,7 +345,7 @@ static gboolean fails_at_some_value(const Change *change, const TargetState *sta
 static void check_compared(Assessment *assessment, TargetState *state)
 {
     const Change *change = assessment->change;
-    const char *impossible = search_value_text(change, IMPOSSIBLE);
+    const char *impossible = value_text(change, LADDER_IMPOSSIBLE);
     const Attempt *attempt = attempt_of(assessment, state, PURPOSE_TRIAL, impossible);
     g_autoptr(GPtrArray) untried = g_ptr_array_new();
 
@@ -378,16 +375,11 @@ static void check_compared(Assessment *assessment, TargetState *state)
                      0);
 }
 
-double search_huge_value(const Change *change)
-{
-    return MAX(change->method.number, 1) * HUGE_FACTOR;
-}
-
 /* In a check that two things differ, a smaller tolerance is the looser one. */
 static void check_not_negated(Assessment *assessment, TargetState *state)
 {
-    const double huge = search_huge_value(assessment->change);
-    const Summary summary = summary_at(assessment, state, search_value_text(assessment->change, huge));
+    const double huge = ladder_huge(&assessment->change->method);
+    const Summary summary = summary_at(assessment, state, value_text(assessment->change, huge));
 
     if (summary.sum > SUM_UNTRIED)
         doubt_on(assessment, state, OBLIGATION_SAME_EDIT,
@@ -429,7 +421,7 @@ void search_assess(Assessment *assessment)
 
         if (!state->open)
             continue;
-        state->value = search_value_text(change, bounds.lowest);
+        state->value = value_text(change, bounds.lowest);
         bounds.lowest = g_ascii_strtod(state->value, NULL);
         read_bounds(assessment, &bounds);
         g_array_append_val(all, bounds);

@@ -1,6 +1,7 @@
 /* Disabled tests, list entries and skips: each is switched off, and its tests have to pass and to check something. */
 #include "tool/model/labels.h"
 #include "tool/sweep/proof/assess.h"
+#include "tool/sweep/proof/policy.h"
 #include <string.h>
 
 /* The rest of the first label that has this beginning and ending, without the ending; NULL if there is none. */
@@ -126,7 +127,7 @@ static void weigh_failure(Assessment *assessment, TargetState *state, Summary su
     const char *why = NULL;
 
     state->evidence.runs = tally->failures;
-    if (!tally->lone_failures || (tally->failures < 2 && !tally->hung)) {
+    if (!tally->lone_failures || (tally->failures < FAILURES_THAT_COUNT && !tally->hung)) {
         g_autoptr(GPtrArray) one = g_ptr_array_new();
 
         interned_append(one, summary.test);
