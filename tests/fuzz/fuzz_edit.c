@@ -1,7 +1,7 @@
 /* Scan, probe, edit some of the findings, and scan again. */
 #include "tests/fuzz/common.h"
 #include "tool/cleanup/cleanup.h"
-#include "tool/probes/change_builder.h"
+#include "tool/kinds/kind.h"
 
 static GBytes *no_other_file(const char *path G_GNUC_UNUSED, gpointer data G_GNUC_UNUSED)
 {
@@ -27,7 +27,7 @@ static void probe_all(const GPtrArray *findings)
     EACH (const Finding, finding, findings) {
         if (!finding->obstacle) {
             g_ptr_array_add(changes, change_for(finding));
-            builder_fill(builder, changes->pdata[changes->len - 1]);
+            kind_fill_change(builder, changes->pdata[changes->len - 1]);
         }
     }
     probes_render(probes, changes, NULL, "stamp", overlay);

@@ -4,6 +4,18 @@
 #include "tool/scan/scan.h"
 #include "tool/syntax/lexer.h"
 
+static void annotate(Rewrite *rewrite)
+{
+    EACH (const Finding, finding, rewrite->findings) {
+        const SiteEdit *edit = g_hash_table_lookup(rewrite->site_edits, finding);
+        const KindModule *kind = kind_of(finding);
+
+        if (edit && edit->action == ACTION_ANNOTATE)
+            annotation_write(rewrite, edit,
+                             kind->annotated_at ? kind->annotated_at(finding->site) : finding->site->extent.start);
+    }
+}
+
 /* Returns FALSE with the edit refused. */
 static gboolean make(Rewrite *rewrite, SiteEdit *edit)
 {
@@ -40,6 +52,7 @@ static gboolean attempt(const Rules *rules, Source *source, const GPtrArray *fin
         if (edit->finding && !edit->refusal)
             g_hash_table_insert(active, (gpointer)edit->finding, edit);
 
+    annotate(&rewrite);
     excuses_rewrite(&rewrite);
     EACH (SiteEdit, edit, site_edits)
         ok &= edit->refusal || make(&rewrite, edit);

@@ -1,6 +1,5 @@
 #include "tool/comments/failure_hints.h"
 
-#include "tool/comments/wording.h"
 #include <string.h>
 
 void failure_hints_clear(FailureHints *hints)

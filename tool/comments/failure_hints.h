@@ -1,6 +1,6 @@
 /* What some comments say of a failure: in which places it shows, and whether it comes and goes. */
 #pragma once
-#include "tool/syntax/comment_blocks.h"
+#include "tool/comments/sentences.h"
 
 /* All zero is empty. */
 typedef struct {

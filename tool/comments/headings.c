@@ -115,7 +115,7 @@ static gboolean is_worded_as_heading(const Headings *headings, const char *text,
     /* Over a fixture, "these tests" are that fixture's. */
     if (token_in(headings->source, token, "class struct template using") && !pattern_in(onward, text))
         return FALSE;
-    return comment_group_size(text) == G_MAXUINT || rules_say(headings->rules, WORDS_HEADING, text) ||
+    return wording_group_size(text) == G_MAXUINT || rules_say(headings->rules, WORDS_HEADING, text) ||
            (stands_apart && pattern_in(title, text));
 }
 
@@ -137,7 +137,7 @@ static void read_block(Headings *headings, Comment block, int token)
     const gboolean stands_apart = source_ends_line(source, next_line);
     const gboolean worded = is_worded_as_heading(headings, text, token, stands_apart);
     const Comment heading = worded ? block : banner_of(source, block);
-    const guint size = comment_group_size(text);
+    const guint size = wording_group_size(text);
 
     pattern_constant(&whole_file, "(?i)\\bthis (?:whole |entire )?file\\b");
     if ((worded || stands_apart) && pattern_in(whole_file, text))

@@ -1,6 +1,6 @@
 #include "tool/comments/keep.h"
 
-#include "tool/sites/site.h"
+#include "tool/comments/sentences.h"
 #include <string.h>
 
 /* Where a finding stands, or where its variable is used. */

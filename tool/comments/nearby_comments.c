@@ -84,7 +84,7 @@ static int count_dead_code(const Source *source, Comment comments)
 {
     static Pattern *code;
 
-    pattern_constant(&code, "\\A//\\s*+(?:\\}|TEST\\w*\\(.*\\}|[\\w:]+(?:[(<]| \\w+ =).*;)\\s*\\z");
+    pattern_constant(&code, "\\A//\\s*+(?:\\}|" TEST_OPENING ".*\\}|[\\w:]+(?:[(<]| \\w+ =).*;)\\s*\\z");
     for (int count = comments.count; count > 0; count--) {
         const Span span = comment_at(source, comments.first + count - 1);
 

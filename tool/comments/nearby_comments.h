@@ -3,7 +3,6 @@
  */
 #pragma once
 #include "tool/comments/failure_hints.h"
-#include "tool/sites/site.h"
 
 /* What has been read of one source. */
 typedef struct NearbyComments NearbyComments;

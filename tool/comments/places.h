@@ -18,5 +18,5 @@ typedef enum {
     REACH_PHRASES, /* to whatever may be a place: for a clause that is about a failure */
 } Reach;
 
-/* The mentions (NamedPlace) in the order of the text. */
+/* The NamedPlaces, in the order of the text. */
 GArray *places_find(const Rules *rules, const char *text, Reach reach);

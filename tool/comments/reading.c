@@ -1,7 +1,6 @@
-#include "tool/comments/reading.h"
-
-#include "tool/comments/wording.h"
-#include "tool/kinds/kind.h"
+/* What a finding's comments, reason string and name say: since when, where, and whether it is off on purpose. */
+#include "tool/comments/keep.h"
+#include "tool/comments/nearby_comments.h"
 #include <string.h>
 
 static void read_version(Finding *finding, const Rules *rules, const char *text)
@@ -48,7 +47,7 @@ static void apply_hints(Finding *finding, const FailureHints *hints)
                 strings_add(finding->platforms, place);
 }
 
-void reading_apply(Finding *finding, const NearbyComments *nearby, const Rules *rules)
+static void read_finding(Finding *finding, const NearbyComments *nearby, const Rules *rules)
 {
     static Pattern *flaky_name;
     const Site *site = finding->site;
@@ -77,6 +76,27 @@ void reading_apply(Finding *finding, const NearbyComments *nearby, const Rules *
     g_autofree char *variable = token_text(site->source, site->variable);
     finding->says_flaky |= rules_say(rules, WORDS_FLAKY, finding->name) ||
                            pattern_in(pattern_constant(&flaky_name, "(?i)flaky"), variable);
-    if (kind_of(finding)->is_test)
-        read_purpose(finding, rules, WORDS_ON_PURPOSE_NAME, finding->name, "name");
+}
+
+void reading_apply(Source *source, const Rules *rules, const GPtrArray *findings, GPtrArray *warnings)
+{
+    g_autoptr(NearbyComments) nearby = findings->len ? nearby_comments_new(source, rules) : NULL;
+
+    EACH (Finding, finding, findings)
+        read_finding(finding, nearby, rules);
+    keep_apply(source, findings, warnings);
+}
+
+void reading_apply_name(Finding *finding, const Rules *rules)
+{
+    read_purpose(finding, rules, WORDS_ON_PURPOSE_NAME, finding->name, "name");
+}
+
+void reading_apply_tags(Finding *finding, const Rules *rules, int tags)
+{
+    g_autofree char *text = token_text(finding->site->source, tags);
+
+    if (!finding->hold && (rules_say(rules, WORDS_ON_PURPOSE_NAME, text) || rules_say(rules, WORDS_ON_PURPOSE, text)))
+        finding->hold = g_strdup_printf("it is off on purpose: its tags are %s", text);
+    finding->says_flaky |= rules_say(rules, WORDS_FLAKY, text);
 }

@@ -1,9 +1,6 @@
 /* An excuse is a reason. Other words are one if they can be about nothing but the workaround, or sound like one. */
-#include "tool/comments/reasons.h"
 
-#include "tool/comments/wording.h"
-#include "tool/kinds/kind.h"
-#include "tool/scan/identity.h"
+#include "tool/comments/sentences.h"
 #include <string.h>
 
 enum { LONGEST_RUN = 200 }; /* of tests under one comment */
@@ -42,8 +39,7 @@ static gboolean can_only_excuse(const NewFinding *added, Comment comment, const 
 
     if (finding->value)
         return comment.bond == BOND_LABEL && pattern_in(pattern_constant(&more_than_a_label, "(?:\\S+ +){4}\\S"), text);
-    return comment.bond != BOND_NEARBY || kind_of(finding)->listed ||
-           (added->old_text && identity_test_in(finding, added->old_text, strlen(added->old_text)));
+    return comment.bond != BOND_NEARBY || added->is_all_that_is_new;
 }
 
 static gboolean has_own_words(const NewFinding *added)
@@ -100,7 +96,7 @@ static char *reason_in(const NewFinding *added, Comment block, unsigned asked)
 
     pattern_constant(&plural, "(?i)\\b(?:tests|cases|these|below|following)\\b");
     /* It belongs to a test that is commented out, or is a mark, which has its own reach. */
-    pattern_constant(&anothers, "(?m)^\\w*TEST\\w*\\(|" KEEP_MARK);
+    pattern_constant(&anothers, "(?m)^\\w*" TEST_OPENING "|" KEEP_MARK);
     pattern_constant(&accuracy, "(?i)\\b(?:relax|loose[nr]|inaccura|less (?:accurate|precise)|"
                                 "(?:need|requir|increas|higher|larger).{0,40}\\btolerance)");
     if ((asked & ASK_PLURAL && !pattern_in(plural, text)) || pattern_in(anothers, text))

@@ -1,5 +1,5 @@
 /* Cuts a comment into sentences, and tells what each is there for: by its words, and then by its neighbours. */
-#include "tool/syntax/comment_blocks.h"
+#include "tool/comments/sentences.h"
 
 #include <string.h>
 
@@ -112,18 +112,7 @@ static GPtrArray *split_sentences(const Source *source, const Rules *rules, Comm
     return sentences;
 }
 
-/* Output that nobody would type, so that it needs no excuse before it. */
-static gboolean is_printed(const char *text)
-{
-    static Pattern *slot;
-
-    return pattern_in(
-        pattern_constant(&slot, " <[EWF]> |^\\[(?:[EWF]:|\\w*Error\\])|\\(err:? [-\\d]|\\d\\.\\d{12}.*\\d\\.\\d{12}|"
-                                "^Expected val\\b.*\\d\\.\\d{12}|\\.(?:cc|cpp|h):\\d+: Failure"),
-        text);
-}
-
-/* Whether a sentence right after an excuse goes on about the same trouble. */
+/* Whether a sentence right after an excuse goes on about the same failure. */
 static gboolean is_sequel(const Rules *rules, const char *text)
 {
     static Pattern *slot;
@@ -212,7 +201,7 @@ static void read_words(const Rules *rules, const GPtrArray *sentences)
             g_string_append(described, sentence->text);
         } else if (is_excuse(rules, sentence->text, described->str)) {
             sentence->role = ROLE_EXCUSE;
-        } else if (is_printed(sentence->text)) {
+        } else if (rules_say(rules, WORDS_PRINTED, sentence->text)) {
             sentence->role = ROLE_LOG;
         }
     }
@@ -286,7 +275,7 @@ static void read_forwards(const Source *source, const Rules *rules, const GPtrAr
         else if (unknown ? excused || versioned : sentence->role == ROLE_DESCRIPTION && versioned)
             sentence->role = ROLE_DOUBT;
 
-        in_printed_line |= is_printed(text);
+        in_printed_line |= rules_say(rules, WORDS_PRINTED, text);
         excused = tells_of_failure(sentence) || sentence->role == ROLE_DOUBT;
         pasting = tells_of_failure(sentence) && (pasting || g_str_has_suffix(text, ":"));
         previous = sentence;

@@ -1,6 +1,6 @@
-#include "tool/comments/wording.h"
-
+/* What a text says of a fault: that there is one, with which SDK version it began, and in which places it shows. */
 #include "tool/comments/places.h"
+#include "tool/comments/sentences.h"
 #include "tool/model/finding.h"
 #include <string.h>
 
@@ -36,6 +36,31 @@ gboolean wording_states_fault(const Rules *rules, const char *text)
     return rules_say(rules, WORDS_FAULT, rest);
 }
 
+gboolean wording_has_fault_word(const Rules *rules, const char *bytes, Span within)
+{
+    return pattern_find(rules->words[WORDS_FAULT], bytes, within.end, within.start, NULL);
+}
+
+gboolean wording_tells_of_crash_or_hang(const char *text)
+{
+    static Pattern *slot;
+
+    pattern_constant(
+        &slot,
+        "(?i)\\b(?:crash|seg ?fault|segmentation|sigsegv|sigabrt|abort|access violation|hang(?:s|ing)?\\b|hung\\b|"
+        "deadlock|time[sd]? ?out)");
+    return pattern_in(slot, text);
+}
+
+gboolean wording_links_issue(const char *text)
+{
+    static Pattern *slot;
+
+    pattern_constant(
+        &slot, "https?://\\S+|(?<![\\w&])(?<!index |element )#\\d+|\\b(?!UTF|ISO|SHA)[A-Z][A-Z0-9]+-\\d+\\b|\\bb/\\d+");
+    return pattern_in(slot, text);
+}
+
 void wording_add_place(GPtrArray *places, const char *place)
 {
     if (!strings_contain(places, place))
@@ -60,7 +85,7 @@ static const char *narrowed(const NamedPlace *part, const char *clause)
     return g_str_equal(part->tag, "arm64") ? "arm32" : part->tag;
 }
 
-/* Makes one place of neighbouring mentions, and empties the group. */
+/* Makes one place of neighbouring ones, and empties the group. */
 static void add_group(GArray *group, const char *clause, GPtrArray *places)
 {
     g_autoptr(GPtrArray) tags = strings_new();
@@ -187,4 +212,24 @@ void wording_add_places(const Rules *rules, const char *text, gboolean is_excuse
     if (!g_hash_table_contains(rules->places_by_text, key))
         g_hash_table_insert(rules->places_by_text, g_steal_pointer(&key), g_steal_pointer(&found));
     g_mutex_unlock(&lock);
+}
+
+guint wording_group_size(const char *text)
+{
+    static const char *const numbers[] = {"two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"};
+    static Pattern *slot;
+    Match match;
+
+    pattern_constant(&slot, "(?i)\\b(?:next|following|these) (?<size>\\d{1,3}|two|three|four|five|six|seven|eight|nine|"
+                            "ten)\\b(?![.%-])|\\b(?:next|following|these)(?! (?:next|following) \\w+ "
+                            "(?:tests|cases|models))(?: \\w+){0,2} (?:tests|cases|models)\\b|"
+                            "\\b(?:tests|cases|models) below\\b|\\ball (?:[\\w-]+ ){0,4}tests\\b");
+    if (!pattern_in(slot, text) || !pattern_find(slot, text, strlen(text), 0, &match))
+        return 0;
+
+    g_autofree char *size = match_text(&match, "size");
+    for (guint i = 0; size && i < G_N_ELEMENTS(numbers); i++)
+        if (g_ascii_strcasecmp(size, numbers[i]) == 0)
+            return i + 2;
+    return size ? (guint)g_ascii_strtoull(size, NULL, 10) : G_MAXUINT;
 }

@@ -46,6 +46,14 @@ typedef struct {
     gboolean (*is_off)(const char *name); /* whether a listed test or instance is disabled */
 } Framework;
 
+/* How a name that a removal changes is spelled elsewhere. Its texts are interned. */
+typedef struct {
+    const char *word;         /* without which a file has no such place */
+    const char *old, *new;    /* a pattern, and what replaces it; `${1}` stands for a group */
+    const char *unless_local; /* a pattern for a source that means something else by the word, or NULL */
+    gboolean in_code_only;
+} Rename;
+
 /* A copy of a framework names its authors within so many bytes. */
 enum { FRAMEWORK_NOTICE_BYTES = 2000 };
 enum { MOST_FRAMEWORKS = 32 }; /* a set of them fits a guint */
@@ -67,19 +75,3 @@ gboolean frameworks_own(const char *path, const char *text, gsize length);
 
 /* Whether a name that a suite's program lists is that of a disabled test. */
 gboolean framework_is_off(const Framework *framework, const char *name);
-
-/* A copy of a name as it is when its test is enabled. */
-char *gtest_enabled_name(const char *name);
-
-/* Whether the bytes seem to declare a test of this name, be it enabled, disabled or left to a macro. */
-gboolean gtest_is_declared_in(const char *name, const char *text, gsize length);
-
-/* Whether a test's suite is also a class, and whether its name is spelled again where the suite is registered. */
-gboolean gtest_suite_is_class(const Source *source, const Test *test);
-gboolean gtest_is_registered_by_name(const Source *source, const Test *test);
-
-/* Whether it is an instantiation, or a test that needs one. */
-gboolean gtest_is_parameterised(const Source *source, const Test *test);
-
-/* Whether a member function runs for every test of its fixture. */
-gboolean gtest_is_fixture_step(const Source *source, int name);

@@ -1,10 +1,8 @@
 /* GoogleTest and GoogleMock. gtest.inc counts their assertions. */
-#include "tool/frameworks/framework.h"
+#include "tool/frameworks/gtest.h"
+
 #include "tool/syntax/syntax.h"
 #include <string.h>
-
-#define PREFIX "DISABLED_"
-#define MACRO_PREFIX "MAYBE_" /* by custom, of a macro that stands for a name with or without PREFIX */
 
 /* TEST and TEST_F hand their names to one function; the other macros spell theirs with GTEST_STRINGIFY_. A test keeps
  * its class, so that a name which is taken cannot break the build. */
@@ -60,14 +58,15 @@ static const char *renaming_start(const Source *source)
 
 static gboolean is_off(const char *name)
 {
-    return g_str_has_prefix(name, PREFIX) || strstr(name, "." PREFIX) || strstr(name, "/" PREFIX);
+    return g_str_has_prefix(name, GTEST_DISABLED) || strstr(name, "." GTEST_DISABLED) ||
+           strstr(name, "/" GTEST_DISABLED);
 }
 
 char *gtest_enabled_name(const char *name)
 {
     GString *enabled = g_string_new(name);
 
-    g_string_replace(enabled, PREFIX, "", 0);
+    g_string_replace(enabled, GTEST_DISABLED, "", 0);
     return g_string_free(enabled, FALSE);
 }
 
@@ -75,11 +74,11 @@ gboolean gtest_is_declared_in(const char *name, const char *text, gsize length)
 {
     g_autoptr(GString) plain = g_string_new(name);
 
-    g_string_replace(plain, PREFIX, "", 1);
-    g_string_replace(plain, MACRO_PREFIX, "", 1);
+    g_string_replace(plain, GTEST_DISABLED, "", 1);
+    g_string_replace(plain, GTEST_MAYBE, "", 1);
 
     g_autofree char *escaped = pattern_escape(plain->str);
-    g_autofree char *header = g_strdup_printf("[(,]\\s*(?:" PREFIX "|" MACRO_PREFIX ")?%s\\s*[,)]", escaped);
+    g_autofree char *header = g_strdup_printf("[(,]\\s*(?:" GTEST_DISABLED "|" GTEST_MAYBE ")?%s\\s*[,)]", escaped);
     g_autoptr(Pattern) pattern = pattern_new(header, NULL);
     return pattern_find(pattern, text, length, 0, NULL);
 }
@@ -113,6 +112,69 @@ static const FrameworkCopy copies[] = {
      .directory = "(?i)\\A\\z|(?:gtest|gmock|google-?test)[^/]*\\z"},
     {0},
 };
+
+gboolean gtest_is_set_up(const Source *source, int name)
+{
+    return token_is(source, name, "SetUp");
+}
+
+gboolean gtest_is_befriended(Source *source, int name)
+{
+    for (int i = syntax_same_before(source, name); i != NONE; i = syntax_same_before(source, i))
+        if (token_is(source, token_at(source, i)->parent - 1, "FRIEND_TEST"))
+            return TRUE;
+    return FALSE;
+}
+
+gboolean gtest_macro_names_a_test(const Source *source, int macro)
+{
+    static Pattern *slot;
+
+    pattern_constant(&slot, "FRIEND|_TEST_(?:SUITE|CASE)(?:_P)?\\z|\\AGTEST_ALLOW_");
+    return span_matches(source, token_at(source, macro)->span, slot, NULL);
+}
+
+gboolean gtest_is_named_in(const char *text, gsize length)
+{
+    return memmem(text, length, "gtest", strlen("gtest")) != NULL;
+}
+
+static void add(GArray *renames, Rename rename)
+{
+    g_array_append_val(renames, rename);
+}
+
+void gtest_add_test_renames(GArray *renames, NameChange suite, NameChange name)
+{
+    const char *word = name.before == name.after ? suite.before : name.before;
+    const char *friend = "\\bFRIEND_TEST\\w*\\(\\s*";
+
+    /* Where a class befriends both names, the old one has nothing left to do. */
+    add(renames, (Rename){word,
+                          interned("(?m)^[ \\t]*%s%s\\s*,\\s*%s\\s*\\);[ \\t]*\\R(?=[^{}]*%s%s\\s*,\\s*%s\\s*\\))",
+                                   friend, suite.before, name.before, friend, suite.after, name.after),
+                          "", NULL, TRUE});
+    add(renames, (Rename){word, interned("(%s)%s(\\s*,\\s*)%s\\b", friend, suite.before, name.before),
+                          interned("${1}%s${2}%s", suite.after, name.after), NULL, TRUE});
+    add(renames, (Rename){word, interned("\\b%s_%s_Test\\b", suite.before, name.before),
+                          interned("%s_%s_Test", suite.after, name.after), NULL, TRUE});
+    add(renames, (Rename){word, interned("\\b%s((?:/[\\d*]+)?\\.)%s\\b", suite.before, name.before),
+                          interned("%s${1}%s", suite.after, name.after), NULL, FALSE});
+}
+
+/* The class loses the prefix everywhere, so the tests that stay disabled get it on their own names. */
+void gtest_add_class_renames(GArray *renames, NameChange suite, const char *prefix)
+{
+    const char *local = interned("\\b(?:class|struct|using)\\s+%s\\s*[:{=]", suite.before);
+
+    add(renames,
+        (Rename){suite.before,
+                 interned("(\\b(?!\\w*_(?:SUITE|CASE))\\w*TEST\\w*\\(\\s*)%s(\\s*,\\s*)(?:%s)?", suite.before, prefix),
+                 interned("${1}%s${2}%s", suite.after, prefix), local, TRUE});
+    add(renames, (Rename){suite.before, interned("\\b%s\\.(?:%s)?(?=\\w)", suite.before, prefix),
+                          interned("%s.%s", suite.after, prefix), local, FALSE});
+    add(renames, (Rename){suite.before, interned("\\b%s\\b", suite.before), suite.after, local, FALSE});
+}
 
 const Framework framework_gtest = {
     .runner = "gtest",

@@ -1,5 +1,6 @@
 #include "tool/git/age.h"
 
+#include "tool/comments/comments.h"
 #include "tool/git/removal.h"
 #include "tool/scan/scan.h"
 #include "tool/sites/site.h"
@@ -81,16 +82,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Snapshot, snapshot_clear)
 /* A mark that came back with the workaround was meant for the time before. */
 static gboolean has_new_retry_mark(const Finding *now, const Finding *then)
 {
-    static Pattern *mark;
-    Match match;
+    g_autofree char *line = marks_retry_line(now->comment);
 
-    if (!now->comment ||
-        !pattern_find(pattern_constant(&mark, RETRY_MARK ".*"), now->comment, strlen(now->comment), 0, &match))
-        return FALSE;
-
-    g_autofree char *line =
-        g_strndup(now->comment + match.groups[0].start, match.groups[0].end - match.groups[0].start);
-    return !then->comment || !strstr(then->comment, line);
+    return line && (!then->comment || !strstr(then->comment, line));
 }
 
 /* The walk has passed the beginning of a stay. */
@@ -193,11 +187,10 @@ static void hold_returned(const Past *past, const Trace *trace)
 /* A bound that overrides nothing is how its test was designed, unless something says that it was loosened. */
 static void hold_authors_bound(const Trace *trace, gboolean whole)
 {
-    static Pattern *mark;
     Finding *finding = trace->finding;
+    g_autofree char *retry = marks_retry_line(finding->comment);
 
-    if (!finding_is_bound(finding) || finding->excused || finding->earlier_values->len ||
-        pattern_in(pattern_constant(&mark, RETRY_MARK), finding->comment))
+    if (!finding_is_bound(finding) || finding->excused || finding->earlier_values->len || retry)
         return;
     hold(finding, g_strdup_printf("it is its author's bound: it overrides no default, gives no excuse, and %s; "
                                   "`// unskip: retry` has it examined",

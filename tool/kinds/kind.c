@@ -22,6 +22,19 @@ const KindModule *kind_of(const Finding *finding)
     return kind_of_rule(finding->rule);
 }
 
+void kind_fill_change(ChangeBuilder *builder, Change *change)
+{
+    const KindModule *kind = kind_of(change->finding);
+
+    builder_start(builder, change);
+    kind->places(builder);
+    if (!change_is_tried(change))
+        return;
+    builder_count_assertions(builder);
+    kind->probe(builder);
+    builder_finish(builder);
+}
+
 char *kind_enabled_name(const Finding *finding)
 {
     GString *name = g_string_new(finding->name);

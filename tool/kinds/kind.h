@@ -1,17 +1,9 @@
-/* A kind of workaround. Each has a folder here, and outside tool/kinds/ nothing asks which kind it has. */
+/* A kind of workaround. Each has a folder here, and a row in kind.c. */
 #pragma once
 #include "hw/hw.h"
-#include "tool/sites/rewrite.h"
-
-typedef struct ChangeBuilder ChangeBuilder;
-
-/* How a name that a removal changes is spelled elsewhere. Its texts are interned. */
-typedef struct {
-    const char *word;         /* without which a file has no such place */
-    const char *old, *new;    /* a pattern, and what replaces it; `${1}` stands for a group */
-    const char *unless_local; /* a pattern for a source that means something else by the word, or NULL */
-    gboolean in_code_only;
-} Rename;
+#include "tool/comments/comments.h"
+#include "tool/model/learned_rules.h"
+#include "tool/probes/change_builder.h"
 
 typedef struct {
     const char *removal;         /* the verb for taking one out, as in "Enable Gemm.Bias" */
@@ -24,6 +16,8 @@ typedef struct {
     gboolean (*may_match)(const Rules *rules, const Rule *rule, const char *text, gsize length, guint offset);
     /* Adds the findings at a place where the rule's trigger is found. */
     void (*match)(Matching *matching, const Rule *rule, guint offset);
+    /* Learns rules from the functions of a source that use this one, and tells whether any was new. May be NULL. */
+    gboolean (*learn)(LearnedRules *learned, const Rules *rules, const Rule *rule, const Source *source);
     /* Once all rules have run, warns of what looks like the rule's and was not found. May be NULL. */
     void (*hint)(const Matching *matching, const Rule *rule);
     /* The tokens that tell a finding from its neighbours; `first` is NONE where its name does. They go into ids. */
@@ -33,7 +27,7 @@ typedef struct {
     void (*places)(const ChangeBuilder *builder);
     /* Adds the probes by which it is tried. */
     void (*probe)(const ChangeBuilder *builder);
-    /* Returns FALSE with the change refused. */
+    /* Returns FALSE with the edit refused. */
     gboolean (*rewrite)(Rewrite *rewrite, SiteEdit *edit);
     /* Adds the Renames of its removal, given all SiteEdits to its file. NULL if it renames nothing. */
     void (*add_renames)(const Finding *finding, const GPtrArray *site_edits, GArray *renames);
@@ -46,6 +40,9 @@ extern const KindModule kind_disabled, kind_tolerance, kind_entry, kind_skip, ki
 
 const KindModule *kind_of_rule(const Rule *rule);
 const KindModule *kind_of(const Finding *finding);
+
+/* Fills in the change of a finding, and adds its probes. */
+void kind_fill_change(ChangeBuilder *builder, Change *change);
 
 /* The finding's name once it is removed. */
 char *kind_enabled_name(const Finding *finding);

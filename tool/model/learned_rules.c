@@ -4,7 +4,7 @@ typedef struct {
     Rule rule;
     TestMacros macros;
     char *names[2];
-} Learned;
+} Stored;
 
 #define AT(member) offsetof(Rule, member)
 const gsize learned_texts[] = {AT(learned), AT(default_value), AT(defined_in), AT(plain_macro), 0};
@@ -28,15 +28,15 @@ static const char *key_of(const Rule *rule)
     return intern(key->str);
 }
 
-static void learned_free(gpointer learned)
+static void stored_free(gpointer stored)
 {
-    pattern_free(((Learned *)learned)->rule.name);
-    g_free(learned);
+    pattern_free(((Stored *)stored)->rule.name);
+    g_free(stored);
 }
 
 GHashTable *learned_store_new(void)
 {
-    return g_hash_table_new_full(NULL, NULL, NULL, learned_free);
+    return g_hash_table_new_full(NULL, NULL, NULL, stored_free);
 }
 
 LearnedRules *learned_rules_new(void)
@@ -44,11 +44,11 @@ LearnedRules *learned_rules_new(void)
     return g_memdup2(&(LearnedRules){g_ptr_array_new(), g_ptr_array_new()}, sizeof(LearnedRules));
 }
 
-void learned_rules_free(LearnedRules *lessons)
+void learned_rules_free(LearnedRules *learned)
 {
-    g_ptr_array_unref(lessons->tests);
-    g_ptr_array_unref(lessons->rules);
-    g_free(lessons);
+    g_ptr_array_unref(learned->tests);
+    g_ptr_array_unref(learned->rules);
+    g_free(learned);
 }
 
 static gboolean add_once(GPtrArray *list, gpointer item)
@@ -60,39 +60,39 @@ static gboolean add_once(GPtrArray *list, gpointer item)
     return is_new;
 }
 
-gboolean learned_rules_add_macro(LearnedRules *lessons, const Rules *rules, const char *macro, TestMacros model)
+gboolean learned_rules_add_macro(LearnedRules *learned, const Rules *rules, const char *macro, TestMacros model)
 {
     const char *key = interned("%s %u %u %u %u %s", macro, model.suite, model.name, model.instance, model.title,
                                model.fixed_suite ? model.fixed_suite : "");
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
-    Learned *learned = g_hash_table_lookup(rules->learned, key);
+    Stored *stored = g_hash_table_lookup(rules->learned, key);
 
-    if (!learned) {
-        learned = g_memdup2(&(Learned){.macros = model, .names = {(char *)intern(macro)}}, sizeof *learned);
-        learned->macros.macros = learned->names;
-        g_hash_table_insert(rules->learned, (gpointer)key, learned);
+    if (!stored) {
+        stored = g_memdup2(&(Stored){.macros = model, .names = {(char *)intern(macro)}}, sizeof *stored);
+        stored->macros.macros = stored->names;
+        g_hash_table_insert(rules->learned, (gpointer)key, stored);
     }
-    return add_once(lessons->tests, &learned->macros);
+    return add_once(learned->tests, &stored->macros);
 }
 
-gboolean learned_rules_add_rule(LearnedRules *lessons, const Rules *rules, Rule model)
+gboolean learned_rules_add_rule(LearnedRules *learned, const Rules *rules, Rule model)
 {
     const char *key = key_of(&model);
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
-    Learned *learned = g_hash_table_lookup(rules->learned, key);
+    Stored *stored = g_hash_table_lookup(rules->learned, key);
 
-    if (!learned) {
-        learned = g_memdup2(&(Learned){.rule = model}, sizeof *learned);
-        learned->rule.trigger = learned->rule.name = pattern_new(interned("\\b\\Q%s\\E\\b", model.learned), NULL);
-        g_hash_table_insert(rules->learned, (gpointer)key, learned);
+    if (!stored) {
+        stored = g_memdup2(&(Stored){.rule = model}, sizeof *stored);
+        stored->rule.trigger = stored->rule.name = pattern_new(interned("\\b\\Q%s\\E\\b", model.learned), NULL);
+        g_hash_table_insert(rules->learned, (gpointer)key, stored);
     }
-    return add_once(lessons->rules, &learned->rule);
+    return add_once(learned->rules, &stored->rule);
 }
 
-void learned_rules_add_all(LearnedRules *lessons, const LearnedRules *more)
+void learned_rules_add_all(LearnedRules *learned, const LearnedRules *more)
 {
     EACH (TestMacros, macros, more->tests)
-        add_once(lessons->tests, macros);
+        add_once(learned->tests, macros);
     EACH (Rule, rule, more->rules)
-        add_once(lessons->rules, rule);
+        add_once(learned->rules, rule);
 }

@@ -11,15 +11,15 @@ typedef struct {
 } LearnedRules;
 
 LearnedRules *learned_rules_new(void);
-void learned_rules_free(LearnedRules *lessons);
+void learned_rules_free(LearnedRules *learned);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LearnedRules, learned_rules_free)
 
-/* Each tells whether the lesson was new. A model's texts are interned. */
-gboolean learned_rules_add_macro(LearnedRules *lessons, const Rules *rules, const char *macro, TestMacros model);
+/* Each tells whether it was new. A model's texts are interned. */
+gboolean learned_rules_add_macro(LearnedRules *learned, const Rules *rules, const char *macro, TestMacros model);
 /* The rule matches the name `model.learned`. */
-gboolean learned_rules_add_rule(LearnedRules *lessons, const Rules *rules, Rule model);
+gboolean learned_rules_add_rule(LearnedRules *learned, const Rules *rules, Rule model);
 
-void learned_rules_add_all(LearnedRules *lessons, const LearnedRules *more);
+void learned_rules_add_all(LearnedRules *learned, const LearnedRules *more);
 
 /* For Rules.learned. */
 GHashTable *learned_store_new(void);

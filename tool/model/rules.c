@@ -88,6 +88,7 @@ static const Field platform_fields[] = {
 static const Field word_fields[] = {
     {FIELD("excuse", FIELD_PATTERN, Pack, words[WORDS_EXCUSE])},
     {FIELD("log", FIELD_PATTERN, Pack, words[WORDS_LOG])},
+    {FIELD("printed", FIELD_PATTERN, Pack, words[WORDS_PRINTED])},
     {FIELD("description", FIELD_PATTERN, Pack, words[WORDS_DESCRIPTION])},
     {FIELD("on_purpose", FIELD_PATTERN, Pack, words[WORDS_ON_PURPOSE])},
     {FIELD("on_purpose_name", FIELD_PATTERN, Pack, words[WORDS_ON_PURPOSE_NAME])},

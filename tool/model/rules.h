@@ -75,6 +75,7 @@ typedef struct {
 typedef enum {
     WORDS_EXCUSE,
     WORDS_LOG,
+    WORDS_PRINTED,
     WORDS_DESCRIPTION,
     WORDS_ON_PURPOSE,
     WORDS_ON_PURPOSE_NAME,
@@ -113,7 +114,7 @@ typedef struct {
     Sieve *prefilter;        /* matches in every C++ source that a rule could match */
     Document *document;
     GHashTable *learned;        /* owns what tool/model/learned_rules.h makes */
-    GHashTable *places_by_text; /* what tool/comments/wording.h has read */
+    GHashTable *places_by_text; /* what tool/comments/wording.c has read */
 } Rules;
 
 /* Loads built-in packs by name and others by a path from `directory`; no names means all built-in packs.

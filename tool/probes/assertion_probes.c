@@ -2,6 +2,8 @@
  *
  * A test has checked something once an assertion has run in or after the last of its statements that can assert. A
  * helper spoils that if it goes round its checks for a reason other than the values that it compares. */
+#include "tool/comments/comments.h"
+#include "tool/frameworks/gtest.h"
 #include "tool/probes/change_builder.h"
 
 static const char *place_label(const char *kind, const Source *source, int token)
@@ -84,17 +86,6 @@ static void mark_branches(const ChangeBuilder *builder, Probe *probe, const Sour
     }
 }
 
-static gboolean says_it_died(const Finding *finding)
-{
-    static Pattern *slot;
-
-    pattern_constant(
-        &slot,
-        "(?i)\\b(?:crash|seg ?fault|segmentation|sigsegv|sigabrt|abort|access violation|hang(?:s|ing)?\\b|hung\\b|"
-        "deadlock|time[sd]? ?out)");
-    return pattern_in(slot, finding->comment) || pattern_in(slot, finding->stated_reason);
-}
-
 gboolean assertion_probes_watch_test(const ChangeBuilder *builder, Source *source, const Test *test)
 {
     const CorpusFile *file = corpus_file(builder->corpus, source->path);
@@ -123,7 +114,8 @@ gboolean assertion_probes_watch_test(const ChangeBuilder *builder, Source *sourc
         mark(probe, source, last, "last_check");
     if (probe && last != NONE && (last == test->body || token_at(source, last)->parent == test->body))
         mark_branches(builder, probe, source, test->body, last);
-    if (last != NONE || !says_it_died(builder->finding))
+    if (last != NONE || !(wording_tells_of_crash_or_hang(builder->finding->comment) ||
+                          wording_tells_of_crash_or_hang(builder->finding->stated_reason)))
         return TRUE;
     if ((probe = probes_take(builder->probes, builder->change, source, interned("end %d", test->end))))
         probe_insert(probe, LAYER_MARK, token_at(source, test->end)->span.start, WATCH ".done(); ");
@@ -297,7 +289,7 @@ static void count_after_header(const ChangeBuilder *builder, Source *source, int
 void assertion_probes_add_file(const ChangeBuilder *builder, CorpusFile *file)
 {
     Source *source = corpus_source(builder->corpus, file);
-    const char *key = interned("witnessed %s", file->path);
+    const char *key = interned("assertions %s", file->path);
 
     if (!source || g_hash_table_contains(builder->memo, key))
         return;

@@ -22,11 +22,6 @@ void builder_free(ChangeBuilder *builder)
     g_free(builder);
 }
 
-Probe *builder_probe(const ChangeBuilder *builder, const char *key)
-{
-    return probes_take(builder->probes, builder->change, builder->site->source, key);
-}
-
 void builder_drop_constexpr(const ChangeBuilder *builder, int token)
 {
     const Source *source = builder->site->source;
@@ -64,36 +59,33 @@ void builder_add_test(const ChangeBuilder *builder, const Source *source, const 
                             1);
 }
 
-/* A file may get its framework from a header that is not in the repository, or be the first to use that of a pack. */
-static void count_assertions(const ChangeBuilder *builder, CorpusFile *file)
+void builder_start(ChangeBuilder *builder, Change *change)
 {
-    Probe *probe = file->framework && file->framework->counter ? builder_probe(builder, "counter") : NULL;
+    builder->change = change;
+    builder->finding = change->finding;
+    builder->site = change->finding->site;
+    if (corpus_file(builder->corpus, builder->site->source->path))
+        condition_probes_add_directives(builder);
+}
+
+/* A file may get its framework from a header that is not in the repository, or be the first to use that of a pack. */
+void builder_count_assertions(const ChangeBuilder *builder)
+{
+    CorpusFile *file = corpus_file(builder->corpus, builder->site->source->path);
+    Probe *probe = file && file->framework && file->framework->counter ? builder_probe(builder, "counter") : NULL;
 
     if (probe)
         probe_count(probe, file->framework, NONE);
-    if (!file->framework)
+    if (file && !file->framework)
         assertion_probes_add_file(builder, file);
 }
 
-void builder_fill(ChangeBuilder *builder, Change *change)
+void builder_finish(const ChangeBuilder *builder)
 {
-    const KindModule *kind = kind_of(change->finding);
-    const Site *site = change->finding->site;
-    CorpusFile *file = corpus_file(builder->corpus, site->source->path);
+    const Site *site = builder->site;
 
-    builder->change = change;
-    builder->finding = change->finding;
-    builder->site = site;
-    if (file)
-        condition_probes_add_directives(builder);
-    kind->places(builder);
-    if (!change_is_tried(change))
-        return;
-    if (file)
-        count_assertions(builder, file);
-    kind->probe(builder);
-    probes_add_lines(builder->probes, change);
-    g_array_append_vals(change->lines,
+    probes_add_lines(builder->probes, builder->change);
+    g_array_append_vals(builder->change->lines,
                         &(Lines){intern(site->source->path), source_line(site->source, site->extent.start),
                                  source_line(site->source, site->extent.end)},
                         1);

@@ -1,11 +1,11 @@
 /* Turns findings into changes, and collects their probes. A kind's `places` and `probe` work on the ChangeBuilder, with
  * the tools below. */
 #pragma once
-#include "tool/kinds/kind.h"
 #include "tool/probes/checks.h"
 #include "tool/probes/probes.h"
+#include "tool/sites/site.h"
 
-struct ChangeBuilder {
+typedef struct {
     const Rules *rules;
     const GPtrArray *findings; /* all that the scan found */
     Corpus *corpus;
@@ -17,17 +17,23 @@ struct ChangeBuilder {
     Change *change;
     const Finding *finding;
     const Site *site;
-};
+} ChangeBuilder;
 
 /* Also gives the tree the probes that count assertions. The corpus is linked, and outlives the builder. */
 ChangeBuilder *builder_new(const Rules *rules, const GPtrArray *findings, Corpus *corpus, Probes *probes);
 void builder_free(ChangeBuilder *builder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ChangeBuilder, builder_free)
 
-void builder_fill(ChangeBuilder *builder, Change *change);
+/* The steps around a kind's own: start, its `places`, count_assertions, its `probe`, finish. */
+void builder_start(ChangeBuilder *builder, Change *change);
+void builder_count_assertions(const ChangeBuilder *builder);
+void builder_finish(const ChangeBuilder *builder);
 
 /* The change's probe in its own source, as probes_take gives it. */
-Probe *builder_probe(const ChangeBuilder *builder, const char *key);
+static inline Probe *builder_probe(const ChangeBuilder *builder, const char *key)
+{
+    return probes_take(builder->probes, builder->change, builder->site->source, key);
+}
 
 /* Makes the `constexpr` of the declaration around a token `const`: a setting is no constant expression. */
 void builder_drop_constexpr(const ChangeBuilder *builder, int token);
@@ -35,7 +41,7 @@ void builder_drop_constexpr(const ChangeBuilder *builder, int token);
 /* Makes a test one of the change's: by its name, and by its lines if a macro has a say in that. */
 void builder_add_test(const ChangeBuilder *builder, const Source *source, const Test *test);
 
-/* guards.c */
+/* condition_probes.c */
 
 /* Adds the finding's own #if branch, and each way in which its conditions can hold, as places. */
 void condition_probes_add_directives(const ChangeBuilder *builder);
@@ -63,7 +69,7 @@ void users_add_macro(const ChangeBuilder *builder, Source *source, int directive
 /* The files that can name what is declared at the token. */
 GPtrArray *users_scope(Corpus *corpus, const Source *source, int token);
 
-/* witness.c: probes that show whether a test checked anything. */
+/* assertion_probes.c: probes that show whether a test checked anything. */
 
 #define WATCH "unskip_watch"
 #define WATCH_LATER_CHECK WATCH ".later_check(); "

@@ -1,5 +1,5 @@
 /* The conditions around a finding, as places. A removal under `A || B` changes what happens under each of the two. */
-#include "tool/comments/wording.h"
+#include "tool/comments/comments.h"
 #include "tool/probes/change_builder.h"
 #include "tool/syntax/conditions.h"
 

@@ -55,7 +55,7 @@ void probe_condition(Probe *probe, guint offset, const char *label, const char *
 /* Adds the lines that the change's probes stand on to its `lines`. */
 void probes_add_lines(const Probes *probes, Change *change);
 
-/* Adds path -> GBytes for each file that the tree's probes and those of the changes change. Files in `overlay`, and
+/* Adds path -> GBytes for each file that the tree's or the changes' probes edit. Files in `overlay`, and
  * the interned paths in `plain`, are left as they are. */
 void probes_render(const Probes *probes, const GPtrArray *changes, const GPtrArray *plain, const char *stamp,
                    GHashTable *overlay);

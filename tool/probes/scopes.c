@@ -1,5 +1,6 @@
 #include "tool/probes/scopes.h"
 
+#include "tool/frameworks/gtest.h"
 #include "tool/syntax/flow.h"
 #include "tool/syntax/outline.h"
 #include <string.h>
@@ -59,8 +60,8 @@ static int first_scope(const Occurrence *use, const Occurrence *rival)
 
     if (token_is(use->source, use->token - 1, "::"))
         return syntax_callee(use->source, use->token - 1);
-    /* A plain TEST may have a class's name for its suite. */
-    return test && !token_is(use->source, test->macro, "TEST") && flow_class_of(rival->source, rival->token) != NONE
+    /* A plain test may have a class's name for its suite. */
+    return test && gtest_suite_is_class(use->source, test) && flow_class_of(rival->source, rival->token) != NONE
                ? test->suite
                : NONE;
 }

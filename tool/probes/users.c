@@ -5,6 +5,7 @@
  *
  * Each user also gets the #if around every call on its way. Names cannot tell which overload, object or branch a call
  * takes, so the conditions count for those tests that a run shows to get there. */
+#include "tool/frameworks/gtest.h"
 #include "tool/probes/change_builder.h"
 #include "tool/probes/scopes.h"
 

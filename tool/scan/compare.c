@@ -1,10 +1,8 @@
 #include "tool/scan/compare.h"
 
-#include "tool/comments/reasons.h"
-#include "tool/comments/wording.h"
-#include "tool/frameworks/framework.h"
+#include "tool/frameworks/gtest.h"
+#include "tool/kinds/kind.h"
 #include "tool/scan/identity.h"
-#include "tool/sites/site.h"
 #include <math.h>
 #include <string.h>
 
@@ -146,27 +144,24 @@ static Decision *object(const Finding *finding, const Rules *rules, const char *
 }
 
 /* NULL if nothing is lacking. */
-static Decision *check(const NewFinding *newcomer, const Finding *earlier, char *const *require)
+static Decision *check(const NewFinding *added, const Finding *earlier, char *const *require)
 {
-    static Pattern *link;
-    const Finding *finding = newcomer->findings->pdata[newcomer->index];
-    const Rules *rules = newcomer->rules;
-    g_autofree char *reason = reason_find(newcomer);
+    const Finding *finding = added->findings->pdata[added->index];
+    const Rules *rules = added->rules;
+    g_autofree char *reason = reason_find(added);
     const gboolean needs_issue = g_strv_contains((const char *const *)require, "issue");
     g_autofree char *what =
         earlier ? g_strdup_printf("the tolerance was loosened from %s to %s", earlier->value, finding->value)
                 : g_strdup_printf("this %s is new", kind_names[finding->kind]);
     const gboolean kept = finding->kept && finding->excused;
 
-    pattern_constant(
-        &link, "https?://\\S+|(?<![\\w&])(?<!index |element )#\\d+|\\b(?!UTF|ISO|SHA)[A-Z][A-Z0-9]+-\\d+\\b|\\bb/\\d+");
     if (!reason)
         return object(finding, rules, what, earlier ? "without a new reason" : "and gives no reason", needs_issue);
 
     g_autofree char *version = wording_version(rules, reason);
     if (!kept && !finding->sdk_version && !version && g_strv_contains((const char *const *)require, "sdk_version"))
         return object(finding, rules, what, "and names no SDK version", needs_issue);
-    if (!kept && needs_issue && !pattern_in(link, finding->comment) && !pattern_in(link, reason))
+    if (!kept && needs_issue && !wording_links_issue(finding->comment) && !wording_links_issue(reason))
         return object(finding, rules, what, "and links no issue", TRUE);
     return NULL;
 }
@@ -183,14 +178,19 @@ GPtrArray *compare_findings(const GPtrArray *before, const GPtrArray *after, GHa
         const gboolean overrides = !finding->value || finding->number > rule_default(finding->rule);
         const gboolean is_new =
             earlier ? finding->number > earlier->number && (overrides || !finding->rule->default_value) : overrides;
-        const NewFinding newcomer = {rules,
-                                     after,
-                                     finding_index,
-                                     g_hash_table_lookup(old_texts, finding->file),
-                                     earlier ? earlier->comment : NULL,
-                                     earlier != NULL};
-        Decision *objection = is_new ? check(&newcomer, earlier, require) : NULL;
+        if (!is_new)
+            continue;
 
+        const char *old = g_hash_table_lookup(old_texts, finding->file);
+        const NewFinding added = {.rules = rules,
+                                  .findings = after,
+                                  .index = finding_index,
+                                  .old_text = old,
+                                  .old_comment = earlier ? earlier->comment : NULL,
+                                  .loosened = earlier != NULL,
+                                  .is_all_that_is_new =
+                                      kind_of(finding)->listed || (old && identity_test_in(finding, old, strlen(old)))};
+        Decision *objection = check(&added, earlier, require);
         if (objection)
             g_ptr_array_add(failing, objection);
     }

@@ -1,7 +1,7 @@
 /* Ids are stored in ledgers, commit trailers and pull requests, so what goes into them must not change. */
 #include "tool/scan/identity.h"
 
-#include "tool/frameworks/framework.h"
+#include "tool/frameworks/gtest.h"
 #include "tool/kinds/kind.h"
 #include "tool/syntax/syntax.h"
 

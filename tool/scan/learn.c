@@ -1,6 +1,6 @@
 #include "tool/scan/learn.h"
 
-#include "tool/comments/wording.h"
+#include "tool/frameworks/gtest.h"
 #include "tool/kinds/kind.h"
 #include <string.h>
 
@@ -13,7 +13,7 @@ typedef struct {
 } Macro;
 
 typedef struct {
-    LearnedRules *lessons;
+    LearnedRules *learned;
     const Rules *rules;
     GArray *macros; /* Macro */
 } Learning;
@@ -81,12 +81,12 @@ static guint parameter_for(const Macro *macro, int open, guint position, const c
 
 static gboolean learn_wrapper(const Learning *learning, const Macro *macro)
 {
-    if (outline_macros_named(learning->rules, learning->lessons->tests, macro->name))
+    if (outline_macros_named(learning->rules, learning->learned->tests, macro->name))
         return FALSE;
     for (int n = macro->body; n < macro->directive->count; n++) {
         const gboolean is_alias = macro->body == 3 && macro->directive->count == 4;
         const TestMacros *inner = is_alias || word_is(macro, n + 1, "(")
-                                      ? outline_macros_named(learning->rules, learning->lessons->tests, word(macro, n))
+                                      ? outline_macros_named(learning->rules, learning->learned->tests, word(macro, n))
                                       : NULL;
 
         if (!inner || inner->instance || g_strcmp0(inner->opens, word(macro, n)) == 0 ||
@@ -102,7 +102,7 @@ static gboolean learn_wrapper(const Learning *learning, const Macro *macro)
         }
         model.fixed_suite = model.suite ? NULL : suite;
         if (model.name || model.title)
-            return learned_rules_add_macro(learning->lessons, learning->rules, macro->name, model);
+            return learned_rules_add_macro(learning->learned, learning->rules, macro->name, model);
     }
     return FALSE;
 }
@@ -151,7 +151,7 @@ static gboolean learn_paster(const Learning *learning, const Macro *macro, const
         model.position = (int)parameter_at(macro, n + 2);
         model.defined_in = intern(macro->source->path);
         model.plain_macro = plain_macro(learning, macro, rule->prefix);
-        return learned_rules_add_rule(learning->lessons, learning->rules, model);
+        return learned_rules_add_rule(learning->learned, learning->rules, model);
     }
     return FALSE;
 }
@@ -191,7 +191,7 @@ static gboolean learn_skip(const Learning *learning, const Macro *macro, const R
         model.conditional |= other != macro && other->name == macro->name;
     model.states_fault = rule->states_fault || states_fault(learning->rules, macro);
     model.learned = macro->name;
-    return learned_rules_add_rule(learning->lessons, learning->rules, model);
+    return learned_rules_add_rule(learning->learned, learning->rules, model);
 }
 
 static gboolean learn_by_rules(const Learning *learning, const Macro *macro, const GPtrArray *rules)
@@ -207,19 +207,30 @@ static gboolean learn_by_rules(const Learning *learning, const Macro *macro, con
     return any_new;
 }
 
-void learn_from_source(LearnedRules *lessons, const Rules *rules, const Source *source)
+static gboolean learn_by_kinds(const Learning *learning, const Source *source, const GPtrArray *rules)
+{
+    gboolean any_new = FALSE;
+
+    EACH (const Rule, rule, rules)
+        if (kind_of_rule(rule)->learn)
+            any_new |= kind_of_rule(rule)->learn(learning->learned, learning->rules, rule, source);
+    return any_new;
+}
+
+void learn_from_source(LearnedRules *learned, const Rules *rules, const Source *source)
 {
     enum { MOST_ROUNDS = 4 };
     g_autoptr(GArray) macros = macros_of(source);
-    const Learning learning = {lessons, rules, macros};
+    const Learning learning = {learned, rules, macros};
     gboolean any_new = TRUE;
 
     for (guint round = 0; any_new && round < MOST_ROUNDS; round++) {
-        any_new = tolerance_learn_helpers(lessons, rules, source);
+        any_new = learn_by_kinds(&learning, source, rules->rules);
+        any_new |= learn_by_kinds(&learning, source, learned->rules);
         EACH_IN (const Macro, macro, macros) {
             any_new |= learn_wrapper(&learning, macro);
             any_new |= learn_by_rules(&learning, macro, rules->rules);
-            any_new |= learn_by_rules(&learning, macro, lessons->rules);
+            any_new |= learn_by_rules(&learning, macro, learned->rules);
         }
     }
 }
@@ -229,7 +240,7 @@ gboolean learn_may_teach(const Rules *rules, const LearnedRules *taught, const c
     static Pattern *slot;
 
     pattern_constant(&slot, "#[ \\t]*define[ \\t]+\\w++(?:[^\\n\\\\]|\\\\\\r?\\n?)*?(?:TEST\\w*[ \\t]*(?:\\(|\\r?\\n)|"
-                            "SKIP\\w*\\(|DISABLED_ *##)");
+                            "SKIP\\w*\\(|" GTEST_DISABLED " *##)");
     if (pattern_find(slot, text, length, 0, NULL))
         return TRUE;
     EACH (const Rule, rule, taught->rules)
@@ -238,7 +249,7 @@ gboolean learn_may_teach(const Rules *rules, const LearnedRules *taught, const c
 
     g_autofree Sifting *sifting = sieve_sift(rules->prefilter, text, length);
     EACH (const Rule, rule, rules->rules)
-        if (sifting && rule->kind == KIND_TOLERANCE &&
+        if (sifting && kind_of_rule(rule)->learn &&
             kind_could_match(rules, rule, text, length, sifting_start(sifting, rule->trigger)))
             return TRUE;
     return FALSE;

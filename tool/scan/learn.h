@@ -8,7 +8,4 @@
 gboolean learn_may_teach(const Rules *rules, const LearnedRules *taught, const char *text, gsize length);
 
 /* Adds what a lexed source teaches. */
-void learn_from_source(LearnedRules *lessons, const Rules *rules, const Source *source);
-
-/* tolerance/helpers.c. Tells whether anything was new. */
-gboolean tolerance_learn_helpers(LearnedRules *lessons, const Rules *rules, const Source *source);
+void learn_from_source(LearnedRules *learned, const Rules *rules, const Source *source);

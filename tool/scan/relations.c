@@ -1,6 +1,5 @@
 #include "tool/scan/relations.h"
 
-#include "tool/cleanup/narrowing/narrowing.h"
 #include "tool/kinds/kind.h"
 #include <string.h>
 
@@ -12,7 +11,7 @@ static const Comment *group_comment(const Site *site)
         const Span last = comment_at(site->source, comment->first + comment->count - 1);
         g_autofree char *text = last.end <= site->extent.start ? comment_text(site->source, *comment) : NULL;
 
-        if (text && !comment_is_personal(text))
+        if (text && !marks_fill_text(text))
             return comment;
     }
     return NULL;
@@ -26,8 +25,8 @@ static gboolean entries_touch(const Site *previous, const Site *site)
     const Span gap = {previous->extent.end, site->extent.start};
 
     if (gap.start > gap.end || previous->shape != site->shape || previous->list.start != site->list.start ||
-        (source_has_directive(source, gap) && !narrowing_is_noted_above(source, previous->extent.start) &&
-         !narrowing_is_noted_above(source, site->extent.start)) ||
+        (source_has_directive(source, gap) && !marks_note_narrowing_above(source, previous->extent.start) &&
+         !marks_note_narrowing_above(source, site->extent.start)) ||
         span_matches(source, gap, pattern_constant(&empty_line, "\\R[ \\t]*\\R"), NULL))
         return FALSE;
     return site->range.first - previous->range.last <= 1 + token_is(source, previous->range.last + 1, ",");
@@ -56,7 +55,7 @@ void relations_share_comments(const GPtrArray *findings)
         const Comment *own = group_comment(finding->site);
         const gboolean member = group->left && follows(group->previous, finding);
         g_autofree char *text = own ? comment_text(finding->site->source, *own) : NULL;
-        const guint size = text ? comment_group_size(text) : 0;
+        const guint size = text ? wording_group_size(text) : 0;
         const gboolean entry = kind_of(finding)->listed;
 
         /* Entries share a comment until the next one. Other findings do only if it says so, and may have their own. */

@@ -2,8 +2,7 @@
 
 #include "tool/base/error.h"
 #include "tool/base/limits.h"
-#include "tool/comments/keep.h"
-#include "tool/comments/reading.h"
+#include "tool/comments/comments.h"
 #include "tool/kinds/kind.h"
 #include "tool/scan/identity.h"
 #include "tool/scan/learn.h"
@@ -251,15 +250,14 @@ static void match_source(Scanner *scanner, Source *source)
     if (source->view)
         place_in_patch(source, matching.findings);
     relations_share_comments(matching.findings);
-
-    g_autoptr(NearbyComments) around = matching.findings->len ? nearby_comments_new(source, scanner->rules) : NULL;
+    reading_apply(source, scanner->rules, matching.findings, matching.hints);
     EACH (Finding, finding, matching.findings) {
         finding->test = finding->site->test ? g_strdup(finding->site->test->key) : NULL;
         if (source->flaw && !finding->obstacle)
             finding->obstacle = g_strdup_printf("the file is unbalanced at %s", source->flaw);
-        reading_apply(finding, around, scanner->rules);
+        if (kind_of(finding)->is_test)
+            reading_apply_name(finding, scanner->rules);
     }
-    keep_apply(source, matching.findings, matching.hints);
     identity_assign(matching.findings);
     relations_mask_in_file(matching.findings);
     g_ptr_array_extend_and_steal(scanner->found->findings, matching.findings);

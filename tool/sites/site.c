@@ -1,6 +1,5 @@
 #include "tool/sites/site.h"
 
-#include "tool/comments/wording.h"
 #include "tool/syntax/conditions.h"
 #include "tool/syntax/flow.h"
 #include <string.h>
@@ -137,18 +136,6 @@ void site_withdraw(Matching *matching)
     g_ptr_array_set_size(matching->findings, (int)matching->findings->len - 1);
 }
 
-gboolean site_states_fault(const Rules *rules, const Finding *finding)
-{
-    g_autoptr(GString) words = g_string_new(finding->stated_reason);
-
-    EACH_IN (const Comment, comment, finding->site->comments) {
-        g_autofree char *text = comment_text(finding->site->source, *comment);
-
-        g_string_append_printf(words, ". %s", text);
-    }
-    return wording_states_fault(rules, words->str);
-}
-
 void site_add_comment(Site *site, Comment comment)
 {
     for (guint i = 0; i < site->comments->len; i++) {
@@ -159,16 +146,6 @@ void site_add_comment(Site *site, Comment comment)
     }
     if (comment.count)
         g_array_append_val(site->comments, comment);
-}
-
-Comment site_comment_over(const Matching *matching, guint offset, Bond otherwise)
-{
-    Comment comment = comment_above(matching->source, offset, otherwise);
-    g_autofree char *text = comment_text(matching->source, comment);
-
-    if (wording_states_fault(matching->rules, text))
-        comment.bond = BOND_WHOLE;
-    return comment;
 }
 
 void site_add_branch_comments(Site *site)
@@ -188,34 +165,6 @@ void site_add_branch_comments(Site *site)
     const Directive *head = directive_at(source, branch_at(source, branch->head)->open);
     site_add_comment(site, comment_above(source, head->span.start, BOND_NEARBY));
     site_add_comment(site, comment_trailing(source, directive_at(source, branch->open)->span.end, BOND_NEARBY));
-}
-
-/* A body's first comment usually describes the body; it is an excuse only if it says so outright. */
-static void add_opening_comment(const Matching *matching, Site *site, const Test *test)
-{
-    static Pattern *outright;
-    const Source *source = matching->source;
-
-    if (test->body == NONE)
-        return;
-
-    const Comment comment = comment_above(source, token_at(source, test->body + 1)->span.start, BOND_NEARBY);
-    g_autofree char *text = comment_text(source, comment);
-    if (pattern_in(pattern_constant(&outright,
-                                    "(?i)\\b(?:is disabled|disabled (?:because|due|since|until|while|for now|pending)|"
-                                    "disabl(?:e|ed|ing) th(?:e|is) test\\b|re-?enable)|" KEEP_MARK),
-                   text) ||
-        pattern_in(matching->rules->sdk_version, text))
-        site_add_comment(site, comment);
-}
-
-void site_add_header_comments(const Matching *matching, Site *site, const Test *test)
-{
-    const Source *source = matching->source;
-
-    site_add_comment(site, comment_above(source, token_at(source, test->macro)->span.start, BOND_NEARBY));
-    site_add_comment(site, comment_trailing(source, token_at(source, test->close)->span.end, BOND_NEARBY));
-    add_opening_comment(matching, site, test);
 }
 
 gboolean site_asks_platform_only(const Matching *matching, const Directive *directive)

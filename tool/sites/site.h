@@ -62,20 +62,11 @@ Finding *site_add(Matching *matching, const Rule *rule, Shape shape, Span span, 
 /* Takes back the finding that was added last. */
 void site_withdraw(Matching *matching);
 
-/* Whether the finding's reason string or comments say that something is at fault. */
-gboolean site_states_fault(const Rules *rules, const Finding *finding);
-
 /* Ties a comment to a finding, unless it is empty or tied already. */
 void site_add_comment(Site *site, Comment comment);
 
-/* The comment above code that is there for a workaround alone. If it names a fault, it speaks of nothing else. */
-Comment site_comment_over(const Matching *matching, guint offset, Bond otherwise);
-
 /* Ties the comments above and on the #if line of the branch that the site opens. */
 void site_add_branch_comments(Site *site);
-
-/* Ties the comments above and after a test's header, and one that opens its body with an excuse. */
-void site_add_header_comments(const Matching *matching, Site *site, const Test *test);
 
 /* The branch that the directive at `offset` opens, or NONE. */
 int site_branch_opened_at(const Source *source, guint offset);

@@ -143,7 +143,7 @@ gboolean prepare(const Preparation *preparation, SweepInput *input, Probes *prob
     g_autoptr(ChangeBuilder) builder = builder_new(input->config->rules, preparation->all, corpus, probes);
     EACH (Change, change, input->changes) {
         if (change_is_tried(change))
-            builder_fill(builder, change);
+            kind_fill_change(builder, change);
         if (change_is_tried(change))
             narrowing_find_options(builder, input->config);
     }

@@ -8,7 +8,7 @@ from project import ROOT, Project
 EXAMPLES = [
     (rule, example, kind == "match")
     for pack in sorted((ROOT / "rules").glob("*.yaml"))
-    for rule in yaml.safe_load(pack.read_text())["rules"]
+    for rule in yaml.safe_load(pack.read_text()).get("rules", [])
     for kind in ("match", "ignore")
     for example in rule["examples"][kind]
 ]

@@ -5,6 +5,47 @@ import pytest
 from frameworks import CATCH2, CATCH2_EDITS, CATCH2_OUTCOMES, check_sweep
 from proofs import named
 
+# For each framework: a source with two tests that are switched off, the edit for the one that passes,
+# and how the program is linked.
+SMALL = {
+    "catch2": (
+        """
+        #include <catch2/catch.hpp>
+        TEST_CASE("good", "[.]") { CHECK(1 == 1); }
+        TEST_CASE("bad", "[.]") { CHECK(1 == 2); }
+        """,
+        {'"good", "[.]"': '"good"'},
+        {"cmake": "find_package(Catch2 REQUIRED)\ntarget_link_libraries(unit Catch2::Catch2WithMain)"},
+    ),
+    "doctest": (
+        """
+        #include <doctest/doctest.h>
+        TEST_CASE("good" * doctest::skip()) { CHECK(1 == 1); }
+        TEST_CASE("bad" * doctest::skip()) { CHECK(1 == 2); }
+        """,
+        {'"good" * doctest::skip()': '"good"'},
+        {"main": "#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN\n#include <doctest/doctest.h>\n"},
+    ),
+    "boost": (
+        """
+        #define BOOST_TEST_MODULE demo
+        #define BOOST_TEST_DYN_LINK
+        #include <boost/test/unit_test.hpp>
+        BOOST_AUTO_TEST_CASE(on) { BOOST_TEST(1 == 1); }
+        BOOST_AUTO_TEST_CASE(good, *boost::unit_test::disabled()) { BOOST_TEST(1 == 1); }
+        BOOST_AUTO_TEST_CASE(bad, *boost::unit_test::disabled()) { BOOST_TEST(1 == 2); }
+        """,
+        {"good, *boost::unit_test::disabled()": "good"},
+        {"cmake": "target_link_libraries(unit boost_unit_test_framework)"},
+    ),
+}
+
+
+@pytest.mark.parametrize("framework", SMALL)
+def test_a_small_sweep(project, framework):
+    source, edits, linking = SMALL[framework]
+    check_sweep(project, source, {"good": "stale", "bad": "needed"}, edits, **linking)
+
 
 @pytest.mark.slow
 def test_catch2(project):

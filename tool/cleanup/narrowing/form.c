@@ -1,8 +1,8 @@
 #include "tool/cleanup/narrowing/form.h"
-#include "tool/syntax/conditions.h"
 
 #include "tool/kinds/disabled/disabled.h"
 #include "tool/kinds/tolerance/tolerance.h"
+#include "tool/syntax/conditions.h"
 #include "tool/syntax/flow.h"
 #include <string.h>
 
@@ -93,24 +93,16 @@ static const char *without_prefixes(const Finding *finding, Span region)
     return intern(text->str);
 }
 
-static gboolean is_named_elsewhere(Source *source, int name)
-{
-    for (int i = syntax_same_before(source, name); i != NONE; i = syntax_same_before(source, i))
-        if (token_is(source, token_at(source, i)->parent - 1, "FRIEND_TEST"))
-            return TRUE;
-    return FALSE;
-}
-
 static gboolean can_take_maybe(const Site *site)
 {
     Source *source = site->source;
     g_autoptr(GList) macros = g_hash_table_get_keys(source->aliases);
     g_autofree char *name = token_text(source, site->anchor);
-    const char *macro = interned(MAYBE "%s", strchr(name, '_') ? strchr(name, '_') + 1 : name);
+    const char *macro = interned(GTEST_MAYBE "%s", strchr(name, '_') ? strchr(name, '_') + 1 : name);
     gboolean used = FALSE;
 
     for (const GList *link = macros; link; link = link->next)
-        used |= g_str_has_prefix(link->data, MAYBE);
+        used |= g_str_has_prefix(link->data, GTEST_MAYBE);
     return used && !g_hash_table_contains(source->aliases, macro) && syntax_find_name(source, macro) == NONE &&
            syntax_same_before(source, site->anchor) == NONE && syntax_same_after(source, site->anchor) == NONE &&
            site->branch == token_at(source, site->test->end)->branch && source_starts_line(source, site->extent.start);
@@ -149,7 +141,7 @@ static Form test_form(const Finding *finding, const GPtrArray *findings)
     if (site->shape == SHAPE_TEST && test->suite != NONE && by_suite && gtest_suite_is_class(source, test))
         return no_form("the name of its suite is also that of a class");
     if (site->shape == SHAPE_TEST && test->suite != NONE &&
-        (gtest_is_registered_by_name(source, test) || is_named_elsewhere(source, test->name)))
+        (gtest_is_registered_by_name(source, test) || gtest_is_befriended(source, test->name)))
         return no_form("its name stands in more than one place");
     if (source_has_directive(source, region))
         return no_form("its header is split by a preprocessor directive");
@@ -415,5 +407,5 @@ gboolean form_is_skippable(const Finding *finding)
     if ((site->shape != SHAPE_TEST && site->shape != SHAPE_ALIAS) || test->body == NONE || test->suite == NONE)
         return FALSE;
     return site->shape == SHAPE_TEST ||
-           (token_has_prefix(source, test->name, MAYBE) && syntax_same_after(source, test->name) == NONE);
+           (token_has_prefix(source, test->name, GTEST_MAYBE) && syntax_same_after(source, test->name) == NONE);
 }

@@ -1,8 +1,7 @@
-/* The form in which an #if can hold a workaround. Private to tool/kinds/narrowing. */
+/* The form in which an #if can hold a workaround. Private to this folder. */
 #pragma once
 #include "tool/cleanup/narrowing/narrowing.h"
-
-#define MAYBE "MAYBE_"
+#include "tool/frameworks/gtest.h"
 
 typedef enum {
     FORM_NONE,

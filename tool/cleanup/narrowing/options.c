@@ -1,6 +1,5 @@
 /* Which conditions could tell a workaround's targets apart, and the probes that evaluate them in each build. */
 #include "tool/cleanup/narrowing/form.h"
-#include "tool/comments/wording.h"
 #include "tool/model/condition_text.h"
 #include "tool/syntax/conditions.h"
 #include <string.h>
@@ -231,13 +230,12 @@ static gboolean shares_branch_with_test(const Site *site)
 
 void narrowing_find_options(const ChangeBuilder *builder, const Config *config)
 {
-    static Pattern *note;
     const Finding *finding = builder->finding;
-    NarrowingOptions *limits = &builder->change->narrowing;
+    NarrowingOptions *options = &builder->change->narrowing;
     const gboolean is_cxx = builder->change->scope.compiled != NULL;
 
-    limits->narrowed = finding->comment && pattern_in(pattern_constant(&note, NARROWING_NOTE), finding->comment);
-    if (limits->narrowed && is_cxx)
+    options->narrowed = marks_note_narrowing(finding->comment);
+    if (options->narrowed && is_cxx)
         ask_for_parts_outside(builder);
     EACH (const Cell, cell, builder->change->cells) {
         const Release *release = config_release_of(config, cell->target);
@@ -251,17 +249,17 @@ void narrowing_find_options(const ChangeBuilder *builder, const Config *config)
         return;
 
     const Form form = form_of(finding, builder->findings, FALLBACK_GUESSED);
-    limits->obstacle = form.obstacle;
-    limits->fallback = form.fallback;
-    limits->guarded = form.kind == FORM_GUARD;
+    options->obstacle = form.obstacle;
+    options->fallback = form.fallback;
+    options->guarded = form.kind == FORM_GUARD;
     if (!is_cxx)
         return;
-    limits->skippable = form_is_skippable(finding);
-    if (limits->guarded)
+    options->skippable = form_is_skippable(finding);
+    if (options->guarded)
         add_own_alternatives(builder);
     add_compilers_own(builder);
-    if (limits->skippable && !limits->guarded && !builder->site->names_platform &&
+    if (options->skippable && !options->guarded && !builder->site->names_platform &&
         shares_branch_with_test(builder->site))
         for (const SkipMacro *macro = macros_in_sight(builder); macro->name; macro++)
-            g_array_append_vals(limits->macros, macro, 1);
+            g_array_append_vals(options->macros, macro, 1);
 }

@@ -1,6 +1,5 @@
 /* Writes a narrowing: the directives or the skip, and the note that says where the workaround is still needed. */
 #include "tool/cleanup/narrowing/form.h"
-#include "tool/comments/wording.h"
 #include "tool/kinds/disabled/disabled.h"
 #include "tool/model/condition_text.h"
 #include "tool/syntax/conditions.h"
@@ -14,29 +13,8 @@ typedef struct {
     const Source *source;
     const Finding *finding;
     const Site *site;
-    Narrowing limit;
+    Narrowing narrowing;
 } Writing;
-
-gboolean narrowing_is_noted_above(const Source *source, guint offset)
-{
-    static Pattern *note;
-    g_autofree char *text = comment_text(source, comment_above(source, offset, BOND_NEARBY));
-
-    return pattern_in(pattern_constant(&note, NARROWING_NOTE), text);
-}
-
-gboolean narrowing_refutes(const Rules *rules, const SiteEdit *edit, const char *sentence)
-{
-    g_auto(GStrv) true_places = g_strsplit(narrowing_from_text(edit->detail).places, ",", -1);
-    g_autoptr(GPtrArray) places = strings_new();
-
-    wording_add_places(rules, sentence, TRUE, places);
-    EACH (const char, place, places)
-        if (!g_strv_contains((const char *const *)true_places, place) &&
-            strings_contain(edit->finding->platforms, place))
-            return TRUE;
-    return FALSE;
-}
 
 /* Replaces a span by text in which "\n" stands for the file's line break. */
 static void put(const Writing *writing, Span span, const char *text)
@@ -118,7 +96,7 @@ static void put_after(const Writing *writing, guint end, const char *lines)
 /* It names as many targets as fit: a formatter would break a longer line, and the rest would outlive the note. */
 static const char *note_line(const Writing *writing, const char *indent)
 {
-    g_auto(GStrv) targets = g_strsplit(writing->limit.targets, ", ", -1);
+    g_auto(GStrv) targets = g_strsplit(writing->narrowing.targets, ", ", -1);
     const guint count = g_strv_length(targets);
     const char *line = interned("%s// " ANNOTATION_OPENING "%s only: %s", indent,
                                 count > 1 ? "these targets" : "this target", count ? targets[0] : "");
@@ -144,11 +122,11 @@ static guint with_own_comment(const Writing *writing, guint offset)
             if (!above.count || comment->first != above.first)
                 continue;
             if (finding != writing->finding)
-                return comment_above_directives(writing->source, offset);
+                return marks_above_directives(writing->source, offset);
             goes = comment->bond != BOND_NEARBY;
         }
     }
-    return goes ? comment_at(writing->source, above.first).start : comment_above_directives(writing->source, offset);
+    return goes ? comment_at(writing->source, above.first).start : marks_above_directives(writing->source, offset);
 }
 
 static void write_if(const Writing *writing, const Form *form)
@@ -156,11 +134,11 @@ static void write_if(const Writing *writing, const Form *form)
     const Source *source = writing->source;
     const guint start = form->region.start;
     const char *indent = indent_at(source, start);
-    const char *opening = interned("#if %s\n", writing->limit.condition);
+    const char *opening = interned("#if %s\n", writing->narrowing.condition);
 
     if (source_starts_line(source, start)) {
         put_above(writing, with_own_comment(writing, start), opening);
-        put_above(writing, comment_above_directives(source, start), note_line(writing, indent));
+        put_above(writing, marks_above_directives(source, start), note_line(writing, indent));
     } else {
         put_before(writing, start, interned("%s%s", opening, note_line(writing, indent)));
     }
@@ -177,9 +155,9 @@ static void write_maybe(const Writing *writing)
     const char *name = disabled + disabled_prefix_length(source, site->span, writing->finding->rule->prefix);
 
     put_above(writing, above.count ? comment_at(source, above.first).start : site->extent.start,
-              interned("#if %s\n%s#define " MAYBE "%s %s\n#else\n#define " MAYBE "%s %s\n#endif\n",
-                       writing->limit.condition, note_line(writing, ""), name, disabled, name, name));
-    put(writing, site->span, interned(MAYBE "%s", name));
+              interned("#if %s\n%s#define " GTEST_MAYBE "%s %s\n#else\n#define " GTEST_MAYBE "%s %s\n#endif\n",
+                       writing->narrowing.condition, note_line(writing, ""), name, disabled, name, name));
+    put(writing, site->span, interned(GTEST_MAYBE "%s", name));
 }
 
 /* A comment on the #endif that repeats the condition has to go on doing so. */
@@ -205,8 +183,8 @@ static void shrink_guard(const Writing *writing, const Form *form)
     const int edited = condition_of_branch(source, writing->site->branch) ? writing->site->branch : own->head;
     const Directive *directive = directive_at(source, branch_at(source, edited)->open);
     const char *before = condition_of_branch(source, edited);
-    const char *after = edited == writing->site->branch ? guard_within(before, writing->limit.condition)
-                                                        : guard_or(before, guard_not(writing->limit.condition));
+    const char *after = edited == writing->site->branch ? guard_within(before, writing->narrowing.condition)
+                                                        : guard_or(before, guard_not(writing->narrowing.condition));
 
     put(writing, (Span){directive_word(source, directive, 1).start, directive->span.end},
         interned("%s %s", edited == own->head ? "if" : "elif", after));
@@ -221,7 +199,7 @@ static void shrink_guard(const Writing *writing, const Form *form)
 
         put_above(writing, end, note_line(writing, indent_of_line(source, source_next_line(source, form->region.end))));
     } else {
-        put_above(writing, comment_above_directives(source, first), note_line(writing, indent_of_line(source, first)));
+        put_above(writing, marks_above_directives(source, first), note_line(writing, indent_of_line(source, first)));
     }
 }
 
@@ -241,7 +219,7 @@ static void mend_reason(const Writing *writing, const SiteEdit *edit)
     const char *reason = writing->finding->stated_reason;
     Range strings = {site->anchor + 1, NONE};
 
-    if (!reason || !narrowing_refutes(writing->rewrite->rules, edit, reason))
+    if (!reason || !excuses_refuted(writing->rewrite->rules, edit, reason))
         return;
     while (strings.first < site->range.last && token_at(writing->source, strings.first)->kind != TOKEN_STRING)
         strings.first++;
@@ -258,8 +236,8 @@ static const char *skip_lines(const Writing *writing, const SiteEdit *edit, cons
 {
     const char *stated = writing->finding->stated_reason;
     const char *reason =
-        stated && !narrowing_refutes(writing->rewrite->rules, edit, stated) ? stated : neutral_reason(writing);
-    g_auto(GStrv) statements = g_strsplit(writing->limit.skips, "\n", -1);
+        stated && !excuses_refuted(writing->rewrite->rules, edit, stated) ? stated : neutral_reason(writing);
+    g_auto(GStrv) statements = g_strsplit(writing->narrowing.skips, "\n", -1);
     g_autoptr(GString) lines = g_string_new(NULL);
 
     for (char **statement = statements; *statement; statement++) {
@@ -294,7 +272,7 @@ static gboolean write_skips(const Writing *writing, SiteEdit *edit)
         const char *lines = skip_lines(writing, edit, indent);
         const gsize note = strlen(note_line(writing, indent));
 
-        put_before(writing, comment_above_directives(source, site->extent.start), note_line(writing, indent));
+        put_before(writing, marks_above_directives(source, site->extent.start), note_line(writing, indent));
         put(writing, site->extent,
             interned("%.*s", (int)(strlen(lines) - note - strlen(indent) - 1), lines + note + strlen(indent)));
         return TRUE;
@@ -315,10 +293,10 @@ gboolean narrowing_rewrite(Rewrite *rewrite, SiteEdit *edit)
     const Writing writing = {rewrite, rewrite->source, finding, finding->site, narrowing_from_text(edit->detail)};
     const Form form = form_of(finding, rewrite->findings, edit->fallback);
 
-    if (writing.limit.skips)
+    if (writing.narrowing.skips)
         return form_is_skippable(finding) ? write_skips(&writing, edit)
                                           : rewrite_refuse(edit, "no skip can take its place");
-    if (!writing.limit.condition || form.kind == FORM_NONE)
+    if (!writing.narrowing.condition || form.kind == FORM_NONE)
         return rewrite_refuse(edit, "%s", form.obstacle ? form.obstacle : "no condition is given");
     if (form.fallback != FALLBACK_GUESSED && edit->fallback != FALLBACK_GUESSED && form.fallback != edit->fallback)
         return rewrite_refuse(edit, "the other targets would not get the default that was tried");

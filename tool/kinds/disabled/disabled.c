@@ -1,21 +1,9 @@
 #include "tool/kinds/disabled/disabled.h"
 
-#include <string.h>
-
-guint disabled_prefix_length(const Source *source, Span word, const char *prefix)
-{
-    const guint step = (guint)strlen(prefix);
-    guint length = 0;
-
-    while (word.start + length + step < word.end && memcmp(source->text + word.start + length, prefix, step) == 0)
-        length += step;
-    return length;
-}
-
 static gboolean may_match(const Rules *rules, G_GNUC_UNUSED const Rule *rule, const char *text, gsize length,
                           G_GNUC_UNUSED guint offset)
 {
-    return site_names_a_test_macro(rules, text, length) || memmem(text, length, "gtest", strlen("gtest"));
+    return site_names_a_test_macro(rules, text, length) || gtest_is_named_in(text, length);
 }
 
 static Range context(const Site *site)

@@ -1,5 +1,6 @@
 /* Disabled tests: a prefix on the test's name, its suite's, its macro's, or on what a MAYBE_ macro stands for. */
 #pragma once
+#include "tool/frameworks/gtest.h"
 #include "tool/kinds/kind.h"
 
 void disabled_match(Matching *matching, const Rule *rule, guint offset);

@@ -20,11 +20,7 @@ static gboolean looks_like_a_test(const Source *source, int token, const char *p
 /* Whether the word is that of a known test, here or where it is mentioned again. */
 static gboolean is_accounted_for(Source *source, int token)
 {
-    static Pattern *mentioning;
-    const int callee = token_at(source, token)->parent - 1;
-
-    if (span_matches(source, token_at(source, callee)->span,
-                     pattern_constant(&mentioning, "FRIEND|_TEST_(?:SUITE|CASE)(?:_P)?\\z|\\AGTEST_ALLOW_"), NULL) ||
+    if (gtest_macro_names_a_test(source, token_at(source, token)->parent - 1) ||
         token_in(source, token - 1, "class struct using public") || token_is(source, token + 1, "::"))
         return TRUE;
     EACH_IN (const Test, test, source->tests)

@@ -1,5 +1,6 @@
 /* Finds disabled tests, and the comments that stand with them. */
 #include "tool/kinds/disabled/disabled.h"
+#include <string.h>
 
 static const Test *first_user_of(const Source *source, const char *macro)
 {
@@ -42,7 +43,7 @@ static void match_alias(Matching *matching, const Rule *rule, guint offset)
     site_add_comment(site, comment_above(source, directive->span.start, BOND_NEARBY));
     site_add_comment(site, comment_trailing(source, directive->span.end, BOND_NEARBY));
     site_add_branch_comments(site);
-    site_add_header_comments(matching, site, test);
+    own_comments_add_header(matching, site, test);
 }
 
 /* The comment over a disabled suite's class speaks for all of its tests. */
@@ -56,6 +57,16 @@ static void add_class_comment(Source *source, Site *site, int suite)
         site_add_comment(
             site,
             comment_above(source, token_at(source, syntax_statement_first(source, first))->span.start, BOND_NEARBY));
+}
+
+guint disabled_prefix_length(const Source *source, Span word, const char *prefix)
+{
+    const guint step = (guint)strlen(prefix);
+    guint length = 0;
+
+    while (word.start + length + step < word.end && memcmp(source->text + word.start + length, prefix, step) == 0)
+        length += step;
+    return length;
 }
 
 void disabled_match(Matching *matching, const Rule *rule, guint offset)
@@ -85,7 +96,7 @@ void disabled_match(Matching *matching, const Rule *rule, guint offset)
         return;
     finding->name = g_strdup(test->key);
     site_add_branch_comments(finding->site);
-    site_add_header_comments(matching, finding->site, test);
+    own_comments_add_header(matching, finding->site, test);
     if (by_suite)
         add_class_comment(source, finding->site, token);
 }

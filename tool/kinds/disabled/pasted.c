@@ -1,7 +1,6 @@
 /* Tests that get their prefix from a project's macro: TEST(Suite, MAYBE(Name)), or FLAKY_TEST(Suite, Name).
  * The finding is the macro's use. It is in force where a definition that pastes was compiled. */
 #include "tool/kinds/disabled/disabled.h"
-#include "tool/probes/change_builder.h"
 #include <string.h>
 
 /* The word that gets the prefix, or NONE if that is not the test's name. */
@@ -39,7 +38,7 @@ static void match(Matching *matching, const Rule *rule, guint offset)
         finding->obstacle =
             g_strdup_printf("the macro %s does more than to put %s before the name", rule->learned, rule->prefix);
     site_add_branch_comments(finding->site);
-    site_add_header_comments(matching, finding->site, test);
+    own_comments_add_header(matching, finding->site, test);
 }
 
 static gboolean pastes(const Source *source, const Directive *directive, const Rule *rule)

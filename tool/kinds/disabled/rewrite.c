@@ -1,5 +1,4 @@
 /* Enables a disabled test, suite, instantiation or MAYBE_ macro. */
-#include "tool/frameworks/framework.h"
 #include "tool/kinds/disabled/disabled.h"
 
 static char *without_prefix(const Source *source, int token, const char *prefix)

@@ -2,7 +2,6 @@
 #include "tool/kinds/entry/entry.h"
 
 #include "tool/base/embedded.h"
-#include "tool/probes/change_builder.h"
 #include <string.h>
 
 static Range context(G_GNUC_UNUSED const Site *site)

@@ -19,7 +19,7 @@ Span entry_text_span(const Site *site)
     return span;
 }
 
-/* The change that removes an element, or NULL. */
+/* The edit that removes an element, or NULL. */
 static SiteEdit *removal_of(const Rewrite *rewrite, Range element)
 {
     for (int i = element.first; i <= element.last; i++)

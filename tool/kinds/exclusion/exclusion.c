@@ -2,7 +2,6 @@
  * whether the command that removes it was reached. */
 #include "tool/kinds/exclusion/exclusion.h"
 
-#include "tool/probes/change_builder.h"
 #include <string.h>
 
 static Range context(G_GNUC_UNUSED const Site *site)

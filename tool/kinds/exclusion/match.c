@@ -1,5 +1,4 @@
 /* Finds exclusions, with the conditions and comments around them. */
-#include "tool/comments/wording.h"
 #include "tool/kinds/exclusion/exclusion.h"
 #include "tool/syntax/cmake/conditions.h"
 #include <string.h>
@@ -57,12 +56,12 @@ static void add_surroundings(const Matching *matching, Finding *finding, const G
         site->either_or |= cmake_has_alternatives(source, condition);
     }
     site_add_comment(site, finding->filter ? comment_above(source, command->span.start, BOND_NEARBY)
-                                           : site_comment_over(matching, command->span.start, BOND_NEARBY));
+                                           : own_comment_over(matching, command->span.start, BOND_NEARBY));
     site_add_comment(site, comment_trailing(source, command->span.end, BOND_NEARBY));
     /* The comment over the first of a row of such commands speaks for all of them. */
     const CmakeCommand *first = command;
     while (!site->comments->len && first > command - index && is_like(source, first - 1, command)) {
-        Comment shared = site_comment_over(matching, (--first)->span.start, BOND_NEARBY);
+        Comment shared = own_comment_over(matching, (--first)->span.start, BOND_NEARBY);
 
         shared.inherited = TRUE;
         site_add_comment(site, shared);
@@ -71,7 +70,7 @@ static void add_surroundings(const Matching *matching, Finding *finding, const G
         return;
 
     Comment over_if = finding->filter ? comment_above(source, first[-1].span.start, BOND_NEARBY)
-                                      : site_comment_over(matching, first[-1].span.start, BOND_NEARBY);
+                                      : own_comment_over(matching, first[-1].span.start, BOND_NEARBY);
     if (first == command && cmake_is(source, &command[1], "endif else elseif")) {
         site_add_comment(site, over_if);
         site_add_comment(site, comment_trailing(source, command[-1].span.end, BOND_NEARBY));
@@ -130,7 +129,7 @@ static void add_subject(Matching *matching, const Rule *rule, const GArray *comm
         site_add_comment(finding->site, comment_trailing(source, span.end, BOND_WHOLE));
     site_add_comment(finding->site, comment_within(source, is_source ? (Span){0, 0} : command->span, BOND_NEARBY));
     add_surroundings(matching, finding, commands, index);
-    if (rule->needs_fault && !site_states_fault(matching->rules, finding))
+    if (rule->needs_fault && !own_comments_state_fault(matching->rules, finding))
         site_withdraw(matching);
 }
 
@@ -220,7 +219,7 @@ static void add_pattern(Matching *matching, const Rule *rule, const GArray *comm
         add_surroundings(matching, finding, commands, command);
     /* A whole class of tests, such as *Gpu*, is usually left out for want of a capability. */
     if (!pattern_in(pattern_constant(&one_test, "\\w[^.]*\\.\\w"), pattern) &&
-        !site_states_fault(matching->rules, finding))
+        !own_comments_state_fault(matching->rules, finding))
         site_withdraw(matching);
 }
 

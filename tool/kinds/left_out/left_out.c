@@ -1,7 +1,7 @@
 /* Whole tests that are compiled out: under `#if 0`, or under a platform's #if that has an excuse.
  *
  * The probe build compiles them everywhere, and tells where the #if would have left them out. */
-#include "tool/probes/change_builder.h"
+#include "tool/kinds/kind.h"
 
 static gboolean is_never(const Source *source, const Directive *directive)
 {
@@ -44,7 +44,7 @@ static void add_test(Matching *matching, const Rule *rule, const Test *test, gbo
     if (is_never(source, open))
         return;
     g_ptr_array_add(finding->guards, g_strdup_printf("!(%s)", guard));
-    if (!site_states_fault(matching->rules, finding))
+    if (!own_comments_state_fault(matching->rules, finding))
         site_withdraw(matching);
 }
 
@@ -83,7 +83,7 @@ static gboolean may_match(const Rules *rules, const Rule *rule, const char *text
         const Span line = match.groups[0];
 
         if (pattern_find(never, text, length, line.start, NULL) ||
-            pattern_find(rules->words[WORDS_FAULT], text, line.end, line.start - MIN(line.start, REACH), NULL))
+            wording_has_fault_word(rules, text, (Span){line.start - MIN(line.start, REACH), line.end}))
             return TRUE;
     }
     return FALSE;

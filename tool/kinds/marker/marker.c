@@ -1,8 +1,6 @@
 /* A tag or decorator is taken off by a setting, as the program starts. The rewrite takes nothing but the marker. */
 #include "tool/kinds/marker/marker.h"
 
-#include "tool/probes/change_builder.h"
-
 static gboolean has_marker(const ChangeBuilder *builder, const Test *header)
 {
     g_autoptr(GArray) markers = marker_find(builder->site->source, builder->finding->rule, header);

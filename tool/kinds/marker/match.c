@@ -101,16 +101,6 @@ const Test *marker_header(const Site *site)
     return site->test;
 }
 
-static void hold_for_tags(const Matching *matching, Finding *finding, int tags)
-{
-    g_autofree char *text = token_text(matching->source, tags);
-
-    if (!finding->hold &&
-        (rules_say(matching->rules, WORDS_ON_PURPOSE_NAME, text) || rules_say(matching->rules, WORDS_ON_PURPOSE, text)))
-        finding->hold = g_strdup_printf("it is off on purpose: its tags are %s", text);
-    finding->says_flaky |= rules_say(matching->rules, WORDS_FLAKY, text);
-}
-
 static void match_header(Matching *matching, const Rule *rule, const Test *header, gboolean is_suite)
 {
     const Source *source = matching->source;
@@ -134,10 +124,10 @@ static void match_header(Matching *matching, const Rule *rule, const Test *heade
     site_add_comment(site, comment_above(source, site->extent.start, BOND_NEARBY));
     site_add_comment(site, comment_within(source, site->extent, BOND_NEARBY));
     site_add_branch_comments(site);
-    site_add_header_comments(matching, site, header);
+    own_comments_add_header(matching, site, header);
     if (rule->matcher == MATCHER_TEST_TAG)
-        hold_for_tags(matching, finding, first.first);
-    if (conditional && !site_states_fault(matching->rules, finding))
+        reading_apply_tags(finding, matching->rules, first.first);
+    if (conditional && !own_comments_state_fault(matching->rules, finding))
         site_withdraw(matching);
 }
 

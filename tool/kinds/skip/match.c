@@ -1,6 +1,5 @@
 /* Finds skips and compiled-out statements, and the comments that stand with them. */
-#include "tool/cleanup/narrowing/narrowing.h"
-#include "tool/comments/wording.h"
+#include "tool/frameworks/gtest.h"
 #include "tool/kinds/skip/skip.h"
 #include <string.h>
 
@@ -80,8 +79,7 @@ static gboolean is_near_fault(const Rules *rules, const char *text, gsize length
 {
     enum { REACH = 600 };
 
-    return pattern_find(rules->words[WORDS_FAULT], text, MIN(length, offset + REACH), offset - MIN(offset, REACH),
-                        NULL);
+    return wording_has_fault_word(rules, text, (Span){offset - MIN(offset, REACH), (guint)MIN(length, offset + REACH)});
 }
 
 gboolean skip_may_match(const Rules *rules, const Rule *rule, const char *text, gsize length, guint offset)
@@ -137,7 +135,7 @@ static void add_if_comments(const Matching *matching, Site *site)
         return;
 
     const Span span = tokens_span(source, enclosing.statement.first, enclosing.statement.last);
-    site_add_comment(site, site_comment_over(matching, span.start, BOND_LABEL));
+    site_add_comment(site, own_comment_over(matching, span.start, BOND_LABEL));
     site_add_comment(site, comment_within(source, (Span){span.start, site->extent.start}, BOND_WHOLE));
     site_add_comment(site, comment_trailing(source, span.end, BOND_LABEL));
 }
@@ -157,7 +155,7 @@ static void add_directive_comments(const Matching *matching, Site *site, int fun
             !(token_is(source, branch_at(source, i)->first, "if") && branch_at(source, i)->end <= own.last + 3))
             return;
         site_add_comment(site, branch_at(source, i)->end == own.last + 1 && branch_at(source, i)->head == i
-                                   ? site_comment_over(matching, open->span.start, BOND_NEARBY)
+                                   ? own_comment_over(matching, open->span.start, BOND_NEARBY)
                                    : comment_above(source, open->span.start, BOND_NEARBY));
         site_add_comment(site, comment_within(source, (Span){open->span.start, open->end}, BOND_NEARBY));
     }
@@ -166,31 +164,14 @@ static void add_directive_comments(const Matching *matching, Site *site, int fun
 /* Whether a constant that holds its reason is named for one, as kFlakyReason is. */
 static gboolean is_given_a_fault(const Matching *matching, Range words)
 {
-    for (int i = words.first; i <= words.last; i++)
+    for (int i = words.first; i <= words.last; i++) {
+        g_autofree char *name = token_text(matching->source, i);
+
         if (token_at(matching->source, i)->kind == TOKEN_NAME && token_in(matching->source, i + 1, "; ) <<") &&
-            span_matches(matching->source, token_at(matching->source, i)->span, matching->rules->words[WORDS_FAULT],
-                         NULL))
+            wording_has_fault_word(matching->rules, name, (Span){0, (guint)strlen(name)}))
             return TRUE;
-    return FALSE;
-}
-
-/* Whether it has a condition, its reason names what the test needs, and no note asks for that to be mended. */
-static gboolean checks_a_need(const Rules *rules, const Finding *finding)
-{
-    static Pattern *note;
-    const char *reason = finding->stated_reason;
-
-    if (!finding->guards->len || !reason || !rules_say(rules, WORDS_REQUIREMENT, reason) ||
-        wording_states_fault(rules, reason))
-        return FALSE;
-    pattern_constant(&note, "(?i)\\b(?:fixme|todo|bug)|\\bunskip\\b|still fails");
-    EACH_IN (const Comment, comment, finding->site->comments) {
-        g_autofree char *text = comment_text(finding->site->source, *comment);
-
-        if (pattern_in(note, text))
-            return FALSE;
     }
-    return !narrowing_is_noted_above(finding->site->source, finding->site->span.start);
+    return FALSE;
 }
 
 static Shape shape_of(const Source *source, const Rule *rule, Range statement, int function)
@@ -230,25 +211,26 @@ static void match_statement(Matching *matching, const Rule *rule, guint offset)
     Site *site = finding->site;
     const Range own =
         has_own_condition(source, rule, statement) ? skip_own_condition(source, statement) : (Range){NONE, NONE};
-    const gboolean is_plain = shape != SHAPE_GUARDED_SKIP && (test || token_is(source, function_name, "SetUp")) &&
+    const gboolean is_plain = shape != SHAPE_GUARDED_SKIP && (test || gtest_is_set_up(source, function_name)) &&
                               (under_platform_only(matching, name, function) ||
-                               narrowing_is_noted_above(source, token_at(source, name)->span.start));
+                               marks_note_narrowing_above(source, token_at(source, name)->span.start));
     finding->name = test ? g_strdup(test->key) : token_text(source, function_name);
     finding->stated_reason = skip_reason(source, (Range){MAX(statement.first, own.last + 1), statement.last});
     if (own.first != NONE)
         g_ptr_array_add(finding->guards, tokens_text(source, own.first, own.last));
     add_macro_platform(matching, finding, &match);
     site_add_comment(site, is_plain ? comment_above(source, site->extent.start, BOND_LABEL)
-                                    : site_comment_over(matching, site->extent.start, BOND_LABEL));
+                                    : own_comment_over(matching, site->extent.start, BOND_LABEL));
     site_add_comment(site, comment_trailing(source, site->extent.end, BOND_LABEL));
     if (!is_plain) {
         add_if_comments(matching, site);
         add_directive_comments(matching, site, function);
     }
     site_add_branch_comments(site);
-    if (!rule->states_fault && (checks_a_need(matching->rules, finding) ||
-                                ((!is_plain || rule->needs_fault) && !site_states_fault(matching->rules, finding) &&
-                                 !is_given_a_fault(matching, (Range){MAX(name, own.last) + 1, statement.last}))))
+    if (!rule->states_fault &&
+        ((finding->guards->len && own_comments_state_need(matching->rules, finding)) ||
+         ((!is_plain || rule->needs_fault) && !own_comments_state_fault(matching->rules, finding) &&
+          !is_given_a_fault(matching, (Range){MAX(name, own.last) + 1, statement.last}))))
         site_withdraw(matching);
     else if (test)
         site_add_comment(site, comment_above(source, token_at(source, test->macro)->span.start, BOND_NEARBY));

@@ -1,8 +1,6 @@
 /* A skip is tried by going round it. It is in force only where the program shows that it ended a test. */
 #include "tool/kinds/skip/skip.h"
 
-#include "tool/probes/change_builder.h"
-
 /* The branch whose statements a compiled-out one stands in for. */
 static int other_branch(const Site *site)
 {
@@ -73,7 +71,7 @@ static char *copy_of_other_branch(const ChangeBuilder *builder)
                        after, NULL);
 }
 
-static EnclosingIf guard_of(const Site *site)
+static EnclosingIf if_of(const Site *site)
 {
     return site->shape == SHAPE_GUARDED_SKIP ? skip_enclosing_if(site->source, site->range)
                                              : (EnclosingIf){.statement = {NONE, NONE}};
@@ -115,8 +113,8 @@ static void probe(const ChangeBuilder *builder)
     probe_insert(own, LAYER_STATEMENT, site->extent.start, "{ if (" PROBE "off(\"%s\")) { %s%s } else { ", id, await,
                  copy);
     probe_insert(own, LAYER_END_OF_STATEMENT, site->extent.end, " " PROBE "note(\"%s" LABEL_DONE "\"); } }", id);
-    if (guard_of(site).statement.first != NONE)
-        pass_over(builder, own, guard_of(site), must_assert);
+    if (if_of(site).statement.first != NONE)
+        pass_over(builder, own, if_of(site), must_assert);
 }
 
 static gboolean rewrite_skip(Rewrite *rewrite, SiteEdit *edit)
@@ -126,10 +124,10 @@ static gboolean rewrite_skip(Rewrite *rewrite, SiteEdit *edit)
     if (site->range.first != NONE && source_has_directive(rewrite->source, site->extent))
         return rewrite_refuse(edit, "the statement is split by a preprocessor directive");
     if (site->shape != SHAPE_COMPILED_OUT) {
-        if (guard_of(site).statement.first == NONE)
+        if (if_of(site).statement.first == NONE)
             rewrite_drop_statement(rewrite, site->range);
         else
-            skip_drop_if(rewrite, guard_of(site));
+            skip_drop_if(rewrite, if_of(site));
         return TRUE;
     }
     if (!rewrite_once(rewrite, SHARED_CONDITIONAL, branch_at(rewrite->source, site->branch)->head))
@@ -140,8 +138,8 @@ static gboolean rewrite_skip(Rewrite *rewrite, SiteEdit *edit)
 
 static guint annotated_at(const Site *site)
 {
-    if (guard_of(site).statement.first != NONE)
-        return token_at(site->source, guard_of(site).statement.first)->span.start;
+    if (if_of(site).statement.first != NONE)
+        return token_at(site->source, if_of(site).statement.first)->span.start;
     return site->range.first == NONE ? comment_at(site->source, g_array_index(site->comments, Comment, 0).first).start
                                      : site->extent.start;
 }

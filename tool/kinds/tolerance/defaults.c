@@ -3,7 +3,6 @@
  * An argument may be left out only if all that the file can see under the function's name is one function, and that has
  * a default for it. Anything else gets the default written out, which calls the same function as before. */
 #include "tool/kinds/tolerance/tolerance.h"
-#include "tool/probes/change_builder.h"
 #include "tool/probes/scopes.h"
 #include <math.h>
 #include <string.h>

@@ -1,11 +1,10 @@
 /* Learns the project's functions that hand one of their parameters on as a tolerance. Each becomes a rule. */
-#include "tool/scan/learn.h"
-#include "tool/sites/site.h"
+#include "tool/kinds/tolerance/tolerance.h"
 #include "tool/syntax/flow.h"
 #include <math.h>
 
 typedef struct {
-    LearnedRules *lessons;
+    LearnedRules *learned;
     const Rules *rules;
     const Source *source;
 } Learning;
@@ -85,33 +84,23 @@ static gboolean learn_call(const Learning *learning, const Rule *rule, int call)
     /* Without any default, what is given is the test's own bound, and overrides nothing. */
     model.through_helpers = !model.default_value;
     model.except_usual = FALSE;
-    return learned_rules_add_rule(learning->lessons, learning->rules, model);
+    return learned_rules_add_rule(learning->learned, learning->rules, model);
 }
 
-static gboolean learn_by_rules(const Learning *learning, const GPtrArray *rules)
+gboolean tolerance_learn(LearnedRules *learned, const Rules *rules, const Rule *rule, const Source *source)
 {
-    const Source *source = learning->source;
+    const Learning learning = {learned, rules, source};
     gboolean any_new = FALSE;
     Match match;
 
-    EACH (const Rule, rule, rules) {
-        if ((rule->matcher != MATCHER_ARGUMENT && rule->matcher != MATCHER_CONSTRUCTOR) || *rule->files)
-            continue;
-        for (guint at = 0; source_find_trigger(source, rule, at, &match); at = match_next(&match)) {
-            const int call = source_token_after(source, match.groups[0].start);
+    if (rule->matcher == MATCHER_LABEL || *rule->files)
+        return FALSE;
+    for (guint at = 0; source_find_trigger(source, rule, at, &match); at = match_next(&match)) {
+        const int call = source_token_after(source, match.groups[0].start);
 
-            if (token_at(source, call)->kind == TOKEN_NAME &&
-                span_matches(source, token_at(source, call)->span, rule->name, NULL))
-                any_new |= learn_call(learning, rule, call);
-        }
+        if (token_at(source, call)->kind == TOKEN_NAME &&
+            span_matches(source, token_at(source, call)->span, rule->name, NULL))
+            any_new |= learn_call(&learning, rule, call);
     }
     return any_new;
-}
-
-gboolean tolerance_learn_helpers(LearnedRules *lessons, const Rules *rules, const Source *source)
-{
-    const Learning learning = {lessons, rules, source};
-    const gboolean by_packs = learn_by_rules(&learning, rules->rules);
-
-    return learn_by_rules(&learning, lessons->rules) || by_packs;
 }

@@ -51,7 +51,6 @@ static void set_type(Site *site, const Tolerance *tolerance)
 
 static void add_comments(const Matching *matching, Site *site)
 {
-    static Pattern *about_tolerance;
     const Source *source = matching->source;
     const guint statement = token_at(source, syntax_statement_first(source, site->range.first))->span.start;
     const gboolean variable = site->shape == SHAPE_VARIABLE;
@@ -64,13 +63,8 @@ static void add_comments(const Matching *matching, Site *site)
         site_add_comment(site, comment_above(source, source_line_start(source, site->extent.start), BOND_NEARBY));
     site_add_comment(site, comment_above(source, statement, variable ? BOND_LABEL : BOND_NEARBY));
     site_add_branch_comments(site);
-    if (!site->test)
-        return;
-
-    const Comment over_test = comment_above(source, token_at(source, site->test->macro)->span.start, BOND_NEARBY);
-    g_autofree char *text = comment_text(source, over_test);
-    if (pattern_in(pattern_constant(&about_tolerance, "(?i)toleran|" KEEP_MARK "|" RETRY_MARK), text))
-        site_add_comment(site, over_test);
+    if (site->test)
+        own_comments_add_on_tolerance(site);
 }
 
 /* What a tolerance outside any test is called: its function, its variable, its type, or the call it is given to. */

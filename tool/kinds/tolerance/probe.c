@@ -1,6 +1,5 @@
 /* A tolerance takes its value from a setting. Each use of its variable is a place of its own. */
 #include "tool/kinds/tolerance/tolerance.h"
-#include "tool/probes/change_builder.h"
 #include <float.h>
 #include <math.h>
 

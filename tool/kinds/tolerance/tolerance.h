@@ -1,10 +1,10 @@
 /* Tolerances: a number given to a named type, at a helper's argument position, or under a label. */
 #pragma once
 #include "tool/kinds/kind.h"
-#include "tool/probes/corpus.h"
 
 gboolean tolerance_may_match(const Rules *rules, const Rule *rule, const char *text, gsize length, guint offset);
 void tolerance_match(Matching *matching, const Rule *rule, guint offset);
+gboolean tolerance_learn(LearnedRules *learned, const Rules *rules, const Rule *rule, const Source *source);
 void tolerance_places(const ChangeBuilder *builder);
 void tolerance_probe(const ChangeBuilder *builder);
 gboolean tolerance_rewrite(Rewrite *rewrite, SiteEdit *edit);

@@ -1,7 +1,6 @@
 #include "tool/sweep/proof/annotation.h"
 
-#include "tool/comments/wording.h"
-#include "tool/syntax/comment_blocks.h"
+#include "tool/comments/comments.h"
 #include <string.h>
 
 static char *version_of(const SweepInput *input, const char *sdk)

@@ -1,5 +1,5 @@
 /* The obligation `covered`: each place that the edit changes, and each platform that it bears on, had a target. */
-#include "tool/comments/wording.h"
+#include "tool/comments/comments.h"
 #include "tool/model/releases.h"
 #include "tool/sweep/proof/assess.h"
 #include <string.h>

@@ -1,7 +1,6 @@
 /* Comments during a cleanup: the excuse goes, the description stays, and a doubt is left for the reviewer. */
-#include "tool/cleanup/narrowing/narrowing.h"
-#include "tool/cleanup/steps.h"
-#include "tool/comments/wording.h"
+#include "tool/comments/sentences.h"
+#include "tool/model/narrowing.h"
 #include "tool/syntax/conditions.h"
 #include <math.h>
 #include <string.h>
@@ -185,6 +184,19 @@ static gboolean asks_for_more(const char *text)
         pattern_constant(&slot, "\\b(?i:enable) (?:also )?[A-Z][\\w/]*\\.[A-Z]|\\b(?i:also (?:re-?)?enable)\\b"), text);
 }
 
+gboolean excuses_refuted(const Rules *rules, const SiteEdit *edit, const char *sentence)
+{
+    g_auto(GStrv) true_places = g_strsplit(narrowing_from_text(edit->detail).places, ",", -1);
+    g_autoptr(GPtrArray) places = strings_new();
+
+    wording_add_places(rules, sentence, TRUE, places);
+    EACH (const char, place, places)
+        if (!g_strv_contains((const char *const *)true_places, place) &&
+            strings_contain(edit->finding->platforms, place))
+            return TRUE;
+    return FALSE;
+}
+
 typedef enum { SHARE_ALL_GO, SHARE_SOME_TIGHTEN, SHARE_NARROWED, SHARE_SOME_STAY } Share;
 
 static void clean_comment(Rewrite *rewrite, const SiteEdit *edit, Comment comment, Share share)
@@ -196,7 +208,7 @@ static void clean_comment(Rewrite *rewrite, const SiteEdit *edit, Comment commen
 
     EACH (const Sentence, sentence, sentences) {
         gboolean goes = !comment.inherited && (sentence->role == ROLE_ANNOTATION ||
-                                               (edit->action == ACTION_REMOVE && comment_is_personal(sentence->text)));
+                                               (edit->action == ACTION_REMOVE && marks_fill_text(sentence->text)));
 
         if (share == SHARE_ALL_GO)
             goes = goes_when_removed(finding, comment, sentence);
@@ -204,7 +216,7 @@ static void clean_comment(Rewrite *rewrite, const SiteEdit *edit, Comment commen
             goes = goes_when_tightened(finding, sentence);
         else if (share == SHARE_NARROWED)
             goes |= (sentence->role == ROLE_EXCUSE || sentence->role == ROLE_DOUBT) &&
-                    narrowing_refutes(rewrite->rules, edit, sentence->text);
+                    excuses_refuted(rewrite->rules, edit, sentence->text);
         goes |= !comment.inherited && is_retry_mark(sentence->text);
 
         const gboolean spared = goes && comment.bond != BOND_WHOLE &&
@@ -272,10 +284,10 @@ static void clean_heading(Rewrite *rewrite, Comment heading, guint first, guint 
 
     const Test *test = removal ? removal->finding->site->test : NULL;
     const int next = source_token_after(rewrite->source, comment_at(rewrite->source, heading.first).start);
-    if (!test || (test->macro != next && !comment_group_size(text)))
+    if (!test || (test->macro != next && !wording_group_size(text)))
         return;
     pattern_constant(&switched_off, "(?i)\\b(?:disabl(?:ed?|ing)|skip(?:ped|ping)|re-?enable)\\b");
-    pattern_constant(&more_than_that, "(?im)\\b(?:if|unless|file|some)\\b|[{};]$|\\bTEST\\w*\\(");
+    pattern_constant(&more_than_that, "(?im)\\b(?:if|unless|file|some)\\b|[{};]$|\\b" TEST_OPENING);
     if (relied_on && pattern_in(switched_off, text) && !pattern_in(more_than_that, text))
         clean_comment(rewrite, removal, heading, SHARE_ALL_GO);
     else
@@ -321,8 +333,6 @@ void excuses_rewrite(Rewrite *rewrite)
     EACH (const Finding, finding, rewrite->findings) {
         const SiteEdit *edit = g_hash_table_lookup(rewrite->site_edits, finding);
 
-        if (edit && edit->action == ACTION_ANNOTATE)
-            annotation_write(rewrite, edit);
         for (guint i = 0; share_of(edit) != SHARE_SOME_STAY && i < finding->site->comments->len; i++) {
             const Comment comment = g_array_index(finding->site->comments, Comment, i);
 

@@ -1,5 +1,5 @@
 /* The line that `fix --annotate` puts above a workaround that is still needed, and keeps current. */
-#include "tool/cleanup/steps.h"
+#include "tool/comments/comments.h"
 
 enum { LONGEST_ANNOTATION_DETAIL = 70 };
 
@@ -53,16 +53,14 @@ static char *for_comment(const Source *source, const char *text)
     return g_strchomp(g_strdup(safe->str));
 }
 
-void annotation_write(Rewrite *rewrite, const SiteEdit *edit)
+void annotation_write(Rewrite *rewrite, const SiteEdit *edit, guint above)
 {
     const Source *source = rewrite->source;
     const Site *site = edit->finding->site;
     g_autofree char *detail = text_line(edit->detail ? edit->detail : "", LONGEST_ANNOTATION_DETAIL);
     g_autofree char *whole = g_strconcat(edit->text, *detail ? ": " : "", detail, NULL);
     g_autofree char *line = for_comment(source, whole);
-    const KindModule *kind = kind_of(edit->finding);
-    const guint start =
-        comment_above_directives(source, kind->annotated_at ? kind->annotated_at(site) : site->extent.start);
+    const guint start = marks_above_directives(source, above);
 
     if (refresh_annotation(rewrite, edit, line))
         return;

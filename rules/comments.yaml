@@ -1,0 +1,189 @@
+# The platforms and words by which comments in any project are read. They count whether or not this pack is chosen.
+version: 1
+name: comments
+
+platforms:
+  - {tag: windows, pattern: 'Windows|WINDOWS|(?i:(?<=on )windows|win(?:32|64)|WoS|WoA)'}
+  - {tag: linux, pattern: '(?i)linux|ubuntu'}
+  - {tag: android, pattern: '(?i)android'}
+  - {tag: macos, pattern: '(?i)mac ?os(?: ?x)?|osx|darwin|(?-i:[Mm]ac)'}
+  - {tag: ios, pattern: 'iOS|IOS'}
+  - {tag: qnx, pattern: '(?i)qnx'}
+  - {tag: wasm, pattern: '(?i)wasm(?:32|64)?|webassembly|emscripten'}
+  - {tag: freebsd, pattern: '(?i)free ?bsd'}
+  - {tag: arm64, pattern: '(?i)arm64(?:ec|e)?|aarch64|armv[89](?:-?a)?|WoS|WoA|(?-i:ARM|Arm|(?<=[Oo]n |bit )arm)(?! Compute|[- ]?v7)'}
+  - {tag: x86_64, pattern: '(?i)x86[-_ ]64|x64|amd64|x86(?!-32\b(?!-))'}
+  - {tag: x86, pattern: '(?i)i[3-6]86|ia-?32|x86[-_]32(?!-)'}
+  - {tag: arm32, pattern: '(?i)arm32|aarch32|arm[- ]?v7(?:-?a|l)?|armv6l?|armhf|armel|armeabi(?:-v7a)?'}
+  - {tag: riscv, pattern: '(?i)risc[- ]?v(?:32|64)?|rv(?:32|64)[a-z]*'}
+  - {tag: powerpc, pattern: '(?i)power ?pc(?:64(?:le)?)?|ppc(?:32|64(?:le|el)?)?|(?-i:POWER|Power)\d+'}
+  - {tag: s390, pattern: '(?i)s/?390x?|IBM Z|z/Architecture'}
+  - {tag: mips, pattern: '(?i)mips(?:32|64)?(?:el)?'}
+  - {tag: hexagon, pattern: '(?i)hexagon(?! SDK)'}
+  - {tag: gcc, pattern: '(?i)gcc\d*|g(?=\+\+)'}
+  - {tag: clang, pattern: '(?i)(?:apple)?clang\d*(?!-(?:format|tidy))'}
+  - {tag: msvc, pattern: '(?i)msvc\d*|visual (?:studio|c(?=\+\+))|vs ?20\d\d|cl\.exe'}
+  - {tag: mingw, pattern: '(?i)mingw(?:32|64|-w64)?'}
+  - {tag: 32-bit, pattern: '(?i)32[- ]?bit|(?<=on )32[- ]?bits|ILP32'}
+  - {tag: 64-bit, pattern: '(?i)64[- ]?bit|(?<=on )64[- ]?bits|LL?P64'}
+  - {tag: asan, pattern: '(?i)(?<!hw[- ])asan|(?<!hw[- ]|assisted )address[- ]?saniti[sz]er'}
+  - {tag: tsan, pattern: '(?i)tsan|thread[- ]?saniti[sz]er'}
+  - {tag: msan, pattern: '(?i)msan|memory[- ]?saniti[sz]er'}
+  - {tag: ubsan, pattern: '(?i)ubsan|(?:undefined[- ]?behaviou?r|UB)[- ]?saniti[sz]er'}
+  - {tag: hwasan, pattern: '(?i)hw[- ]?asan|(?:hw|hardware-assisted)[- ]?address[- ]?saniti[sz]er'}
+  - {tag: debug, pattern: '(?i)debug(?= mode| build| config| only)|(?<=in |on )debug(?=[.,;:)]|$| and| or| since)'}
+  - {tag: release, pattern: '(?i)release(?= mode| build| config| only)|(?<=in |on )release(?=[.,;:)]|$| and| or| since)'}
+  - {tag: valgrind, pattern: '(?i)valgrind'}
+
+words:
+  # A sentence that says why a workaround is there.
+  excuse: >-
+    (?xi) \b(?: fail(?:s|ed|ing|ures?)? | crash\w* | segfaults? | segmentation\ fault | access\ violation | hangs?
+    | times?\ out | broken | disabl\w+ | skip(?:s|ped|ping)? | unskip | re-?enable\w* | enable\ (?:this|it|when|once|after)
+    | turn\ (?:(?:it|this|the\ test\w*)\ (?:back\ )?on | (?:back\ )?on\ (?:this|the)\ test\w*) | (?:numeric\w*\ )?instability\ (?:in|on)
+    | limitation(?=\?) | (?:known|SDK|backend|driver|hardware)\ limitation | accuracy\ is\ (?:low|poor|bad)
+    | flak[ye]\w* | inaccura\w+ | accuracy\ (?:issue|decrease|drop|loss|below|regress|degrad|problem)\w* | regress\w+
+    | mismatch\w* | do(?:n't|es\ not|esn't)\ (?:match|support|work|pass) | not\ (?:yet\ )?(?:supported|implemented)
+    | no\ longer\ support\w* | unsupported | (?:results?|outputs?)\ (?:differs?|are\ wrong|is\ wrong) | bugs?
+    | (?:wrong|incorrect|bad)\ (?:results?|outputs?|values?) | work-?around | when\ (?:this\ is\ )?fixed
+    | (?:will\ be|until\ \w+\ is|once\ \w+\ is)\ fixed | known\ issue | (?:issue|ticket)\ \#?\d+ | investigat\w+
+    | (?:needs?|needed|requires?|required|increased?|relax(?:ed)?|loosen(?:ed)?|higher|larger|looser)\b.{0,40}\btolerance
+    | tolerance\b.{0,40}\b(?:needed|required|adjusted|increased|raised|relaxed|to\ pass) )\b
+    | ^(?:(?:it|this(?:\ test)?)\ )?(?:(?:has|causes)\ (?:an?\ )?(?:(?:memory\ )?leak|(?:data\ )?race|deadlock)s?|leaks\ memory|deadlocks)\b
+    | ^(?:todo|fixme)(?:\([^)]*\))?:?\ fix(?:\ (?:this|it|me)(?:\ test)?)?(?:\.?$|\ (?:on|in|under)\ )
+    | (?-i: \bERROR\b ) | \berror\ code\b | /issues/\d+ | \bunskip:\ keep\b
+  # A line of pasted output. It counts only after an excuse.
+  log: >-
+    (?xi) ^(?: expected | actual | (?:got|input)(?=.*[\d:=]) | output | logs? | verbose | error | which\ is | where\ the | abs\( | qdq@
+    | \w+\ QDQ\ val | starting\ stage | completed\ stage | works\ on | passes\ on | see\ http | https?: | \[ | < | \( | \d++(?!-?[a-z]) )
+    | \d\.\d{4} | \b0x[0-9a-f]{3} | \w=[-\d] | \.(?:cc|cpp|h):\d+ | \w::\w
+  # Output that nobody would type, so that it needs no excuse before it.
+  printed: ' <[EWF]> |^\[(?:[EWF]:|\w*Error\])|\(err:? [-\d]|\d\.\d{12}.*\d\.\d{12}|^Expected val\b.*\d\.\d{12}'
+  # A sentence that says what a test does.
+  description: >-
+    (?xi) ^(?: (?:this\ )?(?:tests?|checks?|verif(?:y|ies)|ensures?|validates?|exercises?|covers?|maps)\b
+    (?!\ (?:is|was|are|has|fails?|failed|crashes|hangs|disabled|skipped|started|began|currently|now|still|needs?|requires?)\b)
+    | make\ sure | (?:this\ is\ )?(?:an?\ )?(?:regression|negative)\ tests?\b(?!\ (?:is|fails|crashes|disabled)\b) )
+  on_purpose: >-
+    (?xi) \b(?: bench(?:mark)?s? | benchmarking | too\ slow | very\ slow | slow\ test | long[-\ ]running | speed
+    | (?:too|very|is|are|it's|somewhat|rather|quite)\ (?:expensive|time[-\ ]consuming) | (?<=\()expensive
+    | (?:expensive|time[-\ ]consuming)\ tests? | runs\ (?:for\ )?a\ long\ time
+    | takes?\ (?:too\ long|a\ long\ time|too\ much\ time|(?:several|\d+)\ (?:minutes|hours)) | manual(?:ly)?
+    | on\ purpose | intentionally | deliberately | by\ design | disabled\ by\ default | perf(?:ormance)?\ (?:tests?|measure\w*)
+    | (?:used|run|it|this|enable|only)\ to\ (?:re-?)?generate | ^(?:re)?generates | regenerates?
+    | (?<!to\ |should\ |not\ |n't\ )(?:works?|pass(?:es)?),?\ but\ (?:is\ |are\ )?(?:disabled|skipped)
+    (?=\ because\b(?!.*\b(?:fail|crash|hang|flak|bug|broken|until|yet)))
+    | (?:^a|^|is\ a|just\ a|only\ a|data|table)\ ?generator | for\ debugging )\b
+  on_purpose_name: >-
+    (?x) (?:Bench(?:mark)?s?|Speed|Perf(?:ormance)?(?=Test|_|\b)|Regenerate|Slow|Print|Dump)(?![a-z])
+    | (?<![A-Za-z])(?:bench(?:mark)?s?|speed|perf|slow)(?![a-z])
+    | (?:Generat(?:e|or)|Manual|(?<![A-Za-z])(?:generat(?:e|or)|manual))
+    (?=\W|$|_?(?i:test|run|check|table|golden|data|reference|expected|file|corpus))
+  flaky: '(?i)flak(?:y|ey|iness|es)|random|intermittent|sporadic|occasional|sometimes|non-?deterministic'
+  # Text that ends just before a version which is not where the failure began.
+  not_onset: >-
+    (?xi) \b(?: still\ \w+ | fixed | fix\ in | resolved | works? | worked | working | pass(?:es|ed)? | until | before
+    | (?<!not\ |longer\ )supported )\b (?:\ (?:fine|well|ok|on|in|with|by|as|of|the|since|from))* \ *$
+  # A clause that names a platform where nothing fails.
+  works: >-
+    (?xi) (?<!not\ |n't\ |never\ |to\ |longer\ |stopped\ |yet\ |should\ |make\ it\ |make\ this\ |get\ it\ |get\ this\ )
+    \b(?: works? | worked | working | pass(?:es|ed)? | fine | ok | not\ a\ problem | unaffected )\b
+  # More ways to say that something goes wrong. They make a sentence count for places, but a cleanup leaves it alone.
+  failure: >-
+    (?xi) \b(?: races? | racy | deadlock\w* | leak(?:s|ed|ing)? | abort(?:s|ed|ing)? | dies | hang(?:ing)? | hung
+    | time-?outs? | tim(?:ed|ing)\ out | wrong(?:ly)? | incorrect(?:ly)? | differs? | diverges? | off\ by | garbage
+    | corrupt\w* | miscompil\w+ | misbehav\w+ | breaks | buggy | overflows | unstable | unreliable | imprecise
+    | less\ (?:accurate|precise) | toleranc\w+ | intermittent\w* | sporadic\w* | non-?deterministic | out\ of\ memory
+    | (?:not|n't|never|no\ longer|stopped)\ (?:yet\ )?(?:work(?:s|ing)?|pass(?:es|ing)?|run|compile|link|stable)
+    | (?-i: SIG[A-Z]{3,4} | OOM ) )\b
+  # What makes a skip under a condition, or an exclusion in the build, a workaround: its words name a fault.
+  fault: >-
+    (?xi) \b(?: fixme\w* | todo | xxx | bugs? | buggy | fail(?:s|ed|ing|ures?)? | crash\w* | seg\ ?fault\w*
+    | segmentation\ fault | hang(?:s|ing)? | deadlock\w* | tim(?:es?|ed|ing)[-\ ]?outs? | broken | breaks | flak[yei]\w*
+    | wrong\w* | incorrect\w* | inaccura\w+ | mismatch(?:es)? | regress\w+ | (?:known|accuracy|precision)\ (?:issue|problem)s?
+    | (?:issue|ticket)\ \#?\d+ | (?:to|of|an?|has|have)\ (?:\w+\ ){0,2}issues? | temporar(?:y|ily) | for\ now | at\ (?:this\ time|the\ moment) | re-?enable\w* | work-?around
+    | until\ (?:\w+\ ){1,6}(?:fixed|resolved) | miscompil\w+ | ICE | internal\ compiler\ error | not\ properly
+    | (?:compil\w+|link\w*|runtime|fatal|memory|following)\ errors?
+    | (?:not|\w+n't|cannot|never)\ (?:(?:yet\ |currently\ )?(?:work(?:s|ing)?|pass(?:ing)?|compile|link|match) | (?:\w+\ ){1,4}correctly)
+    | non-(?:compiling|working) | unstable | unreliable | sporadic\w*
+    | intermittent\w* | races? | leaks? )\b | /issues/\d+ | \bb/\d{6} | (?-i:\b[A-Z]{3,}-\d{3,}\b) | (?-i:[a-z](?:Flaky|Bug(?![a-z])))
+    | \bunskip:\ keep\b
+  # Words that only sound like a fault: something that the test needs is missing, or the failure is what it tests.
+  capability: >-
+    (?xi) \bfail(?:s|ed|ure)?\ to\ (?:load|open|create|initiali[sz]e|init|allocate|get|find|locate|query|connect|read|set|setup|start|map)\b
+    | \b(?:load(?:ing)?|creation|initiali[sz]ation|init|allocation|setup|query|dlopen|mmap)\ (?:has\ )?failed\b
+    | \b(?:expected|meant|supposed|designed|intended)\ to\ (?:fail|crash)\b | \b(?:should|must)\ fail\b | \bexpected\ failures?\b
+    | \b(?:can|will)\ handle\b[^.]* | \bfailed\ with\ errno\b | \btest(?:s|ing)?\ (?:the|for|a)\ (?:failure|crash)\b
+    | \bwon't\ (?:fix\b.*|work\ with\b) | \bwork\ without\b | \b(?:rather\ than|instead\ of)\ fail\w*
+  # A skip's reason that names what the test needs. Only a fault in it, or a FIXME, TODO or bug beside it, overrules that.
+  requirement: >-
+    (?xi) \b(?: (?:needs?|requires?)(?!\ (?:to|a\ fix|fixing|investigation|more\ work|work)\b) | do(?:es)?(?:\ not|n't)\ have
+    | not\ available | unavailable | specific\ to | can(?:no|')t\ test )\b
+  # A comment that speaks for the tests after it.
+  heading: >-
+    (?xi) \b(?: (?:tests?|cases|everything|all|those|ones|entries)\ (?:\w+\ ){0,2}(?:below|that\ follows?|from\ here)
+    | below\ (?:tests|cases) | (?:remaining|subsequent)\ (?:\w+\ )?(?:tests|cases) | (?:in|of)\ this\ (?:section|file|group)
+    | the\ following\ (?:all\ )?(?:fail|crash|hang|are) )\b | ^from\ here\b
+
+  # The lists below are matched against one word at a time, in the order: stop, place, place_noun, filler, input, verb.
+  # A word that ends the name of a place.
+  stop: >-
+    (?xi) ^(?: on | under | with(?:out|in)? | using | against | in(?:to|side)? | for | from | to | of | at | by | as | via | over
+    | since | after | before | until | when(?:ever)? | where | while | if | unless | because | due | during | except | than
+    | and | n?or | but | so | then | only | specific | too | also | either | which | whose | what | why | how | we | i | it | they
+    | there | here | now | yet | again | still | not | see | like | e\.g | i\.e | etc | currently | sometimes | always | often
+    | today | anymore | once | though | just | even | about | running | built | [a-z]+(?:ent|al|ab|ib|ous|om|ive|ic|ed|are|ost|ate|ing|ect|ight(?<!night))ly | (?-i:TODO|FIXME|NOTE) )$
+  # A place wherever it stands in a sentence about a failure.
+  place: >-
+    (?xi) ^(?: GPU | NPU | DSP | TPU | HTP | FPGA | CUDA | ROCm | TensorRT | OpenVINO | NNAPI | CoreML | XNNPACK | OpenCL
+    | Vulkan | WebGPU | DirectML | qemu | simulator | emulator | wine | rosetta | (?-i:CI) | on-device | lsan | musl | (?:big|little)-endian
+    | AVX(?:2|-?512\w*)? | (?:qc[sm]|sm|sa|sdm|sc|msm|mt|rk|bcm)\d{3,4}[a-z]{0,2} )$
+  # A kind of place, which the words before it name.
+  place_noun: >-
+    (?xi) ^(?: (?:board | device | chip(?:set)? | SoC | backend | EP | provider | delegate | accelerator | processor | platform
+    | machine | system | host | target | runner | bot | server | phone | simulator | emulator | VM | container | build
+    | config(?:uration)? | compiler | toolchain | driver | architecture | environment | distro | runtime | devkit )s?
+    | hardware | silicon | [es]i?mulation | production | workstations? | (?-i:CPUs|GPUs) )$
+  # A word that adds nothing to a name.
+  filler: >-
+    (?xi) ^(?: the | an? | our | its | their | this | that | these | those | some | certain | several | many | most | all | any
+    | every | each | both | other | few | older | newer | old | new | latest | recent | current | real | actual | physical
+    | SDKs? | versions? | releases? | later | newest | earlier | above | higher | up | mode | execution )$
+  # A word that describes the input or the time, so that its phrase names no place.
+  input: >-
+    (?xi) ^(?: (?:input | output | tensor | weight | shape | size | rank | dim(?:ension)? | value | element | number | string
+    | array | vector | list | buffer | image | model | graph | node | op(?:erator|eration)? | opset | layer | kernel | filter
+    | channel | row | column | stride | pad | scale | offset | type | layout | format | length | width | height | range | file
+    | key | argument | parameter | attribute | scalar | constant | initializer | pointer | address | integer | float | double
+    | byte | bit | char(?:acter)? | word | zero | one | result | case | test | sample | seed | sequence | table | tree | set | map
+    | accumulator | counter | sum | path | line | item | entry | field | name | token | message | request | step | edge | tie
+    | run | call | attempt | iteration | pass | time | second | minute | retry | exit | error | failure | exception | assert(?:ion)?
+    | condition | circumstance | load | thread | read | write | insert | update | copy | move | return | check | day | limit
+    | timeout | overflow | underflow | mismatch | duplicate | denormal | subnormal | NaN | inf | null(?:ptr)? | reason
+    | (?:mon|tues|wednes|thurs|fri|satur|sun)day | change | commit | issue | ticket | reference | use | warning | code )(?:e?s)?
+    | data | indices | index(?:es|ing)? | ax[ei]s | matri(?:x|ces) | batch(?:es)? | bias(?:es)? | entries | boundar(?:y|ies) | text
+    | padding | broadcast\w* | quanti[sz]\w+ | precision | accuracy | arithmetic | math | rounding | infinit[ey] | unicode | memory
+    | large(?:r|st)? | small(?:er|est)? | big(?:ger)? | huge | tiny | long | short | wide | narrow | deep | empty | odd | negative
+    | positive | (?:un)?signed | (?:in)?valid | malformed | missing | (?:un)?aligned | dynamic | static | random | extreme | multiple
+    | single | mixed | sparse | dense | nested | (?:un)?sorted | (?:a)?symmetric | non-[a-z]+ | per-[a-z]+ | first | third | last
+    | next | final | subsequent | repeated | two | three | more | less | fewer | high | low | heavy | same | different | default
+    | purpose | average | occasion | demand | startup | start | shutdown | teardown | setup | cleanup | close | open | free | delete | init\w*
+    | (?:de|con)struction | creation | completion | success | reload | restart | rerun | reuse | resize | access | inference
+    | finali[sz]\w+ | compil(?:e|ation) | validation | stress | pressure | contention | investigation | review | development
+    | discussion | hood | top | hold | master | main | trunk | head | now | debugging | training | (?-i:[a-z]{3,}[st]ions?) | EOF | OOM | UTF-?\d+ | ASCII | JSON | ONNX
+    | u?int\d*(?:_t)? | q?(?:[usif]|fp|bf|b?float)(?:4|8|16|32|64) | half | bool(?:ean)?s? | \d+-?(?:d|k|[kmg]i?b|bits?|ms|s|st|nd|rd|th)
+    | \d+(?:x\d+)+ | \d+e-?\d+f? | 0x\w+ | (?:rank|opset|axis|batch|size)-?\d+ | N[CD]?HWC? | Q?DQ | (?-i:SIG[A-Z]+) | \w+\.(?:cc|cpp|h|onnx)
+    )$
+  # A verb, before which the last words may be its subject and no part of the place. Words for a failure count too.
+  verb: >-
+    (?xi) ^(?: (?:is | are | was | were | has | have | had | do | does | did)(?:n't)? | can(?:not|'t)? | could | will | won't | would
+    | should | may | might | must | be | (?:need | require | give | get | produce | cause | take | throw | report | seem | become
+    | work | exceed | happen | occur | support)s? | got | gave )$
+  # A word after which "on" and "under" lead to no place.
+  takes_on: >-
+    (?xi) ^(?: depend\w* | based | rel(?:y|ies|ied|ying) | turn\w* | switch\w* | later | so | wait\w* | block\w* | operat\w+
+    | focus\w* | comments? | details | information | effect | impact | bounds? | limits? | insists? | go(?:es|ing)? | keyed )$
+  platform_macro: >-
+    (?x) ^(?: _WIN\d+ | WIN32 | _MSC_VER | _M_\w+ | __(?:linux|unix|APPLE|MACH|ANDROID|QNX\w*|EMSCRIPTEN|wasm\w*|FreeBSD
+    |aarch64|arm|arm64|amd64|x86_64|i386|riscv|powerpc\w*|s390x?|hexagon|clang|GNUC|MINGW\d+)(?:__)? | ANDROID | _AIX
+    | TARGET_OS_\w+ | TARGET_IPHONE_SIMULATOR )$
