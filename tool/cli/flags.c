@@ -26,13 +26,13 @@ static void add_verdicts(GPtrArray *choices)
 }
 
 const Flag flags[] = {
-    {"directory", FLAG_TEXT, MEMBER(directory), "DIR", .help = "Run as if started in DIR", .letter = 'C'},
+    {"directory", FLAG_TEXT, MEMBER(directory), "DIR", .help = "Run as if started in DIR", .short_form = "-C"},
     {"config", FLAG_TEXT, MEMBER(config_file), "FILE", .help = "Read FILE instead of " CONFIG_NAME},
     {"format", FLAG_TEXT, MEMBER(format_name), "FORMAT", .help = "text, json, sarif, markdown or html",
      .add_choices = add_formats},
     {"state", FLAG_TEXT, MEMBER(state), "DIR", .help = "Keep the ledger in DIR",
      .details = "An exported sweep is kept there too. The default is .git/unskip."},
-    {"jobs", FLAG_NUMBER, MEMBER(jobs), "N", .help = "Use N threads; builds get it as UNSKIP_JOBS", .letter = 'j'},
+    {"jobs", FLAG_NUMBER, MEMBER(jobs), "N", .help = "Use N threads; builds get it as UNSKIP_JOBS", .short_form = "-j"},
     {"kind", FLAG_COMMA_LIST, MEMBER(kinds), "KIND,...", FILTERING, .help = "Show only these kinds",
      .details = FILTER_DETAILS, .add_choices = add_kinds},
     {"verdict", FLAG_COMMA_LIST, MEMBER(verdicts), "VERDICT,...", FILTERING, .help = "Show only these verdicts",
@@ -58,7 +58,7 @@ const Flag flags[] = {
      .help = "Pass WORD to the build system as it configures", .details = "It may be given more than once."},
     {"preset", FLAG_TEXT, MEMBER(preset), "NAME", BUILDING " init", .help = "Configure with this CMake preset"},
     {"verbose", FLAG_SWITCH, MEMBER(verbose), NULL, BUILDING, .help = "Show the builds' output as it comes",
-     .details = "It goes to standard error.", .letter = 'v'},
+     .details = "It goes to standard error.", .short_form = "-v"},
     {"plan", FLAG_SWITCH, MEMBER(plan), NULL, "verify", .help = "Print the builds, programs and runs; make none",
      .details = "It configures the project, and writes text only."},
     {0},
@@ -84,7 +84,7 @@ gboolean flags_take_value(const char *word)
 {
     for (const Flag *flag = flags; flag->name; flag++)
         if (flag->value && ((g_str_has_prefix(word, "--") && g_str_equal(word + 2, flag->name)) ||
-                            (flag->letter && g_str_equal(word, ((char[]){'-', flag->letter, '\0'})))))
+                            g_strcmp0(word, flag->short_form) == 0))
             return TRUE;
     return FALSE;
 }
@@ -138,8 +138,9 @@ gboolean flags_parse(Cli *cli, const Command *command, char *const *words, GErro
     g_option_context_set_description(context, examples);
     for (const Flag *flag = flags; flag->name; flag++)
         if (flag_is_for(flag, command))
-            add_entry(context, (GOptionEntry){flag->name, flag->letter, 0, types[flag->type],
-                                              G_STRUCT_MEMBER_P(cli, flag->member), flag->help, flag->value});
+            add_entry(context,
+                      (GOptionEntry){flag->name, (flag->short_form ? flag->short_form : "-")[1], 0, types[flag->type],
+                                     G_STRUCT_MEMBER_P(cli, flag->member), flag->help, flag->value});
     add_entry(context,
               (GOptionEntry){G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->arguments, NULL, NULL});
     if (!g_option_context_parse_strv(context, &argv, error))

@@ -13,8 +13,8 @@ typedef struct {
     const char *value;    /* what the help calls it; DIR and FILE are completed as such. NULL for a switch. */
     const char *commands; /* that take it, with spaces between; NULL for all */
     const char *help;
-    const char *details; /* sentences for the man page, or NULL */
-    char letter;
+    const char *details;                     /* sentences for the man page, or NULL */
+    const char *short_form;                  /* such as "-v", or NULL */
     void (*add_choices)(GPtrArray *choices); /* the only values that it takes, or NULL */
 } Flag;
 

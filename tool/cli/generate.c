@@ -11,8 +11,8 @@ static void add_man(GString *out, G_GNUC_UNUSED const Command *const *commands)
         g_autofree char *users = flag->commands ? pattern_replace(PATTERN(" "), flag->commands, ", ") : NULL;
 
         g_string_append(out, ".TP\n");
-        if (flag->letter)
-            g_string_append_printf(out, "\\fB-%c\\fP, ", flag->letter);
+        if (flag->short_form)
+            g_string_append_printf(out, "\\fB%s\\fP, ", flag->short_form);
         g_string_append_printf(out, "\\fB--%s\\fP \\fI%s\\fP\n%s.\n", flag->name, flag->value ? flag->value : "",
                                flag->help);
         if (choices && *choices)
@@ -52,7 +52,7 @@ static void add_bash(GString *out, const Command *const *commands)
 
         if (flag->value)
             g_string_append_printf(out, "    %s--%s) echo '%s' ;;\n",
-                                   flag->letter ? interned("-%c | ", flag->letter) : "", flag->name, choices);
+                                   flag->short_form ? interned("%s | ", flag->short_form) : "", flag->name, choices);
     }
 }
 
@@ -73,8 +73,8 @@ static void add_zsh_flag(GString *out, const Flag *flag)
         g_shell_quote(interned("[%s]%s", help, flag->value ? interned(":%s:%s", flag->value, zsh_action(flag)) : ""));
 
     g_string_append(out, flag->type == FLAG_TEXTS || flag->type == FLAG_COMMA_LIST ? "        '*'" : "        ");
-    if (flag->letter)
-        g_string_append_printf(out, "'(-%c --%s)'{-%c,--%s}", flag->letter, flag->name, flag->letter, flag->name);
+    if (flag->short_form)
+        g_string_append_printf(out, "'(%s --%s)'{%s,--%s}", flag->short_form, flag->name, flag->short_form, flag->name);
     else
         g_string_append_printf(out, "--%s", flag->name);
     g_string_append_printf(out, "%s\n", quoted);
