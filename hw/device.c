@@ -4,6 +4,7 @@
 #include "hw/backends.h"
 #include "hw/launch.h"
 #include "hw/runners/runner.h"
+#include "tool/base/text.h"
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
@@ -214,9 +215,10 @@ static void take_results(const HwDevice *device, HwJob *job, const HwCommand *co
         (job->status || job->timed_out)) {
         g_autofree char *ending = hw_job_ending(job);
         g_autofree char *line = hw_last_line(job->output);
+        g_autofree char *unset = pattern_capture(PATTERN("\\{env:(\\w+)\\}"), line);
 
-        job->failure =
-            g_strdup_printf("%s %s: %s", job->kind == HW_JOB_LIST ? "listing the tests" : "`identify`", ending, line);
+        job->failure = g_strdup_printf("%s %s: %s", job->kind == HW_JOB_LIST ? "listing the tests" : "`identify`",
+                                       ending, unset ? interned("the variable %s is not set", unset) : line);
     }
 }
 

@@ -206,6 +206,7 @@ char *hw_lab_take_notice(HwLab *lab);
 /* A text that changes with the suite's program and the libraries that are deployed with it. */
 char *hw_program_manifest(const HwTarget *target, const HwSuite *suite, const HwDirectories *directories);
 
-/* A hash of all that decides a run: the settings and, unless `lab` is NULL, the program and the libraries deployed with
- * it. */
+/* A hash of all that decides a run: the settings and, unless `lab` is NULL, the program, the libraries deployed with
+ * it, and how its backend is checked. The ledger finds failures by the hash of the settings, so that must not change.
+ */
 char *hw_lab_fingerprint(const HwLab *lab, const HwTarget *target, const HwSuite *suite);

@@ -340,11 +340,11 @@ char *hw_lab_fingerprint(const HwLab *lab, const HwTarget *target, const HwSuite
         target->name, target->transport, target->identify, target->os,     target->partition, target->constraint,
         target->gres, suite->runner,     suite->ran,       suite->workdir, manifest,          steps,
         timeout};
-    char *const *const lists[] = {
-        target->env,          target->wrapper, target->libraries,
-        target->backend_down, target->devices, target->options,
-        suite->command,       suite->args,     suite->data,
-        suite->env,           suite->launcher, suite->emulator ? suite->emulator : (char *const *)no_values};
+    char *const *const lists[] = {target->env,     target->wrapper,
+                                  target->devices, target->options,
+                                  suite->command,  suite->args,
+                                  suite->data,     suite->env,
+                                  suite->launcher, suite->emulator ? suite->emulator : (char *const *)no_values};
     for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
         g_string_append_printf(all, "%s\1", texts[i] ? texts[i] : "");
     for (gsize i = 0; i < G_N_ELEMENTS(lists); i++) {
@@ -353,5 +353,9 @@ char *hw_lab_fingerprint(const HwLab *lab, const HwTarget *target, const HwSuite
 
         g_string_append_printf(all, "%s\1", expanded);
     }
+    for (char **library = target->libraries; lab && *library; library++)
+        g_string_append_printf(all, "%s\1", *library);
+    for (char **sign = target->backend_down; lab && *sign; sign++)
+        g_string_append_printf(all, "%s\1", *sign);
     return g_compute_checksum_for_string(G_CHECKSUM_SHA1, all->str, -1);
 }

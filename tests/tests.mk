@@ -61,8 +61,9 @@ FORMATTED = $(C_CODE) $(CXX_CODE) $(wildcard tool/*/*.h tool/*/*/*.h hw/*.h hw/*
 SCRIPTS = .ci/run $(wildcard tool/packaging/*.sh tool/packaging/*.bash tool/sweep/batch/*.sh fixtures/*.sh tests/*.sh tests/*/*.sh)
 BIOME = cd tool/report && $(LIVE_TOOLS)/biome/bin/biome
 
-lint:
+lint: all
 	sh tests/layers.sh
+	@sh tests/circles.sh $(filter $(BUILD)/tool/% $(BUILD)/hw/%,$(OBJECTS))
 	clang-format --dry-run --Werror $(FORMATTED)
 	shellcheck $(SCRIPTS)
 	zsh -n tool/packaging/completion.zsh

@@ -28,8 +28,10 @@ static void read_results(HwJob *job, G_GNUC_UNUSED const char *report)
     g_autofree char *expression = g_strdup_printf("Load Test Case: %s(?: in .*)?$", name);
     g_autoptr(Pattern) load_line = pattern_new_multiline(expression, NULL);
     const gboolean loaded = pattern_in(load_line, job->output);
-    g_autofree char *cause =
-        pattern_capture(PATTERN("(*ANYCRLF)(?m)^(.*(?:\\[E:|expected |[Ee]rror|failed).*)"), job->output);
+    g_autofree char *cause = /* less the time, which would differ in each run */
+        pattern_capture(
+            PATTERN("(*ANYCRLF)(?m)^(?:\\d{4}-[\\d-]+ [\\d:.]+ )?(.*(?:\\[E:|expected |[Ee]rror|failed).*)"),
+            job->output);
     const guint total = pattern_number(PATTERN("Total test cases: (\\d+)"), summary);
     const guint succeeded = pattern_number(PATTERN("Succeeded: (\\d+)"), summary);
 

@@ -13,8 +13,7 @@ static gboolean publish(const Cli *cli, Proposal *proposal, const Sweep *sweep, 
     g_autofree char *title = describe_cleanup(sweep->decisions);
 
     EACH (const FileEdit, edit, sweep->edits)
-        EACH (const Finding, finding, edit->findings)
-            interned_append(ids, finding->id);
+        g_ptr_array_extend(ids, edit->changes, NULL, NULL);
 
     g_autofree char *marker = proposal_marker(git_oid_tostr_s(tip), ids);
     g_autoptr(GString) body = g_string_new(marker);

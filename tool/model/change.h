@@ -4,6 +4,7 @@
  * A finding is one source of changes: tool/kinds/ makes the removal of each. A test that is named is another. */
 #pragma once
 #include "hw/hw.h"
+#include "tool/base/pattern.h"
 #include "tool/model/decision.h"
 #include "tool/model/narrowing.h"
 
@@ -97,8 +98,10 @@ typedef struct {
     const char *id;
     const Finding *finding; /* the workaround that it removes, or NULL */
     const char *file;       /* that it edits, or NULL */
-    GArray *lines;          /* Lines at which a compiler's error is its probe's or its rewrite's */
-    GPtrArray *cells;       /* that answer for it */
+    Span span;              /* without a finding: the bytes of that file which `text` replaces */
+    const char *text;
+    GArray *lines;    /* Lines at which a compiler's error is its probe's or its rewrite's */
+    GPtrArray *cells; /* that answer for it */
 
     Scope scope;
     TestChoice tests;

@@ -11,6 +11,13 @@ typedef struct {
     guint ran, down;
 } Group;
 
+static const char *shortened(const char *sign)
+{
+    g_autofree char *line = sign ? text_line(sign, LONGEST_SIGN) : NULL;
+
+    return intern(line);
+}
+
 static GArray *groups_of(const HwJob *whole)
 {
     g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(whole->results), (GCompareFunc)strcmp);
@@ -29,7 +36,7 @@ static GArray *groups_of(const HwJob *whole)
         Group *group = &g_array_index(groups, Group, groups->len - 1);
         group->ran++;
         group->down += result->backend_down != NULL;
-        group->sign = group->sign ? group->sign : result->backend_down;
+        group->sign = group->sign ? group->sign : shortened(result->backend_down);
     }
     return groups;
 }
@@ -46,34 +53,44 @@ static const char *count_of(guint tests, GPtrArray *groups)
                     all > groups->len ? interned(" and %u more", all - groups->len) : "");
 }
 
+/* A few tests may ask for a missing backend on purpose. */
+static gboolean lacks_backend(const Group *group)
+{
+    return 2 * group->down >= group->ran;
+}
+
+/* The tests of the groups that lack their backend by this sign, or with NULL of those that have it. NULL if none do. */
+static const char *tests_with(const GArray *groups, const char *sign)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    guint tests = 0;
+
+    EACH_IN (const Group, group, groups) {
+        if ((lacks_backend(group) ? group->sign : NULL) != sign)
+            continue;
+        interned_append(names, group->name);
+        tests += sign ? group->down : group->ran - group->down;
+    }
+    return tests ? count_of(tests, names) : NULL;
+}
+
 BackendSummary backend_summary(const HwJob *whole)
 {
     g_autoptr(GArray) groups = groups_of(whole);
     g_autoptr(GPtrArray) loaded = hw_job_loaded(whole);
     g_autofree char *libraries = loaded && loaded->len ? strings_join(loaded, ", ") : NULL;
-    g_autoptr(GPtrArray) sound = g_ptr_array_new();
-    g_autoptr(GPtrArray) lacking = g_ptr_array_new();
-    const char *sign = NULL;
-    guint ran = 0;
-    guint down = 0;
-    BackendSummary report = {0};
+    const char *sound = tests_with(groups, NULL);
+    BackendSummary report = {.down = g_ptr_array_new()};
 
-    /* A few tests may ask for a missing backend on purpose. */
-    EACH_IN (const Group, group, groups) {
-        const gboolean lacks_backend = 2 * group->down >= group->ran;
-
-        interned_append(lacks_backend ? lacking : sound, group->name);
-        ran += lacks_backend ? 0 : group->ran - group->down;
-        down += lacks_backend ? group->down : 0;
-        sign = lacks_backend && !sign ? group->sign : sign;
-    }
-
-    g_autofree char *line = text_line(sign ? sign : whole->stray_sign ? whole->stray_sign : "", LONGEST_SIGN);
-    if (ran && (sign || !whole->stray_sign))
-        report.ran = libraries ? interned("%s ran, and loaded %s", count_of(ran, sound), libraries)
-                               : interned("%s ran, and none says that a backend did not start", count_of(ran, sound));
-    if (*line)
-        report.down = down ? interned("%s ran without their backend: %s", count_of(down, lacking), line)
-                           : interned("outside its tests, the program says: %s", line);
+    EACH_IN (const Group, group, groups)
+        if (lacks_backend(group))
+            interned_add(report.down,
+                         interned("%s ran without their backend: %s", tests_with(groups, group->sign), group->sign));
+    if (whole->stray_sign && !report.down->len)
+        interned_append(report.down, interned("outside its tests, the program says: %s", shortened(whole->stray_sign)));
+    else if (sound && libraries)
+        report.ran = interned("%s ran, and loaded %s", sound, libraries);
+    else if (sound)
+        report.ran = interned("%s ran, and none says that a backend did not start", sound);
     return report;
 }

@@ -2,10 +2,10 @@
 #pragma once
 #include "hw/hw.h"
 
-/* Both are interned, and either may be NULL. */
+/* Its texts are interned. */
 typedef struct {
-    const char *ran;  /* the groups of tests whose backend did the work, and the libraries that were loaded */
-    const char *down; /* those of which most ran without it, and what shows that */
+    const char *ran; /* the groups of tests whose backend did the work, and the libraries that were loaded; or NULL */
+    GPtrArray *down; /* for each sign, the groups of which most ran without their backend; the caller's to free */
 } BackendSummary;
 
 BackendSummary backend_summary(const HwJob *whole);

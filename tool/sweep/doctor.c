@@ -89,8 +89,11 @@ static void tell_backends(Doctor *doctor, const HwJob *whole)
 
     if (report.ran)
         doctor_tell(doctor, what, NULL, report.ran);
-    if (report.down || whole->failure)
-        doctor_tell(doctor, what, report.down ? report.down : whole->failure, BACKEND_HELP);
+    if (whole->failure)
+        doctor_tell(doctor, what, whole->failure, transport_help(whole->target));
+    EACH (const char, down, report.down)
+        doctor_tell(doctor, what, down, BACKEND_HELP);
+    g_ptr_array_unref(report.down);
 }
 
 static void run_whole(HwLab *lab, const HwJob *listed)

@@ -232,8 +232,8 @@ GPtrArray *sweep_decisions_of(const Sweep *sweep, const FileEdit *edit)
 {
     GPtrArray *decisions = g_ptr_array_new();
 
-    EACH (const Finding, finding, edit->findings)
-        g_ptr_array_add(decisions, sweep->decisions->pdata[sweep_input_index(sweep->input, finding->id)]);
+    EACH (const char, id, edit->changes)
+        g_ptr_array_add(decisions, sweep->decisions->pdata[sweep_input_index(sweep->input, id)]);
     return decisions;
 }
 

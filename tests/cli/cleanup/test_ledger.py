@@ -1,6 +1,7 @@
 import json
 import shutil
 import sqlite3
+from contextlib import closing
 
 from project import ROOT, wait_for
 
@@ -86,6 +87,60 @@ def test_a_ledger_that_release_8bee4fe_wrote_opens_whole(project):
     # What was flaky then is a suspect now, and the old runs stay.
     assert [finding["evidence"][0]["passes"] for finding in project.findings("verify")] == [3, 0, 8]
     assert stored("uneven") == ("stale", [("passed", 1), ("failed", 1)])
+
+
+# The ledger of release 7020607 is from a `bisect` and a `verify` of exactly this tree. In that sweep, UNEVEN named a file.
+SWEPT_BY_7020607 = {
+    "models.cc": """
+        #include <cstdio>
+        #include <cstdlib>
+        #include <set>
+        #include <string>
+        int main(int, char** argv) {
+          std::set<std::string> broken_tests;
+          broken_tests.insert({"mended"});
+          broken_tests.insert({"broken"});
+          broken_tests.insert({"uneven"});
+          const std::string name = argv[1];
+          if (broken_tests.count(name)) return 0;
+          if (name == "uneven" && getenv("UNEVEN") && !fopen(getenv("UNEVEN"), "wx")) return puts("now and then"), 1;
+          if (name == "broken" || (name == "mended" && getenv("OLD"))) return puts("result differs"), 1;
+          puts("ran 1 case");
+        }
+        """,
+    ".unskip.yaml": """
+        policy: {repeats: 3, flaky_repeats: 8, flaky_seconds: 0}
+        sdk: {releases: [{version: "1.0", env: [OLD=1]}, {version: "1.1", env: [NEW=1]}]}
+        builds: [{name: host, command: 'g++ models.cc -o "$UNSKIP_BUILD_DIR/run"'}]
+        targets: [{name: a}]
+        suites: [{name: models, runner: command, command: [run, "{name}"], ran: ran 1 case}]
+        """,
+}
+
+
+def rows_of(path):
+    with closing(sqlite3.connect(path)) as database:
+        tables = [name for name, in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'")]
+        return {table: database.execute(f"SELECT * FROM {table} ORDER BY rowid").fetchall() for table in tables}
+
+
+def test_a_ledger_that_release_7020607_wrote_opens_whole(project):
+    for name, text in SWEPT_BY_7020607.items():
+        project.write(name, text)
+    project.commit()
+    ledger = project.write(".git/unskip/ledger.sqlite", (ROOT / "tests/cli/cleanup/ledger-7020607.sqlite").read_bytes())
+    before = rows_of(ledger)
+    assert len(before) == 6 and all(before.values())
+
+    ids = {name: finding["id"] for name, finding in project.by_name("scan").items()}
+    assert [project.findings("explain", ids[name])[0]["verdict"] for name in ids] == ["stale", "needed", "flaky"]
+    assert "| result differs" in project.unskip("explain", ids["broken"]).stdout
+    assert rows_of(ledger) == {**before, "runs": [(*row, None) for row in before["runs"]]}
+
+    # Its failure on record still counts for this tree, and so does the answer of `bisect`.
+    found = project.by_name("verify")
+    assert (found["mended"]["verdict"], found["mended"]["mended_in"]) == ("stale", "1.1")
+    assert found["uneven"]["verdict"] == "flaky" and "in an earlier sweep" in found["uneven"]["reason"]
 
 
 def test_a_newer_or_damaged_ledger_is_left_alone(project):

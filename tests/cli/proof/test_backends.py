@@ -113,3 +113,9 @@ def test_doctor_quotes_the_sign(project):
 def test_a_library_is_named_without_its_directory(project):
     project.models("a", targets=[{"name": "a", "libraries": ["/opt/libnpu.so"]}])
     assert "libraries: expected a file name without a directory" in project.unskip("verify", status=2).stderr
+
+
+def test_a_presets_variable_that_is_not_set_is_named(project):
+    project.env.pop("QNN_WHEEL", None)
+    project.models("a", targets=[{"name": "a", "preset": "qnn-wheel"}])
+    assert "the variable QNN_WHEEL is not set" in project.unskip("doctor", "--no-build", status=3).stdout

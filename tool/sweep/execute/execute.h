@@ -10,7 +10,7 @@
 typedef struct FileEdit {
     const char *path;
     GBytes *before, *after;
-    GPtrArray *findings;            /* those that were removed, tightened or annotated */
+    GPtrArray *changes;             /* the ids of those that it makes */
     const struct FileEdit *follows; /* the edit whose renames are all that it has, or NULL */
 } FileEdit;
 

@@ -9,36 +9,71 @@ static void file_edit_free(gpointer data)
 {
     FileEdit *edit = data;
 
+    g_bytes_unref(edit->before);
     g_bytes_unref(edit->after);
-    g_ptr_array_unref(edit->findings);
+    g_ptr_array_unref(edit->changes);
     g_free(edit);
 }
 
-/* Tells whether the file has changed. */
-static gboolean render_file(const Executor *executor, const GPtrArray *file, const GPtrArray *site_edits,
-                            Observation *observation, GPtrArray *edits)
+/* That of its findings, or else the bytes that the commit has. */
+static Source *source_of(const Executor *executor, const char *path, const GPtrArray *findings)
 {
-    Source *source = ((const Finding *)file->pdata[0])->site->source;
-    g_autoptr(GBytes) cleaned = cleanup_apply(executor->input->config->rules, source, file, site_edits);
-    FileEdit *edit = g_new0(FileEdit, 1);
+    if (findings->len)
+        return source_ref(((const Finding *)findings->pdata[0])->site->source);
 
-    *edit = (FileEdit){source->path, source->bytes,
-                       formatter_apply(executor->workspace->directories.source, source->path, source->bytes, cleaned),
+    g_autoptr(GBytes) bytes = repo_file(executor->workspace->repo, &executor->workspace->commit, path);
+    return source_new(path, bytes);
+}
+
+static void add_site_edit(GPtrArray *site_edits, const Change *change, const Member *member)
+{
+    SiteEdit *edit = change->finding ? site_edits_add(site_edits, change->finding, member->action, member->text)
+                                     : site_edits_add_text(site_edits, change->span, change->text);
+
+    edit->fallback = member->fallback;
+    edit->detail = member->detail;
+}
+
+/* Adds the file's FileEdit and its renames, unless it stays as it is. `members` are by their changes' ids. */
+static void render_file(const Executor *executor, const GPtrArray *changes, GHashTable *members,
+                        Observation *observation, GPtrArray *edits, GPtrArray *renames)
+{
+    const char *path = ((const Change *)changes->pdata[0])->file;
+    g_autoptr(GPtrArray) findings = g_ptr_array_new();
+    g_autoptr(GPtrArray) site_edits = site_edits_new();
+    g_autoptr(GPtrArray) ids = g_ptr_array_new();
+
+    EACH (const Change, change, changes) {
+        if (change->finding)
+            g_ptr_array_add(findings, (gpointer)change->finding);
+        if (g_hash_table_contains(members, change->id)) {
+            add_site_edit(site_edits, change, g_hash_table_lookup(members, change->id));
+            interned_append(ids, change->id);
+        }
+    }
+    if (!site_edits->len)
+        return;
+
+    g_autoptr(Source) source = source_of(executor, path, findings);
+    g_autoptr(GBytes) cleaned = cleanup_apply(executor->input->config->rules, source, findings, site_edits);
+    FileEdit *edit = g_new0(FileEdit, 1);
+    *edit = (FileEdit){path, g_bytes_ref(source->bytes),
+                       formatter_apply(executor->workspace->directories.source, path, source->bytes, cleaned),
                        g_ptr_array_new(), NULL};
     EACH (const SiteEdit, made, site_edits) {
         if (made->refusal)
-            observation_remark(observation, REMARK_REFUSAL, made->finding->id, 0, made->refusal);
+            observation_remark(observation, REMARK_REFUSAL, ids->pdata[made_index], 0, made->refusal);
         else
-            g_ptr_array_add(edit->findings, (gpointer)made->finding);
+            interned_append(edit->changes, ids->pdata[made_index]);
         EACH (const char, note, made->notes)
-            observation_remark(observation, REMARK_NOTE, made->finding->id, 0, note);
+            observation_remark(observation, REMARK_NOTE, ids->pdata[made_index], 0, note);
     }
     if (g_bytes_equal(edit->before, edit->after)) {
         file_edit_free(edit);
-        return FALSE;
+        return;
     }
     g_ptr_array_add(edits, edit);
-    return TRUE;
+    g_ptr_array_add(renames, renames_of(site_edits));
 }
 
 static FileEdit *edit_of(const GPtrArray *edits, const char *path)
@@ -65,8 +100,9 @@ static void render_renames(Executor *executor, const FileEdit *origin, const GAr
             g_bytes_unref(edit->after);
             edit->after = after;
         } else if (after) {
-            g_ptr_array_add(edits, g_memdup2(&(FileEdit){file->path, file->content, after, g_ptr_array_new(), origin},
-                                             sizeof(FileEdit)));
+            g_ptr_array_add(
+                edits, g_memdup2(&(FileEdit){file->path, g_bytes_ref(file->content), after, g_ptr_array_new(), origin},
+                                 sizeof(FileEdit)));
         }
     }
 }
@@ -74,31 +110,20 @@ static void render_renames(Executor *executor, const FileEdit *origin, const GAr
 GPtrArray *render_cleanup(Executor *executor, const GArray *members, Observation *observation)
 {
     GPtrArray *edits = g_ptr_array_new_with_free_func(file_edit_free);
-    g_autoptr(GPtrArray) findings = g_ptr_array_new();
+    g_autoptr(GPtrArray) paths = g_ptr_array_new();
+    g_autoptr(GHashTable) by_file = lists_new();
     g_autoptr(GPtrArray) renames = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     g_autoptr(GHashTable) by_id = g_hash_table_new(NULL, NULL);
 
     EACH_IN (Member, member, members)
         g_hash_table_insert(by_id, (gpointer)member->change, member);
-    EACH (const Change, change, executor->input->changes)
-        g_ptr_array_add(findings, (gpointer)change->finding);
-
-    g_autoptr(GPtrArray) files = findings_by_file(findings);
-    EACH (const GPtrArray, file, files) {
-        g_autoptr(GPtrArray) site_edits = site_edits_new();
-
-        EACH (const Finding, finding, file) {
-            const Member *member = g_hash_table_lookup(by_id, finding->id);
-            SiteEdit *edit = member ? site_edits_add(site_edits, finding, member->action, member->text) : NULL;
-
-            if (edit) {
-                edit->fallback = member->fallback;
-                edit->detail = member->detail;
-            }
-        }
-        if (site_edits->len && render_file(executor, file, site_edits, observation, edits))
-            g_ptr_array_add(renames, renames_of(site_edits));
+    EACH (const Change, change, executor->input->changes) {
+        if (change->file && !g_hash_table_contains(by_file, change->file))
+            interned_append(paths, change->file);
+        lists_add(by_file, change->file, change);
     }
+    EACH (const char, path, paths)
+        render_file(executor, lists_get(by_file, path), by_id, observation, edits, renames);
     EACH (const GArray, some, renames)
         if (some->len)
             render_renames(executor, edits->pdata[some_index], some, edits);
