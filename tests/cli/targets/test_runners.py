@@ -2,6 +2,7 @@
 import re
 
 import pytest
+from cloud import Cloud
 from project import GTEST_PREAMBLE
 
 ONNX_RUNNER = r"""
@@ -166,7 +167,9 @@ def test_acl(project):
     ]
 
 
-def test_acl_searches_with_one_seed_and_repeats_with_others(project):
+@pytest.mark.parametrize("transport", ["local", pytest.param("batch", marks=pytest.mark.slow)])
+def test_acl_searches_with_one_seed_and_repeats_with_others(project, transport):
+    cloud = Cloud(project)
     project.write("framework.h", ACL_FRAMEWORK)
     project.write(
         "add.cpp",
@@ -188,9 +191,11 @@ def test_acl_searches_with_one_seed_and_repeats_with_others(project):
     project.configure(
         'g++ add.cpp -o "$UNSKIP_BUILD_DIR/validation"',
         [{"name": "s", "runner": "acl", "command": ["validation"], "env": [f"SEEDS={log}"]}],
+        [cloud.target()] if transport == "batch" else None,
         policy={"repeats": 5},
     )
     steady, lucky = project.findings("verify")
+    assert cloud.trips() == (transport == "batch")
     assert (steady["verdict"], steady["proposed"]) == ("loose", pytest.approx(0.0105, rel=0.011))
     assert lucky["verdict"] == "flaky"
     assert re.search(r"Seed = \d\d+", project.unskip("explain", lucky["id"]).stdout)
