@@ -66,15 +66,13 @@ struct Sifting {
 /* The literal text that every match begins with. It errs on the short side. */
 static GString *literal_beginning(const char *expression)
 {
-    static Pattern *alternatives;
+    const Pattern *alternatives =
+        PATTERN("\\A(?:\\\\.|\\[\\^?\\]?(?:\\\\.|[^]])*+\\]|"
+                "(\\((?:\\\\.|\\[\\^?\\]?(?:\\\\.|[^]])*+\\]|(?1)|[^()])*+\\))|[^|])*+\\||\\\\Q|\\(\\?#");
     GString *literal = g_string_new(NULL);
     const char *at = expression;
 
-    if (pattern_in(
-            pattern_constant(&alternatives,
-                             "\\A(?:\\\\.|\\[\\^?\\]?(?:\\\\.|[^]])*+\\]|"
-                             "(\\((?:\\\\.|\\[\\^?\\]?(?:\\\\.|[^]])*+\\]|(?1)|[^()])*+\\))|[^|])*+\\||\\\\Q|\\(\\?#"),
-            expression))
+    if (pattern_in(alternatives, expression))
         return literal;
     if (g_str_has_prefix(at, "\\b(?:") && !strchr(at, '|') && g_strcmp0(strchr(at, ')'), ")\\b") == 0)
         at += strlen("\\b(?:");

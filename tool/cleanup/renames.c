@@ -15,13 +15,11 @@ GArray *renames_of(const GPtrArray *site_edits)
 
 static gboolean may_reach(const char *path)
 {
-    static Pattern *listing;
-    static Pattern *prose;
+    const Pattern *listing =
+        PATTERN("(?i)(?:\\.(?:txt|cmake|ya?ml|json|toml|cfg|ini|sh|bat|ps1|py|bazel|bzl|gn|mk|build|filter|"
+                "list|lst|in)|\\b(?:build|makefile|jenkinsfile))\\z");
+    const Pattern *prose = PATTERN("(?i)\\b(?:change(?:s|log)|news|history|release.?notes)\\b[^/]*\\z");
 
-    pattern_constant(&listing,
-                     "(?i)(?:\\.(?:txt|cmake|ya?ml|json|toml|cfg|ini|sh|bat|ps1|py|bazel|bzl|gn|mk|build|filter|"
-                     "list|lst|in)|\\b(?:build|makefile|jenkinsfile))\\z");
-    pattern_constant(&prose, "(?i)\\b(?:change(?:s|log)|news|history|release.?notes)\\b[^/]*\\z");
     return scan_is_cxx(path) || (pattern_in(listing, path) && !pattern_in(prose, path));
 }
 

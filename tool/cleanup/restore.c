@@ -31,13 +31,12 @@ static Action action_of(const char *value)
  */
 static GHashTable *read_trailers(const char *message, const char *wanted, Restoration *restoration)
 {
-    static Pattern *slot;
+    const Pattern *pattern =
+        PATTERN("(?m)^[ \\t]*Unskip-(?:Removed|Tightened|Narrowed): (?<id>\\w+) (?<file>\\S+)(?: (?<value>\\S+))?");
     GHashTable *values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     Match match;
 
-    pattern_constant(
-        &slot, "(?m)^[ \\t]*Unskip-(?:Removed|Tightened|Narrowed): (?<id>\\w+) (?<file>\\S+)(?: (?<value>\\S+))?");
-    for (guint at = 0; pattern_find(slot, message, strlen(message), at, &match); at = match_next(&match)) {
+    for (guint at = 0; pattern_find(pattern, message, strlen(message), at, &match); at = match_next(&match)) {
         char *id = match_text(&match, "id");
         char *value = match_text(&match, "value");
         g_autofree char *file = match_text(&match, "file");

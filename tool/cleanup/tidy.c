@@ -32,7 +32,7 @@ static gboolean is_else(const Source *source, const Branch *branch)
 
 static void negate(Rewrite *rewrite, const Directive *directive)
 {
-    static Pattern *simple;
+    const Pattern *simple = PATTERN("\\A!?(?:defined ?\\(\\w+\\)|\\w+)\\z");
     const Source *source = rewrite->source;
     const Span word = directive_word(source, directive, 1);
     const Span condition = {directive_word(source, directive, 2).start, directive->span.end};
@@ -40,7 +40,7 @@ static void negate(Rewrite *rewrite, const Directive *directive)
 
     if (!span_is(source, word, "if"))
         edits_replace(rewrite->edits, word, "%s", span_is(source, word, "ifdef") ? "ifndef" : "ifdef");
-    else if (!pattern_in(pattern_constant(&simple, "\\A!?(?:defined ?\\(\\w+\\)|\\w+)\\z"), text))
+    else if (!pattern_in(simple, text))
         edits_replace(rewrite->edits, condition, "!(%s)", text);
     else
         edits_replace(rewrite->edits, condition, "%s%s", *text == '!' ? "" : "!", text + (*text == '!'));

@@ -43,11 +43,9 @@ static void rewritten_free(gpointer file)
 
 static gboolean read_id(const char *word, GPtrArray *choices)
 {
-    static Pattern *slot;
     Match match;
 
-    if (!pattern_find(pattern_constant(&slot, "\\A(?<id>[0-9a-f]{4,})(?:=(?<value>[^:]+))?\\z"), word, strlen(word), 0,
-                      &match))
+    if (!pattern_find(PATTERN("\\A(?<id>[0-9a-f]{4,})(?:=(?<value>[^:]+))?\\z"), word, strlen(word), 0, &match))
         return FALSE;
     g_ptr_array_add(choices, g_memdup2(&(Choice){.id = match_text(&match, "id"), .value = match_text(&match, "value")},
                                        sizeof(Choice)));
@@ -56,11 +54,11 @@ static gboolean read_id(const char *word, GPtrArray *choices)
 
 static gboolean read_line(Cli *cli, const char *word, GPtrArray *choices, GError **error)
 {
-    static Pattern *slot;
+    const Pattern *pattern =
+        PATTERN("(?s)\\A(?<file>.+?):(?<line>\\d{1,9})(?::(?<column>\\d{1,9}))?(?:=(?<value>[^:]+))?\\z");
     Match match;
 
-    pattern_constant(&slot, "(?s)\\A(?<file>.+?):(?<line>\\d{1,9})(?::(?<column>\\d{1,9}))?(?:=(?<value>[^:]+))?\\z");
-    if (!pattern_find(slot, word, strlen(word), 0, &match))
+    if (!pattern_find(pattern, word, strlen(word), 0, &match))
         return fail(error, STATUS_BAD_INPUT, "'%s' is not FILE:LINE or FILE:LINE=VALUE, nor an id", word);
 
     g_autofree char *file = match_text(&match, "file");

@@ -6,21 +6,20 @@ enum { LONGEST_ANNOTATION_DETAIL = 70 };
 /* Brings an existing "Still fails on" up to date, and tells whether there was one. */
 static gboolean refresh_annotation(Rewrite *rewrite, const SiteEdit *edit, const char *line)
 {
-    static Pattern *slot;
+    const Pattern *pattern = PATTERN("(?<own>\\A(?://|#) *)?" ANNOTATION_OPENING "(?<sdk>" ANNOTATION_TARGET
+                                     "[^:\\r\\n]+|(?:[A-Za-z]+ ){0,3}v?\\d+(?:\\.\\d+)+)"
+                                     "(?<detail>: [^\\r\\n]*)?");
     const Source *source = rewrite->source;
     const Site *site = edit->finding->site;
     Match match;
 
-    pattern_constant(&slot, "(?<own>\\A(?://|#) *)?" ANNOTATION_OPENING "(?<sdk>" ANNOTATION_TARGET
-                            "[^:\\r\\n]+|(?:[A-Za-z]+ ){0,3}v?\\d+(?:\\.\\d+)+)"
-                            "(?<detail>: [^\\r\\n]*)?");
     for (guint n = 0; n < site->comments->len; n++) {
         const Comment comment = g_array_index(site->comments, Comment, n);
 
         for (int i = comment.first; !comment.inherited && i < comment.first + comment.count; i++) {
             const Span span = comment_at(source, i);
 
-            if (!span_matches(source, span, slot, &match))
+            if (!span_matches(source, span, pattern, &match))
                 continue;
 
             const Span sdk = {span.start + match_span(&match, "sdk").start, span.start + match_span(&match, "sdk").end};

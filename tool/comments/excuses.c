@@ -9,26 +9,21 @@ enum { LONGEST_QUOTE = 200 };
 
 static gboolean is_label(const char *text)
 {
-    static Pattern *slot;
-
-    return pattern_in(pattern_constant(&slot, "(?i)\\A\\S+(?: \\S+)?\\z|toleran|abs_err"), text);
+    return pattern_in(PATTERN("(?i)\\A\\S+(?: \\S+)?\\z|toleran|abs_err"), text);
 }
 
 static gboolean is_retry_mark(const char *text)
 {
-    static Pattern *slot;
-
-    return pattern_in(pattern_constant(&slot, "\\A" RETRY_MARK), text);
+    return pattern_in(PATTERN("\\A" RETRY_MARK), text);
 }
 
 /* Whether a sentence gives the tolerance that is being replaced, as a value or in percent. */
 static gboolean states_figure(const char *text, double value)
 {
-    static Pattern *slot;
+    const Pattern *pattern = PATTERN("(?<![\\w.])(?:\\d+\\.?\\d*|\\.\\d+)(?:[eE][-+]?\\d+)?(?<percent> ?%)?");
     Match match;
 
-    pattern_constant(&slot, "(?<![\\w.])(?:\\d+\\.?\\d*|\\.\\d+)(?:[eE][-+]?\\d+)?(?<percent> ?%)?");
-    for (guint at = 0; pattern_find(slot, text, strlen(text), at, &match); at = match_next(&match)) {
+    for (guint at = 0; pattern_find(pattern, text, strlen(text), at, &match); at = match_next(&match)) {
         const gboolean percent = match_span(&match, "percent").end > 0;
         const double figure = g_ascii_strtod(text + match.groups[0].start, NULL) / (percent ? 100 : 1);
 
@@ -40,7 +35,7 @@ static gboolean states_figure(const char *text, double value)
 
 static gboolean goes_when_removed(const Finding *finding, Comment comment, const Sentence *sentence)
 {
-    static Pattern *for_one_line;
+    const Pattern *for_one_line = PATTERN("\\A" LINE_DIRECTIVE);
     const Source *source = finding->site->source;
     const Bond bond = comment.bond;
     /* After a value on a line of its own, it would come to stand by another one. */
@@ -52,8 +47,7 @@ static gboolean goes_when_removed(const Finding *finding, Comment comment, const
     case ROLE_ANNOTATION:
         return TRUE;
     case ROLE_CODE: /* a directive for one line goes with that line */
-        return bond != BOND_NEARBY && !finding->value &&
-               pattern_in(pattern_constant(&for_one_line, "\\A" LINE_DIRECTIVE), sentence->text);
+        return bond != BOND_NEARBY && !finding->value && pattern_in(for_one_line, sentence->text);
     default:
         return bond == BOND_WHOLE || (bond == BOND_LABEL && is_label(sentence->text)) ||
                (sentence->role != ROLE_DESCRIPTION &&
@@ -132,21 +126,19 @@ static void add_note(const SiteEdit *edit, const char *what, const char *text)
 
 static gboolean is_doubtful(const Rules *rules, Comment comment, const Sentence *sentence)
 {
-    static Pattern *task;
+    const Pattern *task = PATTERN("\\b(?:TODO|FIXME)\\b");
 
     return sentence->role == ROLE_DOUBT ||
            (sentence->role == ROLE_OTHER &&
             (comment.bond == BOND_LABEL || wording_states_failure(rules, sentence->text) ||
-             pattern_in(pattern_constant(&task, "\\b(?:TODO|FIXME)\\b"), sentence->text)));
+             pattern_in(task, sentence->text)));
 }
 
 /* A directive at either end of a line is a sentence of its own. One among the words cannot be parted from them. */
 static gboolean holds_directive(const Sentence *sentence)
 {
-    static Pattern *slot;
-
     return sentence->role != ROLE_CODE && sentence->role != ROLE_ANNOTATION &&
-           pattern_in(pattern_constant(&slot, "\\b" LINE_DIRECTIVE "|\\b" RANGE_DIRECTIVE), sentence->text);
+           pattern_in(PATTERN("\\b" LINE_DIRECTIVE "|\\b" RANGE_DIRECTIVE), sentence->text);
 }
 
 /* "Too slow on Windows", over a test that an #ifndef _WIN32 encloses, explains that line, and the line stays. */
@@ -178,10 +170,7 @@ static gboolean explains_guard(const Rules *rules, const Site *site, const Sente
 /* "When this is fixed, enable Other.Test too" */
 static gboolean asks_for_more(const char *text)
 {
-    static Pattern *slot;
-
-    return pattern_in(
-        pattern_constant(&slot, "\\b(?i:enable) (?:also )?[A-Z][\\w/]*\\.[A-Z]|\\b(?i:also (?:re-?)?enable)\\b"), text);
+    return pattern_in(PATTERN("\\b(?i:enable) (?:also )?[A-Z][\\w/]*\\.[A-Z]|\\b(?i:also (?:re-?)?enable)\\b"), text);
 }
 
 gboolean excuses_refuted(const Rules *rules, const SiteEdit *edit, const char *sentence)
@@ -263,8 +252,8 @@ static gboolean has_own_excuse(const Rewrite *rewrite, const Finding *finding)
  * nothing more. Any other that states a failure is pointed out. `first` and `end` index the findings under it. */
 static void clean_heading(Rewrite *rewrite, Comment heading, guint first, guint end)
 {
-    static Pattern *switched_off;
-    static Pattern *more_than_that;
+    const Pattern *switched_off = PATTERN("(?i)\\b(?:disabl(?:ed?|ing)|skip(?:ped|ping)|re-?enable)\\b");
+    const Pattern *more_than_that = PATTERN("(?im)\\b(?:if|unless|file|some)\\b|[{};]$|\\b" TEST_OPENING);
     g_autofree char *text = comment_text(rewrite->source, heading);
     const SiteEdit *removal = NULL;
     gboolean relied_on = FALSE;
@@ -286,8 +275,6 @@ static void clean_heading(Rewrite *rewrite, Comment heading, guint first, guint 
     const int next = source_token_after(rewrite->source, comment_at(rewrite->source, heading.first).start);
     if (!test || (test->macro != next && !wording_group_size(text)))
         return;
-    pattern_constant(&switched_off, "(?i)\\b(?:disabl(?:ed?|ing)|skip(?:ped|ping)|re-?enable)\\b");
-    pattern_constant(&more_than_that, "(?im)\\b(?:if|unless|file|some)\\b|[{};]$|\\b" TEST_OPENING);
     if (relied_on && pattern_in(switched_off, text) && !pattern_in(more_than_that, text))
         clean_comment(rewrite, removal, heading, SHARE_ALL_GO);
     else

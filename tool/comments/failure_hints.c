@@ -45,32 +45,28 @@ void failure_hints_read_reason(FailureHints *hints, const Rules *rules, const ch
  * A target's name is no place either. */
 static void read_annotation(FailureHints *hints, const Rules *rules, const char *text)
 {
-    static Pattern *names_targets;
+    const Pattern *names_targets = PATTERN("\\A(?:" ANNOTATION_OPENING ANNOTATION_TARGET "|" NARROWING_NOTE ")");
     const char *colon = strstr(text, ": ");
     g_autofree char *opening = g_strndup(text, colon ? (gsize)(colon - text) : strlen(text));
 
-    if (!pattern_in(
-            pattern_constant(&names_targets, "\\A(?:" ANNOTATION_OPENING ANNOTATION_TARGET "|" NARROWING_NOTE ")"),
-            text))
+    if (!pattern_in(names_targets, text))
         wording_add_places(rules, opening, TRUE, places_of(hints));
 }
 
 /* "Fails on:" and the items on the lines below it, as one sentence; NULL if sentence `index` opens no such list. */
 static char *join_list(const GPtrArray *sentences, guint index)
 {
-    static Pattern *opening;
-    static Pattern *bullet;
+    const Pattern *opening = PATTERN("(?i)\\b(?:on|under)(?: the following \\w+| these \\w+)?:(?: |$)");
+    const Pattern *bullet = PATTERN("(?:^| )[-*] ");
     const Sentence *const *all = (const Sentence *const *)sentences->pdata;
     Match match;
 
-    if (!pattern_in(pattern_constant(&opening, "(?i)\\b(?:on|under)(?: the following \\w+| these \\w+)?:(?: |$)"),
-                    all[index]->text))
+    if (!pattern_in(opening, all[index]->text))
         return NULL;
 
     GString *text = g_string_new("Fails on: ");
     const char *first = strchr(all[index]->text, ':') + 1;
     g_string_append(text, first);
-    pattern_constant(&bullet, "(?:^| )[-*] ");
     for (guint i = index + 1; i < sentences->len && (i == index + 1 ? !*first : pattern_in(bullet, all[i]->text)); i++)
         g_string_append_printf(text, "%s%s", i > index + 1 ? " " : "", all[i]->text);
     for (guint at = 0; pattern_find(bullet, text->str, text->len, at, &match); at = match_next(&match))
@@ -80,18 +76,17 @@ static char *join_list(const GPtrArray *sentences, guint index)
 
 static void read_comment(FailureHints *hints, const Source *source, const Rules *rules, Comment comment, gboolean own)
 {
-    static Pattern *keep;
-    static Pattern *sequel;
+    const Pattern *sequel =
+        PATTERN("(?i)\\b(?:only|seen|observed|happens|occurs|affects|reproduc\\w+)\\b|^(?:on|under)\\b");
     g_autoptr(GPtrArray) sentences = comment_sentences(source, rules, comment);
     gboolean after_failure = FALSE;
 
     /* "It crashes. Seen on X." */
-    pattern_constant(&sequel, "(?i)\\b(?:only|seen|observed|happens|occurs|affects|reproduc\\w+)\\b|^(?:on|under)\\b");
     EACH (const Sentence, sentence, sentences) {
         if (sentence->role == ROLE_ANNOTATION)
             read_annotation(hints, rules, sentence->text);
         if (sentence->role == ROLE_ANNOTATION || sentence->role == ROLE_CODE ||
-            pattern_in(pattern_constant(&keep, KEEP_MARK), sentence->text))
+            pattern_in(PATTERN(KEEP_MARK), sentence->text))
             continue;
 
         const gboolean failing = wording_states_failure(rules, sentence->text);

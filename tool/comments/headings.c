@@ -46,16 +46,15 @@ void headings_free(Headings *headings)
 /* The part of a block that is a banner, without the next test's own comment below it; empty if it is no banner. */
 static Comment banner_of(const Source *source, Comment block)
 {
-    static Pattern *opening;
-    static Pattern *rule;
+    const Pattern *opening =
+        PATTERN("\\A(?://[ \\t]*+\\R|/[/*][ \\t]*+(?:[-=*#~_/]{3}|[-=#]{2} )|"
+                "\\N*?(?:[-=*#~]{3}[ */]*+(?:\\R|\\z)|\\R[ \\t/*]*[-=*#~]{4,}+[ */]*+(?:\\R|\\z)))");
+    const Pattern *rule = PATTERN("\\A//\\s*+\\z|[-=*#~_/]{3}\\s*+\\z");
     const Span whole = {comment_at(source, block.first).start, comment_at(source, block.first + block.count - 1).end};
 
     /* It opens with a rule or an empty line, or its first line ends in a rule or is underlined. */
-    pattern_constant(&opening, "\\A(?://[ \\t]*+\\R|/[/*][ \\t]*+(?:[-=*#~_/]{3}|[-=#]{2} )|"
-                               "\\N*?(?:[-=*#~]{3}[ */]*+(?:\\R|\\z)|\\R[ \\t/*]*[-=*#~]{4,}+[ */]*+(?:\\R|\\z)))");
     if (!span_matches(source, (Span){whole.start, MIN(whole.end, whole.start + 400)}, opening, NULL))
         return (Comment){0};
-    pattern_constant(&rule, "\\A//\\s*+\\z|[-=*#~_/]{3}\\s*+\\z");
     for (int i = 0; i < block.count; i++) {
         const Comment part = {.first = block.first, .count = i + 1};
         g_autofree char *text =
@@ -107,11 +106,9 @@ static void open_heading(Headings *headings, Scope scope, Comment comment, int t
 /* Whether its words make a comment a heading. A title such as "Pool tests" has to stand apart from the code. */
 static gboolean is_worded_as_heading(const Headings *headings, const char *text, int token, gboolean stands_apart)
 {
-    static Pattern *onward;
-    static Pattern *title;
+    const Pattern *onward = PATTERN("(?i)\\b(?:below|follow\\w*|next|from here|file)\\b");
+    const Pattern *title = PATTERN("(?i)^(?:\\S+ ){0,3}tests\\b|\\b(?:tests|cases)\\W*$|^(?:all|everything|these)\\b");
 
-    pattern_constant(&onward, "(?i)\\b(?:below|follow\\w*|next|from here|file)\\b");
-    pattern_constant(&title, "(?i)^(?:\\S+ ){0,3}tests\\b|\\b(?:tests|cases)\\W*$|^(?:all|everything|these)\\b");
     /* Over a fixture, "these tests" are that fixture's. */
     if (token_in(headings->source, token, "class struct template using") && !pattern_in(onward, text))
         return FALSE;
@@ -130,7 +127,7 @@ static gboolean is_among_declarations(const Source *source, int token)
 /* `token` is the first after the block. */
 static void read_block(Headings *headings, Comment block, int token)
 {
-    static Pattern *whole_file;
+    const Pattern *whole_file = PATTERN("(?i)\\bthis (?:whole |entire )?file\\b");
     const Source *source = headings->source;
     g_autofree char *text = g_strdelimit(comment_text(source, block), "\n", ' ');
     const guint next_line = source_next_line(source, comment_at(source, block.first + block.count - 1).end);
@@ -139,7 +136,6 @@ static void read_block(Headings *headings, Comment block, int token)
     const Comment heading = worded ? block : banner_of(source, block);
     const guint size = wording_group_size(text);
 
-    pattern_constant(&whole_file, "(?i)\\bthis (?:whole |entire )?file\\b");
     if ((worded || stands_apart) && pattern_in(whole_file, text))
         open_heading(headings, SCOPE_FILE, block, token, source->length);
     else if (size && size != G_MAXUINT && is_among_declarations(source, token))

@@ -18,11 +18,10 @@ typedef struct {
 /* The mark's reason, which may be empty, or NULL if the text has no mark. */
 static char *reason_in(const char *text)
 {
-    static Pattern *mark;
+    const Pattern *mark = PATTERN(KEEP_MARK "[ \\t:,-]*(?<why>.*)");
     Match match;
 
-    if (!text ||
-        !pattern_find(pattern_constant(&mark, KEEP_MARK "[ \\t:,-]*(?<why>.*)"), text, strlen(text), 0, &match))
+    if (!text || !pattern_find(mark, text, strlen(text), 0, &match))
         return NULL;
 
     char *why = match_text(&match, "why");
@@ -147,9 +146,7 @@ static gboolean cover_code(const Marks *marks, Span mark, const Site *tied, cons
 
 void keep_apply(Source *source, const GPtrArray *findings, GPtrArray *hints)
 {
-    static Pattern *opening;
-
-    if (!pattern_find(pattern_constant(&opening, "(?i)unskip:"), source->text, source->length, 0, NULL))
+    if (!pattern_find(PATTERN("(?i)unskip:"), source->text, source->length, 0, NULL))
         return;
 
     g_autoptr(GArray) places = g_array_new(FALSE, FALSE, sizeof(Place));

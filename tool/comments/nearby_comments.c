@@ -82,9 +82,8 @@ static Comment comments_closing(const Source *source, guint end)
 /* How many of the comments belong to code that is commented out, and is followed by an empty line. */
 static int count_dead_code(const Source *source, Comment comments)
 {
-    static Pattern *code;
+    const Pattern *code = PATTERN("\\A//\\s*+(?:\\}|" TEST_OPENING ".*\\}|[\\w:]+(?:[(<]| \\w+ =).*;)\\s*\\z");
 
-    pattern_constant(&code, "\\A//\\s*+(?:\\}|" TEST_OPENING ".*\\}|[\\w:]+(?:[(<]| \\w+ =).*;)\\s*\\z");
     for (int count = comments.count; count > 0; count--) {
         const Span span = comment_at(source, comments.first + count - 1);
 

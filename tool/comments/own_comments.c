@@ -26,7 +26,9 @@ Comment own_comment_over(const Matching *matching, guint offset, Bond otherwise)
 /* A body's first comment usually describes the body; it is an excuse only if it says so outright. */
 static void add_opening_comment(const Matching *matching, Site *site, const Test *test)
 {
-    static Pattern *outright;
+    const Pattern *outright =
+        PATTERN("(?i)\\b(?:is disabled|disabled (?:because|due|since|until|while|for now|pending)|"
+                "disabl(?:e|ed|ing) th(?:e|is) test\\b|re-?enable)|" KEEP_MARK);
     const Source *source = matching->source;
 
     if (test->body == NONE)
@@ -34,11 +36,7 @@ static void add_opening_comment(const Matching *matching, Site *site, const Test
 
     const Comment comment = comment_above(source, token_at(source, test->body + 1)->span.start, BOND_NEARBY);
     g_autofree char *text = comment_text(source, comment);
-    if (pattern_in(pattern_constant(&outright,
-                                    "(?i)\\b(?:is disabled|disabled (?:because|due|since|until|while|for now|pending)|"
-                                    "disabl(?:e|ed|ing) th(?:e|is) test\\b|re-?enable)|" KEEP_MARK),
-                   text) ||
-        pattern_in(matching->rules->sdk_version, text))
+    if (pattern_in(outright, text) || pattern_in(matching->rules->sdk_version, text))
         site_add_comment(site, comment);
 }
 
@@ -53,23 +51,21 @@ void own_comments_add_header(const Matching *matching, Site *site, const Test *t
 
 void own_comments_add_on_tolerance(Site *site)
 {
-    static Pattern *slot;
     const Source *source = site->source;
     const Comment over_test = comment_above(source, token_at(source, site->test->macro)->span.start, BOND_NEARBY);
     g_autofree char *text = comment_text(source, over_test);
 
-    if (pattern_in(pattern_constant(&slot, "(?i)toleran|" KEEP_MARK "|" RETRY_MARK), text))
+    if (pattern_in(PATTERN("(?i)toleran|" KEEP_MARK "|" RETRY_MARK), text))
         site_add_comment(site, over_test);
 }
 
 gboolean own_comments_state_need(const Rules *rules, const Finding *finding)
 {
-    static Pattern *note;
+    const Pattern *note = PATTERN("(?i)\\b(?:fixme|todo|bug)|\\bunskip\\b|still fails");
     const char *reason = finding->stated_reason;
 
     if (!reason || !rules_say(rules, WORDS_REQUIREMENT, reason) || wording_states_fault(rules, reason))
         return FALSE;
-    pattern_constant(&note, "(?i)\\b(?:fixme|todo|bug)|\\bunskip\\b|still fails");
     EACH_IN (const Comment, comment, finding->site->comments) {
         g_autofree char *text = comment_text(finding->site->source, *comment);
 

@@ -113,16 +113,13 @@ static void negate(NamedPlace *place)
 static void negate_excepted(const Clause *clause, const char *text)
 {
     enum { LOOKBEHIND = 40 };
-    static Pattern *one;
-    static Pattern *all;
-    static Pattern *joint;
+    const Pattern *one = PATTERN("(?i)\\bnon[- ]\\z");
+    const Pattern *all =
+        PATTERN("(?i)\\b(?:other (?:\\w+ )?than|besides|(?:apart|aside) from|(?:that|which) (?:is|are)(?: not|n't)) "
+                "(?:on )?\\z");
+    const Pattern *joint = PATTERN("(?i)\\A(?:,? (?:and|n?or) |, | ?/ ?)\\z");
     guint list_end = 0;
 
-    pattern_constant(&one, "(?i)\\bnon[- ]\\z");
-    pattern_constant(
-        &all, "(?i)\\b(?:other (?:\\w+ )?than|besides|(?:apart|aside) from|(?:that|which) (?:is|are)(?: not|n't)) "
-              "(?:on )?\\z");
-    pattern_constant(&joint, "(?i)\\A(?:,? (?:and|n?or) |, | ?/ ?)\\z");
     for (guint i = 0; i < clause->named->len; i++) {
         NamedPlace *place = &g_array_index(clause->named, NamedPlace, i);
         const guint start = place->span.start;
@@ -178,8 +175,8 @@ static gboolean is_code(const char *rest)
 /* `rest` is the text after the word. */
 static Class class_of(const Rules *rules, const char *word, const char *rest)
 {
-    static Pattern *number;
-    static Pattern *name;
+    const Pattern *number = PATTERN("^(?:\\d[\\d-]*+|[vV]?\\d++\\.[\\w.+-]*+)$");
+    const Pattern *name = PATTERN("[A-Z\\d+]|^-");
 
     if (rules_say(rules, WORDS_STOP, word))
         return CLASS_STOP;
@@ -188,15 +185,14 @@ static Class class_of(const Rules *rules, const char *word, const char *rest)
     if (rules_say(rules, WORDS_PLACE_NOUN, word))
         return CLASS_NOUN;
     if (rules_say(rules, WORDS_FILLER, word) || is_sdk_name(rules, word) ||
-        g_ascii_strncasecmp(rest, " SDK", strlen(" SDK")) == 0 ||
-        pattern_in(pattern_constant(&number, "^(?:\\d[\\d-]*+|[vV]?\\d++\\.[\\w.+-]*+)$"), word))
+        g_ascii_strncasecmp(rest, " SDK", strlen(" SDK")) == 0 || pattern_in(number, word))
         return CLASS_FILLER;
     if (rules_say(rules, WORDS_INPUT, word) || is_code(rest))
         return CLASS_INPUT;
     if (rules_say(rules, WORDS_VERB, word) || rules_say(rules, WORDS_EXCUSE, word) ||
         rules_say(rules, WORDS_FAILURE, word))
         return CLASS_VERB;
-    return pattern_in(pattern_constant(&name, "[A-Z\\d+]|^-"), word) ? CLASS_NAME : CLASS_PLAIN;
+    return pattern_in(name, word) ? CLASS_NAME : CLASS_PLAIN;
 }
 
 static char mark_between(const char *text, guint start, guint end)
@@ -211,9 +207,8 @@ static char mark_between(const char *text, guint start, guint end)
 /* The known platforms have been found by now. */
 static void split_words(const Clause *clause, const char *text)
 {
-    static Pattern *slot;
-    const Pattern *word_pattern = pattern_constant(
-        &slot, "(?:(?<![^ `\"])--?(?=[a-zA-Z]))?\\w++(?:(?!-(?:only|specific)\\b)[-.']\\w++)*+(?:\\+\\+)?");
+    const Pattern *word_pattern =
+        PATTERN("(?:(?<![^ `\"])--?(?=[a-zA-Z]))?\\w++(?:(?!-(?:only|specific)\\b)[-.']\\w++)*+(?:\\+\\+)?");
     const NamedPlace *known = (const NamedPlace *)(gconstpointer)clause->named->data;
     const gsize length = strlen(text);
     guint next = 0;
@@ -307,11 +302,11 @@ static gboolean add_runs(const Clause *clause, Phrase phrase, Class class)
 static gboolean is_named_by_exception(const Clause *clause, guint noun)
 {
     enum { LONGEST_EXCEPTION = 4 };
-    static Pattern *general;
+    const Pattern *general =
+        PATTERN("(?i)^(?:platform|system|host|machine|target|architecture|processor|compiler|toolchain|"
+                "build|config(?:uration)?|environment)s?$");
     guint at = noun + 1;
 
-    pattern_constant(&general, "(?i)^(?:platform|system|host|machine|target|architecture|processor|compiler|toolchain|"
-                               "build|config(?:uration)?|environment)s?$");
     while (at <= noun + LONGEST_EXCEPTION && word_at(clause, at)->class != CLASS_PLATFORM && !word_at(clause, at)->mark)
         at++;
     if (!pattern_in(general, word_at(clause, noun)->text) || word_at(clause, at)->class != CLASS_PLATFORM)
@@ -346,12 +341,11 @@ static gboolean read_kind_of_place(const Clause *clause, Phrase phrase, guint no
 /* After "with", "in" or "for" a name is more often an operator or a function than a place, so its shape decides. */
 static gboolean read_name(const Clause *clause, Phrase phrase, guint name)
 {
-    static Pattern *acronym;
-    static Pattern *model;
+    const Pattern *acronym = PATTERN("^(?:[A-Z]{2,}\\d*|[A-Za-z]+\\d+|-.*|.*\\+\\+)$");
+    const Pattern *model = PATTERN("^[A-Za-z]+\\d{3,}[A-Za-z]?$");
     const Word *word = word_at(clause, name);
 
-    pattern_constant(&acronym, "^(?:[A-Z]{2,}\\d*|[A-Za-z]+\\d+|-.*|.*\\+\\+)$");
-    if (phrase.lead == LEAD_WEAK && !pattern_in(pattern_constant(&model, "^[A-Za-z]+\\d{3,}[A-Za-z]?$"), word->text))
+    if (phrase.lead == LEAD_WEAK && !pattern_in(model, word->text))
         return FALSE;
     if (phrase.lead == LEAD_WITH && !pattern_in(acronym, word->text) &&
         !g_ascii_isdigit(*word_at(clause, name + 1)->text))
@@ -524,7 +518,6 @@ GArray *places_find(const Rules *rules, const char *text, Reach reach)
     g_array_set_clear_func(words, word_clear);
     g_array_set_clear_func(named, place_clear);
     add_known(&clause, text);
-    pattern_constant(&cue, "(?i)\\b(?:on|under|except|only|specific)\\b|bit");
     if (reach == REACH_PHRASES || (reach == REACH_NAMES && pattern_in(cue, text))) {
         split_words(&clause, text);
         drop_input_widths(&clause);

@@ -21,13 +21,12 @@ static void read_purpose(Finding *finding, const Rules *rules, WordList list, co
 
 static void read_comment(Finding *finding, const Rules *rules, Comment comment)
 {
-    static Pattern *keep;
     const Source *source = finding->site->source;
     g_autoptr(GPtrArray) sentences = comment_sentences(source, rules, comment);
 
     EACH (const Sentence, sentence, sentences) {
         if (sentence->role == ROLE_ANNOTATION || sentence->role == ROLE_CODE ||
-            pattern_in(pattern_constant(&keep, KEEP_MARK), sentence->text))
+            pattern_in(PATTERN(KEEP_MARK), sentence->text))
             continue;
         finding->excused |= sentence->role == ROLE_EXCUSE || sentence->role == ROLE_DOUBT;
         if (sentence->role != ROLE_DESCRIPTION)
@@ -49,7 +48,6 @@ static void apply_hints(Finding *finding, const FailureHints *hints)
 
 static void read_finding(Finding *finding, const NearbyComments *nearby, const Rules *rules)
 {
-    static Pattern *flaky_name;
     const Site *site = finding->site;
     g_autoptr(GPtrArray) texts = strings_new();
     g_auto(FailureHints) hints = {0};
@@ -74,8 +72,7 @@ static void read_finding(Finding *finding, const NearbyComments *nearby, const R
     apply_hints(finding, &hints);
 
     g_autofree char *variable = token_text(site->source, site->variable);
-    finding->says_flaky |= rules_say(rules, WORDS_FLAKY, finding->name) ||
-                           pattern_in(pattern_constant(&flaky_name, "(?i)flaky"), variable);
+    finding->says_flaky |= rules_say(rules, WORDS_FLAKY, finding->name) || pattern_in(PATTERN("(?i)flaky"), variable);
 }
 
 void reading_apply(Source *source, const Rules *rules, const GPtrArray *findings, GPtrArray *warnings)

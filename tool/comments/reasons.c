@@ -19,14 +19,12 @@ static gboolean is_new(const Source *source, const Sentence *sentence, const cha
 
 static gboolean sounds_like_a_reason(const Rules *rules, const char *text)
 {
-    static Pattern *cue;
-    static Pattern *label;
+    const Pattern *cue =
+        PATTERN("(?i)\\b(?:todo|fixme|because|since|due to|until|once|wait\\w*|pending|blocked|needs?|requires?|"
+                "cannot|not yet|no longer|lacks?|too \\w+|issues?|problems?|errors?|(?:loses?|lower|limited) precision|"
+                "rounds|slow\\w*|manual\\w*|can enable)\\b|n't\\b|https?://|(?<!\\w)#\\d{2}|\\b(?-i:[A-Z]{2,}-\\d{3})");
+    const Pattern *label = PATTERN("(?i)\\A(?:\\S+ ){0,2}(?:toleranc\\w+|error)\\W*\\z");
 
-    pattern_constant(&label, "(?i)\\A(?:\\S+ ){0,2}(?:toleranc\\w+|error)\\W*\\z");
-    pattern_constant(
-        &cue, "(?i)\\b(?:todo|fixme|because|since|due to|until|once|wait\\w*|pending|blocked|needs?|requires?|"
-              "cannot|not yet|no longer|lacks?|too \\w+|issues?|problems?|errors?|(?:loses?|lower|limited) precision|"
-              "rounds|slow\\w*|manual\\w*|can enable)\\b|n't\\b|https?://|(?<!\\w)#\\d{2}|\\b(?-i:[A-Z]{2,}-\\d{3})");
     return !pattern_in(label, text) && (pattern_in(cue, text) || wording_states_failure(rules, text));
 }
 
@@ -34,21 +32,20 @@ static gboolean sounds_like_a_reason(const Rules *rules, const char *text)
  * a new test or a call they may describe that. */
 static gboolean can_only_excuse(const NewFinding *added, Comment comment, const char *text)
 {
-    static Pattern *more_than_a_label;
+    const Pattern *more_than_a_label = PATTERN("(?:\\S+ +){4}\\S");
     const Finding *finding = finding_of(added);
 
     if (finding->value)
-        return comment.bond == BOND_LABEL && pattern_in(pattern_constant(&more_than_a_label, "(?:\\S+ +){4}\\S"), text);
+        return comment.bond == BOND_LABEL && pattern_in(more_than_a_label, text);
     return comment.bond != BOND_NEARBY || added->is_all_that_is_new;
 }
 
 static gboolean has_own_words(const NewFinding *added)
 {
-    static Pattern *two_words;
+    const Pattern *two_words = PATTERN("\\A(?!" KEEP_MARK "\\W*\\z)\\S+\\s+\\S");
     const Site *site = finding_of(added)->site;
     const char *old = added->old_comment ? added->old_comment : added->old_text;
 
-    pattern_constant(&two_words, "\\A(?!" KEEP_MARK "\\W*\\z)\\S+\\s+\\S");
     for (guint i = 0; i < site->comments->len; i++) {
         const Comment comment = g_array_index(site->comments, Comment, i);
         g_autoptr(GPtrArray) sentences = comment_sentences(site->source, added->rules, comment);
@@ -87,18 +84,15 @@ typedef enum { ASK_NEW = 1 << 0, ASK_PLURAL = 1 << 1 } Ask;
 /* For a tolerance it has to speak of accuracy, since an excuse may be for another workaround. */
 static char *reason_in(const NewFinding *added, Comment block, unsigned asked)
 {
-    static Pattern *plural;
-    static Pattern *accuracy;
-    static Pattern *anothers;
+    const Pattern *plural = PATTERN("(?i)\\b(?:tests|cases|these|below|following)\\b");
+    const Pattern *accuracy = PATTERN("(?i)\\b(?:relax|loose[nr]|inaccura|less (?:accurate|precise)|"
+                                      "(?:need|requir|increas|higher|larger).{0,40}\\btolerance)");
+    const Pattern *anothers = PATTERN("(?m)^\\w*" TEST_OPENING "|" KEEP_MARK);
     const Finding *finding = finding_of(added);
     g_autofree char *text = comment_text(finding->site->source, block);
     g_autoptr(GPtrArray) sentences = comment_sentences(finding->site->source, added->rules, block);
 
-    pattern_constant(&plural, "(?i)\\b(?:tests|cases|these|below|following)\\b");
     /* It belongs to a test that is commented out, or is a mark, which has its own reach. */
-    pattern_constant(&anothers, "(?m)^\\w*" TEST_OPENING "|" KEEP_MARK);
-    pattern_constant(&accuracy, "(?i)\\b(?:relax|loose[nr]|inaccura|less (?:accurate|precise)|"
-                                "(?:need|requir|increas|higher|larger).{0,40}\\btolerance)");
     if ((asked & ASK_PLURAL && !pattern_in(plural, text)) || pattern_in(anothers, text))
         return NULL;
     EACH (const Sentence, sentence, sentences) {

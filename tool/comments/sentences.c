@@ -32,19 +32,16 @@ static Sentence *extend(GPtrArray *sentences, Sentence *sentence, const Source *
 /* Comments often leave out the full stop, so a line goes on only if it or the one before it shows that it does. */
 static gboolean continues(const Rules *rules, const Sentence *open, const char *line)
 {
-    static Pattern *dangling;
-    static Pattern *ended;
+    const Pattern *dangling =
+        PATTERN("(?i)(?:[,(]|\\b(?:the|an?|of|with|on|in|to|and|or|because|since|when|"
+                "for|from|by|is|are|that|after|but|than|under|"
+                "not|no|be|been|has|have|was|were|as|at|into|its|which|while|until|once|supports?|uses?|returns?))$");
+    const Pattern *ended = PATTERN("[.!?:]$");
     Match excuse;
 
-    if (pattern_in(
-            pattern_constant(
-                &dangling,
-                "(?i)(?:[,(]|\\b(?:the|an?|of|with|on|in|to|and|or|because|since|when|"
-                "for|from|by|is|are|that|after|but|than|under|"
-                "not|no|be|been|has|have|was|were|as|at|into|its|which|while|until|once|supports?|uses?|returns?))$"),
-            open->text))
+    if (pattern_in(dangling, open->text))
         return TRUE;
-    if (pattern_in(pattern_constant(&ended, "[.!?:]$"), open->text) || g_ascii_isupper(*line))
+    if (pattern_in(ended, open->text) || g_ascii_isupper(*line))
         return FALSE;
     /* "Test the bias" and then "fails on v2.17" are two thoughts. */
     return !pattern_find(rules->words[WORDS_EXCUSE], line, strlen(line), 0, &excuse) || excuse.groups[0].start > 0 ||
@@ -54,12 +51,11 @@ static gboolean continues(const Rules *rules, const Sentence *open, const char *
 /* Takes a directive off the front or the end of a line, as a sentence of its own. */
 static gboolean split_directive(GPtrArray *sentences, const Source *source, Span *line)
 {
-    static Pattern *slot;
+    const Pattern *pattern =
+        PATTERN("\\A(?:" RANGE_DIRECTIVE "|" LINE_DIRECTIVE ")|(?:" RANGE_DIRECTIVE "|" LINE_DIRECTIVE ")\\z");
     Match match;
 
-    pattern_constant(&slot,
-                     "\\A(?:" RANGE_DIRECTIVE "|" LINE_DIRECTIVE ")|(?:" RANGE_DIRECTIVE "|" LINE_DIRECTIVE ")\\z");
-    if (!span_matches(source, *line, slot, &match))
+    if (!span_matches(source, *line, pattern, &match))
         return FALSE;
 
     const Span directive = {line->start + match.groups[0].start, line->start + match.groups[0].end};
@@ -74,15 +70,14 @@ static gboolean split_directive(GPtrArray *sentences, const Source *source, Span
 
 static GPtrArray *split_sentences(const Source *source, const Rules *rules, Comment comment)
 {
-    static Pattern *stop;
-    static Pattern *code;
+    const Pattern *stop = PATTERN("(?<!e\\.g|i\\.e|vs|\\.)[.!?]\\K +(?=[A-Z])");
+    const Pattern *code =
+        PATTERN("^(?:[\\w:<>.-]+ ?\\(.*\\)[;,]|\\{.*\\},?|\".*\",)(?:\\s*(?://|#).*)?$|\\\\$|^" RETRY_MARK);
     g_autoptr(GArray) lines = comment_all_lines(source, comment);
     GPtrArray *sentences = g_ptr_array_new_with_free_func(sentence_free);
     Sentence *open = NULL;
     guint paragraph = 0;
 
-    pattern_constant(&stop, "(?<!e\\.g|i\\.e|vs|\\.)[.!?]\\K +(?=[A-Z])");
-    pattern_constant(&code, "^(?:[\\w:<>.-]+ ?\\(.*\\)[;,]|\\{.*\\},?|\".*\",)(?:\\s*(?://|#).*)?$|\\\\$|^" RETRY_MARK);
     for (guint i = 0; i < lines->len; i++) {
         Span rest = g_array_index(lines, Span, i);
         const guint known = sentences->len;
@@ -115,10 +110,7 @@ static GPtrArray *split_sentences(const Source *source, const Rules *rules, Comm
 /* Whether a sentence right after an excuse goes on about the same failure. */
 static gboolean is_sequel(const Rules *rules, const char *text)
 {
-    static Pattern *slot;
-
-    pattern_constant(
-        &slot,
+    const Pattern *pattern = PATTERN(
         "(?i)^(?:however|but|so|here|instead|otherwise|therefore|(?:most )?likely|probably|possibly|maybe|perhaps|"
         "apparently|seems|looks like|seen|only (?:on|with|in|when|happens)|also on|tracked|reported|(?:root "
         ")?cause|reason|"
@@ -127,26 +119,21 @@ static gboolean is_sequel(const Rules *rules, const char *text)
         "(?:likely|probably|caused|due|because|related|tracked|unclear|a known)|"
         "(?:it|this) (?:seems|looks|appears|(?:only )?happens|works|worked|passes|used to|started))\\b|"
         "\\bcan still\\b|, but\\b|\\?$|(?<!\\w)#\\d{2}|\\b(?-i:(?!UTF|ISO|SHA|IEEE)[A-Z]{2,}-\\d{3})");
-    return pattern_in(slot, text) || rules_say(rules, WORDS_FAILURE, text);
+
+    return pattern_in(pattern, text) || rules_say(rules, WORDS_FAILURE, text);
 }
 
 /* "Example:" or "Verbose logs:" */
 static gboolean is_caption(const char *text)
 {
-    static Pattern *slot;
-
-    return pattern_in(
-        pattern_constant(&slot,
-                         "(?i)^(?:\\w+ )?(?:examples?|e\\.g\\.|logs?|messages?|details|(?:back|stack )?trace):$"),
-        text);
+    return pattern_in(PATTERN("(?i)^(?:\\w+ )?(?:examples?|e\\.g\\.|logs?|messages?|details|(?:back|stack )?trace):$"),
+                      text);
 }
 
 static gboolean is_quoted_assertion(const Sentence *previous, const Sentence *sentence)
 {
-    static Pattern *slot;
-
     return sentence->role == ROLE_CODE && !g_str_has_suffix(previous->text, ".") &&
-           pattern_in(pattern_constant(&slot, "^(?:ASSERT|EXPECT|CHECK|REQUIRE|assert)"), sentence->text);
+           pattern_in(PATTERN("^(?:ASSERT|EXPECT|CHECK|REQUIRE|assert)"), sentence->text);
 }
 
 static gboolean tells_of_failure(const Sentence *sentence)
@@ -172,7 +159,7 @@ static gboolean only_names_a_bug(const Rules *rules, const Sentence *sentence)
 /* After "Tests a workaround", "This workaround" is the test's subject, and says nothing of why the test is off. */
 static gboolean is_excuse(const Rules *rules, const char *text, const char *described)
 {
-    static Pattern *pointing;
+    const Pattern *pointing = PATTERN("(?i)\\bth(?:e|is|at|ese|ose) \\z");
     Match match;
 
     for (guint at = 0; pattern_find(rules->words[WORDS_EXCUSE], text, strlen(text), at, &match);
@@ -180,9 +167,7 @@ static gboolean is_excuse(const Rules *rules, const char *text, const char *desc
         const Span found = match.groups[0];
         g_autofree char *word = g_strndup(text + found.start, found.end - found.start);
 
-        if (!strcasestr(described, word) ||
-            !pattern_find(pattern_constant(&pointing, "(?i)\\bth(?:e|is|at|ese|ose) \\z"), text, found.start, 0,
-                          NULL) ||
+        if (!strcasestr(described, word) || !pattern_find(pointing, text, found.start, 0, NULL) ||
             pattern_in(rules->sdk_version, text))
             return TRUE;
     }
@@ -228,12 +213,10 @@ static void spare_stories(const Rules *rules, const GPtrArray *sentences)
 /* An excuse takes in what leads up to it: the cause before "Therefore", or a bare "TODO". */
 static void read_backwards(const GPtrArray *sentences)
 {
-    static Pattern *consequence;
-    static Pattern *tag;
+    const Pattern *consequence =
+        PATTERN("(?i)^(?:therefore|so|hence|thus|that(?:'s| is) why|for this reason|because of th(?:is|at))\\b");
+    const Pattern *tag = PATTERN("^(?:TODO|FIXME|NOTE|Note|XXX)(?:\\([^)]*\\))?[:.]?$");
 
-    pattern_constant(&consequence,
-                     "(?i)^(?:therefore|so|hence|thus|that(?:'s| is) why|for this reason|because of th(?:is|at))\\b");
-    pattern_constant(&tag, "^(?:TODO|FIXME|NOTE|Note|XXX)(?:\\([^)]*\\))?[:.]?$");
     for (guint i = sentences->len; i > 1; i--) {
         const Sentence *sentence = sentences->pdata[i - 1];
         Sentence *previous = sentences->pdata[i - 2];

@@ -43,22 +43,19 @@ gboolean wording_has_fault_word(const Rules *rules, const char *bytes, Span with
 
 gboolean wording_tells_of_crash_or_hang(const char *text)
 {
-    static Pattern *slot;
-
-    pattern_constant(
-        &slot,
+    const Pattern *pattern = PATTERN(
         "(?i)\\b(?:crash|seg ?fault|segmentation|sigsegv|sigabrt|abort|access violation|hang(?:s|ing)?\\b|hung\\b|"
         "deadlock|time[sd]? ?out)");
-    return pattern_in(slot, text);
+
+    return pattern_in(pattern, text);
 }
 
 gboolean wording_links_issue(const char *text)
 {
-    static Pattern *slot;
+    const Pattern *pattern = PATTERN(
+        "https?://\\S+|(?<![\\w&])(?<!index |element )#\\d+|\\b(?!UTF|ISO|SHA)[A-Z][A-Z0-9]+-\\d+\\b|\\bb/\\d+");
 
-    pattern_constant(
-        &slot, "https?://\\S+|(?<![\\w&])(?<!index |element )#\\d+|\\b(?!UTF|ISO|SHA)[A-Z][A-Z0-9]+-\\d+\\b|\\bb/\\d+");
-    return pattern_in(slot, text);
+    return pattern_in(pattern, text);
 }
 
 void wording_add_place(GPtrArray *places, const char *place)
@@ -110,12 +107,11 @@ static void add_group(GArray *group, const char *clause, GPtrArray *places)
 
 static void add_clause_places(const Rules *rules, const char *clause, Reach reach, GPtrArray *places)
 {
-    static Pattern *joint;
+    const Pattern *joint = PATTERN("\\A(?:[ (-]*| (?:on|under|with|in) (?:the )?)\\z");
     g_autoptr(GArray) named = places_find(rules, clause, reach);
     g_autoptr(GArray) group = g_array_new(FALSE, FALSE, sizeof(NamedPlace));
     guint end = 0;
 
-    pattern_constant(&joint, "\\A(?:[ (-]*| (?:on|under|with|in) (?:the )?)\\z");
     for (guint i = 0; i < named->len; i++) {
         const NamedPlace *part = &g_array_index(named, NamedPlace, i);
         /* A target has to be none of several exceptions. */
@@ -157,18 +153,17 @@ static void add_all_but(const Rules *rules, const char *clause, GPtrArray *place
 
 static void find_places(const Rules *rules, const char *text, gboolean is_excuse, GPtrArray *places)
 {
-    static Pattern *boundary;
-    static Pattern *contrast;
-    static Pattern *sole;
+    const Pattern *boundary =
+        PATTERN("(?i)[.;] |,? \\b(?:but|while|whereas|although)\\b|,? (?=except\\b)|"
+                "(?:[,(] ?| and )(?=(?:it |this )?(?:works|passes|fine|ok|fails|crashes|hangs|broken|"
+                "flaky|not (?:on|under|with|in))\\b)");
+    const Pattern *contrast = PATTERN("(?i)^ *(?:not (?:on|under|with|in)|except)\\b");
+    const Pattern *sole = PATTERN("(?i)\\b(?:except|only)\\b");
     const guint length = (guint)strlen(text);
     const Reach reach = is_excuse || wording_states_failure(rules, text) ? REACH_PHRASES : REACH_NAMES;
     gboolean failed = FALSE; /* the clause before said that it fails */
     Match match;
 
-    pattern_constant(&boundary, "(?i)[.;] |,? \\b(?:but|while|whereas|although)\\b|,? (?=except\\b)|"
-                                "(?:[,(] ?| and )(?=(?:it |this )?(?:works|passes|fine|ok|fails|crashes|hangs|broken|"
-                                "flaky|not (?:on|under|with|in))\\b)");
-    pattern_constant(&contrast, "(?i)^ *(?:not (?:on|under|with|in)|except)\\b");
     for (guint at = 0; at < length;) {
         const gboolean more = pattern_find(boundary, text, length, at, &match);
         g_autofree char *clause = g_strndup(text + at, (more ? match.groups[0].start : length) - at);
@@ -178,7 +173,7 @@ static void find_places(const Rules *rules, const char *text, gboolean is_excuse
         /* "Not on X" and "except on X" say the opposite of the clause before. */
         if (fails || !(rules_say(rules, WORDS_WORKS, clause) || (failed && contrasts)))
             add_clause_places(rules, clause, contrasts ? REACH_PHRASES : reach, places);
-        else if (pattern_in(pattern_constant(&sole, "(?i)\\b(?:except|only)\\b"), clause))
+        else if (pattern_in(sole, clause))
             add_all_but(rules, clause, places);
         failed = fails && !rules_say(rules, WORDS_WORKS, clause);
         at = more ? match_next(&match) : length;
@@ -217,14 +212,14 @@ void wording_add_places(const Rules *rules, const char *text, gboolean is_excuse
 guint wording_group_size(const char *text)
 {
     static const char *const numbers[] = {"two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"};
-    static Pattern *slot;
+    const Pattern *pattern =
+        PATTERN("(?i)\\b(?:next|following|these) (?<size>\\d{1,3}|two|three|four|five|six|seven|eight|nine|"
+                "ten)\\b(?![.%-])|\\b(?:next|following|these)(?! (?:next|following) \\w+ "
+                "(?:tests|cases|models))(?: \\w+){0,2} (?:tests|cases|models)\\b|"
+                "\\b(?:tests|cases|models) below\\b|\\ball (?:[\\w-]+ ){0,4}tests\\b");
     Match match;
 
-    pattern_constant(&slot, "(?i)\\b(?:next|following|these) (?<size>\\d{1,3}|two|three|four|five|six|seven|eight|nine|"
-                            "ten)\\b(?![.%-])|\\b(?:next|following|these)(?! (?:next|following) \\w+ "
-                            "(?:tests|cases|models))(?: \\w+){0,2} (?:tests|cases|models)\\b|"
-                            "\\b(?:tests|cases|models) below\\b|\\ball (?:[\\w-]+ ){0,4}tests\\b");
-    if (!pattern_in(slot, text) || !pattern_find(slot, text, strlen(text), 0, &match))
+    if (!pattern_in(pattern, text) || !pattern_find(pattern, text, strlen(text), 0, &match))
         return 0;
 
     g_autofree char *size = match_text(&match, "size");

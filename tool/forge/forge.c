@@ -49,13 +49,12 @@ GHashTable *forge_take_secrets(const ForgeSettings *settings)
 /* Splits https://host/path, ssh://user@host/path or user@host:path. `origin` is the forge's web address. */
 static gboolean split_remote(const char *url, char **origin, char **path)
 {
-    static Pattern *slot;
+    const Pattern *pattern =
+        PATTERN("\\A(?:(?<scheme>https?)://(?:[^/]*@)?(?<host>[^/]+)/|\\w+://(?:[^/@]*@)?(?<host>[^/:]+)(?::\\d+)?/|"
+                "(?:[^/@]*@)?(?<host>[^/:]+):(?!//))/*(?<path>.+?)(?:\\.git)?/*\\z");
     Match match;
 
-    pattern_constant(
-        &slot, "\\A(?:(?<scheme>https?)://(?:[^/]*@)?(?<host>[^/]+)/|\\w+://(?:[^/@]*@)?(?<host>[^/:]+)(?::\\d+)?/|"
-               "(?:[^/@]*@)?(?<host>[^/:]+):(?!//))/*(?<path>.+?)(?:\\.git)?/*\\z");
-    if (!pattern_find(slot, url, strlen(url), 0, &match))
+    if (!pattern_find(pattern, url, strlen(url), 0, &match))
         return FALSE;
 
     g_autofree char *scheme = match_text(&match, "scheme");

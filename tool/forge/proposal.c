@@ -8,11 +8,10 @@ enum { MOST_MARKED_IDS = 2500 };
 
 static void read_declined(Proposal *proposal, const Pull *pull)
 {
-    static Pattern *slot;
     Match match;
 
-    if (!pattern_find(pattern_constant(&slot, "(?m)^" MARKER "commit=\\w+ findings=(?<ids>[0-9a-f,]+)"), pull->body,
-                      strlen(pull->body), 0, &match))
+    if (!pattern_find(PATTERN("(?m)^" MARKER "commit=\\w+ findings=(?<ids>[0-9a-f,]+)"), pull->body, strlen(pull->body),
+                      0, &match))
         return;
 
     g_autofree char *list = match_text(&match, "ids");

@@ -9,10 +9,9 @@ static gboolean is_header(const char *included)
 
 static Check check_of(const Source *source, Span word)
 {
-    static Pattern *slot;
+    const Pattern *pattern = PATTERN("^(?:validate\\w*|ARM_COMPUTE_(?:EXPECT|ASSERT)\\w*)$");
 
-    pattern_constant(&slot, "^(?:validate\\w*|ARM_COMPUTE_(?:EXPECT|ASSERT)\\w*)$");
-    return span_matches(source, word, slot, NULL) ? CHECK_UNCOUNTED : CHECK_NONE;
+    return span_matches(source, word, pattern, NULL) ? CHECK_UNCOUNTED : CHECK_NONE;
 }
 
 const Framework framework_acl = {

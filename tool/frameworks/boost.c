@@ -3,26 +3,21 @@
 
 static gboolean is_header(const char *included)
 {
-    static Pattern *slot;
-
-    return pattern_in(pattern_constant(&slot, "(?:\\A|/)boost/test/(?:included/)?(?:auto_)?unit_test\\.hpp\\z"),
-                      included);
+    return pattern_in(PATTERN("(?:\\A|/)boost/test/(?:included/)?(?:auto_)?unit_test\\.hpp\\z"), included);
 }
 
 static gboolean is_own_source(const char *path, G_GNUC_UNUSED const char *text, G_GNUC_UNUSED gsize length)
 {
-    static Pattern *slot;
-
-    return pattern_in(pattern_constant(&slot, "(?:\\A|/)boost/test/.*\\.[hi]pp\\z"), path);
+    return pattern_in(PATTERN("(?:\\A|/)boost/test/.*\\.[hi]pp\\z"), path);
 }
 
 static Check check_of(const Source *source, Span word)
 {
-    static Pattern *slot;
+    const Pattern *pattern =
+        PATTERN("^BOOST_(?:(?<failure>FAIL|ERROR)|TEST(?:_CHECK|_REQUIRE)?|(?:CHECK|REQUIRE)(?:_\\w+)?)$");
     Match match;
 
-    pattern_constant(&slot, "^BOOST_(?:(?<failure>FAIL|ERROR)|TEST(?:_CHECK|_REQUIRE)?|(?:CHECK|REQUIRE)(?:_\\w+)?)$");
-    if (!span_matches(source, word, slot, &match))
+    if (!span_matches(source, word, pattern, &match))
         return CHECK_NONE;
     return match_span(&match, "failure").end ? CHECK_FAILURE : CHECK_COUNTED;
 }

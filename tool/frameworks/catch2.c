@@ -3,31 +3,26 @@
 
 static gboolean is_header(const char *included)
 {
-    static Pattern *slot;
-
-    return pattern_in(
-        pattern_constant(&slot, "(?:\\A|/)catch(?:|_all|_amalgamated|_session|_\\w*test_macros)\\.h(?:h|pp|xx)?\\z"),
-        included);
+    return pattern_in(PATTERN("(?:\\A|/)catch(?:|_all|_amalgamated|_session|_\\w*test_macros)\\.h(?:h|pp|xx)?\\z"),
+                      included);
 }
 
 static gboolean is_own_source(const char *path, const char *text, gsize length)
 {
-    static Pattern *named;
-    static Pattern *signed_by_authors;
+    const Pattern *named = PATTERN("(?:\\A|/)catch[^/]*\\z");
 
-    return pattern_in(pattern_constant(&named, "(?:\\A|/)catch[^/]*\\z"), path) &&
-           pattern_find(pattern_constant(&signed_by_authors, "Two Blue Cubes|Copyright Catch2 Authors"), text,
-                        MIN(length, FRAMEWORK_NOTICE_BYTES), 0, NULL);
+    return pattern_in(named, path) && pattern_find(PATTERN("Two Blue Cubes|Copyright Catch2 Authors"), text,
+                                                   MIN(length, FRAMEWORK_NOTICE_BYTES), 0, NULL);
 }
 
 static Check check_of(const Source *source, Span word)
 {
-    static Pattern *slot;
+    const Pattern *pattern =
+        PATTERN("^(?:CATCH_)?(?:(?<failure>FAIL(?:_CHECK)?)|(?<static>STATIC_(?:REQUIRE|CHECK)\\w*)|"
+                "(?:REQUIRE|CHECK)(?:_FALSE|_THAT|_THROWS\\w*|_NOTHROW)?)$");
     Match match;
 
-    pattern_constant(&slot, "^(?:CATCH_)?(?:(?<failure>FAIL(?:_CHECK)?)|(?<static>STATIC_(?:REQUIRE|CHECK)\\w*)|"
-                            "(?:REQUIRE|CHECK)(?:_FALSE|_THAT|_THROWS\\w*|_NOTHROW)?)$");
-    if (!span_matches(source, word, slot, &match))
+    if (!span_matches(source, word, pattern, &match))
         return CHECK_NONE;
     if (match_span(&match, "failure").end)
         return CHECK_FAILURE;

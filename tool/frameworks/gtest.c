@@ -20,29 +20,24 @@
 
 static gboolean is_header(const char *included)
 {
-    static Pattern *slot;
-
-    return pattern_in(pattern_constant(&slot, "(?:\\A|/)g(?:test|mock)(?:-spi|-matchers|-spec-builders)?\\.h\\z"),
-                      included);
+    return pattern_in(PATTERN("(?:\\A|/)g(?:test|mock)(?:-spi|-matchers|-spec-builders)?\\.h\\z"), included);
 }
 
 static gboolean is_own_source(const char *path, const char *text, gsize length)
 {
-    static Pattern *named;
-    static Pattern *signed_by_google;
+    const Pattern *named = PATTERN("(?:\\A|/)(?:gtest|gmock|googletest)[^/]*\\z");
+    const Pattern *signed_by_google = PATTERN("\\A.*Copyright \\d+,? Google");
 
-    return pattern_in(pattern_constant(&named, "(?:\\A|/)(?:gtest|gmock|googletest)[^/]*\\z"), path) &&
-           pattern_find(pattern_constant(&signed_by_google, "\\A.*Copyright \\d+,? Google"), text, length, 0, NULL);
+    return pattern_in(named, path) && pattern_find(signed_by_google, text, length, 0, NULL);
 }
 
 static Check check_of(const Source *source, Span word)
 {
-    static Pattern *slot;
+    const Pattern *pattern =
+        PATTERN("^(?:GTEST_)?(?:(?<failure>FAIL|ADD_FAILURE(?:_AT)?)|(?:EXPECT|ASSERT)_(?!NO_FATAL_FAILURE)\\w+)$");
     Match match;
 
-    pattern_constant(
-        &slot, "^(?:GTEST_)?(?:(?<failure>FAIL|ADD_FAILURE(?:_AT)?)|(?:EXPECT|ASSERT)_(?!NO_FATAL_FAILURE)\\w+)$");
-    if (!span_matches(source, word, slot, &match))
+    if (!span_matches(source, word, pattern, &match))
         return CHECK_NONE;
     return match_span(&match, "failure").end ? CHECK_FAILURE : CHECK_COUNTED;
 }
@@ -128,10 +123,9 @@ gboolean gtest_is_befriended(Source *source, int name)
 
 gboolean gtest_macro_names_a_test(const Source *source, int macro)
 {
-    static Pattern *slot;
+    const Pattern *pattern = PATTERN("FRIEND|_TEST_(?:SUITE|CASE)(?:_P)?\\z|\\AGTEST_ALLOW_");
 
-    pattern_constant(&slot, "FRIEND|_TEST_(?:SUITE|CASE)(?:_P)?\\z|\\AGTEST_ALLOW_");
-    return span_matches(source, token_at(source, macro)->span, slot, NULL);
+    return span_matches(source, token_at(source, macro)->span, pattern, NULL);
 }
 
 gboolean gtest_is_named_in(const char *text, gsize length)

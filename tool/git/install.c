@@ -31,10 +31,10 @@ static char *call_line(void)
 
 static gboolean is_active_shell_script(const char *path, const char *text)
 {
-    static Pattern *shell;
+    const Pattern *shell = PATTERN("\\A#! ?\\S*(?:/env +|/)(?:ba|da|z)?sh\\b.*\\n");
 
-    return pattern_in(pattern_constant(&shell, "\\A#! ?\\S*(?:/env +|/)(?:ba|da|z)?sh\\b.*\\n"), text) &&
-           !g_file_test(path, G_FILE_TEST_IS_SYMLINK) && g_file_test(path, G_FILE_TEST_IS_EXECUTABLE);
+    return pattern_in(shell, text) && !g_file_test(path, G_FILE_TEST_IS_SYMLINK) &&
+           g_file_test(path, G_FILE_TEST_IS_EXECUTABLE);
 }
 
 static gboolean holds(const char *directory, const char *name)

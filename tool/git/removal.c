@@ -78,7 +78,7 @@ static char *message_of(git_commit *commit)
 gboolean removal_backs_out(const Repo *repo, const FileHistory *history, const FileVersion *removal,
                            const FileVersion *arrival)
 {
-    static Pattern *revert;
+    const Pattern *revert = PATTERN("(?i)\\b(?:revert|back(?:ed|s)? ?out|roll(?:ed|s)? ?back)");
     g_autoptr(git_commit) removing = NULL;
     g_autoptr(git_commit) bringing = NULL;
 
@@ -93,7 +93,6 @@ gboolean removal_backs_out(const Repo *repo, const FileHistory *history, const F
     g_autofree char *hash = g_strndup(git_oid_tostr_s(&arrival->commit), SHORT_HASH);
     g_autofree char *quoted = g_strdup_printf("\"%s\"", subject ? subject : "");
 
-    return pattern_in(pattern_constant(&revert, "(?i)\\b(?:revert|back(?:ed|s)? ?out|roll(?:ed|s)? ?back)"), message) &&
-           (strstr(message, hash) || strstr(message, quoted) ||
-            (arrival < oldest && git_oid_equal(&arrival[1].blob, &removal->blob)));
+    return pattern_in(revert, message) && (strstr(message, hash) || strstr(message, quoted) ||
+                                           (arrival < oldest && git_oid_equal(&arrival[1].blob, &removal->blob)));
 }

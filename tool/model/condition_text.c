@@ -14,40 +14,37 @@ enum { LONGEST_TEXT = 500 };
 /* A divisor is a number, since a macro that is not defined counts as 0. */
 gboolean guard_is_expression(const char *text)
 {
-    static Pattern *slot;
+    const Pattern *pattern = PATTERN(
+        "(?x) \\A (?&condition) \\z (?(DEFINE)"
+        "  (?<name> (?!(?:defined|_Pragma|and|or|not|xor|compl|bitand|bitor|not_eq)\\b) [A-Za-z_]\\w*+ )"
+        "  (?<number> (?: 0[xX][[:xdigit:]]++ | 0[0-7]*+ | [1-9]\\d*+ ) [uU]?[lL]{0,2} \\b )"
+        "  (?<operand> \\ *+ (?: (?:[!~]|-(?!-))\\ *+ )*+"
+        "    (?: defined\\ *+\\(\\ *+ (?&name) \\ *+\\) | defined\\ ++ (?&name) | (?&number)"
+        "      | (?&name) (?: \\ *+\\( (?&condition) (?:,(?&condition))*+ \\) )?+ | \\( (?&condition) \\) )"
+        "    \\ *+ (?: [/%]\\ *+ [1-9]\\d*+\\ *+ )*+ )"
+        "  (?<condition> (?&operand) (?: (?: \\|\\| | && | [=!<>]= | << | >> | -(?!-) | [<>+*&|^] ) (?&operand) "
+        ")*+ ) )");
 
-    pattern_constant(
-        &slot, "(?x) \\A (?&condition) \\z (?(DEFINE)"
-               "  (?<name> (?!(?:defined|_Pragma|and|or|not|xor|compl|bitand|bitor|not_eq)\\b) [A-Za-z_]\\w*+ )"
-               "  (?<number> (?: 0[xX][[:xdigit:]]++ | 0[0-7]*+ | [1-9]\\d*+ ) [uU]?[lL]{0,2} \\b )"
-               "  (?<operand> \\ *+ (?: (?:[!~]|-(?!-))\\ *+ )*+"
-               "    (?: defined\\ *+\\(\\ *+ (?&name) \\ *+\\) | defined\\ ++ (?&name) | (?&number)"
-               "      | (?&name) (?: \\ *+\\( (?&condition) (?:,(?&condition))*+ \\) )?+ | \\( (?&condition) \\) )"
-               "    \\ *+ (?: [/%]\\ *+ [1-9]\\d*+\\ *+ )*+ )"
-               "  (?<condition> (?&operand) (?: (?: \\|\\| | && | [=!<>]= | << | >> | -(?!-) | [<>+*&|^] ) (?&operand) "
-               ")*+ ) )");
-    return strlen(text) <= LONGEST_TEXT && pattern_in(slot, text);
+    return strlen(text) <= LONGEST_TEXT && pattern_in(pattern, text);
 }
 
 gboolean guard_is_statement(const char *text)
 {
-    static Pattern *slot;
+    const Pattern *pattern =
+        PATTERN("(?x) \\A (?=[A-Za-z_]) (?<code> (?: [^(){}\"'\\#/\\\\[:cntrl:]]++ | /(?![/*])"
+                "  | \"(?:[^\"\\\\[:cntrl:]]++|\\\\[^[:cntrl:]])*+\" | \\((?&code)\\) | \\{(?&code)\\} )*+ ) \\z");
 
-    pattern_constant(&slot,
-                     "(?x) \\A (?=[A-Za-z_]) (?<code> (?: [^(){}\"'\\#/\\\\[:cntrl:]]++ | /(?![/*])"
-                     "  | \"(?:[^\"\\\\[:cntrl:]]++|\\\\[^[:cntrl:]])*+\" | \\((?&code)\\) | \\{(?&code)\\} )*+ ) \\z");
-    return strlen(text) <= LONGEST_TEXT && pattern_in(slot, text);
+    return strlen(text) <= LONGEST_TEXT && pattern_in(pattern, text);
 }
 
 /* Finds the next macro at or after `from`: as a `defined` test, a call, or a bare `name`. */
 static gboolean find_macro(const char *guard, guint from, Match *match)
 {
-    static Pattern *slot;
+    const Pattern *pattern =
+        PATTERN(QUOTED PASSED_OVER "\\bdefined\\b *\\(? *(?<asked>\\w+)|\\b(?<called>[A-Za-z_]\\w*+) *" BRACKETS
+                                   "|(?<name>" NAME ")");
 
-    pattern_constant(&slot,
-                     QUOTED PASSED_OVER "\\bdefined\\b *\\(? *(?<asked>\\w+)|\\b(?<called>[A-Za-z_]\\w*+) *" BRACKETS
-                                        "|(?<name>" NAME ")");
-    return pattern_find(slot, guard, strlen(guard), from, match);
+    return pattern_find(pattern, guard, strlen(guard), from, match);
 }
 
 const char *guard_test(const char *guard)
@@ -140,11 +137,11 @@ typedef struct {
 /* Takes off brackets around the whole, and a negation of those. */
 static Part unwrap(Part part)
 {
-    static Pattern *slot;
     Match match;
 
-    pattern_constant(&slot, "\\A(?:! *|not *)?" BRACKETS "\\z");
-    for (guint left = LIMIT_NESTING; left && pattern_find(slot, part.text, strlen(part.text), 0, &match); left--) {
+    for (guint left = LIMIT_NESTING;
+         left && pattern_find(PATTERN("\\A(?:! *|not *)?" BRACKETS "\\z"), part.text, strlen(part.text), 0, &match);
+         left--) {
         const Span brackets = match_span(&match, "brackets");
         g_autofree char *inner = g_strndup(part.text + brackets.start + 1, brackets.end - brackets.start - 2);
 
@@ -156,11 +153,10 @@ static Part unwrap(Part part)
 
 static void add_names(Part part, GArray *names)
 {
-    static Pattern *slot;
     guint at = 0;
 
-    pattern_constant(&slot, QUOTED PASSED_OVER NAME);
-    for (Match match; pattern_find(slot, part.text, strlen(part.text), at, &match); at = match_next(&match)) {
+    for (Match match; pattern_find(PATTERN(QUOTED PASSED_OVER NAME), part.text, strlen(part.text), at, &match);
+         at = match_next(&match)) {
         const Span span = match.groups[0];
         const ConditionName name = {interned("%.*s", (int)(span.end - span.start), part.text + span.start),
                                     part.negated != (*part.text == '!')};
@@ -204,11 +200,10 @@ const char *guard_not(const char *guard)
 {
     static const char *const opposites[][2] = {{"==", "!="}, {"!=", "=="}, {"<", ">="},
                                                {">=", "<"},  {">", "<="},  {"<=", ">"}};
-    static Pattern *comparison;
-    static Pattern *single;
+    const Pattern *comparison = PATTERN("\\A\\w+ *(?<operator>[=!<>]=|[<>]) *\\w+\\z");
+    const Pattern *single = PATTERN("\\A!?(?:\\w+|\\w*" BRACKETS ")\\z");
     Match match;
 
-    pattern_constant(&comparison, "\\A\\w+ *(?<operator>[=!<>]=|[<>]) *\\w+\\z");
     if (pattern_find(comparison, guard, strlen(guard), 0, &match)) {
         const Span at = match_span(&match, "operator");
         g_autofree char *sign = match_text(&match, "operator");
@@ -217,7 +212,7 @@ const char *guard_not(const char *guard)
             if (g_str_equal(sign, opposites[i][0]))
                 return interned("%.*s%s%s", (int)at.start, guard, opposites[i][1], guard + at.end);
     }
-    if (!pattern_in(pattern_constant(&single, "\\A!?(?:\\w+|\\w*" BRACKETS ")\\z"), guard))
+    if (!pattern_in(single, guard))
         return interned("!(%s)", guard);
     return *guard == '!' ? intern(guard + 1) : interned("!%s", guard);
 }
@@ -237,11 +232,10 @@ const char *guard_and(const char *first, const char *second)
 /* Compilers warn of `&&` within `||` in code, and readers stumble over it here too. */
 static const char *as_operand_of_or(const char *guard)
 {
-    static Pattern *slot;
     g_autoptr(GPtrArray) alternatives = guard_alternatives(guard);
 
-    pattern_constant(&slot, BRACKETS PASSED_OVER "&&|\\?");
-    return alternatives->len == 1 && pattern_in(slot, guard) ? interned("(%s)", guard) : guard;
+    return alternatives->len == 1 && pattern_in(PATTERN(BRACKETS PASSED_OVER "&&|\\?"), guard) ? interned("(%s)", guard)
+                                                                                               : guard;
 }
 
 const char *guard_or(const char *first, const char *second)

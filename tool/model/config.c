@@ -230,10 +230,8 @@ HwSuite *config_add_suite(Config *config, const char *name)
 /* Names become directories, here and on devices. */
 static gboolean check_names(const Config *config, const GPtrArray *items, GError **error)
 {
-    static Pattern *slot;
-
     EACH (char *, item, items) {
-        if (!pattern_in(pattern_constant(&slot, "\\A\\w[\\w.+-]*\\z"), *item))
+        if (!pattern_in(PATTERN("\\A\\w[\\w.+-]*\\z"), *item))
             return document_fail(config->document, item, "name", error, "use letters, digits and . _ + - only");
         if (find_named(items, *item) != item)
             return document_fail(config->document, item, "name", error, "'%s' is taken by an earlier item", *item);
@@ -243,7 +241,7 @@ static gboolean check_names(const Config *config, const GPtrArray *items, GError
 
 static gboolean check_build(const Document *document, const Build *build, GError **error)
 {
-    static Pattern *leaving;
+    const Pattern *leaving = PATTERN("\\A/|(?:\\A|/)\\.\\.(?:/|\\z)");
     const char *const keys[] = {"options", "also", "preset", "directory"};
     const char *const values[] = {*build->options, *build->also, build->preset, build->directory};
 
@@ -256,7 +254,7 @@ static gboolean check_build(const Document *document, const Build *build, GError
             return document_fail(document, build, keys[i], error, "this goes with `system`, not with `command`");
     if (build->exported && build->system)
         return document_fail(document, build, "export", error, "this goes with `command`, not with `system`");
-    if (build->directory && pattern_in(pattern_constant(&leaving, "\\A/|(?:\\A|/)\\.\\.(?:/|\\z)"), build->directory))
+    if (build->directory && pattern_in(leaving, build->directory))
         return document_fail(document, build, "directory", error, "expected a directory in the repository");
     return TRUE;
 }
@@ -264,19 +262,19 @@ static gboolean check_build(const Document *document, const Build *build, GError
 static gboolean check_variables(const Config *config, const Release *release, const char *key, char *const *pairs,
                                 GError **error)
 {
-    static Pattern *variable;
+    const Pattern *variable = PATTERN("\\A[A-Za-z_]\\w*=");
 
     for (; *pairs; pairs++)
-        if (!pattern_in(pattern_constant(&variable, "\\A[A-Za-z_]\\w*="), *pairs))
+        if (!pattern_in(variable, *pairs))
             return document_fail(config->document, release, key, error, "'%s' is not NAME=value", *pairs);
     return TRUE;
 }
 
 static gboolean check_release(const Config *config, const Release *release, guint index, GError **error)
 {
-    static Pattern *version;
+    const Pattern *version = PATTERN("\\A\\w[\\w.+-]*\\z");
 
-    if (!pattern_in(pattern_constant(&version, "\\A\\w[\\w.+-]*\\z"), release->version))
+    if (!pattern_in(version, release->version))
         return document_fail(config->document, release, "version", error, "expected a version such as \"2.31\"");
     if (config_release_index(config, release->version) != index)
         return document_fail(config->document, release, "version", error, "an earlier item is %s too",
@@ -359,7 +357,7 @@ static gboolean check_choice(const Config *config, const char *key, const char *
 
 static gboolean check(const Config *config, GError **error)
 {
-    static Pattern *version;
+    const Pattern *version = PATTERN("\\A\\d+(\\.\\d+)*\\z");
     static const char *const requirements[] = {"reason", "sdk_version", "issue", NULL};
     static const char *const forges[] = {"github", "gitea", "forgejo", "gitlab", NULL};
     const Document *document = config->document;
@@ -367,8 +365,7 @@ static gboolean check(const Config *config, GError **error)
 
     if (config->version != 1)
         return document_fail(document, config, "version", error, "this unskip reads version 1; upgrade it");
-    if (config->examine_through &&
-        !pattern_in(pattern_constant(&version, "\\A\\d+(\\.\\d+)*\\z"), config->examine_through))
+    if (config->examine_through && !pattern_in(version, config->examine_through))
         return document_fail(document, config, "sdk.examine_through", error, "expected a version such as \"2.31\"");
     if (!config->pin_file != !config->pin_pattern)
         return document_fail(document, config, "sdk.pin", error, "give both `file` and `pattern`");

@@ -78,9 +78,8 @@ GPtrArray *findings_by_file(const GPtrArray *findings)
 
 double literal_value(const char *literal)
 {
-    static Pattern *slot;
-    const Pattern *decimal = pattern_constant(
-        &slot, "\\A(?!0[0-9']+[uUlL]*\\z)(?:\\d[\\d']*\\.?[\\d']*|\\.\\d[\\d']*)(?:[eE][-+]?\\d+)?[fFuUlL]{0,3}\\z");
+    const Pattern *decimal =
+        PATTERN("\\A(?!0[0-9']+[uUlL]*\\z)(?:\\d[\\d']*\\.?[\\d']*|\\.\\d[\\d']*)(?:[eE][-+]?\\d+)?[fFuUlL]{0,3}\\z");
 
     if (!pattern_in(decimal, literal))
         return NAN;

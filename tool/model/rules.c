@@ -310,7 +310,6 @@ static void find_test_words(Rules *rules)
 
 static gboolean compile(Rules *rules, const GPtrArray *packs, char *const *sdk_names, GError **error)
 {
-    static Pattern *mark;
     g_autoptr(GPtrArray) triggers = g_ptr_array_new();
 
     for (WordList list = 0; list < WORDS_COUNT; list++)
@@ -334,7 +333,7 @@ static gboolean compile(Rules *rules, const GPtrArray *packs, char *const *sdk_n
         if (!rule_reads_text(rule))
             g_ptr_array_add(triggers, rule->trigger);
     /* A keep mark in a file without workarounds gets a warning. */
-    rules->mark = pattern_constant(&mark, "unskip:");
+    rules->mark = PATTERN("unskip:");
     g_ptr_array_add(triggers, (gpointer)rules->mark);
     rules->prefilter = sieve_new(triggers);
     return compile_sdk_version(rules, error);

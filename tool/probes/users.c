@@ -52,14 +52,14 @@ static Caller *add_caller(const Tracing *tracing, gconstpointer key)
 /* A file with its includers, and the pieces of code, such as .inc files, that those take in. */
 static GPtrArray *sharing_files(Corpus *corpus, const Source *source)
 {
-    static Pattern *header;
+    const Pattern *header = PATTERN("(?i)\\.h\\w*$");
     GPtrArray *files = corpus_includers(corpus_file(corpus, source->path));
     g_autoptr(GPtrArray) pieces = g_ptr_array_new();
 
     EACH (const CorpusFile, file, files)
         EACH (CorpusFile, piece, file->includes)
-            if (!pattern_in(pattern_constant(&header, "(?i)\\.h\\w*$"), piece->path) &&
-                !g_ptr_array_find(files, piece, NULL) && !g_ptr_array_find(pieces, piece, NULL))
+            if (!pattern_in(header, piece->path) && !g_ptr_array_find(files, piece, NULL) &&
+                !g_ptr_array_find(pieces, piece, NULL))
                 g_ptr_array_add(pieces, piece);
     g_ptr_array_extend(files, pieces, NULL, NULL);
     return files;

@@ -25,11 +25,10 @@ static guint number_in(const Match *match, const char *group, guint otherwise)
 /* Make writes [ 42%], Ninja [12/345], and Bazel [1,234 / 5,678]. */
 static void end_line(const Follower *follower)
 {
-    static Pattern *slot;
+    const Pattern *pattern = PATTERN("^\\[ *(?<done>[\\d,]{1,9})(?:%| ?/ ?(?<total>[\\d,]{1,9}))\\]");
     Match match;
 
-    pattern_constant(&slot, "^\\[ *(?<done>[\\d,]{1,9})(?:%| ?/ ?(?<total>[\\d,]{1,9}))\\]");
-    if (pattern_find(slot, follower->line->str, follower->line->len, 0, &match))
+    if (pattern_find(pattern, follower->line->str, follower->line->len, 0, &match))
         progress_update(number_in(&match, "done", 0), number_in(&match, "total", 100));
     if (follower->verbose)
         diagnose("%s", follower->line->str);

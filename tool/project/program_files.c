@@ -77,11 +77,10 @@ static void reach(const Reader *reader, const char *path, GHashTable *seen, GPtr
 /* The header that a flag names, as in `-include pch.h` or `-DCONFIG="config.h"`; or NULL. */
 static char *header_of_flag(const char *flag)
 {
-    static Pattern *slot;
+    const Pattern *pattern = PATTERN("\\A(?:-include|-D\\w+=)?[\"<]?(?<name>" INCLUDE_NAME ")[\">]?\\z");
     Match match;
 
-    pattern_constant(&slot, "\\A(?:-include|-D\\w+=)?[\"<]?(?<name>" INCLUDE_NAME ")[\">]?\\z");
-    return pattern_find(slot, flag, strlen(flag), 0, &match) ? match_text(&match, "name") : NULL;
+    return pattern_find(pattern, flag, strlen(flag), 0, &match) ? match_text(&match, "name") : NULL;
 }
 
 static const GPtrArray *reached_by(const Reader *reader, const Unit *unit)

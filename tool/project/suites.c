@@ -20,11 +20,10 @@ GPtrArray *programs_new(void)
  * looks like a placeholder is protected. */
 static char *template_of(const Project *project, const char *text)
 {
-    static Pattern *slot;
+    const Pattern *pattern = PATTERN("\\A\\{(?:build|source|tmp|device|name|env:[^}]*|\\{)\\}");
     const char *source = project->workspace->directories.source;
     GString *out = g_string_new(NULL);
 
-    pattern_constant(&slot, "\\A\\{(?:build|source|tmp|device|name|env:[^}]*|\\{)\\}");
     while (*text) {
         if (g_str_has_prefix(text, project->directory)) {
             g_string_append(out, "{build}");
@@ -35,7 +34,7 @@ static char *template_of(const Project *project, const char *text)
         } else if (g_str_has_prefix(text, LAUNCH_TMP)) {
             g_string_append(out, "{tmp}");
             text += strlen(LAUNCH_TMP);
-        } else if (*text == '{' && pattern_in(slot, text)) {
+        } else if (*text == '{' && pattern_in(pattern, text)) {
             g_string_append(out, "{{}");
             text++;
         } else {
@@ -69,12 +68,11 @@ static char **keep_all(const Project *project, const GPtrArray *words)
 /* Variables go through a shell on devices, so one whose name a shell would refuse is left out. */
 static char **keep_env(const Project *project, const GPtrArray *env)
 {
-    static Pattern *slot;
     g_autoptr(GPtrArray) all = strings_new();
 
     hw_add_list(all, project->variables);
     EACH (const char, pair, env)
-        if (pattern_in(pattern_constant(&slot, "\\A[A-Za-z_]\\w*="), pair))
+        if (pattern_in(PATTERN("\\A[A-Za-z_]\\w*="), pair))
             hw_add_words(all, pair, NULL);
     return keep_all(project, all);
 }

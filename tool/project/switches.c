@@ -9,26 +9,20 @@ enum { MOST_TRIES = 8 };
 
 static gboolean turns_tests_off(const char *name)
 {
-    static Pattern *slot;
-
-    return pattern_in(
-        pattern_constant(&slot, "(?i)(?:\\A|[-_])(?:disable|skip|no|without)[-_]?(?:build[-_]?)?" TESTS "\\z"), name);
+    return pattern_in(PATTERN("(?i)(?:\\A|[-_])(?:disable|skip|no|without)[-_]?(?:build[-_]?)?" TESTS "\\z"), name);
 }
 
 gboolean switch_is_for_tests(const Switch *option)
 {
-    static Pattern *slot;
+    const Pattern *pattern = PATTERN("(?i)(?:\\A|(?:\\A|[-_])(?:build|enable|with|compile|include)[-_]?)" TESTS "\\z");
 
-    pattern_constant(&slot, "(?i)(?:\\A|(?:\\A|[-_])(?:build|enable|with|compile|include)[-_]?)" TESTS "\\z");
-    return turns_tests_off(option->name) ? option->on : !option->on && pattern_in(slot, option->name);
+    return turns_tests_off(option->name) ? option->on : !option->on && pattern_in(pattern, option->name);
 }
 
 static gboolean may_be_for_tests(const Switch *option)
 {
-    static Pattern *slot;
-
-    pattern_constant(&slot, "(?i)(?:\\A|[-_])" TESTS "(?:[-_]enabled?)?\\z");
-    return !option->on && !turns_tests_off(option->name) && pattern_in(slot, option->name);
+    return !option->on && !turns_tests_off(option->name) &&
+           pattern_in(PATTERN("(?i)(?:\\A|[-_])" TESTS "(?:[-_]enabled?)?\\z"), option->name);
 }
 
 static gboolean is_set(const GPtrArray *options, const char *name)

@@ -16,12 +16,8 @@ typedef struct {
 
 gboolean vendored_is_usual_name(const char *name)
 {
-    static Pattern *slot;
-
     return pattern_in(
-        pattern_constant(
-            &slot,
-            "(?i)\\A(?:(?:third|3rd)[-_]?party|vendor(?:ed)?|extern(?:als?)?|_?deps|subprojects|node_modules)\\z"),
+        PATTERN("(?i)\\A(?:(?:third|3rd)[-_]?party|vendor(?:ed)?|extern(?:als?)?|_?deps|subprojects|node_modules)\\z"),
         name);
 }
 

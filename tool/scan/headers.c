@@ -127,17 +127,15 @@ static gconstpointer look_at(const char *path, gconstpointer data)
 
 static gboolean is_worth_following(const Include *include)
 {
-    static Pattern *named;
+    const Pattern *named = PATTERN("\\A[^/].*\\.\\w+\\z");
 
-    return !include->is_guess && pattern_in(pattern_constant(&named, "\\A[^/].*\\.\\w+\\z"), include->name) &&
+    return !include->is_guess && pattern_in(named, include->name) &&
            !frameworks_find(SIGN_OWN_FOLDER, include->name, strlen(include->name));
 }
 
 static gboolean speaks_of_tests(const char *path)
 {
-    static Pattern *slot;
-
-    return pattern_in(pattern_constant(&slot, "(?i)test|helper|support|macros?\\.|check|skip"), path);
+    return pattern_in(PATTERN("(?i)test|helper|support|macros?\\.|check|skip"), path);
 }
 
 static void follow_includes(Headers *headers, const char *text, gsize length, Header *into)
@@ -159,10 +157,8 @@ static void follow_includes(Headers *headers, const char *text, gsize length, He
 
 static gboolean is_test_source(const char *path, const char *text, gsize length)
 {
-    static Pattern *sign;
-
     return strcasestr(path, "test") ||
-           pattern_find(pattern_constant(&sign, "test|TEST|catch2"), text, MIN(length, HEAD_BYTES / 4), 0, NULL);
+           pattern_find(PATTERN("test|TEST|catch2"), text, MIN(length, HEAD_BYTES / 4), 0, NULL);
 }
 
 /* Of headers that include each other, the one that was met second lacks the lessons of the first. */

@@ -126,15 +126,13 @@ static const char *plain_body(const Macro *macro, const char *prefix)
 /* What to write in place of a macro that does nothing but paste, in all of its definitions; else NULL. */
 static const char *plain_macro(const Learning *learning, const Macro *macro, const char *prefix)
 {
-    static Pattern *slot;
     const char *body = plain_body(macro, prefix);
     Match match;
 
     EACH_IN (const Macro, other, learning->macros)
         if (other->name == macro->name && plain_body(other, prefix) != body)
             return NULL;
-    if (!pattern_find(pattern_constant(&slot, "\\A(?:#1|(?<inner>\\w+)\\(#1(?:,#2(?:,#3)?)?\\))\\z"), body,
-                      strlen(body), 0, &match))
+    if (!pattern_find(PATTERN("\\A(?:#1|(?<inner>\\w+)\\(#1(?:,#2(?:,#3)?)?\\))\\z"), body, strlen(body), 0, &match))
         return NULL;
     return interned("%.*s", (int)match_span(&match, "inner").end, body);
 }
@@ -237,11 +235,11 @@ void learn_from_source(LearnedRules *learned, const Rules *rules, const Source *
 
 gboolean learn_may_teach(const Rules *rules, const LearnedRules *taught, const char *text, gsize length)
 {
-    static Pattern *slot;
+    const Pattern *pattern =
+        PATTERN("#[ \\t]*define[ \\t]+\\w++(?:[^\\n\\\\]|\\\\\\r?\\n?)*?(?:TEST\\w*[ \\t]*(?:\\(|\\r?\\n)|"
+                "SKIP\\w*\\(|" GTEST_DISABLED " *##)");
 
-    pattern_constant(&slot, "#[ \\t]*define[ \\t]+\\w++(?:[^\\n\\\\]|\\\\\\r?\\n?)*?(?:TEST\\w*[ \\t]*(?:\\(|\\r?\\n)|"
-                            "SKIP\\w*\\(|" GTEST_DISABLED " *##)");
-    if (pattern_find(slot, text, length, 0, NULL))
+    if (pattern_find(pattern, text, length, 0, NULL))
         return TRUE;
     EACH (const Rule, rule, taught->rules)
         if (pattern_find(rule->trigger, text, length, 0, NULL))

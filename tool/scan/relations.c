@@ -20,14 +20,14 @@ static const Comment *group_comment(const Site *site)
 /* Whether nothing but a comma, comments and a narrowing's directives, and no empty line, lies between two entries. */
 static gboolean entries_touch(const Site *previous, const Site *site)
 {
-    static Pattern *empty_line;
+    const Pattern *empty_line = PATTERN("\\R[ \\t]*\\R");
     const Source *source = site->source;
     const Span gap = {previous->extent.end, site->extent.start};
 
     if (gap.start > gap.end || previous->shape != site->shape || previous->list.start != site->list.start ||
         (source_has_directive(source, gap) && !marks_note_narrowing_above(source, previous->extent.start) &&
          !marks_note_narrowing_above(source, site->extent.start)) ||
-        span_matches(source, gap, pattern_constant(&empty_line, "\\R[ \\t]*\\R"), NULL))
+        span_matches(source, gap, empty_line, NULL))
         return FALSE;
     return site->range.first - previous->range.last <= 1 + token_is(source, previous->range.last + 1, ",");
 }

@@ -185,7 +185,5 @@ int flow_call_of(const Source *source, Range argument)
 
 gboolean flow_is_macro_name(const Source *source, int name)
 {
-    static Pattern *slot;
-
-    return span_matches(source, token_at(source, name)->span, pattern_constant(&slot, "^[A-Z][A-Z0-9_]+$"), NULL);
+    return span_matches(source, token_at(source, name)->span, PATTERN("^[A-Z][A-Z0-9_]+$"), NULL);
 }

@@ -15,13 +15,12 @@ static gboolean begins_directive(const char *text, guint at)
 
 GArray *includes_in(const char *text, gsize length)
 {
-    static Pattern *slot;
+    const Pattern *pattern = PATTERN("#[ \\t]*(?:(?:include(?:_next)?|import)[ \\t]*[\"<](?<name>[^\">\\r\\n]++)"
+                                     "|(?<macro>define)[ \\t]+\\w+[ \\t]+[\"<](?<name>" INCLUDE_NAME "))[\">]");
     GArray *includes = g_array_new(FALSE, FALSE, sizeof(Include));
     Match match;
 
-    pattern_constant(&slot, "#[ \\t]*(?:(?:include(?:_next)?|import)[ \\t]*[\"<](?<name>[^\">\\r\\n]++)"
-                            "|(?<macro>define)[ \\t]+\\w+[ \\t]+[\"<](?<name>" INCLUDE_NAME "))[\">]");
-    for (guint at = 0; pattern_find(slot, text, length, at, &match); at = match_next(&match)) {
+    for (guint at = 0; pattern_find(pattern, text, length, at, &match); at = match_next(&match)) {
         g_autofree char *name = match_text(&match, "name");
         const Include include = {intern(name), text[match_span(&match, "name").start - 1] == '"',
                                  match_span(&match, "macro").end != 0};

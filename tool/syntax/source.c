@@ -84,9 +84,7 @@ void source_unref(Source *source)
 
 gboolean source_is_unit(const char *path)
 {
-    static Pattern *slot;
-
-    return pattern_in(pattern_constant(&slot, "(?i)\\.(?:c|cc|cpp|cxx|c\\+\\+|cu|mm)\\z"), path);
+    return pattern_in(PATTERN("(?i)\\.(?:c|cc|cpp|cxx|c\\+\\+|cu|mm)\\z"), path);
 }
 
 void source_note_flaw(Source *source, guint offset, const char *what)

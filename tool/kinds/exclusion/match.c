@@ -5,9 +5,7 @@
 
 static gboolean is_true(const char *word)
 {
-    static Pattern *slot;
-
-    return pattern_in(pattern_constant(&slot, "(?i)\\A(?:on|true|yes|y|1)\\z"), word);
+    return pattern_in(PATTERN("(?i)\\A(?:on|true|yes|y|1)\\z"), word);
 }
 
 Subjects exclusion_subjects(const Source *source, const Rule *rule, const CmakeCommand *command)
@@ -84,23 +82,21 @@ static void add_surroundings(const Matching *matching, Finding *finding, const G
 /* A source that its path, its list or its CMake file ties to tests; or a plain word in a list of tests. */
 static gboolean names_a_test(const Source *source, const char *list, const char *item)
 {
-    static Pattern *code;
-    static Pattern *word;
+    const Pattern *code = PATTERN("(?i)\\.(?:cc|cpp|cxx|cu|mm)\\z");
+    const Pattern *word = PATTERN("\\A\\w+\\z");
 
-    if (pattern_in(pattern_constant(&word, "\\A\\w+\\z"), item))
+    if (pattern_in(word, item))
         return strcasestr(list, "test") != NULL;
-    return pattern_in(pattern_constant(&code, "(?i)\\.(?:cc|cpp|cxx|cu|mm)\\z"), item) &&
+    return pattern_in(code, item) &&
            (strcasestr(item, "test") || strcasestr(list, "test") || strcasestr(source->path, "test"));
 }
 
 /* What follows the last variable, or parent directory, of a path. */
 static char *known_part(const char *path)
 {
-    static Pattern *slot;
     Match match;
 
-    return pattern_find(pattern_constant(&slot, "\\A(?:.*(?:\\}|\\.\\.?)/)?(?<part>[^${}]+)\\z"), path, strlen(path), 0,
-                        &match)
+    return pattern_find(PATTERN("\\A(?:.*(?:\\}|\\.\\.?)/)?(?<part>[^${}]+)\\z"), path, strlen(path), 0, &match)
                ? match_text(&match, "part")
                : NULL;
 }
@@ -178,12 +174,11 @@ static void add_script_surroundings(const Matching *matching, Finding *finding)
 
 static void find_script_comments(Source *source)
 {
-    static Pattern *slot;
     Match match;
 
-    pattern_constant(&slot, "(?<![^\\s])#(?!!)[^\\r\\n]+");
     for (guint at = source->comments->len ? source->length : 0;
-         pattern_find(slot, source->text, source->length, at, &match); at = match_next(&match))
+         pattern_find(PATTERN("(?<![^\\s])#(?!!)[^\\r\\n]+"), source->text, source->length, at, &match);
+         at = match_next(&match))
         g_array_append_val(source->comments, match.groups[0]);
 }
 
@@ -199,7 +194,7 @@ static gboolean runs_elsewhere(const Source *source, const char *pattern)
 
 static void add_pattern(Matching *matching, const Rule *rule, const GArray *commands, Span body, Span span)
 {
-    static Pattern *one_test;
+    const Pattern *one_test = PATTERN("\\w[^.]*\\.\\w");
     const Source *source = matching->source;
     g_autofree char *pattern = span_text(source, span);
     const int command = commands ? cmake_command_at(commands, span.start) : NONE;
@@ -218,14 +213,12 @@ static void add_pattern(Matching *matching, const Rule *rule, const GArray *comm
     else
         add_surroundings(matching, finding, commands, command);
     /* A whole class of tests, such as *Gpu*, is usually left out for want of a capability. */
-    if (!pattern_in(pattern_constant(&one_test, "\\w[^.]*\\.\\w"), pattern) &&
-        !own_comments_state_fault(matching->rules, finding))
+    if (!pattern_in(one_test, pattern) && !own_comments_state_fault(matching->rules, finding))
         site_withdraw(matching);
 }
 
 static void match_filters(Matching *matching, const Rule *rule)
 {
-    static Pattern *slot;
     Source *source = matching->source;
     g_autoptr(GArray) commands = cmake_is_named(source->path) ? cmake_commands(source) : NULL;
     Match filter;
@@ -233,12 +226,11 @@ static void match_filters(Matching *matching, const Rule *rule)
 
     if (!commands)
         find_script_comments(source);
-    pattern_constant(&slot, "[^:\\s\\\\]+");
     for (guint at = 0; pattern_find(rule->list, source->text, source->length, at, &filter); at = match_next(&filter)) {
         const Span body = match_span(&filter, "body");
 
-        for (guint from = body.start;
-             !source_has_comment(source, body) && pattern_find(slot, source->text, body.end, from, &entry);
+        for (guint from = body.start; !source_has_comment(source, body) &&
+                                      pattern_find(PATTERN("[^:\\s\\\\]+"), source->text, body.end, from, &entry);
              from = match_next(&entry))
             add_pattern(matching, rule, commands, body, entry.groups[0]);
     }

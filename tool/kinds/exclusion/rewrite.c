@@ -57,13 +57,13 @@ static void drop_flag(Rewrite *rewrite, const Match *filter)
 /* Rewrites the whole filter at once, because its colons depend on which patterns stay. */
 static void rewrite_filter(Rewrite *rewrite, const Rule *rule, Span body)
 {
-    static Pattern *slot;
     const Source *source = rewrite->source;
     g_autoptr(GString) kept = g_string_new(NULL);
     Match match;
 
-    pattern_constant(&slot, "(?<pattern>[^:\\s\\\\]+)[:\\s\\\\]*");
-    for (guint at = body.start; pattern_find(slot, source->text, body.end, at, &match); at = match_next(&match))
+    for (guint at = body.start;
+         pattern_find(PATTERN("(?<pattern>[^:\\s\\\\]+)[:\\s\\\\]*"), source->text, body.end, at, &match);
+         at = match_next(&match))
         if (!goes(rewrite, match_span(&match, "pattern")))
             g_string_append_len(kept, source->text + match.groups[0].start,
                                 match.groups[0].end - match.groups[0].start);

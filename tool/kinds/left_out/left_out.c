@@ -73,12 +73,11 @@ static void match(Matching *matching, const Rule *rule, guint offset)
 static gboolean may_match(const Rules *rules, const Rule *rule, const char *text, gsize length, guint offset)
 {
     enum { REACH = 400 };
-    static Pattern *never;
+    const Pattern *never = PATTERN("\\G#[ \\t]*if[ \\t]+(?:0|false)\\b");
     Match match;
 
     if (!site_names_a_test_macro(rules, text, length))
         return FALSE;
-    pattern_constant(&never, "\\G#[ \\t]*if[ \\t]+(?:0|false)\\b");
     for (guint at = offset; pattern_find(rule->trigger, text, length, at, &match); at = match_next(&match)) {
         const Span line = match.groups[0];
 

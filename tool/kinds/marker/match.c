@@ -12,7 +12,6 @@ static gboolean is_named(const Source *source, const Rule *rule, int token)
 /* The header with the calls before it that decorate it, as BOOST_TEST_DECORATOR(...) does. */
 static int header_start(const Source *source, const Rule *rule, const Test *header)
 {
-    static Pattern *slot;
     int first = header->macro;
 
     while (token_is(source, first - 1, ")")) {
@@ -20,7 +19,7 @@ static int header_start(const Source *source, const Rule *rule, const Test *head
 
         if (!flow_is_macro_name(source, macro) ||
             !(is_named(source, rule, macro) ||
-              span_matches(source, token_at(source, macro)->span, pattern_constant(&slot, "_DECORATOR\\z"), NULL)))
+              span_matches(source, token_at(source, macro)->span, PATTERN("_DECORATOR\\z"), NULL)))
             break;
         first = macro;
     }

@@ -64,14 +64,14 @@ static void add_macro_platform(const Matching *matching, Finding *finding, const
 static gboolean is_under_if(const char *text, guint offset)
 {
     enum { LOOKBEHIND = 400 };
-    static Pattern *slot;
+    const Pattern *pattern =
+        PATTERN("(?m)^[ \\t]*(?:\\} else )?if (\\((?:[^()/#\"']++|(?1))*+\\))\\s*+\\{?\\s*+\\w*\\z");
     guint lines = 0;
     guint from = offset;
 
     while (from && offset - from < LOOKBEHIND && (text[from - 1] != '\n' || ++lines < 3))
         from--;
-    pattern_constant(&slot, "(?m)^[ \\t]*(?:\\} else )?if (\\((?:[^()/#\"']++|(?1))*+\\))\\s*+\\{?\\s*+\\w*\\z");
-    return pattern_find(slot, text, offset, from, NULL);
+    return pattern_find(pattern, text, offset, from, NULL);
 }
 
 /* Whether words about a fault stand in the lines around a skip. */
@@ -84,14 +84,13 @@ static gboolean is_near_fault(const Rules *rules, const char *text, gsize length
 
 gboolean skip_may_match(const Rules *rules, const Rule *rule, const char *text, gsize length, guint offset)
 {
-    static Pattern *always;
+    const Pattern *always = PATTERN("\\G\\w*+\\(\\s*(?:true|1)\\b");
     Match match;
 
     if (rule->matcher != MATCHER_SKIP)
         return site_names_a_test_macro(rules, text, length);
     if (rule->states_fault)
         return TRUE;
-    pattern_constant(&always, "\\G\\w*+\\(\\s*(?:true|1)\\b");
     for (guint at = offset; pattern_find(rule->trigger, text, length, at, &match); at = match_next(&match)) {
         const guint start = match.groups[0].start;
 
@@ -115,12 +114,11 @@ static Range statement_at(const Source *source, int name, int function)
 
 static gboolean has_own_condition(const Source *source, const Rule *rule, Range statement)
 {
-    static Pattern *plain;
+    const Pattern *plain = PATTERN("_IF\\z");
     const Range condition = skip_own_condition(source, statement);
 
     /* Even with `true`, a macro such as SKIP_IF_CUDA has one. */
-    if (rule->conditional &&
-        !span_matches(source, token_at(source, statement.first)->span, pattern_constant(&plain, "_IF\\z"), NULL))
+    if (rule->conditional && !span_matches(source, token_at(source, statement.first)->span, plain, NULL))
         return TRUE;
     return rule->conditional && (condition.first != condition.last || !token_in(source, condition.first, "true 1"));
 }

@@ -176,11 +176,10 @@ static const Parameter *parameter_of(const ChangeBuilder *builder, Source *sourc
 /* Whether the value is made of constants alone, so that it is the same at start-up as at any call. */
 static gboolean is_constant(const Parameter *parameter, const Pattern *constructor)
 {
-    static Pattern *constant;
+    const Pattern *constant = PATTERN("\\A(?:k[A-Z_]|[A-Z])");
     const Source *source = parameter->source;
     const Range heading = {syntax_statement_first(source, parameter->function), parameter->function};
 
-    pattern_constant(&constant, "\\A(?:k[A-Z_]|[A-Z])");
     for (int i = parameter->type.first; i <= parameter->value.last; i++) {
         const Span word = token_at(source, i)->span;
         g_autofree char *text = token_text(source, i);

@@ -32,7 +32,7 @@ static int plain_number(const Source *source, Range value)
 
 static void set_type(Site *site, const Tolerance *tolerance)
 {
-    static Pattern *integer;
+    const Pattern *integer = PATTERN("^(?:(?:std::)?(?:u?int\\d+_t|size_t)|(?:(?:un)?signed|int|short|long|char| )+)$");
     const Source *source = site->source;
     Range type = tolerance->type;
 
@@ -42,9 +42,7 @@ static void set_type(Site *site, const Tolerance *tolerance)
         return;
 
     g_autofree char *text = tokens_text(source, type.first, type.last);
-    site->integer = pattern_in(
-        pattern_constant(&integer, "^(?:(?:std::)?(?:u?int\\d+_t|size_t)|(?:(?:un)?signed|int|short|long|char| )+)$"),
-        text);
+    site->integer = pattern_in(integer, text);
     if (site->integer || g_str_equal(text, "float") || g_str_equal(text, "double"))
         site->type = g_steal_pointer(&text);
 }
@@ -81,20 +79,16 @@ static int name_of(const Source *source, const Tolerance *tolerance)
 
 static gboolean is_fractional(const char *literal)
 {
-    static Pattern *slot;
-
-    return pattern_in(pattern_constant(&slot, "\\A(?!0[xX])[\\d']*[.eE]"), literal);
+    return pattern_in(PATTERN("\\A(?!0[xX])[\\d']*[.eE]"), literal);
 }
 
 /* Whether an argument's label or its words say that it bounds an error, as `10 * epsilon()` does. */
 static gboolean speaks_of_error(const Source *source, Range value)
 {
-    static Pattern *slot;
     g_autofree char *text =
         span_text(source, (Span){token_at(source, value.first - 1)->span.end, token_at(source, value.last)->span.end});
 
-    return pattern_in(
-        pattern_constant(&slot, "(?i)/\\*\\s*\\w*(?:err(?:or)?|tolerance)\\s*=|epsilon|\\b(?:float|double)\\b"), text);
+    return pattern_in(PATTERN("(?i)/\\*\\s*\\w*(?:err(?:or)?|tolerance)\\s*=|epsilon|\\b(?:float|double)\\b"), text);
 }
 
 /* Whether an argument is made of whole numbers, where the rule is for fractions. Another overload takes it, then. */
@@ -294,12 +288,11 @@ static void add_labelled(Matching *matching, const Rule *rule, int number)
 
 static void match_label(Matching *matching, const Rule *rule, guint offset)
 {
-    static Pattern *label;
+    const Pattern *label = PATTERN("\\A/\\*\\s*\\w+\\s*=?\\s*\\*/\\z");
     const Source *source = matching->source;
     const int index = source_comment_after(source, offset);
     Match match;
 
-    pattern_constant(&label, "\\A/\\*\\s*\\w+\\s*=?\\s*\\*/\\z");
     if ((guint)index == source->comments->len)
         return;
 
@@ -320,11 +313,9 @@ static void match_label(Matching *matching, const Rule *rule, guint offset)
 gboolean tolerance_may_match(G_GNUC_UNUSED const Rules *rules, const Rule *rule, const char *text, gsize length,
                              G_GNUC_UNUSED guint offset)
 {
-    static Pattern *slot;
-
     return !rule->through_helpers ||
-           pattern_find(pattern_constant(&slot, "(?:float|double)(?: const)?&? +\\w+ *= *[\\d.][\\w.+-]*\\s*[,)]"),
-                        text, length, 0, NULL);
+           pattern_find(PATTERN("(?:float|double)(?: const)?&? +\\w+ *= *[\\d.][\\w.+-]*\\s*[,)]"), text, length, 0,
+                        NULL);
 }
 
 void tolerance_match(Matching *matching, const Rule *rule, guint offset)

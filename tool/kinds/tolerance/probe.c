@@ -83,7 +83,6 @@ static gboolean stands_in_assertion(const ChangeBuilder *builder, const Source *
 /* A few steps of the type that is compared, at 1. A double is taken only where the value shows that it is one. */
 static double floor_of(const Finding *finding)
 {
-    static Pattern *slot;
     const Site *site = finding->site;
     const Span written = tokens_span(
         site->source, MAX(site->range.first - 4, syntax_statement_first(site->source, site->anchor)), site->range.last);
@@ -91,8 +90,7 @@ static double floor_of(const Finding *finding)
 
     if (site->integer)
         return 0;
-    if (span_matches(site->source, written,
-                     pattern_constant(&slot, "(?i)\\b(?:(?<brain>bfloat16)|half|_{0,2}f(?:loat|p)16(?:_t)?)\\b"),
+    if (span_matches(site->source, written, PATTERN("(?i)\\b(?:(?<brain>bfloat16)|half|_{0,2}f(?:loat|p)16(?:_t)?)\\b"),
                      &match))
         return ldexp(ULPS, match_span(&match, "brain").end ? -BFLOAT_BITS : -HALF_BITS);
     return g_strcmp0(site->type, "double") == 0 ||
@@ -217,18 +215,16 @@ static const char *given(const char *label, gboolean is_argument)
 /* A macro's body has no tokens, so there its bytes have to tell. */
 static gboolean is_whole_argument(const Occurrence *read)
 {
-    static Pattern *before;
-    static Pattern *after;
+    const Pattern *before = PATTERN("(?:,|\\w\\()[\\s\\\\]*\\z");
+    const Pattern *after = PATTERN("\\A[\\s\\\\]*[,)]");
     Source *source = read->source;
 
     if (read->token != NONE)
         return flow_call_of(source, (Range){syntax_qualified_start(source, read->token), read->token}) != NONE;
 
     const Span directive = directive_at(source, read->directive)->span;
-    return span_matches(source, (Span){directive.start, read->span.start},
-                        pattern_constant(&before, "(?:,|\\w\\()[\\s\\\\]*\\z"), NULL) &&
-           span_matches(source, (Span){read->span.end, directive.end}, pattern_constant(&after, "\\A[\\s\\\\]*[,)]"),
-                        NULL);
+    return span_matches(source, (Span){directive.start, read->span.start}, before, NULL) &&
+           span_matches(source, (Span){read->span.end, directive.end}, after, NULL);
 }
 
 static void probe_reads(const ChangeBuilder *builder)

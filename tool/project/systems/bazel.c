@@ -35,11 +35,9 @@ static void add_configured_start(const Project *project, const char *command, GP
 /* `query` refuses the options of a build, but needs those that say where other repositories are. */
 static gboolean is_for_query(const char *option)
 {
-    static Pattern *slot;
-
-    return pattern_in(pattern_constant(&slot, "\\A--(?:(?:override_repository|override_module|distdir|repository_cache|"
-                                              "registry|vendor_dir|lockfile_mode|deleted_packages)="
-                                              "|(?:no)?(?:enable_bzlmod|enable_workspace|fetch)\\b)"),
+    return pattern_in(PATTERN("\\A--(?:(?:override_repository|override_module|distdir|repository_cache|"
+                              "registry|vendor_dir|lockfile_mode|deleted_packages)="
+                              "|(?:no)?(?:enable_bzlmod|enable_workspace|fetch)\\b)"),
                       option);
 }
 

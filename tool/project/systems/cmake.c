@@ -27,16 +27,15 @@ static int compare_names(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointe
 /* From name to CacheEntry. The file is read rather than the API's copy, since a failed run writes it too. */
 static GTree *read_cache(const Project *project)
 {
-    static Pattern *slot;
+    const Pattern *pattern = PATTERN("(?m)^(?<name>[\\w.+-]+):(?<type>[A-Z]+)=(?<value>[^\\r\\n]*)");
     g_autofree char *path = g_build_filename(project->directory, "CMakeCache.txt", NULL);
     g_autofree char *text = NULL;
     GTree *cache = g_tree_new_full(compare_names, NULL, g_free, cache_entry_free);
     gsize length = 0;
     Match match;
 
-    pattern_constant(&slot, "(?m)^(?<name>[\\w.+-]+):(?<type>[A-Z]+)=(?<value>[^\\r\\n]*)");
     g_file_get_contents(path, &text, &length, NULL);
-    for (guint at = 0; text && pattern_find(slot, text, length, at, &match); at = match_next(&match)) {
+    for (guint at = 0; text && pattern_find(pattern, text, length, at, &match); at = match_next(&match)) {
         const Span value = match_span(&match, "value");
         CacheEntry *entry = g_new0(CacheEntry, 1);
 
@@ -55,9 +54,7 @@ static const char *cached(GTree *cache, const char *name)
 
 static gboolean is_true(const char *value)
 {
-    static Pattern *slot;
-
-    return pattern_in(pattern_constant(&slot, "(?i)\\A(?:on|yes|true|y|[1-9]\\d*)\\z"), value);
+    return pattern_in(PATTERN("(?i)\\A(?:on|yes|true|y|[1-9]\\d*)\\z"), value);
 }
 
 static gboolean may_name_dependency(const char *option)
@@ -311,7 +308,6 @@ static void copy_user_presets(const Project *project)
 /* A preset's variables hold for its build and its tests too, which are started here without it. */
 static gboolean read_preset_environment(Project *project, GError **error)
 {
-    static Pattern *slot;
     g_autoptr(GPtrArray) words = strings_new();
     g_autoptr(GString) answer = g_string_new(NULL);
     Match match;
@@ -321,8 +317,9 @@ static gboolean read_preset_environment(Project *project, GError **error)
         return FALSE;
 
     const char *section = strstr(answer->str, "Preset environment variables:");
-    pattern_constant(&slot, "(?m)^  (?<name>\\w+)=\"(?<value>.*)\"$");
-    for (guint at = 0; section && pattern_find(slot, section, strlen(section), at, &match); at = match_next(&match)) {
+    for (guint at = 0; section && pattern_find(PATTERN("(?m)^  (?<name>\\w+)=\"(?<value>.*)\"$"), section,
+                                               strlen(section), at, &match);
+         at = match_next(&match)) {
         const Span value = match_span(&match, "value");
         g_autofree char *name = match_text(&match, "name");
 

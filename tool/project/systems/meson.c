@@ -95,7 +95,7 @@ static gboolean read_links(const Project *project, GError **error)
 /* The value of a key in a machine file's section, as its quoted strings. Constants are not worked out. */
 static void read_machine_key(const char *text, const char *section, const char *key, GPtrArray *words)
 {
-    static Pattern *string;
+    const Pattern *string = PATTERN("'(?<word>[^'\\n]+)'");
     g_autofree char *expression =
         g_strdup_printf("(?m)^\\[%s\\].*\\n(?:(?!\\[).*\\n)*?\\s*%s\\s*=\\s*(?<value>\\[[^]]*\\]|.*)", section, key);
     g_autoptr(Pattern) pattern = pattern_new(expression, NULL);
@@ -105,7 +105,6 @@ static void read_machine_key(const char *text, const char *section, const char *
         return;
 
     const Span value = match_span(&match, "value");
-    pattern_constant(&string, "'(?<word>[^'\\n]+)'");
     for (guint at = value.start; pattern_find(string, text, value.end, at, &match); at = match_next(&match))
         g_ptr_array_add(words, match_text(&match, "word"));
 }

@@ -21,14 +21,13 @@ static guint committed_line(const GPtrArray *edits, const char *path, guint line
 /* Errors in the overlay's files become remarks. The first error of all becomes the `ending`. */
 static void read_errors(const char *text, GHashTable *overlay, const GPtrArray *edits, Observation *observation)
 {
-    static Pattern *slot;
+    const Pattern *pattern =
+        PATTERN("(?m)^(?<file>(?:\\w:)?[^:(\\n]++)[:(](?<line>\\d++)[\\d:,) ]++(?<error>(?:fatal )?error\\b[^\\n]*)");
     g_autoptr(GList) paths = g_hash_table_get_keys(overlay);
     const gsize length = strlen(text);
     Match match;
 
-    pattern_constant(
-        &slot, "(?m)^(?<file>(?:\\w:)?[^:(\\n]++)[:(](?<line>\\d++)[\\d:,) ]++(?<error>(?:fatal )?error\\b[^\\n]*)");
-    for (guint at = 0; observation->remarks->len < MOST_ERRORS && pattern_find(slot, text, length, at, &match);
+    for (guint at = 0; observation->remarks->len < MOST_ERRORS && pattern_find(pattern, text, length, at, &match);
          at = match_next(&match)) {
         g_autofree char *file = g_strdelimit(match_text(&match, "file"), "\\", '/');
         g_autofree char *name = g_path_get_basename(file);
@@ -56,11 +55,9 @@ static const char *purpose_text(const Job *job)
 /* A linker names no line, so its first complaint has to do. */
 static const char *first_complaint(const char *log)
 {
-    static Pattern *slot;
     Match match;
 
-    if (!pattern_find(pattern_constant(&slot, "(?im)^(?<line>.*\\b(?:error|undefined)\\b.*)"), log, strlen(log), 0,
-                      &match))
+    if (!pattern_find(PATTERN("(?im)^(?<line>.*\\b(?:error|undefined)\\b.*)"), log, strlen(log), 0, &match))
         return "the build failed";
 
     g_autofree char *line = match_text(&match, "line");

@@ -5,26 +5,23 @@
 
 static char *version_of(const SweepInput *input, const char *sdk)
 {
-    static Pattern *bare;
+    const Pattern *bare = PATTERN("(?<version>\\d+(?:\\.\\d+)+)");
     char *version = wording_version(input->config->rules, sdk);
     Match match;
 
     if (version)
         return version;
-    return pattern_find(pattern_constant(&bare, "(?<version>\\d+(?:\\.\\d+)+)"), sdk, strlen(sdk), 0, &match)
-               ? match_text(&match, "version")
-               : g_strdup(input->pinned);
+    return pattern_find(bare, sdk, strlen(sdk), 0, &match) ? match_text(&match, "version") : g_strdup(input->pinned);
 }
 
 /* What `identify` printed, if that is the version of something other than an SDK, such as "libfoo 1.2". */
 static char *other_product(const Config *config, const char *identity)
 {
-    static Pattern *product;
+    const Pattern *product =
+        PATTERN("\\A\\s*(?!(?i:sdk|version)\\b)(?<all>[A-Za-z][\\w+-]* (?:\\([^():]*\\) )?v?\\d+(?:\\.\\d+)+)");
     g_autofree char *version = wording_version(config->rules, identity);
     Match match;
 
-    pattern_constant(&product,
-                     "\\A\\s*(?!(?i:sdk|version)\\b)(?<all>[A-Za-z][\\w+-]* (?:\\([^():]*\\) )?v?\\d+(?:\\.\\d+)+)");
     if (version || config->pin_file || (config->sdk_names && *config->sdk_names) ||
         !pattern_find(product, identity, strlen(identity), 0, &match))
         return NULL;

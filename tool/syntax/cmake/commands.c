@@ -54,7 +54,8 @@ static void add_command(Reader *reader, CmakeCommand command)
 
 GArray *cmake_commands(Source *source)
 {
-    static Pattern *slot;
+    const Pattern *pattern = PATTERN("#\\[(=*)\\[(?s:.*?)\\]\\1\\]|#[^\\r\\n]*|[()]|\\[(=*)\\[(?s:.*?)\\]\\2\\]|"
+                                     "(?:\"(?:[^\"\\\\]++|\\\\(?s:.))*+\"|[^\\s()#\"\\\\]++|\\\\.)++");
     g_autoptr(GArray) openers = g_array_new(FALSE, FALSE, sizeof(int));
     Reader reader = {source, g_array_new(FALSE, FALSE, sizeof(CmakeCommand)), openers, 0};
     const gboolean lacks_comments = !source->comments->len;
@@ -63,9 +64,7 @@ GArray *cmake_commands(Source *source)
     Match match;
 
     g_array_set_clear_func(reader.commands, command_clear);
-    pattern_constant(&slot, "#\\[(=*)\\[(?s:.*?)\\]\\1\\]|#[^\\r\\n]*|[()]|\\[(=*)\\[(?s:.*?)\\]\\2\\]|"
-                            "(?:\"(?:[^\"\\\\]++|\\\\(?s:.))*+\"|[^\\s()#\"\\\\]++|\\\\.)++");
-    for (guint at = source_line_start(source, 0); pattern_find(slot, source->text, source->length, at, &match);
+    for (guint at = source_line_start(source, 0); pattern_find(pattern, source->text, source->length, at, &match);
          at = match_next(&match)) {
         const Span span = match.groups[0];
         const char first = source->text[span.start];

@@ -43,17 +43,15 @@ static gboolean read_body(const char *text, guint length, Hunk *hunk, guint *lin
 
 GArray *hunks_read(const char *text, guint length)
 {
-    static Pattern *header;
-    static Pattern *opening;
+    const Pattern *header =
+        PATTERN("\\G@@ -(?<old>\\d{1,9})(?:,(?<olds>\\d{1,9}))? \\+(?<new>\\d{1,9})(?:,(?<news>\\d{1,9}))? @@"
+                "(?<heading>[^\\n]*\\n)");
+    const Pattern *opening = PATTERN("\\G(?:(?<first>diff |Index: )|--- [^\\n]*\\n\\+\\+\\+ (?<file>[^\\t\\r\\n]*))");
     GArray *hunks = g_array_new(FALSE, FALSE, sizeof(Hunk));
     Hunk hunk = {0};
     gboolean in_section = FALSE;
     Match match;
 
-    pattern_constant(&header,
-                     "\\G@@ -(?<old>\\d{1,9})(?:,(?<olds>\\d{1,9}))? \\+(?<new>\\d{1,9})(?:,(?<news>\\d{1,9}))? @@"
-                     "(?<heading>[^\\n]*\\n)");
-    pattern_constant(&opening, "\\G(?:(?<first>diff |Index: )|--- [^\\n]*\\n\\+\\+\\+ (?<file>[^\\t\\r\\n]*))");
     for (guint at = 0, line = 1; at < length;) {
         if (pattern_find(header, text, length, at, &match)) {
             hunk.section = in_section ? (Span){hunk.section.start, at} : (Span){at, at};

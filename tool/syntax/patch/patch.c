@@ -27,10 +27,9 @@ static char *list_in(const Rules *rules, const char *text, gsize length)
 /* Whether a hunk begins among the elements of an array or initializer list. */
 static gboolean begins_in_list(const GString *side)
 {
-    static Pattern *slot;
+    const Pattern *pattern = PATTERN("\\A(?:\\s|//[^\\n]*+|#[^\\n]*+)*+(?:\\w+\\(|\\{)?\\s*L?\"[^\\n;]*[,}]");
 
-    pattern_constant(&slot, "\\A(?:\\s|//[^\\n]*+|#[^\\n]*+)*+(?:\\w+\\(|\\{)?\\s*L?\"[^\\n;]*[,}]");
-    return pattern_find(slot, side->str, side->len, 0, NULL);
+    return pattern_find(pattern, side->str, side->len, 0, NULL);
 }
 
 /* `list` opens the innermost bracket around the hunk's beginning, unless it is NULL. Of twin branches, the first
@@ -38,16 +37,15 @@ static gboolean begins_in_list(const GString *side)
 static void balance_brackets(const GString *side, const char *list, const Balance *ends)
 {
     static const char pairs[] = "()[]{}";
-    static Pattern *slot;
+    const Pattern *pattern =
+        PATTERN("(?:(?m:^[ \\t]*#[ \\t]*el(?s:.*?)^[ \\t]*#[ "
+                "\\t]*endif)|//[^\\n]*+|/\\*(?s:.*?)\\*/|R\"(\\w*)\\((?s:.*?)\\)\\1\"|\"(?:[^\"\\\\\\n]|\\\\.)*+\"|"
+                "'(?:[^'\\\\\\n]|\\\\.)')(*SKIP)(*F)|[][(){}]");
     g_autoptr(GString) open = g_string_new(list ? "{" : "");
     Match match;
 
-    pattern_constant(
-        &slot, "(?:(?m:^[ \\t]*#[ \\t]*el(?s:.*?)^[ \\t]*#[ "
-               "\\t]*endif)|//[^\\n]*+|/\\*(?s:.*?)\\*/|R\"(\\w*)\\((?s:.*?)\\)\\1\"|\"(?:[^\"\\\\\\n]|\\\\.)*+\"|"
-               "'(?:[^'\\\\\\n]|\\\\.)')(*SKIP)(*F)|[][(){}]");
     g_string_append(ends->before, list ? list : "");
-    for (guint at = 0; pattern_find(slot, side->str, side->len, at, &match); at = match_next(&match)) {
+    for (guint at = 0; pattern_find(pattern, side->str, side->len, at, &match); at = match_next(&match)) {
         const char *sign = strchr(pairs, side->str[match.groups[0].start]);
 
         if ((sign - pairs) % 2 == 0)
@@ -63,12 +61,11 @@ static void balance_brackets(const GString *side, const char *list, const Balanc
 
 static void balance_conditionals(const GString *side, const Balance *ends)
 {
-    static Pattern *slot;
+    const Pattern *pattern = PATTERN("(?m)^[ \\t]*#[ \\t]*(?:(?<if>if)|el|(?<end>endif))");
     guint depth = 0;
     Match match;
 
-    pattern_constant(&slot, "(?m)^[ \\t]*#[ \\t]*(?:(?<if>if)|el|(?<end>endif))");
-    for (guint at = 0; pattern_find(slot, side->str, side->len, at, &match); at = match_next(&match)) {
+    for (guint at = 0; pattern_find(pattern, side->str, side->len, at, &match); at = match_next(&match)) {
         const gboolean opens = match_span(&match, "if").end > 0;
 
         if (!opens && !depth)
@@ -90,13 +87,11 @@ static void add_unnumbered(GString *view, GArray *lines, const char *text)
 
 static gboolean adds_to_cxx(const char *text, const Hunk *hunk)
 {
-    static Pattern *file;
-    static Pattern *string;
+    const Pattern *file = PATTERN("(?i)\\.(?:cc?|cpp|cxx|h|hpp|inc)\"?\\z");
+    const Pattern *string = PATTERN("\\n\\+[^\\n\"]*\"");
 
-    return pattern_find(pattern_constant(&file, "(?i)\\.(?:cc?|cpp|cxx|h|hpp|inc)\"?\\z"), text, hunk->file.end,
-                        hunk->file.start, NULL) &&
-           pattern_find(pattern_constant(&string, "\\n\\+[^\\n\"]*\""), text, hunk->body.end, hunk->body.start - 1,
-                        NULL);
+    return pattern_find(file, text, hunk->file.end, hunk->file.start, NULL) &&
+           pattern_find(string, text, hunk->body.end, hunk->body.start - 1, NULL);
 }
 
 /* A list whose declaration is not in the hunk has the name in its heading, or else any that a rule takes for one. */
