@@ -2,7 +2,6 @@
 #include "hw/device.h"
 #include "hw/files.h"
 #include "hw/launch.h"
-#include <string.h>
 
 enum { ATTEMPTS = 3, MOST_DEVICES_LOST_BY_ONE_JOB = 2 };
 

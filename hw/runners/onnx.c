@@ -1,7 +1,6 @@
 /* ONNX Runtime's onnx_test_runner and its twin for plugins, one case at a time: the summary counts results but does not
  * name the passes. They exit with 0 when they ran nothing, and when an operator is not implemented. */
 #include "hw/runners/runner.h"
-#include <string.h>
 
 static void add_arguments(const HwJob *job, G_GNUC_UNUSED const char *report, GPtrArray *words)
 {

@@ -54,7 +54,7 @@ static const Row rows[] = {
      VERDICT_NEEDED,
      "on second"},
 
-    {"floor/stops-there", {.value = "1e-3f", .need = {0}}, VERDICT_LOOSE, "be 1e-6f:"},
+    {"floor/stops-there", {.value = "1e-3f", .need = {0}}, VERDICT_LOOSE, "be 5e-7f:"},
     {"floor/is-there", {.value = "5e-7f", .need = {0}}, VERDICT_UNPROVEN, "as tight as it can sensibly be"},
     {"floor/is-under-it", {.value = "1e-8f", .need = {0}}, VERDICT_UNPROVEN, "as tight as it can sensibly be"},
     {"floor/far-away", {.value = "1e6", .need = {3e-5}}, VERDICT_LOOSE, NULL},
@@ -84,7 +84,7 @@ static double ceiling_of(const Plant *plant)
     if (plant->integer)
         return floor(need_of(plant) * MARGIN + 1e-9);
     if (need_of(plant) <= LAB_FLOOR)
-        return pow(10, ceil(log10(LAB_FLOOR)));
+        return 5e-7;
     return need_of(plant) * MARGIN * PRECISION * ROUNDING;
 }
 
@@ -95,7 +95,10 @@ static void check_proposal(const Plant *plant, const Decision *decision)
         return;
 
     const double proposed = literal_value(decision->proposed);
-    g_assert_cmpfloat(proposed, >=, plant->integer ? need_of(plant) : MAX(need_of(plant), LAB_FLOOR) * MARGIN - 1e-15);
+    g_assert_cmpfloat(proposed, >=,
+                      plant->integer               ? need_of(plant)
+                      : need_of(plant) > LAB_FLOOR ? need_of(plant) * MARGIN - 1e-15
+                                                   : LAB_FLOOR);
     g_assert_cmpfloat(proposed, <=, ceiling_of(plant));
     g_assert_cmpfloat(proposed, <=, decision->finding->number * WORTH_TIGHTENING * (1 + 1e-9));
     EACH_IN (const Evidence, evidence, decision->evidence) {

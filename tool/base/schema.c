@@ -7,7 +7,6 @@
 #include "tool/base/packing.h"
 #include "tool/base/text.h"
 #include <errno.h>
-#include <math.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <yaml.h>

@@ -1,7 +1,6 @@
 #include "tool/cli/flags.h"
 
 #include "hw/words.h"
-#include <string.h>
 
 #define SWEEPING "verify fix bot bisect export"
 #define BUILDING SWEEPING " import doctor"

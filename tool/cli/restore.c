@@ -4,7 +4,6 @@
 #include "tool/cli/cli.h"
 #include "tool/git/commit.h"
 #include "tool/git/diff.h"
-#include <string.h>
 
 static gboolean commit(const Cli *cli, const Restoration *restoration, const git_oid *base, const char *usual_branch,
                        GError **error)

@@ -1,7 +1,6 @@
 #include "tool/comments/nearby_comments.h"
 
 #include "tool/comments/headings.h"
-#include <string.h>
 
 enum { MOST_BRANCHES = 64, LONGEST_BASE_LIST = 64 };
 

@@ -509,7 +509,8 @@ static void read_lone_places(const Clause *clause)
 
 GArray *places_find(const Rules *rules, const char *text, Reach reach)
 {
-    static Pattern *cue; /* without one of these words there is no name to find, nor a width to drop */
+    /* Without one of these words there is no name to find, nor a width to drop. */
+    const Pattern *cue = PATTERN("(?i)\\b(?:on|under|except|only|specific)\\b|bit");
     g_autoptr(GArray) words = g_array_new(FALSE, FALSE, sizeof(Word));
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(NamedPlace));
     GArray *named = g_array_new(FALSE, FALSE, sizeof(NamedPlace));

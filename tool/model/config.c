@@ -4,7 +4,6 @@
 #include "tool/base/embedded.h"
 #include "tool/base/error.h"
 #include "tool/model/condition_text.h"
-#include <string.h>
 
 #define TARGET_PRESETS "hw/presets/targets"
 

@@ -58,7 +58,7 @@ typedef struct {
     const char *reason, *help;
     const char *proposed;  /* the tightened value as it will be written */
     const char *narrow_to; /* the condition or skip that could limit it to the targets that need it, or NULL */
-    const char *narrowing; /* if the cleanup does so, the limit as text */
+    const char *narrowing; /* if the cleanup does so, the Narrowing as text */
     const char *mended_in; /* the SDK release from which on it is not needed, if that is known */
     const char *passes_on; /* if all that it lacks is another target: those on which it passed. Else NULL. */
     Claim proof[OBLIGATION_COUNT];

@@ -29,7 +29,7 @@ typedef struct {
     Action action;
     Fallback fallback;
     const char *text;   /* the value as it is to be written; for an annotation, the SDK and its version */
-    const char *detail; /* an annotation's failure line, a narrowing's limit as text, or NULL */
+    const char *detail; /* an annotation's failure line, a Narrowing as text, or NULL */
 } Member;
 
 /* The value of a trial that keeps its workaround: its test need not run, and must not fail. */

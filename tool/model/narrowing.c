@@ -4,9 +4,10 @@
 
 static const char *const keys[] = {"if", "skip", "on", "places", "value"};
 
-const char *narrowing_to_text(const Narrowing *limit)
+const char *narrowing_to_text(const Narrowing *narrowing)
 {
-    const char *const values[] = {limit->condition, limit->skips, limit->targets, limit->places, limit->value};
+    const char *const values[] = {narrowing->condition, narrowing->skips, narrowing->targets, narrowing->places,
+                                  narrowing->value};
     g_autoptr(GString) text = g_string_new(NULL);
 
     for (gsize i = 0; i < G_N_ELEMENTS(keys); i++) {
@@ -28,9 +29,9 @@ Narrowing narrowing_from_text(const char *text)
     return (Narrowing){values[0], values[1], values[2] ? values[2] : "", values[3] ? values[3] : "", values[4]};
 }
 
-const char *narrowing_spelling(const Narrowing *limit)
+const char *narrowing_spelling(const Narrowing *narrowing)
 {
-    g_autofree char *skips = limit->skips ? g_strdelimit(g_strdup(limit->skips), "\n", ' ') : NULL;
+    g_autofree char *skips = narrowing->skips ? g_strdelimit(g_strdup(narrowing->skips), "\n", ' ') : NULL;
 
-    return limit->condition ? limit->condition : intern(skips);
+    return narrowing->condition ? narrowing->condition : intern(skips);
 }

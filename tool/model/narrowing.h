@@ -45,9 +45,9 @@ typedef struct {
 } Narrowing;
 
 /* One word, as jobs and commit trailers store it. */
-const char *narrowing_to_text(const Narrowing *limit);
+const char *narrowing_to_text(const Narrowing *narrowing);
 /* Text that is no limit gives one with neither a condition nor skips. */
 Narrowing narrowing_from_text(const char *text);
 
 /* The condition or the statements on one line; NULL if it has neither. */
-const char *narrowing_spelling(const Narrowing *limit);
+const char *narrowing_spelling(const Narrowing *narrowing);

@@ -5,7 +5,6 @@
 #include "tool/project/suites.h"
 #include "tool/project/switches.h"
 #include "tool/project/systems/system.h"
-#include <string.h>
 #include <unistd.h>
 
 /* Says how the directory was configured. It is written last, so a directory without it is not to be trusted. */

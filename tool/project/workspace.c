@@ -7,7 +7,6 @@
 #include "tool/project/project.h"
 #include <errno.h>
 #include <fcntl.h>
-#include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
 

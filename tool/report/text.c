@@ -2,7 +2,6 @@
  * changes, and the totals. */
 #include "tool/project/vendored.h"
 #include "tool/report/report.h"
-#include <string.h>
 
 /* So many findings that were not run for one cause get one line together. */
 enum { FEWEST_IN_A_GROUP = 3 };

@@ -3,7 +3,6 @@
 #include "tool/frameworks/gtest.h"
 #include "tool/kinds/kind.h"
 #include "tool/scan/identity.h"
-#include <math.h>
 #include <string.h>
 
 /* From the surest way to recognise a finding to the loosest. Values come first, so that an override added beside an

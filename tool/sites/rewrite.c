@@ -43,7 +43,7 @@ gboolean rewrite_macro_names(const Source *source, int declaration)
     return FALSE;
 }
 
-void rewrite_touch(Rewrite *rewrite, int branch)
+static void rewrite_touch(Rewrite *rewrite, int branch)
 {
     if (branch != NONE)
         g_hash_table_add(rewrite->touched, GINT_TO_POINTER(branch_at(rewrite->source, branch)->head));

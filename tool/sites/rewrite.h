@@ -56,7 +56,6 @@ void rewrite_drop_comment(Rewrite *rewrite, int index);
 void rewrite_drop_directive(Rewrite *rewrite, int index);
 /* Deletes the last items of a bracket, from `comma` through `last`, and moves the closing brackets up. */
 void rewrite_drop_tail(Rewrite *rewrite, int comma, int last);
-void rewrite_touch(Rewrite *rewrite, int branch);
 
 /* Drops a branch's content. Comments that were read and kept stay, unless the kept branch has them too. */
 void rewrite_drop_branch(Rewrite *rewrite, const Branch *branch, const Branch *kept);

@@ -2,7 +2,6 @@
 
 #include "tool/syntax/conditions.h"
 #include "tool/syntax/flow.h"
-#include <string.h>
 
 enum { LONGEST_SHOWN_LINE = 400 };
 

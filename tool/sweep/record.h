@@ -1,5 +1,6 @@
-/* The observations of a sweep, sorted for looking up. They are only ever added. Runs are counted here for the findings
- * that they speak of, and what the counts mean is left to assess.h. */
+/* The observations of a sweep, sorted for looking up. They are only ever added. Results are counted by cell, by how the
+ * test was set up, and by test. Their origin decides what they count as, and what the counts mean is left to assess.h.
+ */
 #pragma once
 #include "tool/base/text.h"
 #include "tool/model/observation.h"
@@ -23,7 +24,7 @@ typedef struct {
     guint cut_off;                 /* runs during which the device was lost */
     const char *settled_failure;   /* its own, in a sweep that finished; counted nowhere else */
     gboolean died, hung;
-    gboolean missed; /* some run did not reach the finding */
+    gboolean missed; /* some run did not reach the change */
     const char *failure;
     const char *failed; /* as in the TestResult of that failure */
     Outcome other;      /* OUTCOME_PASSED, unless a run neither passed nor failed */
@@ -32,12 +33,12 @@ typedef struct {
     guint cases;
     double seconds;
     GPtrArray *labels; /* of its passes; may be NULL */
-    /* After a shared failure: the most tests in its next process, and findings set in its test. 0 is no limit. */
+    /* After a shared failure: the most tests in its next process, and changes set in its test. 0 is no limit. */
     guint largest_batch, largest_crowd;
     GPtrArray *shared_failures; /* may be NULL */
 } Tally;
 
-/* One way in which a finding was tried on one cell. */
+/* One way in which a change was tried on one cell. */
 typedef struct {
     Purpose purpose;
     const char *value;
@@ -80,9 +81,9 @@ typedef struct {
     GHashTable *outside;      /* labels hit outside any test */
     GHashTable *scores;       /* a suite, a file, or "" for the program -> Score */
 
-    GHashTable *attempts; /* finding -> Attempt */
-    GHashTable *tried;    /* findings that have run in this sweep */
-    GHashTable *recalled; /* finding -> Remark */
+    GHashTable *attempts; /* change -> Attempt */
+    GHashTable *tried;    /* changes that have run in this sweep */
+    GHashTable *recalled; /* change -> Remark */
 } CellRecord;
 
 typedef struct {
@@ -94,7 +95,7 @@ typedef struct {
     const Observation *probed;  /* the latest probe build that worked */
     GHashTable *probed_changes; /* its members */
     const Observation *rewritten;
-    GHashTable *flaky; /* findings of which one test both passed and failed in one Attempt */
+    GHashTable *flaky; /* changes of which one test both passed and failed in one Attempt */
     GPtrArray *shared_failures;
 } Record;
 
@@ -110,7 +111,7 @@ const CellRecord *record_cell(const Record *record, const char *cell);
 
 /* NULL if there is none. */
 const Observation *record_find(const Record *record, const char *key);
-const Attempt *record_attempt(const CellRecord *cell, const char *finding, Purpose purpose, const char *value,
+const Attempt *record_attempt(const CellRecord *cell, const char *id, Purpose purpose, const char *value,
                               gboolean with_disabled);
 
 /* An empty one if the test has not run. `attempt` may be NULL. */

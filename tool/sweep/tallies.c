@@ -1,6 +1,6 @@
 /* Counts what one process shows about each of its trials.
  *
- * A pass counts only from a process that then ended well. A failure counts for a finding only if no other was set in
+ * A pass counts only from a process that then ended well. A failure counts for a change only if no other was set in
  * that test. What cannot be laid at one door is a shared failure, and halves the company that its trials may have next.
  */
 #include "tool/sweep/record.h"
@@ -30,10 +30,10 @@ void attempt_free(Attempt *attempt)
     g_free(attempt);
 }
 
-const Attempt *record_attempt(const CellRecord *cell, const char *finding, Purpose purpose, const char *value,
+const Attempt *record_attempt(const CellRecord *cell, const char *id, Purpose purpose, const char *value,
                               gboolean with_disabled)
 {
-    EACH (const Attempt, attempt, lists_get(cell->attempts, finding))
+    EACH (const Attempt, attempt, lists_get(cell->attempts, id))
         if (attempt->purpose == purpose && attempt->value == value && attempt->with_disabled == with_disabled)
             return attempt;
     return NULL;

@@ -226,13 +226,6 @@ static GPtrArray *spellings(const Source *source, int token)
     return names;
 }
 
-gboolean outline_may_spell(const Source *source, int token, const char *name)
-{
-    g_autoptr(GPtrArray) names = spellings(source, token);
-
-    return strings_contain(names, name);
-}
-
 static void add_own_keys(const Source *source, const Test *test, GPtrArray *keys)
 {
     if (test->suite == NONE) {

@@ -64,7 +64,7 @@ def test_only_a_raised_or_excused_bound_is_changed(project, transport):
         "RaisedTooFar": pytest.approx(0.0105, rel=0.015),
         "Excused": pytest.approx(0.0021, rel=0.015),
         "ExcusedAndExact": 1e-5,
-        "Retried": 1e-6,
+        "Retried": 5e-7,
     }
     cleaned = project.cleaned("t.cc")
     assert "Near(5e-4, /*tolerance=*/0.001f)" in cleaned and "{ HasDefault(0); }" in cleaned

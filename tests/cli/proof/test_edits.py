@@ -2,7 +2,6 @@
 
 from proofs import named, outcomes, replaced
 
-FLT_EPSILON = 2**-23
 
 HELPERS = """
     #pragma once
@@ -69,7 +68,7 @@ def test_defaults_floors_negations_and_their_restoring(project):
         "Prefix.Fails": "needed",
     }
     assert 0.002 < named(found, "Default.TighterAndMissed")["proposed"] < 0.0022
-    assert named(found, "Floor.Exact")["proposed"] == 1e-6
+    assert named(found, "Floor.Exact")["proposed"] == 5e-7
     changes = {
         ", QDQTolerance(0.011f)": "",
         "0.012f": "",

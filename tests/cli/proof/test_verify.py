@@ -201,8 +201,7 @@ def test_tolerances(project):
         constexpr AbsoluteTolerance<int> kSteps(9);  // unskip: retry
         constexpr AbsoluteTolerance<float> kUnused(0.5f);  // unskip: retry
         AbsoluteTolerance<float> Pick(int bits) {
-          // unskip: retry
-          switch (bits) { default: return AbsoluteTolerance<float>(8e-1f); }
+          switch (bits) { default: return AbsoluteTolerance<float>(8e-1f); }  // unskip: retry
         }
         void Near(float error, float bound) { EXPECT_LE(error, bound); }
         TEST(S, Stale) { Check(0.00392, QDQTolerance(0.01f)); }

@@ -2,7 +2,6 @@
 #include "tool/cleanup/narrowing/form.h"
 #include "tool/model/condition_text.h"
 #include "tool/syntax/conditions.h"
-#include <string.h>
 
 /* Where several tell the same targets apart, the earliest is the likeliest cause. */
 static const struct {

@@ -1,6 +1,5 @@
 /* A disabled test is tried under the name that it will have: a setting takes the prefix off as the program starts. */
 #include "tool/kinds/disabled/disabled.h"
-#include <string.h>
 
 static char *alias_macro(const Site *site)
 {

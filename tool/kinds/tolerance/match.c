@@ -1,7 +1,6 @@
 /* Finds tolerances, the variables that carry them, and the comments that stand with them. */
 #include "tool/kinds/tolerance/tolerance.h"
 #include <math.h>
-#include <string.h>
 
 /* A tolerance found, before it becomes a finding. */
 typedef struct {

@@ -1,6 +1,5 @@
 #include "tool/sweep/batch/export_state.h"
 
-#include <string.h>
 #include <unistd.h>
 
 #define STATE_FILE "exported.json"

@@ -1,7 +1,6 @@
 #include "tool/sweep/batch/script.h"
 
 #include "tool/base/text.h"
-#include <string.h>
 
 static const char *const variables[][2] = {{HW_BUNDLE_ROOT, "root"},
                                            {CHOSEN_TEST, "test"},

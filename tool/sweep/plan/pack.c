@@ -8,7 +8,7 @@
 
 enum { BYTES_BESIDE_A_NAME = 16, BYTES_OF_A_SETTING = 32, SETTINGS_FOR_ONE_TEST = 64 };
 
-/* The findings that are set in one test. */
+/* The changes that are set in one test. */
 typedef struct {
     guint count, limit;
 } Crowd;
@@ -48,7 +48,7 @@ static guint crowd_limit(const Request *request)
                                   : MAX(SETTINGS_FOR_ONE_TEST, room_for(request) / BYTES_OF_A_SETTING);
 }
 
-/* A setting acts on all of its finding's tests that share its process. */
+/* A setting acts on all of its change's tests that share its process. */
 static const GPtrArray *tests_in_force(const Request *request)
 {
     return request->largest_batch == 1 ? request->tests : request->state->tests;

@@ -13,11 +13,11 @@ typedef struct {
     GArray *others, *suspects;
 } Isolation;
 
-static void blame_member(Review *review, const Job *job, const char *finding, const char *error)
+static void blame_member(Review *review, const Job *job, const char *id, const char *error)
 {
     if (job->cleaned) {
         review_blame(
-            review, finding,
+            review, id,
             (Blame){
                 .claim = {
                     OBLIGATION_SAME_EDIT, STATE_FAILED,
@@ -27,8 +27,8 @@ static void blame_member(Review *review, const Job *job, const char *finding, co
                     "`unskip edit` makes the edit, for you to finish"}});
         return;
     }
-    g_hash_table_add(review->unprobed, (gpointer)finding);
-    review_blame(review, finding,
+    g_hash_table_add(review->unprobed, (gpointer)id);
+    review_blame(review, id,
                  (Blame){.claim = {OBLIGATION_COVERED, STATE_OPEN, interned("its probe does not compile: %s", error),
                                    "try it by hand, and then `unskip edit` it"}});
 }

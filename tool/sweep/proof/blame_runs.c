@@ -20,7 +20,7 @@ typedef struct {
     const Observation *run;
     guint index;
     const CellRecord *cell;
-    GPtrArray *switched, *valued; /* the findings that have tests here, by how they are tried */
+    GPtrArray *switched, *valued; /* the changes that have tests here, by how they are tried */
     GArray *bringers;
     const Regression *regression;
 } Isolation;
@@ -82,7 +82,7 @@ static GArray *regressions_of(const Isolation *isolation, const Observation *run
     return regressions;
 }
 
-static void blame_finding(const Isolation *isolation, const char *finding, const char *detail, gboolean flaky)
+static void blame_change(const Isolation *isolation, const char *id, const char *detail, gboolean flaky)
 {
     const Job *job = isolation->run->job;
     const char *target = sweep_input_cell(isolation->review->input, job->cell)->target->name;
@@ -95,7 +95,7 @@ static void blame_finding(const Isolation *isolation, const char *finding, const
                        target, shown)
             : interned("it passed its trials, but the whole program then failed on %s: %s", target, shown);
 
-    review_blame(isolation->review, finding,
+    review_blame(isolation->review, id,
                  (Blame){{flaky || isolation->run->origin != FROM_THIS_SWEEP ? OBLIGATION_REPEATED : OBLIGATION_ALONE,
                           STATE_FAILED, reason, HELP_ON_RECORD},
                          job->cell,
@@ -104,29 +104,29 @@ static void blame_finding(const Isolation *isolation, const char *finding, const
                          TRUE});
 }
 
-static void blame_all(const Isolation *isolation, const GPtrArray *findings, const char *detail)
+static void blame_all(const Isolation *isolation, const GPtrArray *ids, const char *detail)
 {
-    EACH (const char, finding, findings)
-        blame_finding(isolation, finding, detail, FALSE);
+    EACH (const char, id, ids)
+        blame_change(isolation, id, detail, FALSE);
 }
 
-/* Blames those among `findings` whose own test it is, and tells whether there were any. */
-static gboolean blame_owners(const Isolation *isolation, const GPtrArray *findings, const Regression *regression,
+/* Blames those among `changes` whose own test it is, and tells whether there were any. */
+static gboolean blame_owners(const Isolation *isolation, const GPtrArray *ids, const Regression *regression,
                              gboolean flaky)
 {
     gboolean blamed = FALSE;
 
     EACH_IN (const Trial, trial, isolation->run->job->trials) {
         if (regression->name && (trial->name == regression->name || trial->name == regression->test) &&
-            interned_in(findings, trial->change)) {
-            blame_finding(isolation, trial->change, regression->detail, flaky);
+            interned_in(ids, trial->change)) {
+            blame_change(isolation, trial->change, regression->detail, flaky);
             blamed = TRUE;
         }
     }
     return blamed;
 }
 
-/* Whether the regression comes again with the tests of the first `count` switched findings. */
+/* Whether the regression comes again with the tests of the first `count` switched changes. */
 static int recurs_with(guint count, gpointer data)
 {
     const Isolation *isolation = data;
@@ -182,13 +182,13 @@ static void follow(Isolation *isolation, const Regression *regression)
 
     const int count = review_bisect(isolation->switched->len, recurs_with, isolation);
     if (count > 0)
-        blame_finding(isolation, isolation->switched->pdata[count - 1], regression->detail, FALSE);
+        blame_change(isolation, isolation->switched->pdata[count - 1], regression->detail, FALSE);
     if (count != 0 || blame_owners(isolation, isolation->valued, regression, FALSE))
         return;
     blame_all(isolation, isolation->valued->len ? isolation->valued : isolation->switched, regression->detail);
     EACH_IN (const Member, member, isolation->run->job->members)
         if (!isolation->run->job->trials->len)
-            blame_finding(isolation, member->change, regression->detail, FALSE);
+            blame_change(isolation, member->change, regression->detail, FALSE);
 }
 
 /* A run of chosen tests stands in for what the whole program does not run. */
@@ -204,12 +204,12 @@ static void weigh_chosen(const Isolation *isolation)
                                    (result->outcome == OUTCOME_ABSENT || result->outcome == OUTCOME_SKIPPED);
 
         if (result->outcome != OUTCOME_PASSED && result->outcome != OUTCOME_UNKNOWN && !stays_off)
-            blame_finding(isolation, trial->change, interned("%s: %s", result->name, result->detail), FALSE);
+            blame_change(isolation, trial->change, interned("%s: %s", result->name, result->detail), FALSE);
         explained |= result->died;
     }
     EACH_IN (const Trial, trial, run->job->trials)
         if (run->abrupt && !explained)
-            blame_finding(isolation, trial->change, interned("the process %s", run->ending), FALSE);
+            blame_change(isolation, trial->change, interned("the process %s", run->ending), FALSE);
 }
 
 static void check_backends(const Isolation *isolation)
@@ -220,8 +220,8 @@ static void check_backends(const Isolation *isolation)
         const TestResult *result = g_hash_table_lookup(results, trial->name);
 
         if (result && result->backend_down && g_strcmp0(trial->value, TRIAL_KEPT) != 0)
-            blame_finding(isolation, trial->change,
-                          interned("%s: " BACKEND_DOWN "%s", result->name, result->backend_down), FALSE);
+            blame_change(isolation, trial->change,
+                         interned("%s: " BACKEND_DOWN "%s", result->name, result->backend_down), FALSE);
     }
 }
 

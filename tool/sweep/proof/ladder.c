@@ -83,12 +83,13 @@ double ladder_with_margin(Ladder ladder, double need, double margin)
     return ladder == LADDER_WHOLE ? floor(wanted + 1e-9) : ceil(wanted / unit - 1e-9) * unit;
 }
 
-/* A need that is only the floor gets a round number, since digits would claim a measurement. */
+/* A need that is only the floor is rounded up to one digit, since more would claim a measurement. */
 double ladder_to_write(const Method *method, double margin, double need, gboolean measured)
 {
+    const double unit = pow(10, floor(log10(MAX(need, DBL_MIN))));
     const double value = measured || method->integer
                              ? ladder_with_margin(ladder_for_need(method), MAX(need, method->floor), margin)
-                             : pow(10, ceil(log10(need)));
+                             : ceil(need / unit - LADDER_SLACK) * unit;
 
     if (method->ceiling > 0)
         return measured && need <= method->ceiling * (1 + LADDER_SLACK) ? MIN(value, method->ceiling) : NAN;

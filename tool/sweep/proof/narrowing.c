@@ -44,18 +44,18 @@ static gboolean fails_on_releases_only(const Assessment *assessment)
 /* Why nothing tells the targets apart, and what would. */
 static const char *lacking_key(const Assessment *assessment)
 {
-    const NarrowingOptions *limits = &assessment->change->narrowing;
+    const NarrowingOptions *options = &assessment->change->narrowing;
     const TargetState *sharing = failing_beside_passing(assessment, FALSE);
 
     if (failing_beside_passing(assessment, TRUE))
         return NULL;
-    if (limits->obstacle && !limits->skippable)
-        return interned("it cannot be narrowed: %s", limits->obstacle);
-    if (sharing && !limits->skippable)
+    if (options->obstacle && !options->skippable)
+        return interned("it cannot be narrowed: %s", options->obstacle);
+    if (sharing && !options->skippable)
         return interned("it cannot be narrowed: %s shares its build with a target that passes, and `skip_with` serves "
                         "only for whole tests; give it a build and a `guard` of its own",
                         sharing->evidence.target);
-    if (sharing || limits->obstacle)
+    if (sharing || options->obstacle)
         return interned("to narrow it, give %s a `skip_with` that skips a test there and on no other target",
                         sharing ? sharing->evidence.target : assessment->narrowing.targets);
     if (fails_on_releases_only(assessment))

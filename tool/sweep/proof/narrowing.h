@@ -3,11 +3,11 @@
 #pragma once
 #include "tool/sweep/proof/assess.h"
 
-/* limit_choice.c: the simplest spelling that is in force wherever a state `needs_it`, and on none that passed. It
+/* narrowing_choice.c: the simplest spelling that is in force wherever a state `needs_it`, and on none that passed. It
  * has neither a condition nor skips if there is none. With `by_release`, only the guards of releases are tried. */
 Narrowing narrowing_choose(const Assessment *assessment, gboolean by_release);
 
-/* limiting.c: fills in the assessment's `limit`, `narrowing_help` and `narrowed`, and asks for the runs that those
+/* narrowing.c: fills in the assessment's `narrowing`, `narrowing_help` and `narrowed`, and asks for the runs that those
  * lack. */
 void narrowing_assess(Assessment *assessment);
 

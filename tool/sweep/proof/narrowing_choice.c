@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     const Assessment *assessment;
-    const NarrowingOptions *limits;
+    const NarrowingOptions *options;
     Set failing, passing;
 } Choice;
 
@@ -52,7 +52,7 @@ static GArray *atoms_of(const Choice *choice, Origin first, Origin last)
     GArray *atoms = g_array_new(FALSE, FALSE, sizeof(Term));
 
     for (guint turn = 0; turn < 2; turn++) {
-        EACH_IN (const Condition, condition, choice->limits->conditions) {
+        EACH_IN (const Condition, condition, choice->options->conditions) {
             const gboolean early = condition->origin != ORIGIN_COMPILER || is_named(choice, condition);
             const Term atom = {condition->text, with_label(choice, condition->label) & in_force};
 
@@ -133,7 +133,7 @@ static gboolean asks_platform_only(const Choice *choice, const char *condition)
 
 static const char *project_macro(const Choice *choice)
 {
-    EACH_IN (const SkipMacro, macro, choice->limits->macros)
+    EACH_IN (const SkipMacro, macro, choice->options->macros)
         if (on_platform(choice, macro->platform) == choice->failing)
             return interned("%s(\"{reason}\")", macro->name);
     return NULL;
@@ -158,7 +158,7 @@ static const char *targets_skips(const Choice *choice)
     return intern(lines);
 }
 
-static void add_wording(const Choice *choice, Narrowing *limit)
+static void add_wording(const Choice *choice, Narrowing *narrowing)
 {
     g_autoptr(GPtrArray) targets = g_ptr_array_new();
     g_autoptr(GPtrArray) places = g_ptr_array_new();
@@ -172,29 +172,30 @@ static void add_wording(const Choice *choice, Narrowing *limit)
 
     g_autofree char *target_names = strings_join(targets, ", ");
     g_autofree char *place_names = strings_join(places, ",");
-    limit->targets = intern(target_names);
-    limit->places = intern(place_names);
+    narrowing->targets = intern(target_names);
+    narrowing->places = intern(place_names);
 }
 
 Narrowing narrowing_choose(const Assessment *assessment, gboolean by_release)
 {
     Choice choice = {assessment, &assessment->change->narrowing, 0, 0};
-    Narrowing limit = {.value = assessment->proposed};
+    Narrowing narrowing = {.value = assessment->proposed};
 
     if (assessment->states->len > MOST_STANDINGS)
-        return limit;
+        return narrowing;
     EACH_IN (const TargetState, state, assessment->states) {
         choice.failing |= (Set)state->needs_it << state_index;
         choice.passing |= (Set)(!state->needs_it && state->evidence.result == RESULT_PASSED) << state_index;
     }
-    add_wording(&choice, &limit);
+    add_wording(&choice, &narrowing);
 
-    const char *declared = choice.limits->obstacle ? NULL : cover(&choice, by_release ? ORIGIN_RELEASE : ORIGIN_TARGET);
+    const char *declared =
+        choice.options->obstacle ? NULL : cover(&choice, by_release ? ORIGIN_RELEASE : ORIGIN_TARGET);
     if (by_release || (declared && !asks_platform_only(&choice, declared)))
-        limit.condition = declared;
-    else if (!(limit.skips = project_macro(&choice)) && !choice.limits->obstacle)
-        limit.condition = declared ? declared : cover(&choice, ORIGIN_COMPILER);
-    if (!by_release && !narrowing_spelling(&limit) && choice.limits->skippable)
-        limit.skips = targets_skips(&choice);
-    return limit;
+        narrowing.condition = declared;
+    else if (!(narrowing.skips = project_macro(&choice)) && !choice.options->obstacle)
+        narrowing.condition = declared ? declared : cover(&choice, ORIGIN_COMPILER);
+    if (!by_release && !narrowing_spelling(&narrowing) && choice.options->skippable)
+        narrowing.skips = targets_skips(&choice);
+    return narrowing;
 }

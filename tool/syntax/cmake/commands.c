@@ -1,7 +1,5 @@
 #include "tool/syntax/cmake/commands.h"
 
-#include <string.h>
-
 typedef struct {
     Source *source;
     GArray *commands;
