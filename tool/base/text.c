@@ -1,7 +1,6 @@
 #include "tool/base/text.h"
 
 #include <fnmatch.h>
-#include <stdlib.h>
 #include <string.h>
 
 char *text_printable(const char *bytes)
@@ -67,6 +66,12 @@ char *text_plain_spaces(const char *text, gsize length)
     GString *words = g_string_new_len(text, (gssize)length);
     g_string_replace(words, "\xC2\xA0", " ", 0);
     return g_string_free(words, FALSE);
+}
+
+gboolean text_is_in(GBytes *bytes, const char *text)
+{
+    return bytes && g_bytes_get_size(bytes) &&
+           memmem(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), text, strlen(text));
 }
 
 gboolean text_is_under(const GPtrArray *paths, const char *path)

@@ -24,6 +24,9 @@ char *text_plain_spaces(const char *text, gsize length);
 /* Whether `path` is one of `paths` or lies under one; "" is the root. */
 gboolean text_is_under(const GPtrArray *paths, const char *path);
 
+/* FALSE for NULL bytes. */
+gboolean text_is_in(GBytes *bytes, const char *text);
+
 /* Compares dotted versions on the components that `limit` has, so 2.31.4 is not later than 2.31. */
 int version_compare(const char *version, const char *limit);
 

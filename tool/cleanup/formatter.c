@@ -3,7 +3,6 @@
 #include "tool/git/command.h"
 #include "tool/git/diff.h"
 #include "tool/scan/scan.h"
-#include "tool/syntax/comment_blocks.h"
 #include <string.h>
 
 static gboolean has_style(const char *root, const char *path)

@@ -23,12 +23,6 @@ static gboolean may_reach(const char *path)
     return scan_is_cxx(path) || (pattern_in(listing, path) && !pattern_in(prose, path));
 }
 
-static gboolean holds(GBytes *bytes, const char *word)
-{
-    return g_bytes_get_size(bytes) &&
-           memmem(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), word, strlen(word));
-}
-
 typedef struct {
     const Rules *rules;
     const Repo *repo;
@@ -46,7 +40,7 @@ static void gather(const char *path, const git_oid *blob, gpointer data)
     g_autoptr(GBytes) bytes =
         gathering->root ? headers_read_file(path, (gpointer)gathering->root) : repo_blob(gathering->repo, blob);
     EACH (const Rule, rule, gathering->rules->rules)
-        if (bytes && rule->prefix && holds(bytes, rule->prefix))
+        if (rule->prefix && text_is_in(bytes, rule->prefix))
             g_array_append_vals(gathering->spellers, &(NewFile){intern(path), g_steal_pointer(&bytes)}, 1);
 }
 
@@ -60,7 +54,7 @@ GArray *renames_spellers(const Rules *rules, const Revision *revision, const cha
 
 static gboolean applies(const Rename *rename, const char *path, GBytes *bytes)
 {
-    if (!holds(bytes, rename->word) || (rename->in_code_only && !scan_is_cxx(path)))
+    if (!text_is_in(bytes, rename->word) || (rename->in_code_only && !scan_is_cxx(path)))
         return FALSE;
 
     g_autoptr(Pattern) local = rename->unless_local ? pattern_new(rename->unless_local, NULL) : NULL;

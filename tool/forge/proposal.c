@@ -1,6 +1,5 @@
 #include "tool/forge/proposal.h"
 
-#include "tool/base/error.h"
 #include <string.h>
 
 #define MARKER "<!-- unskip: "

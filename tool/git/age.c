@@ -3,7 +3,6 @@
 #include "tool/comments/comments.h"
 #include "tool/git/removal.h"
 #include "tool/scan/scan.h"
-#include "tool/sites/site.h"
 #include <string.h>
 
 typedef struct {

@@ -2,7 +2,6 @@
 
 #include "hw/batch.h"
 #include "tool/base/embedded.h"
-#include "tool/base/error.h"
 #include "tool/model/condition_text.h"
 
 #define TARGET_PRESETS "hw/presets/targets"

@@ -97,8 +97,7 @@ static void add_if_named(const char *path, const git_oid *blob, gpointer data)
     const Naming *naming = data;
     g_autoptr(GBytes) bytes = scan_is_cxx(path) ? repo_blob(naming->repo, blob) : NULL;
 
-    if (bytes && g_bytes_get_size(bytes) &&
-        memmem(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), naming->word, strlen(naming->word)))
+    if (text_is_in(bytes, naming->word))
         g_ptr_array_add(naming->files, g_strdup(path));
 }
 

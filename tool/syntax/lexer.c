@@ -7,7 +7,6 @@
 #include "tool/syntax/structure.h"
 #include <clang-c/Index.h>
 #include <dlfcn.h>
-#include <stdlib.h>
 
 #define UNIT_NAME "unskip.cc"
 

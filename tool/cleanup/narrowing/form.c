@@ -3,7 +3,6 @@
 #include "tool/kinds/disabled/disabled.h"
 #include "tool/kinds/tolerance/tolerance.h"
 #include "tool/syntax/conditions.h"
-#include "tool/syntax/flow.h"
 #include <string.h>
 
 enum { MOST_LINES_TWICE = 8 };

@@ -1,6 +1,5 @@
 /* Learns the project's functions that hand one of their parameters on as a tolerance. Each becomes a rule. */
 #include "tool/kinds/tolerance/tolerance.h"
-#include "tool/syntax/flow.h"
 #include <math.h>
 
 typedef struct {
