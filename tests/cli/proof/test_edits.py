@@ -2,7 +2,6 @@
 
 from proofs import named, outcomes, replaced
 
-
 HELPERS = """
     #pragma once
     #include "support.h"
@@ -32,6 +31,7 @@ SOURCE = """
       printf("within %g", bound);
       RunQnnModelTest(0, 0, 0, 0, bound);
     }
+    // unskip: retry
     TEST(Floor, Exact) { Near(0, /*tolerance=*/0.21f); }
     // unskip: retry
     TEST(Floor, Reached) { Near(0, /*tolerance=*/5e-7f); }
