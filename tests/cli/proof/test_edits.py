@@ -81,6 +81,7 @@ def test_defaults_floors_negations_and_their_restoring(project):
         "  const float bound = 0.019f;\n": "",
         '%g", bound': '%g", 1e-5f',
         "0, 0, bound": "0, 0, 1e-5f",
+        "// unskip: retry\nTEST(Floor, Exact)": "TEST(Floor, Exact)",
         "0.21f": named(found, "Floor.Exact")["proposed_text"],
         ", QDQTolerance(0.24f)": "",
         "DISABLED_DISABLED_Twice": "Twice",
