@@ -14,9 +14,8 @@ def published(tmp_path_factory):
 
 
 def sweeps(project, program):
-    project.gtest(
-        "TEST(S, DISABLED_A) { Check(0); }\n", targets=[{"name": "a", "preset": "qnn-simulator", "identify": "true"}]
-    )
+    target = {"name": "a", "preset": "qnn-simulator", "identify": "true", "libraries": ["!*"]}
+    project.gtest("TEST(S, DISABLED_A) { Check(0); }\n", targets=[target])
     assert "Made 1 commit" in project.run(program, "fix").stdout
     project.git("branch", "-D", "unskip/cleanup")
 

@@ -2,7 +2,6 @@
  * targets take no part, and which has to meet all that a removal does. */
 #include "tool/sweep/proof/narrowing.h"
 
-
 /* Whether every target on which it is in force has either needed it or passed without it, and both have happened. */
 static gboolean is_mixed(const Assessment *assessment)
 {
