@@ -89,7 +89,8 @@ def test_a_ledger_that_release_8bee4fe_wrote_opens_whole(project):
     assert stored("uneven") == ("stale", [("passed", 1), ("failed", 1)])
 
 
-# The ledger of release 7020607 is from a `bisect` and a `verify` of exactly this tree. In that sweep, UNEVEN named a file.
+# The ledger of release 7020607 is from a `bisect` and a `verify` of exactly this tree. In that sweep,
+# UNEVEN named a file.
 SWEPT_BY_7020607 = {
     "models.cc": """
         #include <cstdio>

@@ -14,7 +14,7 @@ RUNTIME = r"""
     """
 SIGNS = RUNTIME + r"""
     inline double Error(const char* library) { return Offloads(library, "QNN SetupBackend failed") ? 0.001 : 0; }
-    inline bool Once() { static const bool offloads = Offloads("libQnnCpu.so", "QNN SetupBackend failed"); return offloads; }
+    inline bool Once() { static const bool up = Offloads("libQnnCpu.so", "QNN SetupBackend failed"); return up; }
     struct Shared : testing::Test { static void SetUpTestSuite() { Error("libQnnCpu.so"); } };
     TEST(Cpu, Enabled) { Check(Error("libQnnCpu.so")); }
     TEST(Cpu, DISABLED_Passes) { Check(Error("libQnnCpu.so")); }

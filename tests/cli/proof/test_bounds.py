@@ -96,7 +96,8 @@ def test_the_end_of_a_search_is_no_measurement(project):
 
 
 def test_a_bound_in_a_changed_statement_is_a_new_one(project):
-    source = "static void Near(double e, float bound) { EXPECT_LE(e, bound); }\nTEST(S, A) { Near(0, /*tolerance=*/1e-4f); }\n"
+    source = "static void Near(double e, float bound) { EXPECT_LE(e, bound); }\n"
+    source += "TEST(S, A) { Near(0, /*tolerance=*/1e-4f); }\n"
     project.gtest(source)
     project.gtest(replaced(source, {"0, /*tolerance=*/1e-4f": "Count(\"x\") * 0, /*tolerance=*/1e-2f"}))
     assert project.verdicts("verify") == {"S.A": "held"} and project.builds() == 0
