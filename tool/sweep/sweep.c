@@ -207,6 +207,10 @@ gboolean sweep_record(Sweep *sweep, char *(*describe)(const Decision *), GError 
 {
     ledger_begin(sweep->ledger);
     EACH (const Decision, decision, sweep->decisions) {
+        if (!decision->finding)
+            continue;
+
+        const char *id = decision->finding->id;
         g_autofree char *json = describe ? describe(decision) : NULL;
         gboolean flaky = FALSE;
 
@@ -214,12 +218,12 @@ gboolean sweep_record(Sweep *sweep, char *(*describe)(const Decision *), GError 
             const CellKeys *keys = executor_keys(sweep->executor, cell_name(evidence->target, evidence->suite));
 
             flaky |= evidence->result == RESULT_FLAKY;
-            if (evidence->lasting && keys && decision->finding)
-                ledger_add_failure(sweep->ledger, keys->setup, decision->finding->id,
+            if (evidence->lasting && keys)
+                ledger_add_failure(sweep->ledger, keys->setup, id,
                                    evidence->result == RESULT_FLAKY ? REMARK_FLAKY : REMARK_DOUBT, evidence->detail);
         }
         if (json)
-            ledger_add_verdict(sweep->ledger, decision->finding->id, json, flaky);
+            ledger_add_verdict(sweep->ledger, id, json, flaky);
     }
     if (!sweep->degraded)
         ledger_end_sweep(sweep->ledger);
