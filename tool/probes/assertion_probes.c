@@ -86,6 +86,33 @@ static void mark_branches(const ChangeBuilder *builder, Probe *probe, const Sour
     }
 }
 
+/* So is a mark before an `if` with `else`: each arm gets one more, before its own last check. */
+static void mark_arms(const Checks *checks, Probe *probe, const Source *source, int block)
+{
+    g_autoptr(GArray) statements = flow_statements(source, block);
+    const Range last = checks_last_statement(checks, source, statements);
+
+    if (last.first == NONE || source_has_directive(source, tokens_span(source, last.first - 1, last.last + 1)))
+        return;
+    if (flow_block_of(source, last) != NONE) {
+        mark_arms(checks, probe, source, flow_block_of(source, last));
+        return;
+    }
+    if (!token_is(source, last.first, "if"))
+        return;
+    for (int i = last.first; i <= last.last; i = MAX(i, token_at(source, i)->match) + 1) {
+        const gboolean is_arm =
+            token_is(source, i, "{") && token_in(source, i - 1, ") else") && flow_lambda_start(source, i) == NONE;
+        const int after = is_arm ? last_check_token(checks, source, i) : NONE;
+
+        if (after == NONE)
+            continue;
+        probe_insert(probe, LAYER_WATCH, token_at(source, i)->span.end, " " WATCH ".enter_arm();");
+        mark(probe, source, after, "last_check");
+        mark_arms(checks, probe, source, i);
+    }
+}
+
 gboolean assertion_probes_watch_test(const ChangeBuilder *builder, Source *source, const Test *test)
 {
     const CorpusFile *file = corpus_file(builder->corpus, source->path);
@@ -114,6 +141,8 @@ gboolean assertion_probes_watch_test(const ChangeBuilder *builder, Source *sourc
         mark(probe, source, last, "last_check");
     if (probe && last != NONE && (last == test->body || token_at(source, last)->parent == test->body))
         mark_branches(builder, probe, source, test->body, last);
+    if (probe)
+        mark_arms(builder->checks, probe, source, test->body);
     if (last != NONE || !(wording_tells_of_crash_or_hang(builder->finding->comment) ||
                           wording_tells_of_crash_or_hang(builder->finding->stated_reason)))
         return TRUE;

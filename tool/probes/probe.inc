@@ -230,6 +230,11 @@ class Watch {
     if (!marked_again_) before_ = state().assertions.get();
     marked_ = marked_again_ = true;
   }
+  // An arm of an `if` has a last check of its own. An earlier round of a loop may have got there.
+  void enter_arm() {
+    if (marked_ && state().assertions.get() != before_) complete_ = true;
+    marked_ = false;
+  }
   void done() { complete_ = true; }
 
  private:

@@ -205,3 +205,29 @@ def test_a_death_test_that_ndebug_turns_into_a_plain_call(project):
     )
     found = outcomes(project.findings("verify"))
     assert found == {"S.OnlyInDebug": "checked open", "S.Always": "stale", "S.GoesOn": "stale"}
+
+
+def test_the_last_check_of_an_arm_has_to_run(project):
+    def tests(name, device):
+        checks = f'{{ ASSERT_FALSE(On("y")); if (On("{device}")) {{ Check(0); }} }}'
+        return f"""
+            TEST(Then, DISABLED_{name}) {{ if (On("a")) {checks} else {{ Check(0); }} }}
+            TEST(Else, DISABLED_{name}) {{ if (On("y")) {{ Check(0); }} else if (On("x")) Check(0); else {checks} }}
+            TEST(Nested, DISABLED_{name}) {{
+              for (int i = 0; i < 2; i++) {{
+                if (On("y")) {{ Check(0); }} else {{ ASSERT_TRUE(On("a")); if (On("y")) {{ Check(0); }} else {checks} }}
+              }}
+            }}
+            TEST(Skip, {name}) {{
+              if (On("a")) {{
+                GTEST_SKIP() << "wrong sum";
+              }} else {checks}
+            }}
+        """
+
+    project.gtest(tests("GoneRound", "z") + tests("Runs", "a"))
+    suites = ("Then", "Else", "Nested", "Skip")
+    assert outcomes(project.findings("fix")) == {
+        **{f"{suite}.GoneRound": "checked open" for suite in suites},
+        **{f"{suite}.Runs": "stale" for suite in suites},
+    }
