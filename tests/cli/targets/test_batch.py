@@ -304,3 +304,10 @@ def test_an_exported_build_that_fails_drops_the_culprit(project, cloud):
 def test_settings_that_do_not_go_together(project, target, build, message):
     project.models("a", targets=[{"name": "a", **target}], builds=[{"name": "b", "command": "true", **build}])
     assert message in project.unskip("export", "../jobs", status=2).stderr
+
+
+def test_bisect_finds_the_release_that_broke_a_test(project):
+    releases = [{"version": f"1.{minor}", "run_env": [f"MINOR={minor}"]} for minor in (1, 2)]
+    project.gtest('TEST(S, Breaks) { EXPECT_STREQ(getenv("MINOR"), "1"); }\n',
+                  targets=[Cloud(project).target()], sdk={"releases": releases})
+    assert "S.Breaks: broken in 1.2\n" in project.unskip("bisect", "--test", "S.Breaks").stdout
