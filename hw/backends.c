@@ -52,14 +52,14 @@ GPtrArray *hw_job_loaded(const HwJob *job)
     EACH (const HwHit, hit, job->hits) {
         watched |= g_str_equal(hit->label, HW_LABEL_WATCHING);
         if (g_str_has_prefix(hit->label, HW_LABEL_LOADED) &&
-            !g_ptr_array_find_with_equal_func(names, hit->label + strlen(HW_LABEL_LOADED), g_str_equal, NULL))
+            !strings_contain(names, hit->label + strlen(HW_LABEL_LOADED)))
             g_ptr_array_add(names, hit->label + strlen(HW_LABEL_LOADED));
     }
     return watched ? g_steal_pointer(&names) : NULL;
 }
 
 /* The libraries of which the test had to load one, and did not; of several such items the narrowest. Or NULL. */
-static char *lacking_for(const HwTarget *target, GPtrArray *loaded, const char *test)
+static char *lacking_for(const HwTarget *target, const GPtrArray *loaded, const char *test)
 {
     g_auto(GStrv) lacking = NULL;
 
@@ -68,7 +68,7 @@ static char *lacking_for(const HwTarget *target, GPtrArray *loaded, const char *
         gboolean met = !applies_to(*item, test);
 
         for (char **name = names; *name; name++)
-            met |= g_ptr_array_find_with_equal_func(loaded, *name, g_str_equal, NULL);
+            met |= strings_contain(loaded, *name);
         if (!met && (!lacking || g_strv_length(names) < g_strv_length(lacking))) {
             g_strfreev(lacking);
             lacking = g_steal_pointer(&names);

@@ -1,6 +1,5 @@
 /* The marks that unskip reads and writes in comments, and those that steer other tools. */
 #include "tool/comments/sentences.h"
-#include <string.h>
 
 gboolean marks_fill_text(const char *text)
 {
@@ -21,11 +20,7 @@ guint marks_above_directives(const Source *source, guint offset)
 
 char *marks_retry_line(const char *text)
 {
-    Match match;
-
-    return text && pattern_find(PATTERN("(?<line>" RETRY_MARK ".*)"), text, strlen(text), 0, &match)
-               ? match_text(&match, "line")
-               : NULL;
+    return pattern_capture(PATTERN("(" RETRY_MARK ".*)"), text);
 }
 
 gboolean marks_note_narrowing(const char *text)

@@ -133,5 +133,11 @@ gboolean change_is_tried(const Change *change);
 /* Whether it is a tolerance, which is tried at values rather than switched off. */
 gboolean change_has_value(const Change *change);
 
+/* Whether its comment or an earlier sweep says that it is flaky, so that it has to pass more often. */
+gboolean change_may_be_flaky(const Change *change);
+
+/* Whether a tolerance is searched upwards, to its ceiling. */
+gboolean method_loosens(const Method *method);
+
 /* Whether a file, as a compiler or a test program names it, and a line lie within `lines`. */
 gboolean lines_hold(const Lines *lines, const char *file, guint line);

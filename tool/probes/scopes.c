@@ -5,7 +5,7 @@
 #include "tool/syntax/outline.h"
 #include <string.h>
 
-static gboolean declares(const Occurrence *mention)
+gboolean scopes_declares(const Occurrence *mention)
 {
     const Source *source = mention->source;
 
@@ -23,7 +23,7 @@ GArray *scopes_declarations(const GArray *mentions)
         if (token_is(source, mention->token - 1, "::") && token_in(source, mention->token + 1, "; ,") &&
             token_is(source, syntax_statement_first(source, mention->token), "using"))
             return g_array_set_size(declarations, 0);
-        if (declares(mention) && !token_is(source, syntax_statement_first(source, mention->token), "friend"))
+        if (scopes_declares(mention) && !token_is(source, syntax_statement_first(source, mention->token), "friend"))
             g_array_append_val(declarations, *mention);
     }
     return declarations;

@@ -2,6 +2,9 @@
 #pragma once
 #include "tool/probes/corpus.h"
 
+/* Whether the mention is the name of a declaration outside any function. */
+gboolean scopes_declares(const Occurrence *mention);
+
 /* Those of a name's Occurrences that declare it in a namespace or class. None if a `using` brings it into another. */
 GArray *scopes_declarations(const GArray *mentions);
 

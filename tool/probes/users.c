@@ -224,9 +224,8 @@ static gboolean is_namesake(const Name *name, const Occurrence *mention)
 {
     const Source *source = mention->source;
 
-    return mention->token != NONE && (source == name->source || source_is_unit(source->path)) &&
-           syntax_function(source, mention->token) == NONE &&
-           flow_declared_name(source, mention->token) == mention->token && !flow_is_macro_name(source, mention->token);
+    return (source == name->source || source_is_unit(source->path)) && scopes_declares(mention) &&
+           !flow_is_macro_name(source, mention->token);
 }
 
 static Caller *follow_name(const Tracing *tracing, Source *source, Owner owner);

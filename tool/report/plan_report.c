@@ -31,7 +31,7 @@ static void add_runs(GString *out, const SweepInput *input)
     guint tolerances = 0;
 
     EACH (const Change, change, input->changes) {
-        const gboolean suspect = change->says_flaky || change->was_flaky;
+        const gboolean suspect = change_may_be_flaky(change);
 
         if (!change_is_tried(change))
             continue;

@@ -9,8 +9,6 @@
 #include "tool/sweep/batch/checkup.h"
 #include "tool/sweep/sweep.h"
 
-#define BACKEND_HELP "check the target's library path, and that its SDK has this backend"
-
 void doctor_tell(Doctor *doctor, const char *what, const char *problem, const char *detail)
 {
     doctor->say(interned("%-5s %s%s%s", problem ? "FAIL" : "ok", what, problem || *detail ? ": " : "",

@@ -6,6 +6,7 @@
 #include "tool/model/observation.h"
 
 #define BACKEND_DOWN "its backend did not do the work: "
+#define BACKEND_HELP "check the target's library path, and that its SDK has this backend"
 
 /* Something went wrong in a process that several trials shared, and it did not show whose doing it was. */
 typedef struct {

@@ -25,7 +25,7 @@ gboolean plan_change_covers(const Cell *cell, const Change *change)
     const Method *method = &change->method;
     const Ladder ladder = ladder_for_need(method);
 
-    if (!change->finding || change->tests.whole || method->ceiling > 0)
+    if (!change->finding || change->tests.whole || method_loosens(method))
         return FALSE;
     if (change_has_value(change))
         return ladder_rung_over(ladder, method->number) - ladder_rung_under(ladder, method->floor) <= MOST_RUNGS;
@@ -187,7 +187,7 @@ static void require_pass(const Steps *steps, const char *step)
 static void repeat(const Steps *steps, guint passes, const char *label)
 {
     const Config *config = steps->executor->input->config;
-    const gboolean suspect = steps->task->change->says_flaky || steps->task->change->was_flaky;
+    const gboolean suspect = change_may_be_flaky(steps->task->change);
 
     steps_add(steps, label, NEXT, "rounds", "trial", LETTER_TRIAL, CHOSEN,
               steps_number((gint64)least_passes(config, suspect) - passes),
@@ -198,11 +198,6 @@ static void repeat(const Steps *steps, guint passes, const char *label)
 }
 
 /* The search. */
-
-static const char *value_text(const Method *method, double value)
-{
-    return ladder_text(ladder_for_need(method), value);
-}
 
 /* Those of positive numbers sort as the numbers do. */
 static const char *bits_of(double value)
@@ -261,9 +256,9 @@ static void try_floor(const Steps *steps)
     const double value =
         ladder_to_write(method, steps->executor->input->config->margin, MIN(method->floor, method->number), FALSE);
 
-    run_once(steps, isnan(value) ? END : NEXT, "search", value_text(method, method->floor));
+    run_once(steps, isnan(value) ? END : NEXT, "search", ladder_setting(method, method->floor));
     if (!isnan(value))
-        steps_add(steps, "prove", "prove", "choose", value_text(method, value), NULL);
+        steps_add(steps, "prove", "prove", "choose", ladder_setting(method, value), NULL);
 }
 
 static void try_default(Steps *steps)
@@ -291,7 +286,7 @@ static const char *text_to_write(const Steps *steps, int rung)
 
     if (isnan(value))
         return NULL;
-    return value == ladder_with_margin(ladder, need, margin) ? intern("") : value_text(method, value);
+    return value == ladder_with_margin(ladder, need, margin) ? intern("") : ladder_setting(method, value);
 }
 
 /* Finds the need above `lowest`. A step for each stretch of rungs then chooses the value to write. */
@@ -327,8 +322,8 @@ static void try_values(Steps *steps)
     find_need(steps, lowest);
     steps_label(steps, "prove");
     repeat(steps, 0, "check");
-    run_once(steps, NEXT, END, value_text(method, ladder_huge(method)));
-    steps_add(steps, NEXT, NEXT, "each", "trial", LETTER_TRIAL, value_text(method, LADDER_IMPOSSIBLE), NULL);
+    run_once(steps, NEXT, END, ladder_setting(method, ladder_huge(method)));
+    steps_add(steps, NEXT, NEXT, "each", "trial", LETTER_TRIAL, ladder_setting(method, LADDER_IMPOSSIBLE), NULL);
 }
 
 void plan_change_write(Steps *steps)

@@ -170,7 +170,7 @@ static const char *value_of(const Change *change, const char *text)
         memcpy(&value, &bits, sizeof value);
         value *= share;
     }
-    return end != text && !*end && isfinite(value) ? ladder_text(ladder_for_need(&change->method), value) : NULL;
+    return end != text && !*end && isfinite(value) ? ladder_setting(&change->method, value) : NULL;
 }
 
 static Job *trial_of(const Reader *reader, const Task *task, const Run *run)

@@ -33,7 +33,7 @@ static double finding_seconds(const Executor *executor, const Task *task, double
     const double round = run * MAX(1, tests->len);
     const guint others = RUNS_BESIDE_REPEATS + (change_has_value(change) ? RUNS_OF_A_SEARCH : 0);
 
-    if (change->says_flaky || change->was_flaky)
+    if (change_may_be_flaky(change))
         return round * others + MAX(config->flaky_seconds, round * least_passes(config, TRUE));
     return round * (others + config->repeats);
 }

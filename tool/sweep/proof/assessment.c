@@ -53,7 +53,7 @@ void doubt_on(Assessment *assessment, TargetState *state, Obligation obligation,
 void doubt_backend(Assessment *assessment, TargetState *state, const char *sign)
 {
     doubt_on(assessment, state, OBLIGATION_CONTROL, interned(BACKEND_DOWN "%s", sign),
-             "check the target's library path, and that its SDK has this backend; `unskip doctor` says which ones run");
+             BACKEND_HELP "; `unskip doctor` says which ones run");
 }
 
 void call_flaky(Assessment *assessment, TargetState *state, const char *detail)

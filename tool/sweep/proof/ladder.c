@@ -64,6 +64,11 @@ const char *ladder_text(Ladder ladder, double value)
     return interned("%" G_GINT64_FORMAT "e%d", digits, exponent);
 }
 
+const char *ladder_setting(const Method *method, double value)
+{
+    return ladder_text(ladder_for_need(method), value);
+}
+
 double ladder_top(const Method *method)
 {
     return MAX(method->number, method->ceiling);
@@ -91,7 +96,7 @@ double ladder_to_write(const Method *method, double margin, double need, gboolea
                              ? ladder_with_margin(ladder_for_need(method), MAX(need, method->floor), margin)
                              : ceil(need / unit - LADDER_SLACK) * unit;
 
-    if (method->ceiling > 0)
+    if (method_loosens(method))
         return measured && need <= method->ceiling * (1 + LADDER_SLACK) ? MIN(value, method->ceiling) : NAN;
     EACH (const char, earlier, method->returns_to)
         if (need <= literal_value(earlier) * (1 + LADDER_SLACK))

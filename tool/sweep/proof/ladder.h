@@ -32,6 +32,8 @@ int ladder_rung_over(Ladder ladder, double value);
 
 /* A value as a trial's setting: digits and an exponent, with no decimal point for the test's locale to misread. */
 const char *ladder_text(Ladder ladder, double value);
+/* The same on the method's own ladder, so that planner, plan and results agree on it. */
+const char *ladder_setting(const Method *method, double value);
 
 /* The loosest value that the search may end at, and one that fails only in a negated check. */
 double ladder_top(const Method *method);

@@ -108,7 +108,7 @@ static void take_hitters(Assessment *assessment, TargetState *state)
                 continue;
             interned_append(state->tests, hitter->name);
             /* A tolerance is loosened because its tests fail. */
-            if (change_has_value(change) && (change->method.ceiling <= 0 || hitter->outcome != OUTCOME_FAILED))
+            if (change_has_value(change) && (!method_loosens(&change->method) || hitter->outcome != OUTCOME_FAILED))
                 doubt_result(assessment, state, control_of(state, hitter->name));
         }
     }

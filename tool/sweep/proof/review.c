@@ -22,7 +22,7 @@ static void assess_all(Review *review)
         if (comment_of(change) && proved_flaky(review, change))
             g_hash_table_add(flaky_comments, (gpointer)comment_of(change));
     EACH (const Change, change, review->input->changes) {
-        const gboolean suspect = change->says_flaky || change->was_flaky ||
+        const gboolean suspect = change_may_be_flaky(change) ||
                                  (comment_of(change) && g_hash_table_contains(flaky_comments, comment_of(change)));
         Assessment *assessment = assess(review->input, review->record, change, suspect);
 

@@ -21,16 +21,6 @@ typedef struct {
     double fails, holds;
 } Bounds;
 
-static const char *value_text(const Change *change, double value)
-{
-    return ladder_text(ladder_for_need(&change->method), value);
-}
-
-static gboolean loosens(const Change *change)
-{
-    return change->method.ceiling > 0;
-}
-
 static Summary summary_at(const Assessment *assessment, const TargetState *state, const char *value)
 {
     return summarise(attempt_of(assessment, state, PURPOSE_TRIAL, value), state->tests);
@@ -43,7 +33,7 @@ static void try_once(Assessment *assessment, const TargetState *state, Aim aim, 
                  (Request){.state = state,
                            .purpose = PURPOSE_TRIAL,
                            .aim = aim,
-                           .value = value_text(assessment->change, value),
+                           .value = ladder_setting(&assessment->change->method, value),
                            .same_inputs = hw_suite_draws_inputs(state->cell->suite),
                            .largest_crowd = largest_crowd},
                  0);
@@ -66,7 +56,7 @@ static double default_on(const Change *change, const TargetState *state, Fallbac
     const double omitted = defaults->helper_must_agree ? written : helper;
     const double value = fallback == FALLBACK_WRITTEN ? written : agrees ? omitted : NAN;
 
-    return value <= change->method.number * (1 + LADDER_SLACK) && !loosens(change) ? value : NAN;
+    return value <= change->method.number * (1 + LADDER_SLACK) && !method_loosens(&change->method) ? value : NAN;
 }
 
 /* FALLBACK_GUESSED if no way of removing it is safe on every target. */
@@ -88,14 +78,14 @@ static Fallback choose_fallback(const Assessment *assessment)
 static gboolean has_base(const Assessment *assessment)
 {
     return assessment->fallback != FALLBACK_GUESSED ||
-           (assessment->change->method.returns_to->len && !loosens(assessment->change));
+           (assessment->change->method.returns_to->len && !method_loosens(&assessment->change->method));
 }
 
 static double lowest_on(const Assessment *assessment, const TargetState *state)
 {
     const Change *change = assessment->change;
 
-    if (loosens(change))
+    if (method_loosens(&change->method))
         return change->method.number;
     if (assessment->fallback != FALLBACK_GUESSED)
         return default_on(change, state, assessment->fallback);
@@ -108,7 +98,7 @@ static void read_bounds(Assessment *assessment, Bounds *bounds)
     TargetState *state = bounds->state;
 
     bounds->fails = -1;
-    bounds->holds = loosens(change) ? INFINITY : change->method.number;
+    bounds->holds = method_loosens(&change->method) ? INFINITY : change->method.number;
     EACH (const Attempt, attempt, lists_get(state->record->attempts, change->id)) {
         const double value = attempt->purpose == PURPOSE_TRIAL ? g_ascii_strtod(attempt->value, NULL) : NAN;
         const Summary summary = summarise(attempt, state->tests);
@@ -236,7 +226,7 @@ static void call_needed(Assessment *assessment, const GArray *all, double need)
     }
 
     g_autofree char *targets = strings_join(worst, ", ");
-    if (loosens(assessment->change))
+    if (method_loosens(&assessment->change->method))
         doubt(assessment, (Claim){OBLIGATION_SAME_EDIT, STATE_OPEN,
                                   any_failed ? interned("on %s, it fails even at %.3g", targets, method->ceiling)
                                              : "its tests pass with it as it stands",
@@ -253,7 +243,7 @@ static void call_needed(Assessment *assessment, const GArray *all, double need)
  * is no looser than `final`, it is the harder trial, and stands for it. */
 static const char *value_to_prove(const Assessment *assessment, const TargetState *state, double final)
 {
-    const char *best = value_text(assessment->change, final);
+    const char *best = ladder_setting(&assessment->change->method, final);
     guint most = 0;
 
     if (!hw_target_is_batch(state->cell->target))
@@ -345,7 +335,7 @@ static gboolean fails_at_some_value(const Change *change, const TargetState *sta
 static void check_compared(Assessment *assessment, TargetState *state)
 {
     const Change *change = assessment->change;
-    const char *impossible = value_text(change, LADDER_IMPOSSIBLE);
+    const char *impossible = ladder_setting(&change->method, LADDER_IMPOSSIBLE);
     const Attempt *attempt = attempt_of(assessment, state, PURPOSE_TRIAL, impossible);
     g_autoptr(GPtrArray) untried = g_ptr_array_new();
 
@@ -379,7 +369,7 @@ static void check_compared(Assessment *assessment, TargetState *state)
 static void check_not_negated(Assessment *assessment, TargetState *state)
 {
     const double huge = ladder_huge(&assessment->change->method);
-    const Summary summary = summary_at(assessment, state, value_text(assessment->change, huge));
+    const Summary summary = summary_at(assessment, state, ladder_setting(&assessment->change->method, huge));
 
     if (summary.sum > SUM_UNTRIED)
         doubt_on(assessment, state, OBLIGATION_SAME_EDIT,
@@ -421,7 +411,7 @@ void search_assess(Assessment *assessment)
 
         if (!state->open)
             continue;
-        state->value = value_text(change, bounds.lowest);
+        state->value = ladder_setting(&change->method, bounds.lowest);
         bounds.lowest = g_ascii_strtod(state->value, NULL);
         read_bounds(assessment, &bounds);
         g_array_append_val(all, bounds);
