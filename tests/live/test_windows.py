@@ -10,6 +10,8 @@ from project import ROOT, Project
 
 MINGW = "x86_64-w64-mingw32-g++-posix"
 GTEST = Path("/usr/src/googletest/googletest")
+# With random addresses, Wine 8 now and then finds the place of its shared user data taken, and exits with 1.
+WINE = ["setarch", "-R", "wine"]
 
 WORKAROUNDS = r"""
     #include <windows.h>
@@ -63,7 +65,7 @@ def wine(tmp_path_factory):
     quietly = {"env": {**os.environ, **env}, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     subprocess.run(["wineserver", "--persistent"], check=True, **quietly)
     try:
-        subprocess.run(["wine", "wineboot", "--init"], check=True, **quietly)
+        subprocess.run([*WINE, "wineboot", "--init"], check=True, **quietly)
         yield [f"{name}={value}" for name, value in env.items()]
     finally:
         subprocess.run(["wineserver", "--kill"], **quietly)
@@ -88,7 +90,7 @@ def test_a_mingw_build_under_wine(tmp_path, wine, clang_cl):
         f"{shlex.join(clang_cl)} -- unit*/t.cc && {MINGW} -std=c++17 -Wall -Wextra -Werror -static -I{GTEST}/include "
         f'unit*/t.cc {tmp_path}/*.o -o "$UNSKIP_BUILD_DIR/unit tests.exe"',
         [{"name": "unit", "runner": "gtest", "command": ["unit tests.exe"], "workdir": "source"}],
-        [{"name": "wine", "wrapper": ["wine"], "env": wine, "libraries": ["version.dll for Npu.*"]}],
+        [{"name": "wine", "wrapper": WINE, "env": wine, "libraries": ["version.dll for Npu.*"]}],
         policy={"repeats": 2, "timeout": 8},
     )
     found = project.by_name("fix")
