@@ -17,6 +17,9 @@ gboolean wording_has_fault_word(const Rules *rules, const char *bytes, Span with
 gboolean wording_tells_of_crash_or_hang(const char *text);
 gboolean wording_links_issue(const char *text);
 
+/* Adds the tickets that a text names, such as `#12`, `AISW-345` or an issue's address, each once. It may be NULL. */
+void tickets_add(const char *text, GPtrArray *tickets);
+
 /* Adds the platforms that a name stands for, such as a target's tag or part of a macro. Only those that a pack knows
  * count. Neighbouring tags such as "Windows x64" make one. */
 void wording_add_platforms(const Rules *rules, const char *name, GPtrArray *platforms);

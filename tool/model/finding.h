@@ -1,5 +1,5 @@
 /* A finding: one workaround, and what its source and history say of it. It does not change once the scan has ended,
- * which is after vendored_hold and age_date have had their say. */
+ * which is after vendored_hold, age_date and owners_assign have had their say. */
 #pragma once
 #include "tool/base/text.h"
 #include <glib.h>
@@ -37,17 +37,21 @@ typedef struct Site Site;
     X(FLAG, excused, NULL)                  /* the comment or reason string says why it is there */                    \
     X(FLAG, says_flaky, NULL)                                                                                          \
     X(TEXT, sdk_version, "sdk_version")                                                                                \
-    X(LIST, platforms, "platforms") /* a platform is tags joined by spaces */                                          \
-    X(TEXT, hold, "hold")           /* why it is not to be examined */                                                 \
-    X(FLAG, kept, NULL)             /* its hold is an `unskip: keep` */                                                \
-    X(TEXT, vendored_in, NULL)      /* the directory or file of another project that it is held for */                 \
-    X(TEXT, obstacle, NULL)         /* why it can be neither proven nor rewritten */                                   \
-    X(TEXT, masked_by, "masked_by") /* "file:line" of another entry that hides the same test */                        \
-    X(INTERNED, added_in, NULL)     /* the commit, if history was read and tells */                                    \
-    X(INTERNED, added_on, NULL)     /* that commit's day */                                                            \
-    X(TEXT, launch, NULL)           /* what the build leaves out: a test as the build system names it, */              \
-    X(TEXT, filter, NULL)           /* or a pattern of test names, with `*` and `?`, */                                \
-    X(TEXT, source_file, NULL)      /* or the end of a source's path */
+    X(LIST, platforms, "platforms")  /* a platform is tags joined by spaces */                                         \
+    X(TEXT, hold, "hold")            /* why it is not to be examined */                                                \
+    X(FLAG, kept, NULL)              /* its hold is an `unskip: keep` */                                               \
+    X(TEXT, vendored_in, NULL)       /* the directory or file of another project that it is held for */                \
+    X(TEXT, obstacle, NULL)          /* why it can be neither proven nor rewritten */                                  \
+    X(TEXT, masked_by, "masked_by")  /* "file:line" of another entry that hides the same test */                       \
+    X(INTERNED, added_in, NULL)      /* the commit, if history was read and tells */                                   \
+    X(INTERNED, added_on, NULL)      /* that commit's day */                                                           \
+    X(INTERNED, added_by, NULL)      /* its author's name */                                                           \
+    X(INTERNED, added_subject, NULL) /* and the first line of its message */                                           \
+    X(LIST, owners, "owners")        /* of its file, from CODEOWNERS */                                                \
+    X(LIST, tickets, "tickets")      /* that its comment and that commit name */                                       \
+    X(TEXT, launch, NULL)            /* what the build leaves out: a test as the build system names it, */             \
+    X(TEXT, filter, NULL)            /* or a pattern of test names, with `*` and `?`, */                               \
+    X(TEXT, source_file, NULL)       /* or the end of a source's path */
 
 typedef enum {
     FINDING_TEXT,
