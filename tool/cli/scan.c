@@ -2,6 +2,7 @@
 #include "tool/base/packing.h"
 #include "tool/cli/cli.h"
 #include "tool/git/age.h"
+#include "tool/git/owners.h"
 #include "tool/project/vendored.h"
 #include "tool/scan/walk.h"
 #include "tool/sweep/sweep.h"
@@ -48,6 +49,7 @@ static gboolean report(Cli *cli, const GPtrArray *paths, const git_oid *head, GE
         return check_since(cli, scan, error);
 
     vendored_hold(&(VendoredScope){cli->config, cli->repo, NULL, cli->root, paths}, scan->findings);
+    owners_assign(cli->repo, NULL, cli->root, scan->findings);
     g_free(age_date(cli->config, head ? cli->repo : NULL, head, scan->findings, (guint)cli->jobs));
 
     g_autoptr(GPtrArray) decisions = decisions_for(scan->findings);

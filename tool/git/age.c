@@ -206,8 +206,13 @@ static void note_arrival(const Repo *repo, Finding *finding, const git_oid *arri
 
     g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(git_commit_time(commit));
     g_autofree char *day = time ? g_date_time_format(time, "%F") : NULL;
+    const char *message = git_commit_message(commit);
+
     finding->added_in = intern(git_oid_tostr_s(arrival));
     finding->added_on = intern(day);
+    finding->added_by = intern(git_commit_author(commit)->name);
+    finding->added_subject = interned("%.*s", (int)strcspn(message, "\r\n"), message);
+    tickets_add(message, finding->tickets);
 }
 
 static void date(const Past *past, const Trace *trace, gboolean whole)

@@ -80,9 +80,10 @@ json_t *report_finding(const Decision *decision)
         if (field->key)
             json_object_set_new(item, field->key, value_of(field->type, G_STRUCT_MEMBER_P(finding, field->offset)));
     json_object_set_new(item, "added",
-                        finding->added_on
-                            ? json_pack("{s:s, s:s}", "commit", finding->added_in, "date", finding->added_on)
-                            : json_null());
+                        finding->added_on ? json_pack("{s:s, s:s, s:o, s:o}", "commit", finding->added_in, "date",
+                                                      finding->added_on, "author", json_text(finding->added_by),
+                                                      "subject", json_text(finding->added_subject))
+                                          : json_null());
     if (decision->reason) {
         json_object_set_new(item, "reason", json_text(decision->reason));
         json_object_set_new(item, "help", json_text(decision->help));

@@ -1,6 +1,7 @@
 #include "tool/sweep/sweep.h"
 
 #include "tool/git/age.h"
+#include "tool/git/owners.h"
 #include "tool/project/discover.h"
 #include "tool/project/leftovers.h"
 #include "tool/project/vendored.h"
@@ -72,6 +73,7 @@ static gboolean take_findings(Sweep *sweep, Config *config, const SweepOptions *
         if (text_is_under(options->paths, finding->file))
             g_ptr_array_add(chosen, finding);
     vendored_hold(&(VendoredScope){config, repo, &workspace->commit, NULL, options->paths}, chosen);
+    owners_assign(repo, &workspace->commit, NULL, chosen);
 
     g_autofree char *pinned = age_date(config, repo, &workspace->commit, chosen, workspace->jobs);
     if (!project_discover(workspace, config, chosen, error))

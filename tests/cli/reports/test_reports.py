@@ -167,7 +167,7 @@ def test_history_gives_the_commit_that_added_a_finding(project):
     for text, day in [("TEST(S, DISABLED_A) {}\n", "2021-03-04"), ("TEST(S, DISABLED_B) {}\n", "2023-11-30")]:
         project.env["GIT_COMMITTER_DATE"] = f"{day}T12:00:00Z"
         project.write("t.cc", text + (project.read("t.cc") if commits else ""))
-        commits.append({"commit": project.commit(), "date": day})
+        commits.append({"commit": project.commit("Off\n\nWhy"), "date": day, "author": "Tester", "subject": "Off"})
     project.write("t.cc", project.read("t.cc") + "TEST(S, DISABLED_C) {}\n")
     assert [finding["added"] for finding in project.findings("scan", "--history")] == [commits[1], commits[0], None]
     for tree, words in [(project, []), (project.clone("shallow", "--depth", "1"), ["--history"])]:
