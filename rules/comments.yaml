@@ -33,7 +33,55 @@ platforms:
   - {tag: hwasan, pattern: '(?i)hw[- ]?asan|(?:hw|hardware-assisted)[- ]?address[- ]?saniti[sz]er'}
   - {tag: debug, pattern: '(?i)debug(?= mode| build| config| only)|(?<=in |on )debug(?=[.,;:)]|$| and| or| since)'}
   - {tag: release, pattern: '(?i)release(?= mode| build| config| only)|(?<=in |on )release(?=[.,;:)]|$| and| or| since)'}
+  - tag: optimised
+    pattern: >-
+      (?x) (?<=[-/])O(?:[1-4sxz]|fast) | (?<![-/])O[23](?!\() | (?i: (?<!non-|not\ )optimi[sz](?:ed|ing)(?=\ (?:build|binar|compil|config))
+      | (?<=with\ |under\ )(?:compiler\ )?optimi[sz]ations?(?!\ (?:turned\ |are\ )?(?:off|disabled)|\ level\ 0) | (?<=when\ )optimi[sz](?:ed|ing)
+      | (?<!graph\ )optimi[sz]ations?(?=\ (?:is\ |are\ )?(?:turned\ )?(?:on(?!\ \w)|enabled)|\ levels?(?!\ 0)) )
+  - tag: unoptimised
+    pattern: >-
+      (?x) O0 | (?<=/)Od | (?i: (?:un|non-)optimi[sz]ed | (?<=without\ |no\ )(?:compiler\ )?optimi[sz]ations?
+      | (?<!graph\ )optimi[sz]ations?(?=\ (?:is\ |are\ )?(?:turned\ )?(?:off|disabled)|\ level\ 0) )
   - {tag: valgrind, pattern: '(?i)valgrind'}
+
+# What a failure needs in order to show, by its symptom or its circumstances. Each is a place of its own.
+conditions:
+  - tag: asan
+    pattern: >-
+      (?xi) use[-\ ]after[-\ ](?:free|return|scope|poison) | UAF | double[-\ ]free\w* | (?:invalid|bad)[-\ ](?:free|read|write)s?
+      | (?:buffer|heap|container)[-\ ](?:over|under)(?:flow|run|read)s? | out[-\ ]of[-\ ]bounds?\ (?:memory|read|write|access)\w*
+      | (?:read|writ|access)\w*\ (?:\w+\ )?(?:out[-\ ]of[-\ ]bounds|past\ the\ end|freed) | freed\ memory | dangling\ (?:pointer|reference)s?
+      | (?:memory|heap)\ (?:error|corruption)s? | corrupts\ (?:the\ )?(?:heap|memory) | alloc-dealloc-mismatch
+      | (?<!descriptor\ |fd\ |handle\ |state\ |thread\ )(?:mem)?leak(?:s|ed|ing)? | lsan | leak[-\ ]?saniti[sz]er
+  - {tag: tsan, pattern: '(?i)data[- ]?races?|lock[- ]order[- ]inversion|unsynchroni[sz]ed (?:access|read|write)\w*'}
+  - tag: ubsan
+    pattern: >-
+      (?xi) undefined[-\ ]behaviou?r | (?-i:UB) | signed[-\ ](?:integer[-\ ])?overflow | misaligned\ (?:address|load|store|pointer|access)
+      | shift\ exponent
+  - tag: debug
+    pattern: >-
+      (?xi) (?-i:assert(?=\()|DCHECK\w*) | assertion\ (?:[`'].*'\ )?failed | debug\ assert\w* | (?-i:[Aa]ssert(?:ion|s)?)\ (?:fail\w+\ )?(?:in|inside)(?!\ th(?:e|is)\ test)
+      | (?:trip|hit|trigger|fire|violat|abort|die|crash)\w*\ (?:(?!test)\w+\ ){0,3}(?-i:assert(?:ion)?s?)
+      | (?-i:[Aa]ssert(?:ion)?s?)\ (?:fires?|trips?|(?:are\ |is\ )?enabled)
+      | (?:without|no)\ (?:-D)?NDEBUG | NDEBUG\ (?:is\ )?(?:not|un)\ ?(?:defined|set) | (?:in|for|with)\ (?:a\ )?debug\ (?:\w+\ )?builds?
+  - tag: release
+    pattern: >-
+      (?x) (?<!ithout\ |[Nn]o\ |ithout\ -)D?NDEBUG(?!\ (?:is\ )?(?:not|un)\ ?(?:defined|set)) | RelWithDebInfo | MinSizeRel
+      | [Aa]ssert(?:ion)?s\ (?:are\ )?(?:off|disabled|compiled\ out)
+  - tag: parallel
+    pattern: >-
+      (?xi) in\ parallel | parallel\ (?:test\ )?(?:runs?|jobs|tests|testing|ctest) | ctest\ [^.]*-(?:j\d*|parallel) | (?<=\ -)j\ ?\d+
+      | (?:runs?|running|tests)\ concurrently | (?:concurrently|at\ the\ same\ time)\ (?:as|with)\ (?:an)?other\ tests?
+  - {tag: timezone, pattern: '(?i)time[- ]?zones?|daylight[- ]saving|summer time|(?-i:TZ|DST|UTC|GMT|[PEC][SD]T|CES?T|JST)|local time'}
+  - {tag: locale, pattern: '(?i)locales?|decimal (?:comma|separator)|(?-i:LC_[A-Z]+|LANG|[a-z]{2}_[A-Z]{2})'}
+  - tag: root
+    pattern: >-
+      (?xi) (?<!not\ run\ |not\ running\ |n't\ run\ |not\ |unless\ run\ )(?:(?:as|under)\ (?:the\ )?(?:root|super-?user) | (?:for|by)\ root)
+      (?!\ (?:cause|dir|node|of|element)) | (?<=for\ the\ )root\ user | (?<=with\ |under\ )sudo | uid\ 0
+  - tag: non-root
+    pattern: >-
+      (?xi) non-?root | unprivileged | (?:not|n't|unless|without)\ (?:(?:run|running|being)\ )?(?:as\ )?(?:root|sudo)(?!\ (?:cause|dir|node|of|element))
+      | as\ an?\ (?:normal|ordinary|regular)\ user
 
 words:
   # A sentence that says why a workaround is there.
@@ -170,7 +218,7 @@ words:
     | purpose | average | occasion | demand | startup | start | shutdown | teardown | setup | cleanup | close | open | free | delete | init\w*
     | (?:de|con)struction | creation | completion | success | reload | restart | rerun | reuse | resize | access | inference
     | finali[sz]\w+ | compil(?:e|ation) | validation | stress | pressure | contention | investigation | review | development
-    | discussion | hood | top | hold | master | main | trunk | head | now | debugging | training | (?-i:[a-z]{3,}[st]ions?) | EOF | OOM | UTF-?\d+ | ASCII | JSON | ONNX
+    | discussion | hood | top | hold | master | main | trunk | head | now | debugging | training | (?-i:[a-z]{3,}[st]ions?) | D?NDEBUG | UB | TZ | DST | UTC | EOF | OOM | UTF-?\d+ | ASCII | JSON | ONNX
     | u?int\d*(?:_t)? | q?(?:[usif]|fp|bf|b?float)(?:4|8|16|32|64) | half | bool(?:ean)?s? | \d+-?(?:d|k|[kmg]i?b|bits?|ms|s|st|nd|rd|th)
     | \d+(?:x\d+)+ | \d+e-?\d+f? | 0x\w+ | (?:rank|opset|axis|batch|size)-?\d+ | N[CD]?HWC? | Q?DQ | (?-i:SIG[A-Z]+) | \w+\.(?:cc|cpp|h|onnx)
     )$

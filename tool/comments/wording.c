@@ -107,7 +107,7 @@ static void add_group(GArray *group, const char *clause, GPtrArray *places)
 
 static void add_clause_places(const Rules *rules, const char *clause, Reach reach, GPtrArray *places)
 {
-    const Pattern *joint = PATTERN("\\A(?:[ (-]*| (?:on|under|with|in) (?:the )?)\\z");
+    const Pattern *joint = PATTERN("\\A(?:[ (-]*| (?:on|under|with|in|at) (?:the |-)?)\\z");
     g_autoptr(GArray) named = places_find(rules, clause, reach);
     g_autoptr(GArray) group = g_array_new(FALSE, FALSE, sizeof(NamedPlace));
     guint end = 0;
@@ -151,10 +151,26 @@ static void add_all_but(const Rules *rules, const char *clause, GPtrArray *place
         wording_add_place(places, place->str);
 }
 
+/* A condition is a place of its own, unless one of the text's places has its tag already. */
+static void add_conditions(const Rules *rules, const char *clause, GPtrArray *places)
+{
+    EACH (const Platform, condition, rules->conditions) {
+        gboolean is_new = pattern_in(condition->pattern, clause);
+
+        for (guint i = 0; is_new && i < places->len; i++) {
+            g_auto(GStrv) tags = g_strsplit(places->pdata[i], " ", -1);
+
+            is_new = !g_strv_contains((const char *const *)tags, condition->tag);
+        }
+        if (is_new)
+            wording_add_place(places, condition->tag);
+    }
+}
+
 static void find_places(const Rules *rules, const char *text, gboolean is_excuse, GPtrArray *places)
 {
     const Pattern *boundary =
-        PATTERN("(?i)[.;] |,? \\b(?:but|while|whereas|although)\\b|,? (?=except\\b)|"
+        PATTERN("(?i)[.;] |,? \\b(?:but|while|whereas|(?:al)?though)\\b|,? (?=except\\b)|"
                 "(?:[,(] ?| and )(?=(?:it |this )?(?:works|passes|fine|ok|fails|crashes|hangs|broken|"
                 "flaky|not (?:on|under|with|in))\\b)");
     const Pattern *contrast = PATTERN("(?i)^ *(?:not (?:on|under|with|in)|except)\\b");
@@ -171,10 +187,12 @@ static void find_places(const Rules *rules, const char *text, gboolean is_excuse
         const gboolean contrasts = pattern_in(contrast, clause);
 
         /* "Not on X" and "except on X" say the opposite of the clause before. */
-        if (fails || !(rules_say(rules, WORDS_WORKS, clause) || (failed && contrasts)))
+        if (fails || !(rules_say(rules, WORDS_WORKS, clause) || (failed && contrasts))) {
             add_clause_places(rules, clause, contrasts ? REACH_PHRASES : reach, places);
-        else if (pattern_in(sole, clause))
+            add_conditions(rules, clause, places);
+        } else if (pattern_in(sole, clause)) {
             add_all_but(rules, clause, places);
+        }
         failed = fails && !rules_say(rules, WORDS_WORKS, clause);
         at = more ? match_next(&match) : length;
     }

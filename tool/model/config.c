@@ -404,9 +404,12 @@ static gboolean load_rules(Config *config, GError **error)
             return document_fail(config->document, config, "rules", error, "there is no file %s", path);
     }
     config->rules = rules_load(config->packs, directory, config->sdk_names, error);
-    if (config->rules)
-        share_signs(config);
-    return config->rules != NULL;
+    if (!config->rules)
+        return FALSE;
+    share_signs(config);
+    EACH (const HwTarget, target, config->targets)
+        rules_add_tags(config->rules, target->tags);
+    return TRUE;
 }
 
 Config *config_load(const char *file, GError **error)

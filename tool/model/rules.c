@@ -10,7 +10,7 @@
 typedef struct {
     guint version;
     char *name;
-    GPtrArray *rules, *tests, *platforms;
+    GPtrArray *rules, *tests, *platforms, *conditions;
     Pattern *words[WORDS_COUNT];
     char **sdk_names, **backend_down;
 } Pack;
@@ -92,6 +92,9 @@ static const Field word_fields[] = {
     {FIELD("description", FIELD_PATTERN, Pack, words[WORDS_DESCRIPTION])},
     {FIELD("on_purpose", FIELD_PATTERN, Pack, words[WORDS_ON_PURPOSE])},
     {FIELD("on_purpose_name", FIELD_PATTERN, Pack, words[WORDS_ON_PURPOSE_NAME])},
+    {FIELD("warning", FIELD_PATTERN, Pack, words[WORDS_WARNING])},
+    {FIELD("need", FIELD_PATTERN, Pack, words[WORDS_NEED])},
+    {FIELD("opt_in", FIELD_PATTERN, Pack, words[WORDS_OPT_IN])},
     {FIELD("flaky", FIELD_PATTERN, Pack, words[WORDS_FLAKY])},
     {FIELD("not_onset", FIELD_PATTERN, Pack, words[WORDS_NOT_ONSET])},
     {FIELD("works", FIELD_PATTERN, Pack, words[WORDS_WORKS])},
@@ -119,6 +122,7 @@ static const Field pack_fields[] = {
     {FIELD("rules", FIELD_LIST, Pack, rules), .fields = rule_fields, .item_size = sizeof(Rule)},
     {FIELD("tests", FIELD_LIST, Pack, tests), .fields = test_fields, .item_size = sizeof(TestMacros)},
     {FIELD("platforms", FIELD_LIST, Pack, platforms), .fields = platform_fields, .item_size = sizeof(Platform)},
+    {FIELD("conditions", FIELD_LIST, Pack, conditions), .fields = platform_fields, .item_size = sizeof(Platform)},
     {FIELD("sdk_names", FIELD_TEXTS, Pack, sdk_names)},
     {FIELD("backend_down", FIELD_TEXTS, Pack, backend_down)},
     {.key = "words", .type = FIELD_SECTION, .fields = word_fields},
@@ -252,6 +256,7 @@ static gboolean load_pack(Rules *rules, const char *name, const char *directory,
     if (chosen)
         g_ptr_array_extend(rules->rules, pack->rules, NULL, NULL);
     g_ptr_array_extend(rules->platforms, pack->platforms, NULL, NULL);
+    g_ptr_array_extend(rules->conditions, pack->conditions, NULL, NULL);
     g_ptr_array_extend(rules->tests, pack->tests, NULL, NULL);
     for (char **sign = pack->backend_down; *sign; sign++)
         g_ptr_array_add(rules->backend_down, *sign);
@@ -339,6 +344,44 @@ static gboolean compile(Rules *rules, const GPtrArray *packs, char *const *sdk_n
     return compile_sdk_version(rules, error);
 }
 
+static void tag_free(gpointer data)
+{
+    Platform *tag = data;
+
+    g_free(tag->tag);
+    pattern_free(tag->pattern);
+    g_free(tag);
+}
+
+static gboolean has_tag(const GPtrArray *platforms, const char *tag)
+{
+    EACH (const Platform, platform, platforms)
+        if (g_ascii_strcasecmp(platform->tag, tag) == 0)
+            return TRUE;
+    return FALSE;
+}
+
+void rules_add_tags(Rules *rules, char *const *tags)
+{
+    for (; *tags; tags++) {
+        if (!**tags || has_tag(rules->platforms, *tags) || has_tag(rules->conditions, *tags) ||
+            has_tag(rules->tags, *tags))
+            continue;
+
+        g_auto(GStrv) words = g_strsplit_set(*tags, "-_ ", -1);
+        g_autoptr(GString) expression = g_string_new("(?i)(?<!\\w)");
+        for (char **word = words; *word; word++) {
+            g_autofree char *escaped = pattern_escape(*word);
+
+            g_string_append_printf(expression, "%s%s", escaped, word[1] ? "[-_ ]?" : "(?!\\w)");
+        }
+
+        Platform *tag = g_new0(Platform, 1);
+        *tag = (Platform){g_ascii_strdown(*tags, -1), pattern_new(expression->str, NULL)};
+        g_ptr_array_add(rules->tags, tag);
+    }
+}
+
 Rules *rules_load(char *const *chosen, const char *directory, char *const *sdk_names, GError **error)
 {
     g_autoptr(Rules) rules = g_new0(Rules, 1);
@@ -349,6 +392,8 @@ Rules *rules_load(char *const *chosen, const char *directory, char *const *sdk_n
     rules->rules = g_ptr_array_new();
     rules->tests = g_ptr_array_new();
     rules->platforms = g_ptr_array_new();
+    rules->conditions = g_ptr_array_new();
+    rules->tags = g_ptr_array_new_with_free_func(tag_free);
     rules->sdk_names = strings_new();
     rules->backend_down = g_ptr_array_new();
     rules->test_macros = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
@@ -379,6 +424,8 @@ void rules_free(Rules *rules)
     g_ptr_array_unref(rules->sdk_names);
     g_ptr_array_unref(rules->backend_down);
     g_ptr_array_unref(rules->platforms);
+    g_ptr_array_unref(rules->conditions);
+    g_ptr_array_unref(rules->tags);
     g_ptr_array_unref(rules->tests);
     pattern_free(rules->test_words);
     g_ptr_array_unref(rules->rules);

@@ -79,6 +79,9 @@ typedef enum {
     WORDS_DESCRIPTION,
     WORDS_ON_PURPOSE,
     WORDS_ON_PURPOSE_NAME,
+    WORDS_WARNING,
+    WORDS_NEED,
+    WORDS_OPT_IN,
     WORDS_FLAKY,
     WORDS_NOT_ONSET,
     WORDS_WORKS,
@@ -104,6 +107,8 @@ typedef struct {
     GPtrArray *rules; /* of the chosen packs, in order */
     GPtrArray *tests; /* TestMacros, Platform and words come from every pack, chosen or built in */
     GPtrArray *platforms;
+    GPtrArray *conditions;   /* Platform: what only prose names, and a target can be made to have */
+    GPtrArray *tags;         /* Platform, owned: the configuration's own */
     GHashTable *test_macros; /* macro -> GPtrArray of TestMacros, since frameworks share names */
     Pattern *test_words;     /* the few macros of which every other one holds one */
     Pattern *words[WORDS_COUNT];
@@ -122,6 +127,9 @@ typedef struct {
 Rules *rules_load(char *const *chosen, const char *directory, char *const *sdk_names, GError **error);
 void rules_free(Rules *rules);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rules, rules_free)
+
+/* Makes comments name a place by each of these tags. It comes before any reading. */
+void rules_add_tags(Rules *rules, char *const *tags);
 
 /* Whether a rule reads files other than C++ sources. */
 gboolean rule_reads_text(const Rule *rule);

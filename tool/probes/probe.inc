@@ -377,6 +377,11 @@ inline void facts() {
 #elif defined(__wasm__)
   fact("wasm");
 #endif
+#if defined(__OPTIMIZE__)
+  fact("optimised");
+#elif defined(__GNUC__) || defined(__clang__)
+  fact("unoptimised");
+#endif
 #if defined(__SANITIZE_ADDRESS__) || UNSKIP_HAS(address_sanitizer)
   fact("asan");
 #endif

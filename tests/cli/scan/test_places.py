@@ -7,7 +7,7 @@ from test_limits import capped
 WORDINGS = [
     ("Fails with MSVC.", ["msvc"], "Fails with SIGSEGV."),
     ("Crashes in Visual Studio 2019", ["msvc"], "Crashes in Conv2D"),
-    ("Data race under TSan.", ["tsan"], "Data race under heavy load."),
+    ("Data race under TSan.", ["tsan"], "Race under heavy load."),
     ("ThreadSanitizer reports a race", ["tsan"], "The checker reports a race"),
     ("Fails under HWASan and UBSan", ["hwasan", "ubsan"], "Under investigation, fails"),
     ("Miscompiled by g++ 12", ["gcc"], "Broken by clang-format"),
@@ -70,6 +70,22 @@ WORDINGS = [
     ("Still fails on zorblax.", ["zorblax"], "Still fails on QNN SDK 2.28: wrong on Windows"),
     ("Fails on:\n//  - zorblax\n//  - Quux", ["zorblax", "quux"], "Fails on:\n//  - empty inputs\n//  - NaN"),
     ("Tests the bias, which is wrong on zorblax", ["zorblax"], "Tests the bias on zorblax"),
+    # Conditions
+    ("Disabled: heap-use-after-free, see issue 52.", ["asan"], "Segfaults, see issue 52."),
+    ("Leaks memory on Windows", ["windows", "asan"], "Crashes with a stack overflow"),
+    ("Has a data race", ["tsan"], "Is flaky"),
+    ("Fails through undefined behaviour", ["ubsan"], "Fails with an undefined symbol"),
+    ("Trips the assertion in reserve().", ["debug"], "Fails: ASSERT_EQ(a, b) gives 3"),
+    ("Crashes: a.cc:3: f: Assertion `n > 0' failed.", ["debug"], "Fails:\n// t.cc:3: Failure\n// Expected: true"),
+    ("Fails when NDEBUG is defined.", ["release"], "Fails, though it works with NDEBUG."),
+    ("Fails without NDEBUG.", ["debug"], "Fails, debug it later."),
+    ("Wrong with GCC at -O2", ["gcc optimised"], "Wrong after the graph optimization"),
+    ("Overflows without optimisation", ["unoptimised"], "Overflows without padding"),
+    ("Collides with another test when ctest runs them in parallel.", ["parallel"], "Wrong for parallel lines."),
+    ("Fails in some time zones", ["timezone"], "Fails at times"),
+    ("Fails with a decimal comma", ["locale"], "Fails with a local variable"),
+    ("Fails when run as root", ["root"], "Fails for the root directory"),
+    ("Fails when not run as root", ["non-root"], "Fails, with no root cause known"),
 ]
 
 
