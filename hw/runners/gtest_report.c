@@ -4,8 +4,6 @@
 #include "tool/base/json.h"
 #include <string.h>
 
-#define OUTSIDE "(outside its tests)"
-
 char *hw_gtest_test_of(const char *instance)
 {
     const char *dot = strchr(instance, '.');
@@ -34,7 +32,7 @@ static const char *text_of(const json_t *object, const char *key)
 
 /* Where `char` is signed, GoogleTest writes each byte of a UTF-8 character as a character of its own. A test's own text
  * may be in any encoding. */
-static json_t *parse_report(const char *report)
+json_t *hw_gtest_parse_report(const char *report, json_error_t *error)
 {
     const Pattern *escape = PATTERN("\\\\(?:u00(?<byte>[89A-F][0-9A-F])|.(*SKIP)(*FAIL))");
     const gsize length = strlen(report);
@@ -49,13 +47,13 @@ static json_t *parse_report(const char *report)
     }
 
     g_autofree char *valid = g_utf8_make_valid(g_string_append(bytes, report + at)->str, -1);
-    return json_loads(valid, JSON_ALLOW_NUL, NULL);
+    return json_loads(valid, JSON_ALLOW_NUL, error);
 }
 
 /* Calls `visit` for each test of a report or listing. FALSE if the text is neither. */
 static gboolean each_case(HwJob *job, const char *report, void (*visit)(HwJob *, const char *, const json_t *))
 {
-    g_autoptr(json_t) root = parse_report(report);
+    g_autoptr(json_t) root = hw_gtest_parse_report(report, NULL);
     const json_t *suites = json_object_get(root, "testsuites");
 
     for (gsize i = 0; i < json_array_size(suites); i++) {
@@ -65,7 +63,7 @@ static gboolean each_case(HwJob *job, const char *report, void (*visit)(HwJob *,
         for (gsize n = 0; n < json_array_size(cases); n++) {
             const json_t *item = json_array_get(cases, n);
             const char *name = text_of(item, "name");
-            g_autofree char *instance = g_strconcat(text_of(suite, "name"), ".", *name ? name : OUTSIDE, NULL);
+            g_autofree char *instance = g_strconcat(text_of(suite, "name"), ".", *name ? name : GTEST_OUTSIDE, NULL);
 
             /* A case without a name carries failures from outside the tests, which a whole run has to show. */
             if (*name || (job->kind == HW_JOB_WHOLE && json_object_get(item, "failures")))
@@ -99,8 +97,7 @@ void hw_gtest_read_listing(HwJob *job, const char *report)
                      "main() drops the arguments or sets `output` itself");
 }
 
-/* A failure's text is its place on one line, then its message. */
-static char *summarise(const char *failure)
+char *hw_gtest_summarise(const char *failure)
 {
     const char *message = strchr(failure, '\n');
     g_autofree char *plain = hw_without_colours(message ? message + 1 : failure);
@@ -160,7 +157,7 @@ static void read_case(HwJob *job, const char *instance, const json_t *item)
     if (result->outcome == HW_FAILED)
         return;
     if (failure) {
-        g_autofree char *summary = summarise(text_of(failure, "failure"));
+        g_autofree char *summary = hw_gtest_summarise(text_of(failure, "failure"));
 
         hw_job_conclude(job, name, HW_FAILED, "%s", summary);
     } else if (!ran || g_str_equal(text_of(item, "result"), "SKIPPED")) {
@@ -179,7 +176,7 @@ static char *failure_in_output(const HwJob *job, const char *name)
                                  output->str)
                : NULL;
 
-    return failure ? summarise(failure) : NULL;
+    return failure ? hw_gtest_summarise(failure) : NULL;
 }
 
 /* The process ended inside this test. */
@@ -208,7 +205,7 @@ static void read_rank_failure(HwJob *job, const char *rank)
 /* Older releases leave the failures of a suite's own set-up and tear-down out of the report. */
 static void read_suite_failure(HwJob *job, const char *line)
 {
-    g_autofree char *instance = g_strdup_printf("%.*s." OUTSIDE, (int)strcspn(line, ":"), line);
+    g_autofree char *instance = g_strdup_printf("%.*s." GTEST_OUTSIDE, (int)strcspn(line, ":"), line);
 
     if (job->kind == HW_JOB_WHOLE)
         hw_job_conclude(job, result_name(job, instance), HW_FAILED, "its suite's set-up or tear-down failed");

@@ -1,9 +1,12 @@
-/* What comes back from a device: the framed answer, and each runner's reading of the output, report and hits. */
+/* What comes back from a device: the framed answer, and each runner's reading of the output, report and hits.
+ * The same bytes are also read as a result file from CI. */
 #include "hw/device.h"
+#include "hw/results/results.h"
 #include "hw/runners/runner.h"
 #include "hw/transports/shell.h"
 #include "tests/fuzz/common.h"
 #include "tool/sweep/execute/execute.h"
+#include <string.h>
 
 static const HwTarget target = {.libraries = (char *[]){"libnpu.so", NULL}, .backend_down = (char *[]){"down", NULL}};
 
@@ -32,6 +35,23 @@ static void read_as(const char *runner, HwJobKind kind, const HwCommand *command
     g_assert_true(result->outcome != OUTCOME_UNKNOWN);
     g_assert_nonnull(result->detail);
     g_assert_true(result->outcome != OUTCOME_PASSED || (job->status == 0 && result->cases > 0));
+}
+
+static void read_as_result_file(const uint8_t *data, size_t size)
+{
+    g_autoptr(GBytes) bytes = g_bytes_new(data, size);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) cases = hw_results_parse("results.xml", bytes, &error);
+
+    if (!cases) {
+        g_assert_true(g_str_has_prefix(error->message, "results.xml:"));
+        return;
+    }
+    EACH (const HwReportedCase, item, cases) {
+        g_assert_true(g_utf8_validate(item->test, -1, NULL) && g_utf8_validate(item->instance, -1, NULL));
+        g_assert_true((item->outcome == HW_FAILED) == (item->detail != NULL));
+        g_assert_true(!item->detail || (*item->detail && !strpbrk(item->detail, "\r\n")));
+    }
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -64,5 +84,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     read_as("gtest", HW_JOB_WHOLE, &command);
     for (gsize i = 0; i < G_N_ELEMENTS(runners); i++)
         read_as(runners[i], HW_JOB_TESTS, &command);
+    read_as_result_file(data, size);
     return 0;
 }
