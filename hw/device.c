@@ -4,6 +4,7 @@
 #include "hw/backends.h"
 #include "hw/launch.h"
 #include "hw/runners/runner.h"
+#include "tool/base/secrets.h"
 #include "tool/base/text.h"
 #include <fcntl.h>
 #include <string.h>
@@ -89,11 +90,13 @@ static void add_suite_command(const HwDevice *device, const HwJob *job, HwComman
     command->heartbeats = runner->heartbeat ? count_instances(job) : 0;
 }
 
-static void add_variables(HwCommand *command, char *const *pairs, const char *const *values)
+static void add_variables(const HwDevice *device, HwCommand *command, char *const *pairs, const char *const *values)
 {
     for (char *const *pair = pairs; *pair; pair++) {
         g_autofree char *name = g_strndup(*pair, strcspn(*pair, "="));
 
+        if (device->transport->add_words && pairs != device->target->env && secrets_stay_here(*pair))
+            continue;
         if (!command->unset || !g_strv_contains(command->unset, name) || !strstr(name, "SHARD"))
             g_ptr_array_add(command->env, hw_expand(*pair, values));
     }
@@ -106,8 +109,8 @@ static void add_environment(const HwDevice *device, const HwJob *job, HwCommand 
     if (libraries)
         g_ptr_array_add(command->env, libraries);
     if (job->suite)
-        add_variables(command, job->suite->env, values);
-    add_variables(command, job->target->env, values);
+        add_variables(device, command, job->suite->env, values);
+    add_variables(device, command, job->target->env, values);
     hw_add_list(command->env, job->env);
     g_ptr_array_add(command->env, g_strconcat("UNSKIP_BUILD_DIR=", device->remote_build, NULL));
     g_ptr_array_add(command->env, g_strconcat("UNSKIP_SOURCE_DIR=", device->remote_source, NULL));

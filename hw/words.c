@@ -1,4 +1,6 @@
 #include "hw/words.h"
+#include "tool/base/pattern.h"
+#include "tool/base/secrets.h"
 
 #include <string.h>
 
@@ -31,6 +33,23 @@ const char *const *hw_vector(GPtrArray *words)
     return (const char *const *)words->pdata;
 }
 
+static _Thread_local gboolean leaves_variables;
+
+void hw_leave_variables(gboolean leaves)
+{
+    leaves_variables = leaves;
+}
+
+static const char *variable(const char *name)
+{
+    const char *value = g_getenv(name);
+
+    secret_add(name, value, SECRET_NAMED);
+    if (leaves_variables && !(value && secret_is_path(value)) && pattern_in(PATTERN("\\A[A-Za-z_]\\w*\\z"), name))
+        return interned(HW_VARIABLE_START "%s" HW_VARIABLE_END, name);
+    return value;
+}
+
 char *hw_expand(const char *text, const char *const *values)
 {
     GString *out = g_string_new(NULL);
@@ -41,7 +60,7 @@ char *hw_expand(const char *text, const char *const *values)
         const char *value = g_strcmp0(key, "{") == 0 ? key : NULL;
 
         if (key && g_str_has_prefix(key, "env:"))
-            value = g_getenv(key + strlen("env:"));
+            value = variable(key + strlen("env:"));
         for (const char *const *pair = values; key && *pair; pair += 2)
             if (g_str_equal(*pair, key))
                 value = pair[1];

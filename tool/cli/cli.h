@@ -6,16 +6,19 @@
 #include "tool/scan/cache.h"
 #include "tool/sweep/batch/exchange.h"
 
+typedef struct Command Command;
+
 typedef struct {
     /* What flags.c sets. */
     char *directory, *config_file, *format_name, *branch, *since, *test;
     char *preset, **options;
     char **kinds, **verdicts, **sdk_versions;
-    int jobs;
+    int jobs, max_minutes;
     gboolean dry_run, annotate, narrow, fresh, history, install, no_build, no_cache, verbose, plan;
-    char *state;
+    char *state, *export_directory;
     char **arguments;
 
+    const Command *const *commands; /* all that there are, ended by NULL */
     const Format *format;
     char *root;
     Repo *repo;         /* NULL outside a repository */
@@ -25,15 +28,17 @@ typedef struct {
     Scan *scan;
     Cache *cache;
     Exchange exchange;
-    git_oid swept; /* zero until a sweep has run */
-    Status status; /* of a command that returns TRUE */
+    git_oid begun_at; /* the commit of the sweep that `import` goes on with; else zero */
+    gboolean waits;   /* the sweep has stopped for its bundles */
+    git_oid swept;    /* zero until a sweep has run */
+    Status status;    /* of a command that returns TRUE */
 } Cli;
 
-typedef struct {
+struct Command {
     const char *name, *usage, *summary, *examples;
     guint fewest_arguments, most_arguments;
     gboolean (*run)(Cli *cli, GError **error);
-} Command;
+};
 
 extern const Command command_scan, command_verify, command_fix, command_edit, command_explain, command_restore,
     command_init, command_doctor, command_hook, command_bot, command_export, command_import, command_bisect;

@@ -1,51 +1,20 @@
-/* `export` and `import` are `fix` in stretches: each ends where that would wait for a batch target. */
-#include "tool/cli/sweeping.h"
-#include "tool/sweep/batch/export_state.h"
-
-/* Takes `paths` over, in place of the arguments. */
-static gboolean run_stretch(Cli *cli, char **paths, gboolean imports, GError **error)
-{
-    g_autofree char *directory = g_strdup(cli->arguments[0]);
-
-    g_strfreev(cli->arguments);
-    cli->arguments = paths;
-    cli->exchange = (Exchange){directory, imports};
-    if (!*directory)
-        return fail(error, STATUS_BAD_INPUT, "expected the name of a directory");
-    return command_fix.run(cli, error) &&
-           (git_oid_is_zero(&cli->swept) || cli->dry_run || exchange_finish(&cli->exchange, cli->repo, error));
-}
+/* `unskip export` is `fix --export`, and `unskip import` goes on with whichever command was begun that way. */
+#include "tool/cli/stretch.h"
+#include <string.h>
 
 static gboolean run_export(Cli *cli, GError **error)
 {
-    return run_stretch(cli, g_strdupv(cli->arguments + 1), FALSE, error);
+    char **arguments = cli->arguments;
+
+    cli->export_directory = arguments[0];
+    memmove(arguments, arguments + 1, g_strv_length(arguments) * sizeof *arguments);
+    return stretch_begin(cli, &command_fix, error);
 }
 
 static gboolean run_import(Cli *cli, GError **error)
 {
-    git_oid head;
-
-    if (!cli_require_repo(cli, error) || !repo_resolve(cli->repo, "HEAD", &head, error))
-        return FALSE;
-
-    g_autoptr(ExportState) saved = export_state_load(cli->repo->records, error);
-    if (!saved)
-        return !*error && fail(error, STATUS_BAD_INPUT,
-                               "%s knows of no sweep that waits for results, so any results are earlier ones\n"
-                               "  help: `unskip export` begins one; give both commands the same --state",
-                               cli->repo->records);
-    if (!g_str_equal(saved->commit, git_oid_tostr_s(&head)))
-        return fail(error, STATUS_BAD_INPUT,
-                    "the results are for the commit %.10s, and HEAD is %.10s\n"
-                    "  help: check that commit out, or export anew",
-                    saved->commit, git_oid_tostr_s(&head));
-
-    char **paths = g_new0(char *, saved->paths->len + 1);
-    EACH (const char, path, saved->paths)
-        paths[path_index] = g_build_filename(cli->root, path, NULL);
-    cli->annotate = saved->annotate;
-    cli->narrow = saved->narrow;
-    return run_stretch(cli, paths, TRUE, error);
+    cli->export_directory = g_steal_pointer(&cli->arguments[0]);
+    return stretch_go_on(cli, error);
 }
 
 const Command command_export = {

@@ -25,39 +25,46 @@ static void add_verdicts(GPtrArray *choices)
 }
 
 const Flag flags[] = {
-    {"directory", FLAG_TEXT, MEMBER(directory), "DIR", .help = "Run as if started in DIR", .short_form = "-C"},
-    {"config", FLAG_TEXT, MEMBER(config_file), "FILE", .help = "Read FILE instead of " CONFIG_NAME},
+    {"directory", FLAG_TEXT, MEMBER(directory), "DIR", .help = "Run as if started in DIR", .short_form = "-C",
+     .scope = SCOPE_PROCESS},
+    {"config", FLAG_TEXT, MEMBER(config_file), "FILE", .help = "Read FILE instead of " CONFIG_NAME,
+     .scope = SCOPE_RENEWABLE},
     {"format", FLAG_TEXT, MEMBER(format_name), "FORMAT", .help = "text, json, sarif, markdown or html",
-     .add_choices = add_formats},
+     .add_choices = add_formats, .scope = SCOPE_PROCESS},
     {"state", FLAG_TEXT, MEMBER(state), "DIR", .help = "Keep the ledger in DIR",
-     .details = "An exported sweep is kept there too. The default is .git/unskip."},
-    {"jobs", FLAG_NUMBER, MEMBER(jobs), "N", .help = "Use N threads; builds get it as UNSKIP_JOBS", .short_form = "-j"},
+     .details = "An exported sweep is kept there too. The default is .git/unskip.", .scope = SCOPE_PROCESS},
+    {"jobs", FLAG_NUMBER, MEMBER(jobs), "N", .help = "Use N threads; builds get it as UNSKIP_JOBS", .short_form = "-j",
+     .scope = SCOPE_PROCESS},
     {"kind", FLAG_COMMA_LIST, MEMBER(kinds), "KIND,...", FILTERING, .help = "Show only these kinds",
-     .details = FILTER_DETAILS, .add_choices = add_kinds},
+     .details = FILTER_DETAILS, .add_choices = add_kinds, .scope = SCOPE_PROCESS},
     {"verdict", FLAG_COMMA_LIST, MEMBER(verdicts), "VERDICT,...", FILTERING, .help = "Show only these verdicts",
-     .details = FILTER_DETAILS, .add_choices = add_verdicts},
+     .details = FILTER_DETAILS, .add_choices = add_verdicts, .scope = SCOPE_PROCESS},
     {"sdk-version", FLAG_COMMA_LIST, MEMBER(sdk_versions), "VERSION,...", FILTERING,
-     .help = "Show only these versions, or `unknown`", .details = FILTER_DETAILS},
+     .help = "Show only these versions, or `unknown`", .details = FILTER_DETAILS, .scope = SCOPE_PROCESS},
     {"since", FLAG_TEXT, MEMBER(since), "REV", "scan", .help = "Apply the hook's check to all that came after REV"},
     {"history", FLAG_SWITCH, MEMBER(history), NULL, "scan", .help = "Read git history; implied by `sdk.pin`"},
     {"no-cache", FLAG_SWITCH, MEMBER(no_cache), NULL, "scan", .help = "Neither read nor write the cache"},
-    {"branch", FLAG_TEXT, MEMBER(branch), "NAME", "fix bot export import restore", .help = "Commit to this branch"},
+    {"branch", FLAG_TEXT, MEMBER(branch), "NAME", "fix bot export import restore", .help = "Commit to this branch",
+     .scope = SCOPE_RENEWABLE},
+    {"export", FLAG_TEXT, MEMBER(export_directory), "DIR", "fix bot",
+     .help = "Write the bundles of batch targets into DIR, and end",
+     .details = "`unskip import DIR` goes on from there.", .scope = SCOPE_PROCESS},
     {"dry-run", FLAG_SWITCH, MEMBER(dry_run), NULL, "fix bot import edit restore init",
-     .help = "Print what would change, and change nothing"},
+     .help = "Print what would change, and change nothing", .scope = SCOPE_PROCESS},
     {"annotate", FLAG_SWITCH, MEMBER(annotate), NULL, "fix bot export",
      .help = "Note the SDK version on what still fails"},
     {"narrow", FLAG_SWITCH, MEMBER(narrow), NULL, "fix bot export",
      .help = "Limit workarounds to the targets that need them"},
     {"test", FLAG_TEXT, MEMBER(test), "NAME", "bisect", .help = "Find the release that broke this test"},
     {"fresh", FLAG_SWITCH, MEMBER(fresh), NULL, SWEEPING, .help = "Reuse no run from the ledger",
-     .details = "No failure is recalled either."},
+     .details = "No failure is recalled either.", .scope = SCOPE_PROCESS},
     {"install", FLAG_SWITCH, MEMBER(install), NULL, "hook", .help = "Install it as git's pre-commit hook"},
     {"no-build", FLAG_SWITCH, MEMBER(no_build), NULL, "doctor", .help = "Leave out the builds and suites"},
     {"option", FLAG_TEXTS, MEMBER(options), "WORD", BUILDING " init",
      .help = "Pass WORD to the build system as it configures", .details = "It may be given more than once."},
     {"preset", FLAG_TEXT, MEMBER(preset), "NAME", BUILDING " init", .help = "Configure with this CMake preset"},
     {"verbose", FLAG_SWITCH, MEMBER(verbose), NULL, BUILDING, .help = "Show the builds' output as it comes",
-     .details = "It goes to standard error.", .short_form = "-v"},
+     .details = "It goes to standard error.", .short_form = "-v", .scope = SCOPE_PROCESS},
     {"plan", FLAG_SWITCH, MEMBER(plan), NULL, "verify", .help = "Print the builds, programs and runs; make none",
      .details = "It configures the project, and writes text only."},
     {0},
@@ -162,4 +169,34 @@ void flags_clear(Cli *cli)
             g_strfreev(G_STRUCT_MEMBER(char **, cli, flag->member));
     }
     g_strfreev(cli->arguments);
+}
+
+GPtrArray *flag_values(const Flag *flag, const Cli *cli)
+{
+    gconstpointer member = G_STRUCT_MEMBER_P(cli, flag->member);
+    GPtrArray *values = strings_new();
+
+    if (flag->type == FLAG_SWITCH || flag->type == FLAG_NUMBER) {
+        if (*(const int *)member)
+            hw_add_words(values, flag->type == FLAG_SWITCH ? "" : interned("%d", *(const int *)member), NULL);
+    } else if (flag->type == FLAG_TEXT) {
+        hw_add_words(values, *(char *const *)member, NULL);
+    } else {
+        hw_add_all(values, *(char **const *)member);
+    }
+    return values;
+}
+
+void flag_set_values(const Flag *flag, Cli *cli, GPtrArray *values)
+{
+    gpointer member = G_STRUCT_MEMBER_P(cli, flag->member);
+
+    if (flag->type == FLAG_SWITCH)
+        *(gboolean *)member = TRUE;
+    else if (flag->type == FLAG_NUMBER)
+        *(int *)member = (int)g_ascii_strtoll(values->pdata[0], NULL, 10);
+    else if (flag->type == FLAG_TEXT)
+        *(char **)member = g_strdup(values->pdata[0]);
+    else
+        *(char ***)member = g_strdupv((char **)hw_vector(values));
 }

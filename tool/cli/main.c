@@ -2,6 +2,7 @@
 #include "hw/words.h"
 #include "tool/cli/flags.h"
 #include "tool/cli/generate.h"
+#include "tool/cli/stretch.h"
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
@@ -77,13 +78,14 @@ static const char *split_words(char **argv, GPtrArray *words)
 static gboolean run(Cli *cli, const Command *command, GPtrArray *words, GError **error)
 {
     return flags_parse(cli, command, (char *const *)hw_vector(words), error) && check_flags(cli, command, error) &&
-           command->run(cli, error);
+           (cli->export_directory ? stretch_begin(cli, command, error) : command->run(cli, error));
 }
 
 static void cli_clear(Cli *cli)
 {
     flags_clear(cli);
     g_free(cli->root);
+    json_decref(cli->exchange.beginning.command);
     g_clear_pointer(&cli->scan, scan_free);
     g_clear_pointer(&cli->cache, cache_free);
     g_clear_pointer(&cli->config, config_free);
@@ -96,7 +98,7 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     g_autoptr(GPtrArray) words = strings_new();
     g_autoptr(GError) error = NULL;
     const char *name = split_words(argv, words);
-    Cli cli = {.jobs = (int)g_get_num_processors()};
+    Cli cli = {.jobs = (int)g_get_num_processors(), .commands = commands};
 
     g_setenv("CHARSET", "UTF-8", FALSE);        /* GLib's help text has a character outside ASCII */
     g_setenv("LIBCLANG_NOTHREADS", "1", FALSE); /* or it starts a thread for each parse, and waits for it */

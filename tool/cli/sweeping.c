@@ -1,7 +1,19 @@
 #include "tool/cli/sweeping.h"
 
+#include "hw/words.h"
 #include "tool/git/commit.h"
 #include "tool/git/diff.h"
+#include "tool/project/preset_secrets.h"
+
+/* A build may print a variable before any command has asked for it. */
+static void note_secrets(const Cli *cli)
+{
+    g_autofree char *settings = NULL;
+
+    if (cli->config->file && g_file_get_contents(cli->config->file, &settings, NULL, NULL))
+        g_free(hw_expand(settings, (const char *const[]){NULL}));
+    preset_secrets_add(cli->config, cli->root);
+}
 
 Workspace *sweeping_open(Cli *cli, GHashTable **secrets, GError **error)
 {
@@ -12,21 +24,36 @@ Workspace *sweeping_open(Cli *cli, GHashTable **secrets, GError **error)
     if (secrets)
         *secrets = g_steal_pointer(&taken);
 
+    note_secrets(cli);
+
     Workspace *workspace = workspace_open(cli->repo, (guint)cli->jobs, error);
     if (workspace)
         workspace->verbose = cli->verbose;
     return workspace;
 }
 
+static gboolean is_same_commit(const Cli *cli, const Workspace *workspace, GError **error)
+{
+    g_autofree char *begun_at = g_strdup(git_oid_tostr_s(&cli->begun_at));
+
+    return git_oid_is_zero(&cli->begun_at) || git_oid_equal(&cli->begun_at, &workspace->commit) ||
+           fail(error, STATUS_BAD_INPUT,
+                "the results are for the commit %.10s, and HEAD is %.10s\n"
+                "  help: check that commit out, or export anew",
+                begun_at, git_oid_tostr_s(&workspace->commit));
+}
+
 Sweep *sweeping_run(Cli *cli, Workspace *workspace, const GPtrArray *paths, GHashTable *declined, gboolean confirm,
                     GError **error)
 {
     const SweepOptions options = {paths, cli->fresh, cli->annotate, confirm, declined, cli->exchange, NULL, NULL};
-    g_autoptr(Sweep) sweep = sweep_new(cli->config, workspace, &options, error);
+    g_autoptr(Sweep) sweep =
+        is_same_commit(cli, workspace, error) ? sweep_new(cli->config, workspace, &options, error) : NULL;
 
     if (!sweep || !sweep_run(sweep, error))
         return NULL;
-    if (!sweep->decisions)
+    cli->waits = !sweep->decisions;
+    if (cli->waits)
         return g_steal_pointer(&sweep);
     if (!sweep_record(sweep, report_finding_json, error))
         return NULL;

@@ -294,12 +294,50 @@ static void clear_stale_lock(const Repo *repo, const char *name)
         unlink(lock);
 }
 
+/* A rebase or a bisection detaches HEAD, and notes in the worktree's git directory which branches it goes back to. */
+static const char *operation_in(const char *directory, const char *branch)
+{
+    static const char *const notes[][3] = {{"rebase-merge/head-name", "refs/heads/", "rebased"},
+                                           {"rebase-merge/update-refs", "refs/heads/", "rebased"},
+                                           {"rebase-apply/head-name", "refs/heads/", "rebased"},
+                                           {"BISECT_START", "", "bisected"}};
+
+    for (gsize i = 0; i < G_N_ELEMENTS(notes); i++) {
+        g_autofree char *path = g_build_filename(directory, notes[i][0], NULL);
+        g_autofree char *text = NULL;
+        g_auto(GStrv) lines = g_file_get_contents(path, &text, NULL, NULL) ? g_strsplit(text, "\n", -1) : NULL;
+
+        if (lines && g_strv_contains((const char *const *)lines, interned("%s%s", notes[i][1], branch)))
+            return notes[i][2];
+    }
+    return NULL;
+}
+
+static const char *operation_on(const Repo *repo, const char *branch)
+{
+    const char *common = git_repository_commondir(repo->git);
+    g_autofree char *linked = g_build_filename(common, "worktrees", NULL);
+    g_autoptr(GDir) worktrees = g_dir_open(linked, 0, NULL);
+    const char *operation = operation_in(common, branch);
+
+    for (const char *name; !operation && worktrees && (name = g_dir_read_name(worktrees));)
+        operation = operation_in(interned("%s/%s", linked, name), branch);
+    return operation;
+}
+
 gboolean branch_move(const Repo *repo, const char *branch, const git_oid *old, const git_oid *new, GError **error)
 {
     g_autofree char *name = g_strconcat("refs/heads/", branch, NULL);
     g_autoptr(git_reference) existing = NULL;
     g_autoptr(git_reference) moved = NULL;
     const gboolean exists = !git_oid_is_zero(old);
+    const char *operation = operation_on(repo, branch);
+
+    if (operation)
+        return fail(error, STATUS_BAD_INPUT,
+                    "%s is being %s, and moving it would lose that work\n"
+                    "  help: finish or abort that, or give another --branch",
+                    branch, operation);
 
     if (git_reference_lookup(&existing, repo->git, name) == 0 && git_branch_is_checked_out(existing) == 1)
         return fail(error, STATUS_BAD_INPUT,

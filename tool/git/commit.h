@@ -44,5 +44,6 @@ gboolean branch_read(const Repo *repo, const char *branch, git_oid *tip, GError 
 /* Fails if another branch is in the way of the name, as `a` and `a/b/c` are of `a/b`. */
 gboolean branch_has_room(const Repo *repo, const char *branch, GError **error);
 
-/* Moves the branch from `old` (zero: creates it) to `new` (NULL: deletes it) in one step, unless it is checked out. */
+/* Moves the branch from `old` (zero: creates it) to `new` (NULL: deletes it) in one step, unless a worktree has it
+ * checked out, or is rebasing or bisecting it. */
 gboolean branch_move(const Repo *repo, const char *branch, const git_oid *old, const git_oid *new, GError **error);

@@ -3,6 +3,7 @@
 #include "tool/base/error.h"
 #include "tool/base/pattern.h"
 #include "tool/base/progress.h"
+#include "tool/base/secrets.h"
 #include <string.h>
 
 enum { LONGEST_LINE = 64 * 1024 };
@@ -30,8 +31,10 @@ static void end_line(const Follower *follower)
 
     if (pattern_find(pattern, follower->line->str, follower->line->len, 0, &match))
         progress_update(number_in(&match, "done", 0), number_in(&match, "total", 100));
-    if (follower->verbose)
+    if (follower->verbose) {
+        secrets_mask(follower->line);
         diagnose("%s", follower->line->str);
+    }
     g_string_truncate(follower->line, 0);
 }
 
@@ -61,5 +64,7 @@ gboolean follow_process(HwProcess *process, const char *stage, gboolean verbose,
     if (line->len)
         end_line(&follower);
     progress_end();
+    /* An answer, which has a stream for errors beside it, is read and not shown. */
+    secrets_mask(process->errors ? process->errors : process->output);
     return ran;
 }

@@ -1,6 +1,7 @@
 #include "tool/sweep/ledger.h"
 
 #include "tool/base/error.h"
+#include "tool/base/secrets.h"
 #include "tool/base/text.h"
 #include <sqlite3.h>
 #include <string.h>
@@ -198,6 +199,15 @@ void ledger_end_sweep(Ledger *ledger)
     execute(ledger, query(ledger, "UPDATE sweeps SET finished = 1 WHERE id = ?", "i", ledger->sweep));
 }
 
+/* The last `most` bytes of some output, as they are stored. */
+static char *log_of(const char *output, gsize most)
+{
+    g_autoptr(GString) log = g_string_new(output);
+
+    secrets_mask(log);
+    return text_printable(log->str + log->len - MIN(log->len, most));
+}
+
 /* A test's part of the output of a process that it shared. NULL if the process's log is all its own. */
 static char *own_log(const HwJob *process, const char *test)
 {
@@ -205,7 +215,7 @@ static char *own_log(const HwJob *process, const char *test)
 
     if (process->kind == HW_JOB_TESTS && process->tests->len == 1)
         return NULL;
-    return text_printable(result && result->output ? result->output->str : "");
+    return log_of(result && result->output ? result->output->str : "", G_MAXSIZE);
 }
 
 /* The rows that `explain` shows: each trial's result, where the process gave one. */
@@ -233,17 +243,17 @@ static void add_runs(Ledger *ledger, gint64 launch, const HwJob *process, const 
 void ledger_add_launch(Ledger *ledger, const HwJob *process, const Observation *observation, const char *key,
                        const char *setup)
 {
-    const gsize length = strlen(process->output);
+
     const gboolean troubled = observation->job->trials->len && observation->ending;
-    g_autofree char *log = text_printable(process->output + (length > LOG_BYTES ? length - LOG_BYTES : 0));
+    g_autofree char *log = log_of(process->output, LOG_BYTES);
+    g_autofree char *command = secrets_mask_command(process->command);
     g_autoptr(json_t) json = observation_to_json(observation);
     g_autofree char *text = key || troubled ? json_dumps(json, JSON_COMPACT) : NULL;
 
     ledger_begin(ledger);
-    execute(ledger,
-            query(ledger, "INSERT INTO launches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "itttttitttt",
-                  ledger->sweep, process->target->name, process->suite->name, process->device_name, observation->sdk,
-                  process->command, (gint64)process->status, log, text, key, troubled ? setup : NULL));
+    execute(ledger, query(ledger, "INSERT INTO launches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "itttttitttt",
+                          ledger->sweep, process->target->name, process->suite->name, process->device_name,
+                          observation->sdk, command, (gint64)process->status, log, text, key, troubled ? setup : NULL));
     add_runs(ledger, sqlite3_last_insert_rowid(ledger->db), process, observation);
     ledger_commit(ledger);
 }

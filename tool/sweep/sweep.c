@@ -133,7 +133,6 @@ Sweep *sweep_new(Config *config, Workspace *workspace, const SweepOptions *optio
     *sweep = (Sweep){.workspace = workspace,
                      .fresh = options->fresh,
                      .exchange = options->exchange,
-                     .paths = options->paths,
                      .probes = probes_new(config_names_libraries(config)),
                      .record = record_new()};
     /* What an earlier sweep of this process has marked must not make new build directories look like leftovers. */
@@ -155,9 +154,8 @@ static gboolean begin(Sweep *sweep, GError **error)
     gboolean resumed = FALSE;
 
     sweep->executor->batch->exports = sweep->exchange.directory != NULL;
-    if (!batch_check(sweep->executor, error) ||
-        (sweep->exchange.directory && !sweep->fresh &&
-         !exchange_resume(&sweep->exchange, sweep->executor, sweep->paths, &resumed, error)))
+    if (!batch_check(sweep->executor, error) || (sweep->exchange.directory && !sweep->fresh &&
+                                                 !exchange_resume(&sweep->exchange, sweep->executor, &resumed, error)))
         return FALSE;
     if (resumed)
         return TRUE;
@@ -185,7 +183,7 @@ gboolean sweep_run(Sweep *sweep, GError **error)
         if (!batch_send(sweep->executor, error))
             return FALSE;
         if (sweep->executor->batch->out->len)
-            return exchange_suspend(&sweep->exchange, sweep->executor, sweep->paths, error);
+            return exchange_suspend(&sweep->exchange, sweep->executor, error);
 
         g_autoptr(Review) review = review_new(sweep->input, sweep->record);
         g_autoptr(GPtrArray) jobs = plan(review);

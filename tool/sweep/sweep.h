@@ -26,7 +26,6 @@ typedef struct {
     /* Private. */
     gboolean fresh;
     Exchange exchange;
-    const GPtrArray *paths;
     Ledger *ledger;
     Scan *scan;
     Probes *probes;

@@ -255,20 +255,17 @@ static void submission_clear(gpointer data)
 
 static gboolean write_bundles(Executor *executor, GArray *submissions, GError **error)
 {
-    GPtrArray *out = executor->batch->out;
     const char *scratch = executor->workspace->directories.scratch;
+    g_autofree char *bundles = g_build_filename(scratch, "bundles", NULL);
 
-    while (submissions->len < out->len) {
-        const Bundle *bundle = out->pdata[submissions->len];
-        HwSubmission submission = {bundle->target, g_build_filename(scratch, "bundles", bundle->name, NULL),
+    EACH (const Bundle, bundle, executor->batch->out) {
+        HwSubmission submission = {bundle->target, g_build_filename(bundles, bundle->name, NULL),
                                    g_build_filename(scratch, "results", bundle->name, NULL), NULL};
 
         g_array_append_val(submissions, submission);
         g_mkdir_with_parents(submission.results, 0777);
-        if (!bundle_write(executor, bundle, submission.bundle, error))
-            return FALSE;
     }
-    return TRUE;
+    return bundles_write(executor, bundles, error);
 }
 
 static gboolean round_trip(Executor *executor, GError **error)

@@ -21,7 +21,7 @@ static gboolean flag_at(const json_t *object, const char *key)
     return json_is_true(json_object_get(object, key));
 }
 
-static const char *key_of(const Executor *executor)
+static const char *key_of(const Executor *executor, const Beginning *beginning)
 {
     const SweepInput *input = executor->input;
     g_autoptr(GString) all = g_string_new(NULL);
@@ -29,9 +29,9 @@ static const char *key_of(const Executor *executor)
 
     if (input->config->file)
         g_file_get_contents(input->config->file, &settings, NULL, NULL);
-    g_string_printf(all, UNSKIP_VERSION " %s %s %d %d\n%s\n", probes_version(executor->probes),
-                    git_oid_tostr_s(&executor->workspace->commit), input->annotates, input->narrows,
-                    settings ? settings : "");
+    g_string_printf(all, UNSKIP_VERSION " %s %s %s %s\n%s\n", probes_version(executor->probes),
+                    git_oid_tostr_s(&executor->workspace->commit), beginning->terms,
+                    beginning->holds ? beginning->holds : "", settings ? settings : "");
     EACH (const Cell, cell, input->cells)
         g_string_append_printf(all, "%s\n", cell->name);
     EACH (const Change, change, input->changes)
@@ -61,22 +61,21 @@ ExportState *export_state_load(const char *directory, GError **error)
     }
 
     ExportState *saved = g_new0(ExportState, 1);
-    *saved = (ExportState){text_at(json, "commit"), g_ptr_array_new(), flag_at(json, "annotate"),
-                           flag_at(json, "narrow"), json_incref(json)};
-    json_add_interned(json_object_get(json, "paths"), saved->paths);
+    *saved = (ExportState){
+        text_at(json, "commit"), {json_object_get(json, "command"), NULL, text_at(json, "holds")}, json_incref(json)};
     return saved;
 }
 
 void export_state_free(ExportState *saved)
 {
-    g_ptr_array_unref(saved->paths);
+
     json_decref(saved->json);
     g_free(saved);
 }
 
-gboolean export_state_fits(const ExportState *saved, const Executor *executor)
+gboolean export_state_fits(const ExportState *saved, const Executor *executor, const Beginning *beginning)
 {
-    return text_at(saved->json, "key") == key_of(executor);
+    return text_at(saved->json, "key") == key_of(executor, beginning);
 }
 
 static json_t *tasks_to_json(const GPtrArray *tasks)
@@ -167,7 +166,7 @@ gboolean export_state_restore(const ExportState *saved, Executor *executor, GErr
     return TRUE;
 }
 
-static json_t *sweep_to_json(const Executor *executor, const GPtrArray *paths)
+static json_t *sweep_to_json(const Executor *executor, const Beginning *beginning)
 {
     json_t *observations = json_array();
     json_t *keys = json_object();
@@ -188,18 +187,17 @@ static json_t *sweep_to_json(const Executor *executor, const GPtrArray *paths)
     EACH (const Bundle, bundle, executor->batch->out)
         json_array_append_new(out, json_pack("{s:s, s:s, s:o}", "name", bundle->name, "stamp", bundle->stamp, "tasks",
                                              tasks_to_json(bundle->tasks)));
-    return json_pack("{s:s, s:s, s:o, s:b, s:b, s:I, s:o, s:i, s:o, s:o, s:o, s:o}", "key", key_of(executor), "commit",
-                     intern(git_oid_tostr_s(&executor->workspace->commit)), "paths", json_texts(paths), "annotate",
-                     executor->input->annotates, "narrow", executor->input->narrows, "number",
-                     (json_int_t)ledger_sweep(executor->ledger), "stamp", json_text(executor->stamp), "trips",
-                     (int)executor->batch->trips, "keys", keys, "queue", tasks_to_json(executor->batch->queue), "out",
-                     out, "observations", observations);
+    return json_pack("{s:s, s:s, s:O, s:o, s:I, s:o, s:i, s:o, s:o, s:o, s:o}", "key", key_of(executor, beginning),
+                     "commit", intern(git_oid_tostr_s(&executor->workspace->commit)), "command", beginning->command,
+                     "holds", json_text(beginning->holds), "number", (json_int_t)ledger_sweep(executor->ledger),
+                     "stamp", json_text(executor->stamp), "trips", (int)executor->batch->trips, "keys", keys, "queue",
+                     tasks_to_json(executor->batch->queue), "out", out, "observations", observations);
 }
 
-gboolean export_state_save(const char *directory, const Executor *executor, const GPtrArray *paths, GError **error)
+gboolean export_state_save(const Executor *executor, const Beginning *beginning, GError **error)
 {
-    g_autofree char *path = g_build_filename(directory, STATE_FILE, NULL);
-    g_autoptr(json_t) sweep = sweep_to_json(executor, paths);
+    g_autofree char *path = g_build_filename(executor->workspace->repo->records, STATE_FILE, NULL);
+    g_autoptr(json_t) sweep = sweep_to_json(executor, beginning);
     g_autoptr(json_t) file = json_pack("{s:s, s:O}", "sum", sum_of(sweep), "sweep", sweep);
     g_autofree char *text = json_dumps(file, JSON_COMPACT);
 

@@ -1,5 +1,6 @@
 #include "tool/sweep/batch/read_results.h"
 
+#include "tool/base/secrets.h"
 #include "tool/model/labels.h"
 #include "tool/sweep/batch/script.h"
 #include "tool/sweep/proof/ladder.h"
@@ -24,7 +25,7 @@ void fail_cells(Executor *executor, const HwTarget *target, Job *job, const char
 
         g_autoptr(Job) failed = job ? job_ref(job) : task_survey(cell);
         Observation *observation = observation_new(failed);
-        observation->failure = intern(failure);
+        observation->failure = secrets_masked(failure);
         executor_add(executor, observation);
     }
 }
@@ -40,11 +41,14 @@ static gboolean take_build(Reader *reader, const HwKept *kept)
     if (!log->len)
         g_string_append_len(log, kept->output.bytes, (gssize)kept->output.length);
 
+    secrets_mask(log);
+
     const gsize shown = MIN(kept->output.length, LONGEST_LOG_END);
     g_autofree char *end = g_strndup(kept->output.bytes + kept->output.length - shown, shown);
     g_autoptr(Observation) observation = build_reported(
         executor, before->job, log,
-        kept->status ? interned("the build %s failed with status %d:\n%s", name, kept->status, end) : NULL);
+        kept->status ? interned("the build %s failed with status %d:\n%s", name, kept->status, secrets_masked(end))
+                     : NULL);
     const gboolean worked = !observation->failure;
 
     reader->headway.built = TRUE;

@@ -181,6 +181,12 @@ function step {
     $state.jump = if (& $action @words) { $ifPassed } else { $ifFailed }
 }
 
+function needs_variable([string]$name) {
+    if (Test-Path "env:$name") { return }
+    [Console]::Error.WriteLine("run.ps1: set ${name}: the configuration has {env:$name}, whose value does not travel in a bundle")
+    [Environment]::Exit(2)
+}
+
 function open_bundle([string]$heading) {
     [IO.File]::WriteAllText("$results/observations", "$heading`n", $utf8)
     Write-JUnit

@@ -171,6 +171,12 @@ step() {
     "$@" && jump=$if_passed || jump=$if_failed
 }
 
+needs_variable() {
+    eval "[ \"\${$1+set}\" ]" && return
+    echo "run.sh: set $1: the configuration has {env:$1}, whose value does not travel in a bundle" >&2
+    exit 2
+}
+
 open_bundle() {
     count=0 kilobytes=0 longest=0 worked='' cases='' case_count=0 failures=0
     echo "$1" >"$results/observations" || exit 1

@@ -1,6 +1,9 @@
 #include "tool/sweep/batch/script.h"
 
+#include "hw/words.h"
+#include "tool/base/pattern.h"
 #include "tool/base/text.h"
+#include <string.h>
 
 static const char *const variables[][2] = {{HW_BUNDLE_ROOT, "root"},
                                            {CHOSEN_TEST, "test"},
@@ -43,13 +46,21 @@ void script_set(const Script *script, const char *variable, const char *text)
     g_string_append_printf(script->text, script->powershell ? "$%s = '%s'\n" : "%s='%s'\n", variable, quoted->str);
 }
 
+/* `joined` says that the word has a variable of the script in it. One of the environment is still to be filled in. */
+static void add_word(const Script *script, const char *quoted, gboolean joined)
+{
+    const gboolean grouped = script->powershell && (joined || strstr(quoted, HW_VARIABLE_START));
+
+    g_string_append_printf(script->text, grouped ? " ('%s')" : " '%s'", quoted);
+}
+
 void script_call_valist(const Script *script, const char *function, va_list words)
 {
     g_string_append(script->text, function);
     for (const char *word; (word = va_arg(words, const char *));) {
         g_autoptr(GString) text = escaped(script, word);
 
-        g_string_append_printf(script->text, " '%s'", text->str);
+        add_word(script, text->str, FALSE);
     }
     g_string_append_c(script->text, '\n');
 }
@@ -73,7 +84,7 @@ static void add_launch(const Script *script, const char *function, const GPtrArr
         for (gsize i = 0; i < G_N_ELEMENTS(variables); i++)
             joints += g_string_replace(text, variables[i][0],
                                        interned(script->powershell ? "' + $%s + '" : "'\"$%s\"'", variables[i][1]), 0);
-        g_string_append_printf(script->text, script->powershell && joints ? " ('%s')" : " '%s'", text->str);
+        add_word(script, text->str, joints > 0);
     }
     g_string_append_c(script->text, '\n');
 }
@@ -87,4 +98,19 @@ void script_define(const Script *script, const char *name, const HwWords *words)
     if (words->clean_up->len)
         add_launch(script, "afterwards", words->clean_up);
     g_string_append(script->text, "}\n");
+}
+
+void script_finish(const Script *script)
+{
+    GString *text = script->text;
+    g_auto(Script) start = {g_string_new(NULL), script->powershell};
+
+    for (char *name; (name = pattern_capture(PATTERN(HW_VARIABLE_START "(\\w+?)" HW_VARIABLE_END), text->str));
+         g_free(name)) {
+        g_string_replace(text, interned(HW_VARIABLE_START "%s" HW_VARIABLE_END, name),
+                         interned(script->powershell ? "' + $env:%s + '" : "'\"$%s\"'", name), 0);
+        if (g_getenv(name))
+            script_call(&start, "needs_variable", name, NULL);
+    }
+    g_string_prepend(text, start.text->str);
 }

@@ -29,3 +29,7 @@ void script_call_valist(const Script *script, const char *function, va_list word
 
 /* Defines a function that launches the command, with the script's variables for the words that stand for them. */
 void script_define(const Script *script, const char *name, const HwWords *words);
+
+/* Makes the script take from its own environment what hw_leave_variables left. It begins by asking for those that are
+ * set here. */
+void script_finish(const Script *script);

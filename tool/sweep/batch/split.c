@@ -80,9 +80,10 @@ static Bundle *add_bundle(GPtrArray *bundles, const HwTarget *target, guint trip
 
 static gboolean is_answered_anyway(const GPtrArray *queue, const Task *task)
 {
+    if (task->kind != TASK_BUILD)
+        return FALSE;
     EACH (const Task, other, queue)
-        if (task->kind == TASK_BUILD && other->kind != TASK_BUILD &&
-            g_str_equal(other->cell->target->build, task->cell->target->build))
+        if (other->kind != TASK_BUILD && g_str_equal(other->cell->target->build, task->cell->target->build))
             return TRUE;
     return FALSE;
 }

@@ -1,4 +1,5 @@
 /* Between a Job and hw/: the process that does it, and what that process showed, as an Observation. */
+#include "tool/base/secrets.h"
 #include "tool/model/labels.h"
 #include "tool/sweep/execute/execute.h"
 #include <string.h>
@@ -123,9 +124,9 @@ static void add_result(Observation *observation, const HwJob *process, const cha
                          .died = killed || g_strcmp0(process->ended_in, name) == 0,
                          .cases = told->cases,
                          .seconds = told->seconds,
-                         .detail = probes_unquote(told->detail),
+                         .detail = secrets_masked(probes_unquote(told->detail)),
                          .failed = intern(failed),
-                         .backend_down = intern(told->backend_down)};
+                         .backend_down = secrets_masked(told->backend_down)};
 
     if (process->strays && result.outcome != OUTCOME_FAILED) {
         result.outcome = OUTCOME_UNCLEAR;
@@ -204,7 +205,8 @@ static void add_ending(Observation *observation, const HwJob *process)
     }
     if (hw_job_is_clean(process) && !untold)
         return;
-    observation->ending = interned("%s%s", ending, hw_job_is_clean(process) ? ", but left no report" : "");
+    observation->ending =
+        interned("%s%s", secrets_masked(ending), hw_job_is_clean(process) ? ", but left no report" : "");
     observation->hung = process->timed_out;
     observation->abrupt = untold || !any_failed || hw_job_was_killed(process) || process->sanitizer_report;
     if (!observation->job->whole && observation->results->len == 1)
@@ -233,7 +235,7 @@ Observation *observe_end(const HwJob *process, const char *stamp)
 {
     Observation *observation = observation_new(process->data);
 
-    observation->failure = intern(process->failure);
+    observation->failure = secrets_masked(process->failure);
     observation->reached = process->failure && process->reached;
     if (observation->failure)
         return observation;

@@ -1,5 +1,6 @@
 /* Asks each target what it is and each program what it holds. That also tells which earlier runs are this cell's. */
 #include "tool/base/progress.h"
+#include "tool/base/secrets.h"
 #include "tool/sweep/execute/execute.h"
 
 enum { LONGEST_IDENTITY = 200 };
@@ -15,7 +16,7 @@ static void take_identity(const Executor *executor, const HwJob *process)
     g_autofree char *sdk = process->failure ? NULL : text_line(process->output, LONGEST_IDENTITY);
 
     if (process->failure && (process->output || !hw_lab_capacity(executor->lab, process->target)))
-        identity->failure = intern(process->failure);
+        identity->failure = secrets_masked(process->failure);
     else if (sdk && identity->sdk && !g_str_equal(sdk, identity->sdk))
         identity->failure = interned("it identifies both as \"%s\" and as \"%s\"", identity->sdk, sdk);
     else if (sdk && *sdk)
