@@ -10,6 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import history
 import page
 import projects
 import size
@@ -138,10 +139,17 @@ def growth(scratch, _):
         yield f"ten times the {label}", large / small, "<=", 12, f"{large:.3f} s and {small:.3f} s"
 
 
+def history_growth(scratch, _):
+    small, large = (history.generate(scratch / f"history{scale}/repo", 100 * scale) for scale in (1, 10))
+    times = medians(small, *([UNSKIP, "-C", tree.path, "scan", "--no-cache", "--history"] for tree in (small, large)))
+    yield "ten times the files and commits", times[1] / times[0], "<=", 12, f"{times[1]:.3f} s and {times[0]:.3f} s"
+
+
 def main():
     parts = {
         "scan": scan_and_hook,
         "growth": growth,
+        "history": history_growth,
         "page": page.opening,
         "cost": sweeps.cost,
         "devices": sweeps.devices,

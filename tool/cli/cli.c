@@ -175,6 +175,7 @@ gboolean cli_report(const Cli *cli, Report report, GError **error)
 
     g_auto(Provenance) provenance = cli->format->shows_provenance ? provenance_of(cli, shown) : (Provenance){0};
     report.provenance = &provenance;
+    report.trend = cli->trend;
     report.unfiltered = report.decisions;
     report.decisions = shown;
     report.in_full = cli->verdicts != NULL;

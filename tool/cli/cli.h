@@ -27,6 +27,7 @@ typedef struct {
     /* Of `scan`. They are here so that the exit need not wait for them to be freed. */
     Scan *scan;
     Cache *cache;
+    Trend *trend; /* NULL unless it was read */
     Exchange exchange;
     git_oid begun_at; /* the commit of the sweep that `import` goes on with; else zero */
     gboolean waits;   /* the sweep has stopped for its bundles */

@@ -88,6 +88,7 @@ static void cli_clear(Cli *cli)
     json_decref(cli->exchange.beginning.command);
     g_clear_pointer(&cli->scan, scan_free);
     g_clear_pointer(&cli->cache, cache_free);
+    g_clear_pointer(&cli->trend, trend_free);
     g_clear_pointer(&cli->config, config_free);
     g_clear_pointer(&cli->repo, repo_free);
     g_clear_error(&cli->repo_error);

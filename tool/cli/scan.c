@@ -50,7 +50,9 @@ static gboolean report(Cli *cli, const GPtrArray *paths, const git_oid *head, GE
 
     vendored_hold(&(VendoredScope){cli->config, cli->repo, NULL, cli->root, paths}, scan->findings);
     owners_assign(cli->repo, NULL, cli->root, scan->findings);
-    g_free(age_date(cli->config, head ? cli->repo : NULL, head, scan->findings, (guint)cli->jobs));
+    age_date(&(AgeScope){cli->config, head ? cli->repo : NULL, head, paths, (guint)cli->jobs,
+                         cli->history || cli->format->shows_trend ? &cli->trend : NULL},
+             scan->findings);
 
     g_autoptr(GPtrArray) decisions = decisions_for(scan->findings);
     return cli_report(cli, (Report){.decisions = decisions}, error);

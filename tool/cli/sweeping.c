@@ -46,7 +46,9 @@ static gboolean is_same_commit(const Cli *cli, const Workspace *workspace, GErro
 Sweep *sweeping_run(Cli *cli, Workspace *workspace, const GPtrArray *paths, GHashTable *declined, gboolean confirm,
                     GError **error)
 {
-    const SweepOptions options = {paths, cli->fresh, cli->annotate, confirm, declined, cli->exchange, NULL, NULL};
+    Trend **trend = cli->format->shows_trend && !cli->trend ? &cli->trend : NULL;
+    const SweepOptions options = {paths,         cli->fresh, cli->annotate, confirm, declined,
+                                  cli->exchange, NULL,       NULL,          trend};
     g_autoptr(Sweep) sweep =
         is_same_commit(cli, workspace, error) ? sweep_new(cli->config, workspace, &options, error) : NULL;
 

@@ -1,24 +1,24 @@
 #include "tool/git/age.h"
 
 #include "tool/comments/comments.h"
-#include "tool/git/removal.h"
-#include "tool/scan/scan.h"
+#include "tool/git/trend.h"
+
 #include <string.h>
 
-typedef struct {
-    guint depth; /* it was pinned from this many commits back */
-    char *version;
-} Pin;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_mailmap, git_mailmap_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_signature, git_signature_free)
 
 typedef struct {
     const Config *config;
     const Repo *repo;
-    GHashTable *histories;
-    GPtrArray *pins; /* newest first */
-    gboolean pins_whole;
+    Pins pins;
+    const char *oldest_recent; /* of the releases that `sdk.keep_recent` holds, or NULL */
+    git_mailmap *mailmap;
+    GHashTable *traces; /* the findings of a file -> their Traces */
 } Past;
 
-/* One finding, followed back through its file's versions. */
+/* One finding, followed back through its file's versions as it is spelled today. Holds go by this alone, and dates by
+ * its lineage. */
 typedef struct {
     Finding *finding;
     const FileVersion *arrival; /* the oldest version of its unbroken stay */
@@ -31,37 +31,6 @@ typedef struct {
     gboolean was_absent; /* at any value, in some version that the walk has passed */
 } Trace;
 
-static void pin_free(gpointer pin)
-{
-    g_free(((Pin *)pin)->version);
-    g_free(pin);
-}
-
-static void read_pins(Past *past)
-{
-    const FileHistory *history = g_hash_table_lookup(past->histories, past->config->pin_file);
-
-    past->pins_whole = history->whole;
-    for (guint i = 0; i < history->versions->len; i++) {
-        const FileVersion *version = &g_array_index(history->versions, FileVersion, i);
-        g_autoptr(GBytes) bytes = repo_blob(past->repo, &version->blob);
-        Match match;
-
-        if (!bytes) {
-            past->pins_whole = FALSE;
-            return;
-        }
-        if (!g_bytes_get_size(bytes) ||
-            !pattern_find(past->config->pin_pattern, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), 0, &match))
-            continue;
-
-        const Span span = match.groups[match.groups[1].end ? 1 : 0];
-        Pin *pin = g_new0(Pin, 1);
-        *pin = (Pin){version->depth, g_strndup(match.subject + span.start, span.end - span.start)};
-        g_ptr_array_add(past->pins, pin);
-    }
-}
-
 static void hold(Finding *finding, char *why)
 {
     if (finding->hold)
@@ -69,14 +38,6 @@ static void hold(Finding *finding, char *why)
     else
         finding->hold = why;
 }
-
-static void snapshot_clear(Snapshot *snapshot)
-{
-    g_clear_pointer(&snapshot->bytes, g_bytes_unref);
-    g_clear_pointer(&snapshot->scan, scan_free);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Snapshot, snapshot_clear)
 
 /* A mark that came back with the workaround was meant for the time before. */
 static gboolean has_new_retry_mark(const Finding *now, const Finding *then)
@@ -94,28 +55,37 @@ static void close_stay(const Past *past, const FileHistory *history, Trace *trac
     trace->earliest = NULL;
 }
 
-/* `then` is the finding as `snapshot` has it, and `next` the version after that. */
-static void follow(Trace *trace, const Finding *then, const Snapshot *snapshot, const Snapshot *next)
+/* A test of the build system has no declaration in which removal_is_real could see its new name. */
+static gboolean was_renamed(const Finding *then, const Finding *successor)
+{
+    return successor && then->launch && !g_str_equal(then->name, successor->name);
+}
+
+/* `then` is the finding as `snapshot` has it, and `successor` what it became in `next`, the version after that. */
+static void follow(Trace *trace, const Finding *then, const Finding *successor, const Snapshot *snapshot,
+                   const Snapshot *next)
 {
     if (!trace->stay_ended) {
         trace->arrival = snapshot->version;
         trace->retried = has_new_retry_mark(trace->finding, then);
-    } else if (trace->arrival && !trace->earliest && removal_is_real(then, snapshot, next)) {
+    } else if (trace->arrival && !trace->earliest && !was_renamed(then, successor) &&
+               removal_is_real(then, snapshot, next)) {
         trace->removal = next->version;
     }
     trace->earliest = snapshot->version;
 }
 
 /* A tolerance counts as present only at its current value or looser, so tightening it is a removal too. */
-static void follow_each(const Past *past, const FileHistory *history, GArray *traces, const Snapshot *snapshot,
-                        const Snapshot *next)
+static void follow_each(const Track *track, const Snapshot *snapshot, const Snapshot *next, GHashTable *successors,
+                        gpointer data)
 {
+    const Past *past = data;
+    const GArray *traces = g_hash_table_lookup(past->traces, track->findings);
     g_autoptr(GHashTable) present = g_hash_table_new(g_str_hash, g_str_equal);
 
     EACH (Finding, finding, snapshot->scan->findings)
         g_hash_table_insert(present, finding->fingerprint, finding);
-    for (guint n = 0; n < traces->len; n++) {
-        Trace *trace = &g_array_index(traces, Trace, n);
+    EACH_IN (Trace, trace, traces) {
         const Finding *then = g_hash_table_lookup(present, trace->finding->fingerprint);
 
         trace->was_absent |= !then;
@@ -123,64 +93,21 @@ static void follow_each(const Past *past, const FileHistory *history, GArray *tr
             strings_add(trace->finding->earlier_values, then->value);
         if (!then || then->number < trace->finding->number) {
             trace->stay_ended = TRUE;
-            close_stay(past, history, trace);
+            close_stay(past, track->history, trace);
         } else {
-            follow(trace, then, snapshot, next);
+            follow(trace, then, g_hash_table_lookup(successors, then), snapshot, next);
         }
     }
-}
-
-/* FALSE if a version is missing from the clone. */
-static gboolean follow_all(const Past *past, const FileHistory *history, GArray *traces)
-{
-    g_auto(Snapshot) next = {0};
-
-    for (guint i = 0; i < history->versions->len; i++) {
-        const FileVersion *version = &g_array_index(history->versions, FileVersion, i);
-        g_auto(Snapshot) snapshot = {version, repo_blob(past->repo, &version->blob), NULL};
-
-        /* The findings may be the working tree's; if not, the newest version needs no second scan. */
-        if (i == 0 && snapshot.bytes &&
-            g_bytes_equal(snapshot.bytes, g_array_index(traces, Trace, 0).finding->site->source->bytes)) {
-            for (guint n = 0; n < traces->len; n++)
-                g_array_index(traces, Trace, n).arrival = version;
-            continue;
-        }
-        snapshot.scan = snapshot.bytes
-                            ? scan_version(past->config->rules, g_array_index(traces, Trace, 0).finding->site->source,
-                                           snapshot.bytes, NULL)
-                            : NULL;
-        if (!snapshot.scan || hw_interrupted())
-            return FALSE;
-        if (snapshot.scan->warnings->len)
-            continue;
-        follow_each(past, history, traces, &snapshot, &next);
-        snapshot_clear(&next);
-        next = snapshot;
-        snapshot = (Snapshot){0};
-    }
-    return history->whole;
-}
-
-/* Whether a later release is pinned now than `depth` commits back, or than the first one to be pinned after that. */
-static gboolean sdk_moved_on(const Past *past, guint depth)
-{
-    const Pin *const *pins = (const Pin *const *)past->pins->pdata;
-    guint then = 0;
-
-    while (then + 1 < past->pins->len && pins[then]->depth < depth)
-        then++;
-    return then > 0 && version_compare(pins[0]->version, pins[then]->version) > 0;
 }
 
 static void hold_returned(const Past *past, const Trace *trace)
 {
-    if (trace->came_back && !trace->retried && !sdk_moved_on(past, trace->arrival->depth))
+    if (trace->came_back && !trace->retried && !pins_moved_on(&past->pins, trace->arrival->depth))
         hold(trace->finding,
              g_strdup_printf("it was removed once and came back in commit %.10s; it is examined again once %sit is "
                              "marked `unskip: retry`",
                              git_oid_tostr_s(&trace->arrival->commit),
-                             past->pins->len ? "a later SDK is pinned, or " : ""));
+                             past->pins.all->len ? "a later SDK is pinned, or " : ""));
 }
 
 /* A bound that overrides nothing is how its test was designed, unless something says that it was loosened. */
@@ -197,122 +124,128 @@ static void hold_authors_bound(const Trace *trace, gboolean whole)
                                                              : "this clone lacks the history that could show a raise"));
 }
 
-static void note_arrival(const Repo *repo, Finding *finding, const git_oid *arrival)
+static void note_arrival(const Past *past, Finding *finding, const git_oid *arrival)
 {
     g_autoptr(git_commit) commit = NULL;
+    g_autoptr(git_signature) author = NULL;
 
-    if (git_commit_lookup(&commit, repo->git, arrival) != 0)
+    if (git_commit_lookup(&commit, past->repo->git, arrival) != 0 ||
+        git_commit_author_with_mailmap(&author, commit, past->mailmap) != 0)
         return;
 
-    g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(git_commit_time(commit));
-    g_autofree char *day = time ? g_date_time_format(time, "%F") : NULL;
     const char *message = git_commit_message(commit);
-
     finding->added_in = intern(git_oid_tostr_s(arrival));
-    finding->added_on = intern(day);
-    finding->added_by = intern(git_commit_author(commit)->name);
+    finding->added_on = day_of(git_commit_time(commit));
+    finding->added_by = intern(author->name);
     finding->added_subject = interned("%.*s", (int)strcspn(message, "\r\n"), message);
     tickets_add(message, finding->tickets);
 }
 
-static void date(const Past *past, const Trace *trace, gboolean whole)
+/* No workaround was written for a release that has yet to be pinned or installed. */
+static gboolean is_typo(const Past *past, const char *version)
+{
+    const char *pinned = pins_present(&past->pins);
+
+    EACH (const Release, release, past->config->releases)
+        if (version_compare(version, release->version) <= 0)
+            return FALSE;
+    return pinned && version_compare(version, pinned) > 0;
+}
+
+/* `version` may be NULL. */
+static void hold_recent(const Past *past, Finding *finding, const char *version)
 {
     const Config *config = past->config;
-    Finding *finding = trace->finding;
-    const gboolean dated = !trace->arrival || trace->stay_ended || whole;
-    const guint depth = trace->arrival ? trace->arrival->depth : 0; /* without an arrival it is not committed yet */
+    const char *recent = past->oldest_recent;
 
-    if (dated && trace->arrival)
-        note_arrival(past->repo, finding, &trace->arrival->commit);
-    EACH (const Pin, pin, past->pins)
-        if (dated && !finding->sdk_version && pin->depth >= depth)
-            finding->sdk_version = g_strdup(pin->version);
-    if (config->pin_file && (config->examine_through || config->keep_recent) && !finding->sdk_version &&
-        (!dated || !past->pins_whole))
+    if (!version)
+        return;
+    if (config->examine_through && version_compare(version, config->examine_through) > 0)
+        hold(finding,
+             g_strdup_printf("it is for SDK %s, and `sdk.examine_through` is %s", version, config->examine_through));
+    else if (recent && version_compare(recent, version) <= 0)
+        hold(finding,
+             g_strdup_printf("it is for SDK %s, and `sdk.keep_recent` holds those from %s on", version, recent));
+    else if (config->keep_recent && !recent && past->repo)
+        hold(finding, g_strdup("the recent releases are unknown, because this clone lacks the history of `sdk.pin`"));
+}
+
+static void date(const Past *past, const Stay *stay)
+{
+    const Config *config = past->config;
+    Finding *finding = stay->finding;
+    const Arrival arrival = lineage_arrival(stay);
+    const int depth = arrival.phase ? arrival.phase->since->depth : DEPTH_UNCOMMITTED;
+    const char *pinned = arrival.known ? pins_at(&past->pins, depth) : NULL;
+    const char *version = finding->sdk_version && !is_typo(past, finding->sdk_version) ? finding->sdk_version : pinned;
+
+    if (arrival.known && arrival.phase)
+        note_arrival(past, finding, &arrival.phase->written_in);
+    if (!finding->sdk_version)
+        finding->sdk_version = g_strdup(pinned);
+    if (config->pin_file && (config->examine_through || config->keep_recent) && !version &&
+        (!arrival.known || !past->pins.whole))
         hold(finding, g_strdup("its age is unknown, because this shallow or partial clone lacks the history"));
+    hold_recent(past, finding, version);
 }
 
-static void trace_file(gpointer file, gpointer data)
+static void conclude(const Past *past, const Track *track)
 {
-    const GPtrArray *findings = file;
-    const Past *past = data;
-    const char *path = ((const Finding *)findings->pdata[0])->file;
-    const FileHistory *history = g_hash_table_lookup(past->histories, path);
-    g_autoptr(GArray) traces = g_array_new(FALSE, FALSE, sizeof(Trace));
+    const GArray *traces = g_hash_table_lookup(past->traces, track->findings);
 
-    EACH (Finding, finding, findings)
-        g_array_append_vals(traces, &(Trace){.finding = finding}, 1);
-
-    const gboolean whole = follow_all(past, history, traces);
-    for (guint i = 0; i < traces->len; i++) {
-        Trace *trace = &g_array_index(traces, Trace, i);
-
-        close_stay(past, history, trace);
+    EACH_IN (Trace, trace, traces) {
+        close_stay(past, track->history, trace);
         hold_returned(past, trace);
-        hold_authors_bound(trace, whole);
-        date(past, trace, whole);
+        hold_authors_bound(trace, track->whole);
+        date(past, track->stays->pdata[trace_index]);
     }
 }
 
-/* The oldest of the last `keep_recent` releases; NULL if the history at hand has fewer and may be cut short. */
-static const char *oldest_recent(const Past *past)
-{
-    g_autoptr(GPtrArray) releases = g_ptr_array_new();
-
-    EACH (const Pin, pin, past->pins)
-        if (releases->len < past->config->keep_recent && !strings_contain(releases, pin->version))
-            g_ptr_array_add(releases, pin->version);
-    return releases->len && (releases->len == past->config->keep_recent || past->pins_whole)
-               ? releases->pdata[releases->len - 1]
-               : NULL;
-}
-
-static void hold_recent(const Past *past, const GPtrArray *findings)
-{
-    const Config *config = past->config;
-    const char *recent = oldest_recent(past);
-
-    EACH (Finding, finding, findings) {
-        const char *version = finding->sdk_version;
-
-        if (!version)
-            continue;
-        if (config->examine_through && version_compare(version, config->examine_through) > 0)
-            hold(finding, g_strdup_printf("it is for SDK %s, and `sdk.examine_through` is %s", version,
-                                          config->examine_through));
-        else if (recent && version_compare(recent, version) <= 0)
-            hold(finding,
-                 g_strdup_printf("it is for SDK %s, and `sdk.keep_recent` holds those from %s on", version, recent));
-        else if (config->keep_recent && !recent && past->repo)
-            hold(finding,
-                 g_strdup("the recent releases are unknown, because this clone lacks the history of `sdk.pin`"));
-    }
-}
-
-char *age_date(const Config *config, const Repo *repo, const git_oid *commit, const GPtrArray *findings, guint threads)
+static void read_past(Past *past, const AgeScope *scope, History *history, const GPtrArray *findings)
 {
     g_autoptr(GPtrArray) files = findings_by_file(findings);
-    g_autoptr(GPtrArray) paths = g_ptr_array_new();
-    g_autoptr(GPtrArray) pins = g_ptr_array_new_with_free_func(pin_free);
+    g_autoptr(GHashTable) traces = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    g_autoptr(git_mailmap) mailmap = NULL;
+    const LineageScope lineage = {
+        scope->config, scope->repo, history, scope->threads, scope->trend ? scope->paths : NULL, follow_each, past};
 
-    EACH (const GPtrArray, file, files)
-        g_ptr_array_add(paths, ((const Finding *)file->pdata[0])->file);
-    if (config->pin_file && !strings_contain(paths, config->pin_file))
-        g_ptr_array_add(paths, config->pin_file);
+    git_mailmap_from_repository(&mailmap, scope->repo->git);
+    past->mailmap = mailmap;
+    past->traces = traces;
+    EACH (GPtrArray, file, files) {
+        GArray *own = g_array_new(FALSE, FALSE, sizeof(Trace));
 
-    g_autoptr(GHashTable) histories = repo ? history_read(repo, commit, paths) : NULL;
-    Past past = {config, repo, histories, pins, FALSE};
-    if (repo && config->pin_file)
-        read_pins(&past);
-    if (repo && config->pin_file && !pins->len)
-        diagnose("%s: warning: `sdk.pin` finds no version in this file", config->pin_file);
-    if (repo) {
-        GThreadPool *pool = g_thread_pool_new(trace_file, &past, (int)threads, TRUE, NULL);
-
-        EACH (GPtrArray, file, files)
-            g_thread_pool_push(pool, file, NULL);
-        g_thread_pool_free(pool, FALSE, TRUE);
+        EACH (Finding, finding, file)
+            g_array_append_vals(own, &(Trace){.finding = finding}, 1);
+        g_hash_table_insert(traces, file, own);
     }
-    hold_recent(&past, findings);
-    return pins->len ? g_strdup(((const Pin *)pins->pdata[0])->version) : NULL;
+
+    g_autoptr(GPtrArray) tracks = lineage_read(&lineage, files);
+    EACH (const Track, track, tracks)
+        if (track->findings)
+            conclude(past, track);
+    if (scope->trend)
+        *scope->trend = trend_count(&lineage, tracks, &past->pins);
+}
+
+const char *age_date(const AgeScope *scope, const GPtrArray *findings)
+{
+    const Config *config = scope->config;
+    const gboolean worth_reading = scope->repo && (findings->len || scope->trend || config->pin_file);
+    History *history = worth_reading ? history_read(scope->repo, scope->commit) : NULL;
+    Past past = {.config = config, .repo = scope->repo, .pins = pins_read(config, scope->repo, history)};
+    const char *pinned = pins_present(&past.pins);
+
+    past.oldest_recent = pins_oldest_of_last(&past.pins, config->keep_recent);
+    if (history && config->pin_file && !pinned)
+        diagnose("%s: warning: `sdk.pin` finds no version in this file", config->pin_file);
+    if (history) {
+        read_past(&past, scope, history, findings);
+        history_free(history);
+    } else {
+        EACH (Finding, finding, findings)
+            hold_recent(&past, finding, finding->sdk_version);
+    }
+    g_array_unref(past.pins.all);
+    return pinned;
 }

@@ -1,178 +1,130 @@
-/* The paths form a tree of their own, so each commit is compared with its parent only along directories that lead to
- * one of them, and only as deep as the two differ. */
+/* Each commit is compared with its parent only as deep as the two trees differ. */
 #include "tool/git/history.h"
 
+#include "hw/hw.h"
 #include <git2/sys/hashsig.h>
 #include <string.h>
 
-enum { SIMILAR_PERCENT = 60, MOST_RENAME_CANDIDATES = 300 };
+enum { SIMILAR_PERCENT = 60, MOST_RENAME_CANDIDATES = 300, PATH_CHUNK_BYTES = 64 * 1024 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_hashsig, git_hashsig_free)
 
+/* A blob is zero on the side that lacks the file. */
 typedef struct {
-    GHashTable *children; /* name -> Node */
-    GPtrArray *histories; /* of the files that have this path at the current commit */
-} Node;
+    const char *path;
+    git_oid before, after;
+} Difference;
 
 typedef struct {
-    const Repo *repo;
-    git_oid commit;
-    guint depth;
-    GPtrArray *added; /* nodes of the files that the commit adds */
-    gboolean cut;     /* a tree is missing */
-} Step;
+    History *history;
+    GString *directory;
+    GArray *differences; /* of the commit at hand */
+    GHashTable *open;    /* path -> the FileHistory whose beginning the walk has yet to reach */
+    gboolean cut;        /* a tree is missing */
+} TreeWalk;
 
-static void node_free(gpointer data)
+static void file_free(gpointer file)
 {
-    Node *node = data;
-
-    g_hash_table_unref(node->children);
-    g_ptr_array_unref(node->histories);
-    g_free(node);
+    g_array_unref(((FileHistory *)file)->versions);
+    g_free(file);
 }
 
-static Node *node_new(void)
+static FileHistory *add_file(History *history, const char *path, int deleted)
 {
-    Node *node = g_new0(Node, 1);
+    FileHistory *file = g_new0(FileHistory, 1);
 
-    node->children = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, node_free);
-    node->histories = g_ptr_array_new();
-    return node;
+    *file = (FileHistory){.versions = g_array_new(FALSE, FALSE, sizeof(FileVersion)), .deleted = deleted};
+    g_ptr_array_add(history->files, file);
+    if (deleted == DEPTH_NEVER)
+        g_hash_table_insert(history->present, g_string_chunk_insert_const(history->paths, path), file);
+    return file;
 }
 
-static Node *node_at(Node *node, const char *path)
-{
-    g_auto(GStrv) names = g_strsplit(path, "/", -1);
-
-    for (char **name = names; *name; name++) {
-        if (!g_hash_table_contains(node->children, *name))
-            g_hash_table_insert(node->children, g_strdup(*name), node_new());
-        node = g_hash_table_lookup(node->children, *name);
-    }
-    return node;
-}
-
-static git_tree *subtree(Step *step, const git_tree_entry *entry)
+static git_tree *subtree(TreeWalk *walk, const git_tree_entry *entry)
 {
     git_tree *tree = NULL;
 
-    if (entry && git_tree_entry_type(entry) == GIT_OBJECT_TREE)
-        step->cut |= git_tree_lookup(&tree, step->repo->git, git_tree_entry_id(entry)) != 0;
+    if (entry)
+        walk->cut |= git_tree_lookup(&tree, walk->history->repo->git, git_tree_entry_id(entry)) != 0;
     return tree;
 }
 
-static void compare(Step *step, const Node *node, const git_tree *after, const git_tree *before)
+static git_oid blob_of(const git_tree_entry *entry)
 {
-    GHashTableIter children;
-    gpointer name = NULL;
-    gpointer value = NULL;
+    return entry && git_tree_entry_type(entry) == GIT_OBJECT_BLOB ? *git_tree_entry_id(entry) : (git_oid){{0}};
+}
 
-    for (g_hash_table_iter_init(&children, node->children);
-         after && g_hash_table_iter_next(&children, &name, &value);) {
-        Node *child = value;
-        const git_tree_entry *new = git_tree_entry_byname(after, name);
-        const git_tree_entry *old = before ? git_tree_entry_byname(before, name) : NULL;
+/* Both trees are sorted, with directories as if their names ended in a slash. Either may be NULL. */
+static void compare(TreeWalk *walk, const git_tree *before, const git_tree *after)
+{
+    const gsize start = walk->directory->len;
 
-        if (!new || (old && git_oid_equal(git_tree_entry_id(new), git_tree_entry_id(old))))
+    for (size_t i = 0, n = 0;;) {
+        const git_tree_entry *old = before ? git_tree_entry_byindex(before, i) : NULL;
+        const git_tree_entry *new = after ? git_tree_entry_byindex(after, n) : NULL;
+        const int order = old && new ? git_tree_entry_cmp(old, new) : 0;
+
+        if (!old && !new)
+            return;
+        old = order > 0 ? NULL : old;
+        new = order < 0 ? NULL : new;
+        i += old != NULL;
+        n += new != NULL;
+        if (old && new && !memcmp(git_tree_entry_id(old), git_tree_entry_id(new), sizeof(git_oid)))
             continue;
 
-        const FileVersion version = {step->commit, *git_tree_entry_id(new), step->depth};
-        EACH (FileHistory, history, child->histories)
-            g_array_append_val(history->versions, version);
-        if (!old && child->histories->len)
-            g_ptr_array_add(step->added, child);
+        g_string_append(walk->directory, git_tree_entry_name(old ? old : new));
+        if (git_tree_entry_type(old ? old : new) == GIT_OBJECT_TREE) {
+            g_autoptr(git_tree) old_tree = subtree(walk, old);
+            g_autoptr(git_tree) new_tree = subtree(walk, new);
 
-        g_autoptr(git_tree) new_tree = subtree(step, new);
-        g_autoptr(git_tree) old_tree = subtree(step, old);
-        compare(step, child, new_tree, old_tree);
-    }
-}
+            g_string_append_c(walk->directory, '/');
+            compare(walk, old_tree, new_tree);
+        } else {
+            const Difference difference = {g_string_chunk_insert_const(walk->history->paths, walk->directory->str),
+                                           blob_of(old), blob_of(new)};
 
-/* Adds path -> blob for the files that `before` has and `after` lacks. */
-static void find_deleted(Step *step, const char *prefix, const git_tree *before, const git_tree *after,
-                         GHashTable *deleted)
-{
-    for (size_t i = 0; before && i < git_tree_entrycount(before); i++) {
-        const git_tree_entry *old = git_tree_entry_byindex(before, i);
-        const git_tree_entry *new = after ? git_tree_entry_byname(after, git_tree_entry_name(old)) : NULL;
-
-        if (new &&git_oid_equal(git_tree_entry_id(new), git_tree_entry_id(old)))
-            continue;
-
-        g_autofree char *path = g_strconcat(prefix, *prefix ? "/" : "", git_tree_entry_name(old), NULL);
-        g_autoptr(git_tree) old_tree = subtree(step, old);
-        g_autoptr(git_tree) new_tree = subtree(step, new);
-        find_deleted(step, path, old_tree, new_tree, deleted);
-        if (!new &&git_tree_entry_type(old) == GIT_OBJECT_BLOB)
-            g_hash_table_insert(deleted, g_steal_pointer(&path), g_memdup2(git_tree_entry_id(old), sizeof(git_oid)));
-    }
-}
-
-static git_hashsig *signature_of(Step *step, const git_oid *blob)
-{
-    g_autoptr(GBytes) bytes = repo_blob(step->repo, blob);
-    git_hashsig *signature = NULL;
-
-    step->cut |= !bytes;
-    if (bytes)
-        git_hashsig_create(&signature, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
-                           GIT_HASHSIG_SMART_WHITESPACE | GIT_HASHSIG_ALLOW_SMALL_FILES);
-    return signature;
-}
-
-/* The deleted file that the blob most likely was, or NULL. */
-static const char *former_path(Step *step, GHashTable *deleted, const git_oid *blob)
-{
-    g_autoptr(GList) paths = g_list_sort(g_hash_table_get_keys(deleted), (GCompareFunc)strcmp);
-    g_autoptr(git_hashsig) ours = NULL;
-    const char *best = NULL;
-    int best_score = SIMILAR_PERCENT;
-
-    for (const GList *path = paths; path; path = path->next)
-        if (git_oid_equal(g_hash_table_lookup(deleted, path->data), blob))
-            return path->data;
-    if (paths && g_hash_table_size(deleted) <= MOST_RENAME_CANDIDATES)
-        ours = signature_of(step, blob);
-    for (const GList *path = paths; ours && path; path = path->next) {
-        g_autoptr(git_hashsig) theirs = signature_of(step, g_hash_table_lookup(deleted, path->data));
-        const int score = theirs ? git_hashsig_compare(ours, theirs) : 0;
-
-        if (score > best_score) {
-            best = path->data;
-            best_score = score;
+            g_array_append_val(walk->differences, difference);
         }
+        g_string_truncate(walk->directory, start);
     }
-    return best;
 }
 
-/* Moves each added file's history to its former path, or ends it. Returns how many ended. */
-static guint follow_additions(Step *step, Node *root, const git_tree *after, const git_tree *before)
+static char *deletion_key(int depth, const git_oid *blob)
 {
-    g_autoptr(GHashTable) deleted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    guint ended = 0;
-
-    if (step->added->len)
-        find_deleted(step, "", before, after, deleted);
-    EACH (Node, node, step->added) {
-        EACH (FileHistory, history, node->histories) {
-            Step attempt = *step;
-            const char *former = former_path(
-                &attempt, deleted, &g_array_index(history->versions, FileVersion, history->versions->len - 1).blob);
-
-            history->whole = !former && !attempt.cut;
-            ended += !former;
-            if (former)
-                g_ptr_array_add(node_at(root, former)->histories, history);
-        }
-        g_ptr_array_set_size(node->histories, 0);
-    }
-    return ended;
+    return g_strdup_printf("%d:%s", depth, git_oid_tostr_s(blob));
 }
 
-static void file_history_free(gpointer history)
+static void note_deletion(History *history, FileHistory *file, const git_oid *blob)
 {
-    g_array_unref(((FileHistory *)history)->versions);
-    g_free(history);
+    g_autofree char *key = deletion_key(file->deleted, blob);
+
+    if (!g_hash_table_contains(history->deletions, key))
+        g_hash_table_insert(history->deletions, g_strdup(key), g_queue_new());
+    g_queue_push_tail(g_hash_table_lookup(history->deletions, key), file);
+}
+
+static void record(TreeWalk *walk, const PastCommit *commit, int depth, const Difference *difference)
+{
+    const gboolean existed = !git_oid_is_zero(&difference->before);
+    const gboolean exists = !git_oid_is_zero(&difference->after);
+    FileHistory *file = g_hash_table_lookup(walk->open, difference->path);
+
+    if (!existed && !exists) /* a submodule */
+        return;
+    if (!file)
+        file = add_file(walk->history, difference->path, exists ? DEPTH_NEVER : depth);
+    if (exists)
+        g_array_append_vals(file->versions, &(FileVersion){commit->id, difference->after, depth, difference->path}, 1);
+    else
+        note_deletion(walk->history, file, &difference->before);
+    if (existed) {
+        g_array_append_vals(commit->replaced, &(Replaced){file, difference->before, difference->path}, 1);
+        g_hash_table_insert(walk->open, (gpointer)difference->path, file);
+    } else {
+        g_hash_table_remove(walk->open, difference->path);
+        file->whole = !walk->cut;
+    }
 }
 
 /* Newer releases of libgit2 show the last commit of a shallow clone as having no parents; its header still has them. */
@@ -181,37 +133,155 @@ static gboolean is_first_commit(const git_commit *commit)
     return !strstr(git_commit_raw_header(commit), "\nparent ");
 }
 
-GHashTable *history_read(const Repo *repo, const git_oid *start, const GPtrArray *paths)
+/* Where the clone ends, each file is taken as it stands there. */
+static void add_commit(TreeWalk *walk, const git_commit *commit, const git_tree *before, const git_tree *after)
 {
-    GHashTable *histories = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, file_history_free);
-    g_autoptr(GPtrArray) added = g_ptr_array_new();
-    Node *root = node_new();
-    Step step = {repo, *start, 0, added, FALSE};
+    GArray *commits = walk->history->commits;
+    const PastCommit past = {*git_commit_id(commit), git_commit_time(commit), git_commit_parentcount(commit) > 1,
+                             g_array_new(FALSE, FALSE, sizeof(Replaced))};
 
-    EACH (const char, path, paths) {
-        FileHistory *history = g_new0(FileHistory, 1);
-
-        history->versions = g_array_new(FALSE, FALSE, sizeof(FileVersion));
-        g_hash_table_insert(histories, g_strdup(path), history);
-        g_ptr_array_add(node_at(root, path)->histories, history);
+    walk->cut = !before && !is_first_commit(commit);
+    compare(walk, before, after);
+    if (walk->cut && before) {
+        g_array_set_size(walk->differences, 0);
+        compare(walk, NULL, after);
     }
-    for (guint open = paths->len; open && !step.cut; step.depth++) {
-        g_autoptr(git_commit) commit = NULL;
-        g_autoptr(git_tree) after = repo_tree(repo->git, &step.commit);
+    EACH_IN (const Difference, difference, walk->differences)
+        record(walk, &past, (int)commits->len, difference);
+    g_array_set_size(walk->differences, 0);
+    g_array_append_val(commits, past);
+}
 
-        if (!after || git_commit_lookup(&commit, repo->git, &step.commit) != 0)
+static void commit_clear(gpointer commit)
+{
+    g_array_unref(((PastCommit *)commit)->replaced);
+}
+
+History *history_read(const Repo *repo, const git_oid *start)
+{
+    History *history = g_new0(History, 1);
+    g_autoptr(GString) directory = g_string_new(NULL);
+    g_autoptr(GArray) differences = g_array_new(FALSE, FALSE, sizeof(Difference));
+    g_autoptr(GHashTable) open = g_hash_table_new(NULL, NULL);
+    g_autoptr(git_tree) after = repo_tree(repo->git, start);
+    TreeWalk walk = {history, directory, differences, open, FALSE};
+
+    *history = (History){
+        .commits = g_array_new(FALSE, FALSE, sizeof(PastCommit)),
+        .files = g_ptr_array_new_with_free_func(file_free),
+        .repo = repo,
+        .paths = g_string_chunk_new(PATH_CHUNK_BYTES),
+        .present = g_hash_table_new(g_str_hash, g_str_equal),
+        .deletions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_queue_free),
+        .signatures = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)git_hashsig_free),
+    };
+    g_array_set_clear_func(history->commits, commit_clear);
+    for (git_oid id = *start; after && !walk.cut && !hw_interrupted();) {
+        g_autoptr(git_commit) commit = NULL;
+
+        if (git_commit_lookup(&commit, repo->git, &id) != 0)
             break;
 
         const git_oid *parent = git_commit_parent_id(commit, 0);
-        g_autoptr(git_tree) before = parent ? repo_tree(repo->git, parent) : NULL;
-        step.cut = !before && !is_first_commit(commit);
-        compare(&step, root, after, before);
-        open -= follow_additions(&step, root, after, before);
-        g_ptr_array_set_size(added, 0);
-        if (!parent)
-            break;
-        step.commit = *parent;
+        git_tree *before = parent ? repo_tree(repo->git, parent) : NULL;
+        add_commit(&walk, commit, before, after);
+        git_tree_free(after);
+        after = before;
+        if (parent)
+            id = *parent;
+        else
+            history->whole = !walk.cut;
     }
-    node_free(root);
-    return histories;
+    return history;
+}
+
+void history_free(History *history)
+{
+    g_array_unref(history->commits);
+    g_ptr_array_unref(history->files);
+    g_string_chunk_free(history->paths);
+    g_hash_table_unref(history->present);
+    g_hash_table_unref(history->deletions);
+    g_hash_table_unref(history->signatures);
+    g_free(history);
+}
+
+const PastCommit *history_commit(const History *history, int depth)
+{
+    return &g_array_index(history->commits, PastCommit, depth);
+}
+
+/* Sets `*cut` if the blob is not in the clone. */
+static git_hashsig *signature_of(const History *history, const git_oid *blob, gboolean *cut)
+{
+    g_autoptr(GBytes) bytes = repo_blob(history->repo, blob);
+    git_hashsig *signature = NULL;
+
+    *cut |= !bytes;
+    if (bytes)
+        git_hashsig_create(&signature, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
+                           GIT_HASHSIG_SMART_WHITESPACE | GIT_HASHSIG_ALLOW_SMALL_FILES);
+    return signature;
+}
+
+/* Of the files that were deleted as `added` came, the one that is most like it, or NULL. */
+static FileHistory *most_similar(const History *history, const FileVersion *added, gboolean *cut)
+{
+    g_autoptr(GPtrArray) deleted = g_ptr_array_new();
+    FileHistory *best = NULL;
+    int best_score = SIMILAR_PERCENT;
+
+    EACH_IN (Replaced, replaced, history_commit(history, added->depth)->replaced) {
+        if (replaced->file->deleted == added->depth)
+            g_ptr_array_add(deleted, replaced);
+        if (deleted->len > MOST_RENAME_CANDIDATES)
+            return NULL;
+    }
+
+    g_autoptr(git_hashsig) ours = deleted->len ? signature_of(history, &added->blob, cut) : NULL;
+    for (guint i = 0; ours && i < deleted->len; i++) {
+        const Replaced *candidate = deleted->pdata[i];
+        git_hashsig *theirs = g_hash_table_lookup(history->signatures, candidate->file);
+
+        if (!theirs && (theirs = signature_of(history, &candidate->blob, cut)))
+            g_hash_table_insert(history->signatures, candidate->file, theirs);
+
+        const int score = theirs && !candidate->file->renamed ? git_hashsig_compare(ours, theirs) : 0;
+        if (score > best_score) {
+            best = candidate->file;
+            best_score = score;
+        }
+    }
+    return best;
+}
+
+static FileHistory *former_file(const History *history, const FileVersion *added, gboolean *cut)
+{
+    g_autofree char *key = deletion_key(added->depth, &added->blob);
+    GQueue *same = g_hash_table_lookup(history->deletions, key);
+
+    for (FileHistory *file = NULL; same && (file = g_queue_pop_head(same));)
+        if (!file->renamed)
+            return file;
+    return most_similar(history, added, cut);
+}
+
+FileHistory *history_follow(History *history, const char *path)
+{
+    FileHistory *file = g_hash_table_lookup(history->present, path);
+
+    if (!file)
+        return add_file(history, path, DEPTH_NEVER);
+    while (file->whole) {
+        gboolean cut = FALSE;
+        FileHistory *former =
+            former_file(history, &g_array_index(file->versions, FileVersion, file->versions->len - 1), &cut);
+
+        file->whole = former ? former->whole : !cut;
+        if (!former)
+            break;
+        former->renamed = TRUE;
+        g_array_append_vals(file->versions, former->versions->data, former->versions->len);
+    }
+    return file;
 }

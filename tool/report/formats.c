@@ -2,6 +2,7 @@
 #include "tool/report/report.h"
 
 const Format report_formats[] = {
-    {"text", report_text, FALSE},        {"json", report_json, FALSE}, {"sarif", report_sarif, FALSE},
-    {"markdown", report_markdown, TRUE}, {"html", report_html, TRUE},  {0},
+    {"text", report_text, FALSE, FALSE},   {"json", report_json, FALSE, FALSE},
+    {"sarif", report_sarif, FALSE, FALSE}, {"markdown", report_markdown, TRUE, FALSE},
+    {"html", report_html, TRUE, TRUE},     {0},
 };

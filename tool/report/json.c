@@ -119,6 +119,8 @@ void report_json(GString *out, const Report *report)
 
     EACH (const Decision, decision, report->decisions)
         json_array_append_new(findings, report_finding(decision));
+    if (report->trend)
+        json_object_set_new(root, "trend", report_trend_json(report->trend));
     if (report->applied) {
         json_object_set_new(root, "branch", json_text(report->branch));
         json_object_set_new(root, "commit", json_text(report->commit));

@@ -3,6 +3,7 @@
 #include "tool/base/json.h"
 #include "tool/model/decision.h"
 #include "tool/model/rules.h"
+#include "tool/model/trend.h"
 
 /* Which repository, commit and day a report shows. The texts are interned. */
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
     const GPtrArray *decisions;
     const GPtrArray *unfiltered;  /* those and the ones that the command's filters left out */
     const Provenance *provenance; /* for the formats that show it */
+    const Trend *trend;           /* of all findings under the paths, whatever the filters; NULL if it was not read */
     gboolean verified;
     gboolean objections; /* the findings are those that fail the hook's check */
     gboolean in_full;    /* the text report lists each finding, even where many have one cause */
@@ -31,6 +33,7 @@ typedef struct {
     const char *name;
     void (*write)(GString *out, const Report *report);
     gboolean shows_provenance;
+    gboolean shows_trend; /* even without `--history` */
 } Format;
 
 /* Ended by a NULL name. */
@@ -41,6 +44,10 @@ void report_json(GString *out, const Report *report);
 void report_sarif(GString *out, const Report *report);
 void report_markdown(GString *out, const Report *report);
 void report_html(GString *out, const Report *report);
+
+/* The trend as the text and JSON formats give it. */
+void report_trend_text(GString *out, const Trend *trend);
+json_t *report_trend_json(const Trend *trend);
 
 /* A finding as the JSON format gives it. */
 json_t *report_finding(const Decision *decision);

@@ -211,6 +211,8 @@ void report_text(GString *out, const Report *report)
         g_string_append_printf(out, "%s\n", shown);
     if (report->objections)
         return;
+    if (report->trend && !report->verified)
+        report_trend_text(out, report->trend);
     if (report->decisions->len)
         add_summary(out, report);
     else

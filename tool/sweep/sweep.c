@@ -75,14 +75,15 @@ static gboolean take_findings(Sweep *sweep, Config *config, const SweepOptions *
     vendored_hold(&(VendoredScope){config, repo, &workspace->commit, NULL, options->paths}, chosen);
     owners_assign(repo, &workspace->commit, NULL, chosen);
 
-    g_autofree char *pinned = age_date(config, repo, &workspace->commit, chosen, workspace->jobs);
+    const char *pinned = age_date(
+        &(AgeScope){config, repo, &workspace->commit, options->paths, workspace->jobs, options->trend}, chosen);
     if (!project_discover(workspace, config, chosen, error))
         return FALSE;
     sweep->input = sweep_input_new(config);
     sweep->input->confirms = options->confirm;
     sweep->input->annotates = options->annotate;
     sweep->input->narrows = config->narrow;
-    sweep->input->pinned = intern(pinned);
+    sweep->input->pinned = pinned;
     return prepare(
         &(Preparation){repo, &workspace->commit, sweep->scan->findings, chosen, options->declined, sweep->ledger},
         sweep->input, sweep->probes, error);

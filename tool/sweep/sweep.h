@@ -3,6 +3,7 @@
  * Calling sequence: sweep_new, sweep_run, sweep_record, sweep_free. A target that fails does not make these fail: its
  * findings become unproven, and `degraded` is set. */
 #pragma once
+#include "tool/model/trend.h"
 #include "tool/scan/scan.h"
 #include "tool/sweep/batch/exchange.h"
 
@@ -14,6 +15,7 @@ typedef struct {
     Exchange exchange;
     const char *test;    /* in place of the findings under `paths`: a test to run as it stands. Or NULL. */
     GHashTable *resting; /* ids that are probed and not run, or NULL */
+    Trend **trend;       /* gets the trend under `paths`, or is NULL */
 } SweepOptions;
 
 typedef struct {
