@@ -24,7 +24,7 @@ def edit(plan, project, truth):
             places[place] = word
     # One refusal stops all edits, so each is taken out in turn.
     while places and (done := project.unskip("edit", *places.values(), status=None)).returncode:
-        named = [(file, int(line)) for file, line in re.findall(r"([\w.]+):(\d+)", done.stderr)]
+        named = [(file, int(line)) for file, line in re.findall(r"([\w./]+):(\d+)", done.stderr)]
         place = next((place for place in named if place in places), None)
         assert place, done.stderr
         refused[place] = done.stderr.strip()
