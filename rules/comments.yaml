@@ -112,19 +112,52 @@ words:
     (?xi) ^(?: (?:this\ )?(?:tests?|checks?|verif(?:y|ies)|ensures?|validates?|exercises?|covers?|maps)\b
     (?!\ (?:is|was|are|has|fails?|failed|crashes|hangs|disabled|skipped|started|began|currently|now|still|needs?|requires?)\b)
     | make\ sure | (?:this\ is\ )?(?:an?\ )?(?:regression|negative)\ tests?\b(?!\ (?:is|fails|crashes|disabled)\b) )
+  # A danger, something outside the project that the test needs, or an instruction to run it by hand. These hold a test
+  # from any comment that counts for it.
+  warning: >-
+    (?xi) \b(?: (?:do\ not|don't|never|must\ not)\ (?:be\ )?(?:(?:re-?)?enabled?|turn\ (?:\w+\ )?on|run(?=\ (?:this|it|in|automatically|unless)\b|[.!:]|$))
+    (?!.{0,40}\b(?:until|before|yet)\b) | (?:keep\ (?:it\ |this\ (?:test\ )?)?|(?:must|should|has\ to)\ (?:stay|remain)\ )(?:disabled|off|skipped)(?!.{0,40}\b(?:until|for\ now|while)\b)
+    | (?<!non-|non\ )destructive | dangerous | irreversibl[ey] | bricks? | reboots\ the | (?:unsafe|not\ safe)\ to\ run | at\ your\ own\ risk
+    | (?:wip|delet|eras|remov|overwrit|clobber|modif|chang|destroy|format|touch|drop|writ|reset|clear|kill)\w*\ (?:\S+\ ){0,4}
+    (?:real|user's|developer's|your|production|live|system-wide|home\ (?:dir\w*|folder)|HOME|registry)(?![\ -](?:part|number|value|time))
+    | wipes | (?:sends?|charges?|places?|posts?)\ (?:an?\ )?(?:real|actual) | costs\ (?:real\ )?money | (?:is|are|gets?)\ (?:billed|charged)
+    | (?:needs?|requires?|uses|depends\ on|relies\ on)\ (?:(?:an?|the|real|live|running|working|local|external|valid|physical|special|access\ to)\ )*
+    (?:network(?!\ (?:with|of|that|to))|internet|credentials|API\ (?:key|token)|root(?!\ (?:node|cause|element|of))|sudo|admin\w*|superuser|docker|display|X11|X\ server
+    |(?:\w+\ )?(?:server|database|daemon)|hardware|a\ human|user\ (?:input|interaction)|licen[sc]e)
+    | without\ (?:an?\ )?(?:network|internet) | (?:talks?|connects?)\ to\ (?:the\ |an?\ )?(?:real|live|production|internet|external) | downloads\ (?:\S+\ ){1,4}from
+    | (?:run|enable|start|invoke|execute|use)d?\ (?:\S+\ ){0,3}(?:manually|by\ hand|on\ demand|explicitly) | \w*also_run_disabled_tests | no-skip | opt-in
+    | (?:updat|re-?generat|rewrit|overwrit|refresh|record|accept)(?:es|s)\ (?:\S+\ ){0,2}(?:golden|baseline|snapshot)s? )\b
+  # A cost, or another reason that is no fault. It holds a finding whatever else its own comment says.
   on_purpose: >-
-    (?xi) \b(?: bench(?:mark)?s? | benchmarking | too\ slow | very\ slow | slow\ test | long[-\ ]running | speed
+    (?xi) \b(?: (?:micro-?)?bench(?:mark(?:ing)?)?s? | too\ slow | very\ slow | slow\ test | long[-\ ]running | speed
     | (?:too|very|is|are|it's|somewhat|rather|quite)\ (?:expensive|time[-\ ]consuming) | (?<=\()expensive
     | (?:expensive|time[-\ ]consuming)\ tests? | runs\ (?:for\ )?a\ long\ time
-    | takes?\ (?:too\ long|a\ long\ time|too\ much\ time|(?:several|\d+)\ (?:minutes|hours)) | manual(?:ly)?
+    | (?:takes?|taking|took|runs\ for|lasts)\ (?:(?:too|so|very|really|quite)\ long|a\ (?:\w+\ )?(?:long\ time|while)|too\ much\ time|ages|forever
+    | (?:\S+\ ){0,4}(?:[\d~]*(?:min(?:ute)?|hour|hr)|day)s?) | manual(?:ly)? | by\ hand
+    | (?:enough|too\ much|lots\ of|a\ lot\ of|(?:large|huge)\ amounts?\ of)\ (?:free\ )?(?:memory|RAM|disk) | (?:memory|resource|CPU)[-\ ](?:hungry|intensive|heavy)
+    | (?:needs?|requires?|uses|takes|allocates|writes|downloads)\ (?:\S+\ ){0,3}(?:[\d.~>]+\+?\ ?[GT]i?B|gigabytes)
+    | (?<!fails\ |failed\ |unable\ )to\ (?:accept|update|record|refresh|rebaseline)\ (?:\S+\ ){0,3}(?:golden|baseline|snapshot|output|expectation)s?
     | on\ purpose | intentionally | deliberately | by\ design | disabled\ by\ default | perf(?:ormance)?\ (?:tests?|measure\w*)
     | (?:used|run|it|this|enable|only)\ to\ (?:re-?)?generate | ^(?:re)?generates | regenerates?
     | (?<!to\ |should\ |not\ |n't\ )(?:works?|pass(?:es)?),?\ but\ (?:is\ |are\ )?(?:disabled|skipped)
     (?=\ because\b(?!.*\b(?:fail|crash|hang|flak|bug|broken|until|yet)))
     | (?:^a|^|is\ a|just\ a|only\ a|data|table)\ ?generator | for\ debugging )\b
+  # The same, unless the finding's comments also tell of a fault.
+  need: >-
+    (?xi) \b(?: (?:needs?|requires?)(?!\ (?:to|work|more\ work|updating|a\ rewrite|rewriting|porting)\b) | (?:not\ |un)available
+    | only\ (?:for|useful|meant|makes\ sense|run|when) | meant\ (?:for|to\ be\ run) | slow(?!\ path) | expensive | costly | heavy | lengthy
+    | [\d.]+\ ?[GT]i?B | gigabytes | stress | soak | exhaustive | nightly | interactive | optional | side[-\ ]effects | visual(?:ly)?\ inspect\w*
+    | (?:an?|for|as)\ (?:example|demo\w*|illustration|documentation)(?=[.;]|$|\ of) | not\ (?:really\ )?a\ (?:real\ |unit\ )?test
+    | helper | utility | (?:used|use\ (?:it|this))\ to\ (?:estimate|measure|print|find|compare|tune|profile|debug) )\b
+  # A tag or label of a group that runs only when it is asked for. A comment about a fault overrules it.
+  opt_in: >-
+    (?xi) (?<=[["]|\[\.)(?: integration | e2e | system | network | online | internet | interactive | stress | soak | long | large | huge | heavy
+    | nightly | optional | extended | exhaustive | fuzz\w* | hardware | approvals? | requires?[-_\ :]\w+ | needs[-_\ :]\w+ )(?=[]"])
   on_purpose_name: >-
     (?x) (?:Bench(?:mark)?s?|Speed|Perf(?:ormance)?(?=Test|_|\b)|Regenerate|Slow|Print|Dump)(?![a-z])
-    | (?<![A-Za-z])(?:bench(?:mark)?s?|speed|perf|slow)(?![a-z])
+    | (?<![A-Za-z])(?:(?:[Mm]icro|[Nn]ano)?bench(?:mark(?:ing)?)?s?|speed|perf|performance(?![\ _][a-z])|slow|BENCH(?:MARK)?S?|PERF|BM(?=_))(?![a-z])
+    | Benchmarking | LongRunning
+    | (?<![a-z](?=[a-z]))(?i:(?:update|write|rewrite|regen(?:erate)?|refresh|record|accept|bless)[_\ ]?(?:the[_\ ])?(?:golden|baseline|snapshot|expectation)|rebaseline)
     | (?:Generat(?:e|or)|Manual|(?<![A-Za-z])(?:generat(?:e|or)|manual))
     (?=\W|$|_?(?i:test|run|check|table|golden|data|reference|expected|file|corpus))
   flaky: '(?i)flak(?:y|ey|iness|es)|random|intermittent|sporadic|occasional|sometimes|non-?deterministic'
@@ -173,19 +206,23 @@ words:
     | below\ (?:tests|cases) | (?:remaining|subsequent)\ (?:\w+\ )?(?:tests|cases) | (?:in|of)\ this\ (?:section|file|group)
     | the\ following\ (?:all\ )?(?:fail|crash|hang|are) )\b | ^from\ here\b
 
-  # The lists below are matched against one word at a time, in the order: stop, place, place_noun, filler, input, verb.
-  # A word that ends the name of a place.
+  # The lists below are matched against one word at a time. A word in any but `place` is no name, however it is spelt.
+  # A word that joins others.
   stop: >-
     (?xi) ^(?: on | under | with(?:out|in)? | using | against | in(?:to|side)? | for | from | to | of | at | by | as | via | over
     | since | after | before | until | when(?:ever)? | where | while | if | unless | because | due | during | except | than
     | and | n?or | but | so | then | only | specific | too | also | either | which | whose | what | why | how | we | i | it | they
     | there | here | now | yet | again | still | not | see | like | e\.g | i\.e | etc | currently | sometimes | always | often
-    | today | anymore | once | though | just | even | about | running | built | [a-z]+(?:ent|al|ab|ib|ous|om|ive|ic|ed|are|ost|ate|ing|ect|ight(?<!night))ly | (?-i:TODO|FIXME|NOTE) )$
+    | today | anymore | once | though | just | even | about | running | built | [a-z]+(?:ent|al|ab|ib|ous|om|ive|ic|ed|are|ost|ate|ing|ect|ight(?<!night))ly | todo | fixme | xxx | note | nb | hack | wip | no | none | nothing | something | everything | please | disable | enable
+    | example | usage | log | warning | expected | me | ok | tbd | fyi | aka | vs )$
   # A place wherever it stands in a sentence about a failure.
   place: >-
     (?xi) ^(?: GPU | NPU | DSP | TPU | HTP | FPGA | CUDA | ROCm | TensorRT | OpenVINO | NNAPI | CoreML | XNNPACK | OpenCL
     | Vulkan | WebGPU | DirectML | qemu | simulator | emulator | wine | rosetta | (?-i:CI) | on-device | lsan | musl | (?:big|little)-endian
-    | AVX(?:2|-?512\w*)? | (?:qc[sm]|sm|sa|sdm|sc|msm|mt|rk|bcm)\d{3,4}[a-z]{0,2} )$
+    | jetson | tegra | orin | xavier | snapdragon | exynos | adreno | mali | raspberry | rpi\d? | graviton\d? | nvidia | intel | amd | apple
+    | solaris | illumos | aix | (?:open|net)bsd | haiku | fuchsia | zephyr | vxworks | freertos | cygwin | msys2? | wsl2? | alpine | debian
+    | fedora | centos | rhel | docker | travis | appveyor | jenkins | xcode | nvcc | ic[cx] | neon | sve2? | sparc(?:64)? | loongarch(?:64)?
+    | [AHV]100 | iphone | ipad | nfs | tmpfs | DML | AVX(?:2|-?512\w*)? | (?:qc[sm]|sm|sa|sdm|sc|msm|mt|rk|bcm)\d{3,4}[a-z]{0,2} )$
   # A kind of place, which the words before it name.
   place_noun: >-
     (?xi) ^(?: (?:board | device | chip(?:set)? | SoC | backend | EP | provider | delegate | accelerator | processor | platform
@@ -197,7 +234,7 @@ words:
     (?xi) ^(?: the | an? | our | its | their | this | that | these | those | some | certain | several | many | most | all | any
     | every | each | both | other | few | older | newer | old | new | latest | recent | current | real | actual | physical
     | SDKs? | versions? | releases? | later | newest | earlier | above | higher | up | mode | execution )$
-  # A word that describes the input or the time, so that its phrase names no place.
+  # A word for the input, the time, a format or a part of the code.
   input: >-
     (?xi) ^(?: (?:input | output | tensor | weight | shape | size | rank | dim(?:ension)? | value | element | number | string
     | array | vector | list | buffer | image | model | graph | node | op(?:erator|eration)? | opset | layer | kernel | filter
@@ -218,15 +255,20 @@ words:
     | purpose | average | occasion | demand | startup | start | shutdown | teardown | setup | cleanup | close | open | free | delete | init\w*
     | (?:de|con)struction | creation | completion | success | reload | restart | rerun | reuse | resize | access | inference
     | finali[sz]\w+ | compil(?:e|ation) | validation | stress | pressure | contention | investigation | review | development
-    | discussion | hood | top | hold | master | main | trunk | head | now | debugging | training | (?-i:[a-z]{3,}[st]ions?) | D?NDEBUG | UB | TZ | DST | UTC | EOF | OOM | UTF-?\d+ | ASCII | JSON | ONNX
+    | discussion | hood | top | hold | master | main | trunk | head | now | debugging | training | (?-i:[a-z]{3,}[st]ions?) | EOF | OOM | UTF-?\d* | ASCII | JSON | ONNX
+    | XML | YAML | TOML | HTML | CSV | PDF | PNG | JPE?G | SQL | CR | LF | CRLF | BOM | UR[LI]s? | APIs? | ABI | HTTPS?\d? | TCP | UDP | TLS | SSL | DNS | IP(?:v[46])?
+    | IDs? | UUIDs? | IO | PR | MR | CPU | RAM | STL | RAII | NUL | RGBA? | YUV | MD5 | CRC-?\d* | SHA-?\d* | AES-?\d* | base64 | ISO | IEEE | RFC-?\d* | GitHub
+    | Jira | CMake | CTest | GoogleTest | gtest | Catch2 | Boost | C\+\+\d* | fix | problem | logic | support | feature | function | method | class
+    | behaviou?r | comparison | order | cache | queue | tolerance | answer | count | total | mean | fatal | compute | lookup | search | sort | merge | parse
+    | jan(?:uary)? | feb(?:ruary)? | mar(?:ch)? | apr(?:il)? | june? | july? | aug(?:ust)? | sep(?:t|tember)? | oct(?:ober)? | (?:nov|dec)(?:ember)?
     | u?int\d*(?:_t)? | q?(?:[usif]|fp|bf|b?float)(?:4|8|16|32|64) | half | bool(?:ean)?s? | \d+-?(?:d|k|[kmg]i?b|bits?|ms|s|st|nd|rd|th)
     | \d+(?:x\d+)+ | \d+e-?\d+f? | 0x\w+ | (?:rank|opset|axis|batch|size)-?\d+ | N[CD]?HWC? | Q?DQ | (?-i:SIG[A-Z]+) | \w+\.(?:cc|cpp|h|onnx)
     )$
-  # A verb, before which the last words may be its subject and no part of the place. Words for a failure count too.
+  # A verb, before which a sentence's first word may be a name. Words for a failure count too.
   verb: >-
     (?xi) ^(?: (?:is | are | was | were | has | have | had | do | does | did)(?:n't)? | can(?:not|'t)? | could | will | won't | would
     | should | may | might | must | be | (?:need | require | give | get | produce | cause | take | throw | report | seem | become
-    | work | exceed | happen | occur | support)s? | got | gave )$
+    | work | exceed | happen | occur | support)s? | got | gave | returns | rejects | lacks | rounds | drops | loses | ignores )$
   # A word after which "on" and "under" lead to no place.
   takes_on: >-
     (?xi) ^(?: depend\w* | based | rel(?:y|ies|ied|ying) | turn\w* | switch\w* | later | so | wait\w* | block\w* | operat\w+

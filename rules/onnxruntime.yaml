@@ -11,6 +11,14 @@ platforms:
   - {tag: v79, pattern: '[vV]79'}
   - {tag: v81, pattern: '[vV]81'}
 
+words:
+  filler: '^(?:ORT|Qualcomm)$'
+  # Operators, layouts and opsets.
+  input: >-
+    (?x) ^(?: Add | Sub | Mul | Div | Pow | Cast | Clip | Conv\w* | Gemm | MatMul\w* | Relu | Gelu | Erf | Sigmoid | Tanh | Softmax | \w*Pool\w*
+    | Transpose | Reshape | Split | Slice | Concat | Gather\w* | Scatter\w* | Squeeze | Unsqueeze | Expand | Flatten | Tile | Reduce\w*
+    | \w+Norm\w* | LSTM | GRU | RNN | BN | Fusion | Op(?:[A-Z\d]\w*|validation) | OP\d+ | (?=.*H)[NCDHWOI]{4,5} )$
+
 # The paths are under onnxruntime/ in its repository.
 backend_down:
   # core/providers/qnn/qnn_execution_provider.cc

@@ -32,7 +32,7 @@ guint wording_group_size(const char *text);
 #define ANNOTATION_OPENING "Still fails on "
 #define ANNOTATION_TARGET "the target " /* follows the opening where there is no SDK to name */
 
-/* Whether every line is about one finding alone: `unskip: keep`, `unskip: retry`, or an annotation. */
+/* Whether every line is about one finding alone: one of the `unskip:` marks, or an annotation. */
 gboolean marks_fill_text(const char *text);
 /* From `unskip: retry` to the end of its line, or NULL. `text` may be NULL. */
 char *marks_retry_line(const char *text);
@@ -61,7 +61,7 @@ gboolean own_comments_state_need(const Rules *rules, const Finding *finding);
 /* Fills in the comment, SDK version, platforms, flakiness and hold of a source's sorted findings. An `unskip: keep`
  * that covers none of them adds a warning to `warnings`. */
 void reading_apply(Source *source, const Rules *rules, const GPtrArray *findings, GPtrArray *warnings);
-/* Holds a whole test that its name, or the token with its tags, shows to be off on purpose. */
+/* Holds a whole test that its name, labels or path, or the token with its tags, show to be off on purpose. */
 void reading_apply_name(Finding *finding, const Rules *rules);
 void reading_apply_tags(Finding *finding, const Rules *rules, int tags);
 

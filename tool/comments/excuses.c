@@ -207,6 +207,7 @@ static void clean_comment(Rewrite *rewrite, const SiteEdit *edit, Comment commen
             goes |= (sentence->role == ROLE_EXCUSE || sentence->role == ROLE_DOUBT) &&
                     excuses_refuted(rewrite->rules, edit, sentence->text);
         goes |= !comment.inherited && is_retry_mark(sentence->text);
+        goes |= share == SHARE_ALL_GO && pattern_in(PATTERN("\\A" ON_MARK), sentence->text);
 
         const gboolean spared = goes && comment.bond != BOND_WHOLE &&
                                 (holds_directive(sentence) || explains_guard(rewrite->rules, finding->site, sentence));

@@ -1,16 +1,19 @@
 #include "tool/comments/failure_hints.h"
+#include "tool/comments/purpose.h"
 
 #include <string.h>
 
 void failure_hints_clear(FailureHints *hints)
 {
     g_clear_pointer(&hints->places, g_ptr_array_unref);
-    hints->flaky = FALSE;
+    g_clear_pointer(&hints->marked, g_ptr_array_unref);
+    *hints = (FailureHints){0};
 }
 
 gboolean failure_hints_is_empty(const FailureHints *hints)
 {
-    return !hints->flaky && (!hints->places || !hints->places->len);
+    return !hints->flaky && !hints->marked && !hints->warning && !hints->purpose &&
+           (!hints->places || !hints->places->len);
 }
 
 static GPtrArray *places_of(FailureHints *hints)
@@ -25,20 +28,51 @@ void failure_hints_add(FailureHints *hints, const FailureHints *other)
     if (!other)
         return;
     hints->flaky |= other->flaky;
+    hints->warning = hints->warning ? hints->warning : other->warning;
+    hints->purpose = hints->purpose ? hints->purpose : other->purpose;
+    if (other->marked) {
+        hints->marked = hints->marked ? hints->marked : strings_new();
+        EACH (const char, place, other->marked)
+            wording_add_place(hints->marked, place);
+    }
     if (other->places)
         EACH (const char, place, other->places)
             wording_add_place(places_of(hints), place);
 }
 
-static void read_text(FailureHints *hints, const Rules *rules, const char *text, gboolean is_excuse)
+static void read_text(FailureHints *hints, const Rules *rules, const char *text, Reach reach)
 {
-    wording_add_places(rules, text, is_excuse, places_of(hints));
+    wording_add_places(rules, text, reach, places_of(hints));
     hints->flaky |= rules_say(rules, WORDS_FLAKY, text);
+}
+
+/* In `unskip: on windows arm64, qnx` commas part the places. `any` is no place. */
+static void read_marks(FailureHints *hints, const char *text)
+{
+    const Pattern *mark = PATTERN(ON_MARK ":?(?<places>[\\w+., \\t-]*)");
+    Match match;
+
+    for (guint at = 0; pattern_find(mark, text, strlen(text), at, &match); at = match_next(&match)) {
+        g_autofree char *list = match_text(&match, "places");
+        g_autofree char *lower = g_ascii_strdown(list ? list : "", -1);
+        g_auto(GStrv) places = g_strsplit(lower, ",", -1);
+
+        for (char **words = places; *words; words++) {
+            g_autofree char *bare = pattern_replace(PATTERN("\\.(?!\\w).*"), *words, "");
+            g_autofree char *place = text_line(bare ? bare : "", G_MAXINT);
+
+            if (*place && !hints->marked)
+                hints->marked = strings_new();
+            if (*place && !g_str_equal(place, "any"))
+                wording_add_place(hints->marked, place);
+        }
+    }
 }
 
 void failure_hints_read_reason(FailureHints *hints, const Rules *rules, const char *text)
 {
-    read_text(hints, rules, text, TRUE);
+    read_text(hints, rules, text, rules_say(rules, WORDS_LOG, text) ? REACH_KNOWN : REACH_ALL);
+    read_marks(hints, text);
 }
 
 /* What follows the colon in a "Still fails on" line is a test's output, which `fix --annotate` put there.
@@ -50,38 +84,28 @@ static void read_annotation(FailureHints *hints, const Rules *rules, const char 
     g_autofree char *opening = g_strndup(text, colon ? (gsize)(colon - text) : strlen(text));
 
     if (!pattern_in(names_targets, text))
-        wording_add_places(rules, opening, TRUE, places_of(hints));
+        wording_add_places(rules, opening, REACH_ALL, places_of(hints));
 }
 
-/* "Fails on:" and the items on the lines below it, as one sentence; NULL if sentence `index` opens no such list. */
-static char *join_list(const GPtrArray *sentences, guint index)
+/* Words that are not recognised may be an excuse in another language, or else describe the test. */
+static Reach reach_of(const Sentence *sentence, gboolean failing, gboolean is_all_there_is)
 {
-    const Pattern *opening = PATTERN("(?i)\\b(?:on|under)(?: the following \\w+| these \\w+)?:(?: |$)");
-    const Pattern *bullet = PATTERN("(?:^| )[-*] ");
-    const Sentence *const *all = (const Sentence *const *)sentences->pdata;
-    Match match;
-
-    if (!pattern_in(opening, all[index]->text))
-        return NULL;
-
-    GString *text = g_string_new("Fails on: ");
-    const char *first = strchr(all[index]->text, ':') + 1;
-    g_string_append(text, first);
-    for (guint i = index + 1; i < sentences->len && (i == index + 1 ? !*first : pattern_in(bullet, all[i]->text)); i++)
-        g_string_append_printf(text, "%s%s", i > index + 1 ? " " : "", all[i]->text);
-    for (guint at = 0; pattern_find(bullet, text->str, text->len, at, &match); at = match_next(&match))
-        text->str[match.groups[0].end - 2] = at ? '/' : ' ';
-    return g_string_free(text, FALSE);
+    if (sentence->role == ROLE_LOG || (sentence->role == ROLE_DESCRIPTION && failing))
+        return REACH_KNOWN;
+    return failing || is_all_there_is || sentence->role != ROLE_OTHER ? REACH_ALL : REACH_POINTED;
 }
 
 static void read_comment(FailureHints *hints, const Source *source, const Rules *rules, Comment comment, gboolean own)
 {
     const Pattern *sequel =
-        PATTERN("(?i)\\b(?:only|seen|observed|happens|occurs|affects|reproduc\\w+)\\b|^(?:on|under)\\b");
+        PATTERN("(?i)\\b(?:only|seen|observed|happens|occurs|affects|reproduc\\w+)\\b|^(?:on|under)\\b|^[-*] ");
     g_autoptr(GPtrArray) sentences = comment_sentences(source, rules, comment);
+    gboolean recognised = FALSE;
     gboolean after_failure = FALSE;
+    gboolean in_list = FALSE;
 
-    /* "It crashes. Seen on X." */
+    EACH (const Sentence, sentence, sentences)
+        recognised |= sentence->role == ROLE_EXCUSE || sentence->role == ROLE_LOG;
     EACH (const Sentence, sentence, sentences) {
         if (sentence->role == ROLE_ANNOTATION)
             read_annotation(hints, rules, sentence->text);
@@ -89,20 +113,27 @@ static void read_comment(FailureHints *hints, const Source *source, const Rules 
             pattern_in(PATTERN(KEEP_MARK), sentence->text))
             continue;
 
+        /* "It crashes. Seen on X.", or "Fails on:" with a list below it. */
         const gboolean failing = wording_states_failure(rules, sentence->text);
-        g_autofree char *list = failing ? join_list(sentences, sentence_index) : NULL;
+        g_autofree char *item = in_list ? pattern_replace(PATTERN("(?:^| )[-*] |^"), sentence->text, ", on ") : NULL;
         after_failure |= failing;
-        if (failing ||
-            (sentence->role != ROLE_DESCRIPTION && (own || (after_failure && pattern_in(sequel, sentence->text)))))
-            read_text(hints, rules, sentence->text, FALSE);
-        if (list)
-            read_text(hints, rules, list, TRUE);
+        if (item)
+            read_text(hints, rules, item, REACH_ALL);
+        else if (failing ||
+                 (sentence->role != ROLE_DESCRIPTION && (own || (after_failure && pattern_in(sequel, sentence->text)))))
+            read_text(hints, rules, sentence->text, reach_of(sentence, failing, !recognised));
+        in_list = pattern_in(PATTERN("(?i)\\b(?:on|under)(?: the following \\w+| these \\w+)?:$"), sentence->text)
+                      ? failing
+                      : in_list && strchr("-*", *sentence->text);
     }
 }
 
 void failure_hints_read_own(FailureHints *hints, const Source *source, const Rules *rules, Comment comment)
 {
+    g_autofree char *text = comment_text(source, comment);
+
     read_comment(hints, source, rules, comment, TRUE);
+    read_marks(hints, text);
 }
 
 void failure_hints_read_nearby(FailureHints *hints, const Source *source, const Rules *rules, Comment comment)
@@ -111,8 +142,13 @@ void failure_hints_read_nearby(FailureHints *hints, const Source *source, const 
         const Comment block = comment_block(source, first, end);
         g_autofree char *text = comment_text(source, block);
 
+        read_marks(hints, text);
         if (wording_states_failure(rules, g_strdelimit(text, "\n", ' ')))
             read_comment(hints, source, rules, block, FALSE);
+        if (!hints->warning)
+            hints->warning = purpose_words(rules, WORDS_WARNING, text);
+        if (!hints->purpose && !purpose_is_fault(rules, text))
+            hints->purpose = purpose_words(rules, WORDS_ON_PURPOSE, text);
         first += block.count;
     }
 }

@@ -1,10 +1,14 @@
-/* What some comments say of a failure: in which places it shows, and whether it comes and goes. */
+/* What some comments say of a failure: in which places it shows, whether it comes and goes, and whether there is one at
+ * all. */
 #pragma once
 #include "tool/comments/sentences.h"
 
 /* All zero is empty. */
 typedef struct {
-    GPtrArray *places; /* strings, or NULL */
+    GPtrArray *places;   /* strings, or NULL */
+    GPtrArray *marked;   /* likewise: those of `unskip: on`, which override the others */
+    const char *warning; /* interned words that tell against running the test, or NULL */
+    const char *purpose; /* likewise, that give a reason other than a fault */
     gboolean flaky;
 } FailureHints;
 

@@ -3,7 +3,8 @@
 
 gboolean marks_fill_text(const char *text)
 {
-    return pattern_in(PATTERN("\\A(?:(?:" KEEP_MARK "|" RETRY_MARK "|" ANNOTATION_OPENING ")[^\\n]*+\\n?)++\\z"), text);
+    return pattern_in(
+        PATTERN("\\A(?:(?:" KEEP_MARK "|" RETRY_MARK "|" ON_MARK "|" ANNOTATION_OPENING ")[^\\n]*+\\n?)++\\z"), text);
 }
 
 guint marks_above_directives(const Source *source, guint offset)

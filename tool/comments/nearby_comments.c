@@ -249,6 +249,7 @@ static const GArray *read_test(const NearbyComments *nearby, const Test *test)
         g_auto(FailureHints) hints = {0};
 
         failure_hints_read_nearby(&hints, source, nearby->rules, block);
+        hints.purpose = NULL; /* in a body, "manually" and the like describe the code */
         if (!failure_hints_is_empty(&hints))
             add_part(parts, branch_of_comment(source, first), &hints);
         first += block.count;

@@ -55,7 +55,7 @@ void own_comments_add_on_tolerance(Site *site)
     const Comment over_test = comment_above(source, token_at(source, site->test->macro)->span.start, BOND_NEARBY);
     g_autofree char *text = comment_text(source, over_test);
 
-    if (pattern_in(PATTERN("(?i)toleran|" KEEP_MARK "|" RETRY_MARK), text))
+    if (pattern_in(PATTERN("(?i)toleran|" KEEP_MARK "|" RETRY_MARK "|" ON_MARK), text))
         site_add_comment(site, over_test);
 }
 

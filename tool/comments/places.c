@@ -1,96 +1,19 @@
-/* The clause is split into words, and each word gets a class. A phrase is a run of words without a stop word or
- * punctuation in it. Phrases are read after prepositions, before "only", and along the lists that they begin. */
+/* Each word is judged by its spelling and its two neighbours. In doubt it is a place, which costs only a cleanup. */
 #include "tool/comments/places.h"
 
 #include "tool/model/finding.h"
 #include <string.h>
 
-enum { LONGEST_PHRASE = 6 };
+enum { LOOKBEHIND = 40 };
 
-typedef enum {
-    CLASS_STOP,     /* ends a phrase: "and", "since", "only" */
-    CLASS_VERB,     /* ends a phrase too, and shows that its last words may be a subject: "is", "fails" */
-    CLASS_FILLER,   /* "the", "older", a number, an SDK's name or version */
-    CLASS_INPUT,    /* describes the input or the time */
-    CLASS_NOUN,     /* a kind of place: "board", "builds" */
-    CLASS_PLATFORM, /* part of a platform that a pack knows */
-    CLASS_PLACE,    /* a place wherever it stands: "GPU", "qemu" */
-    CLASS_NAME,     /* has a capital or a digit */
-    CLASS_PLAIN,
-} Class;
-
-typedef struct {
-    Span span;
-    char *text;
-    Class class;
-    char mark;      /* the first punctuation between the previous word and this one, or 0 */
-    gboolean taken; /* it is part of an unknown place's mention */
-} Word;
+#define WORD "(?:(?<![^ `\"])--?(?=[a-zA-Z]))?\\w++(?:(?!-(?:only|specific)\\b)[-.]\\w++|'t\\b)*+(?:\\+\\+)?"
 
 typedef struct {
     const Rules *rules;
-    Reach reach;
-    GArray *words, *named;
+    const char *text;
+    guint length;
+    GArray *named;
 } Clause;
-
-/* What leads to a phrase. Each of these asks more of it than the one before. */
-typedef enum {
-    LEAD_STRONG, /* "on X", "under X", "X only" */
-    LEAD_LIST,   /* "on Y and X" */
-    LEAD_WITH,   /* "with X" */
-    LEAD_WEAK,   /* "in X", "for X" */
-    LEAD_NONE,
-} Lead;
-
-typedef struct {
-    guint first, end; /* words, half-open */
-    Lead lead;
-    gboolean runs_on; /* another sentence's subject may follow the place, as in "on HTP results differ" */
-} Phrase;
-
-/* An index out of range gives an empty stop word. */
-static const Word *word_at(const Clause *clause, guint index)
-{
-    static const Word none = {.text = "", .class = CLASS_STOP, .mark = '.'};
-
-    return index < clause->words->len ? &g_array_index(clause->words, Word, index) : &none;
-}
-
-static gboolean word_in(const Clause *clause, guint index, const char *const *choices)
-{
-    for (; *choices; choices++)
-        if (g_ascii_strcasecmp(word_at(clause, index)->text, *choices) == 0)
-            return TRUE;
-    return FALSE;
-}
-
-#define WORD_IN(clause, index, ...) word_in(clause, index, (const char *const[]){__VA_ARGS__, NULL})
-
-static gboolean is_determiner(const Clause *clause, guint index)
-{
-    return WORD_IN(clause, index, "the", "a", "an", "our", "this", "that", "every", "each", "all", "some", "most",
-                   "last");
-}
-
-static gboolean continues_phrase(const Clause *clause, guint index)
-{
-    return !word_at(clause, index)->mark && word_at(clause, index)->class > CLASS_VERB;
-}
-
-static gboolean is_verb(const Clause *clause, guint index)
-{
-    return !word_at(clause, index)->mark && word_at(clause, index)->class == CLASS_VERB;
-}
-
-static gboolean is_number(const Word *word)
-{
-    return *word->text && !word->text[strspn(word->text, "0123456789")];
-}
-
-static void word_clear(gpointer word)
-{
-    g_free(((Word *)word)->text);
-}
 
 static void place_clear(gpointer place)
 {
@@ -109,10 +32,14 @@ static void negate(NamedPlace *place)
     place->tag = g_strconcat(PLATFORM_NOT, tag, NULL);
 }
 
-/* "Non-" denies one platform, and "other than" all of a list. */
-static void negate_excepted(const Clause *clause, const char *text)
+static gboolean follows(const Clause *clause, guint start, const Pattern *pattern)
 {
-    enum { LOOKBEHIND = 40 };
+    return pattern_find(pattern, clause->text, start, start - MIN(start, LOOKBEHIND), NULL);
+}
+
+/* "Non-" denies one platform, and "other than" all of a list. */
+static void negate_excepted(const Clause *clause)
+{
     const Pattern *one = PATTERN("(?i)\\bnon[- ]\\z");
     const Pattern *all =
         PATTERN("(?i)\\b(?:other (?:\\w+ )?than|besides|(?:apart|aside) from|(?:that|which) (?:is|are)(?: not|n't)) "
@@ -120,38 +47,58 @@ static void negate_excepted(const Clause *clause, const char *text)
     const Pattern *joint = PATTERN("(?i)\\A(?:,? (?:and|n?or) |, | ?/ ?)\\z");
     guint list_end = 0;
 
-    for (guint i = 0; i < clause->named->len; i++) {
-        NamedPlace *place = &g_array_index(clause->named, NamedPlace, i);
+    EACH_IN (NamedPlace, place, clause->named) {
         const guint start = place->span.start;
-        const guint from = start - MIN(start, LOOKBEHIND);
         const gboolean listed =
-            pattern_find(all, text, start, from, NULL) ||
-            (list_end && start > list_end && pattern_find(joint, text + list_end, start - list_end, 0, NULL));
+            follows(clause, start, all) ||
+            (list_end && start > list_end && pattern_find(joint, clause->text + list_end, start - list_end, 0, NULL));
 
         list_end = listed ? place->span.end : 0;
-        if (listed || pattern_find(one, text, start, from, NULL))
+        if (listed || follows(clause, start, one))
             negate(place);
     }
 }
 
-static void add_known(const Clause *clause, const char *text)
+/* The word that follows `end` after one space, or an empty text. */
+static char *word_after(const Clause *clause, guint end)
 {
-    const gsize length = strlen(text);
+    char *word =
+        clause->text[end] == ' ' ? g_strndup(clause->text + end + 1, MIN(clause->length - end - 1, LOOKBEHIND)) : NULL;
+    char *found = pattern_capture(PATTERN("\\A(" WORD ")"), word);
+
+    g_free(word);
+    return found ? found : g_strdup("");
+}
+
+/* The width in "32-bit indices" is the input's. In "on 32-bit results differ" it is not. */
+static gboolean is_width_of_input(const Clause *clause, const char *tag, Span span)
+{
+    g_autofree char *next = word_after(clause, span.end);
+    g_autofree char *after_next = word_after(clause, MIN(span.end + 1 + (guint)strlen(next), clause->length));
+
+    return g_str_has_suffix(tag, "-bit") && rules_say(clause->rules, WORDS_INPUT, next) &&
+           !(follows(clause, span.start, PATTERN("(?i)\\bon \\z")) &&
+             rules_say(clause->rules, WORDS_FAILURE, after_next));
+}
+
+/* Adds the places of a list where no earlier one stands. `taken` has a byte for each of the text's. */
+static void add_known(const Clause *clause, const GPtrArray *known, guint first_rank, char *taken)
+{
     Match match;
 
-    EACH (const Platform, platform, clause->rules->platforms) {
-        if (!pattern_in(platform->pattern, text))
-            continue;
-        for (guint at = 0; pattern_find(platform->pattern, text, length, at, &match); at = match_next(&match)) {
+    EACH (const Platform, platform, known) {
+        for (guint at = 0; pattern_find(platform->pattern, clause->text, clause->length, at, &match);
+             at = match_next(&match)) {
             const Span span = match.groups[0];
+            const gboolean is_in_path = span.start && clause->text[span.start - 1] == '\\';
 
-            /* A word inside a pasted path names no platform. */
-            if (!span.start || text[span.start - 1] != '\\')
-                g_array_append_vals(clause->named, &(NamedPlace){span, platform_index, g_strdup(platform->tag)}, 1);
+            if (!is_in_path && !is_width_of_input(clause, platform->tag, span) &&
+                !(first_rank && memchr(taken + span.start, TRUE, span.end - span.start)))
+                g_array_append_vals(clause->named,
+                                    &(NamedPlace){span, first_rank + platform_index, g_strdup(platform->tag)}, 1);
+            memset(taken + span.start, TRUE, span.end - span.start);
         }
     }
-    g_array_sort(clause->named, by_start);
-    negate_excepted(clause, text);
 }
 
 static gboolean is_sdk_name(const Rules *rules, const char *word)
@@ -165,370 +112,149 @@ static gboolean is_sdk_name(const Rules *rules, const char *word)
     return FALSE;
 }
 
-/* Whether what follows a word makes it a piece of code or of a path, as in "Run()" or "axis=0". */
-static gboolean is_code(const char *rest)
+static gboolean is_verb(const Rules *rules, const char *word)
 {
-    return (*rest && strchr("<[=\\", *rest)) || strncmp(rest, "()", 2) == 0 || strncmp(rest, "::", 2) == 0 ||
-           strncmp(rest, " =", 2) == 0;
+    return rules_say(rules, WORDS_VERB, word) || rules_say(rules, WORDS_EXCUSE, word) ||
+           rules_say(rules, WORDS_FAILURE, word);
 }
 
-/* `rest` is the text after the word. */
-static Class class_of(const Rules *rules, const char *word, const char *rest)
+/* Whether the packs know the word as something other than a place. */
+static gboolean is_ordinary(const Rules *rules, const char *word)
 {
-    const Pattern *number = PATTERN("^(?:\\d[\\d-]*+|[vV]?\\d++\\.[\\w.+-]*+)$");
-    const Pattern *name = PATTERN("[A-Z\\d+]|^-");
-
-    if (rules_say(rules, WORDS_STOP, word))
-        return CLASS_STOP;
-    if (rules_say(rules, WORDS_PLACE, word))
-        return CLASS_PLACE;
-    if (rules_say(rules, WORDS_PLACE_NOUN, word))
-        return CLASS_NOUN;
-    if (rules_say(rules, WORDS_FILLER, word) || is_sdk_name(rules, word) ||
-        g_ascii_strncasecmp(rest, " SDK", strlen(" SDK")) == 0 || pattern_in(number, word))
-        return CLASS_FILLER;
-    if (rules_say(rules, WORDS_INPUT, word) || is_code(rest))
-        return CLASS_INPUT;
-    if (rules_say(rules, WORDS_VERB, word) || rules_say(rules, WORDS_EXCUSE, word) ||
-        rules_say(rules, WORDS_FAILURE, word))
-        return CLASS_VERB;
-    return pattern_in(name, word) ? CLASS_NAME : CLASS_PLAIN;
+    EACH (const Platform, condition, rules->conditions)
+        if (pattern_in(condition->pattern, word))
+            return TRUE;
+    return rules_say(rules, WORDS_STOP, word) || rules_say(rules, WORDS_FILLER, word) ||
+           rules_say(rules, WORDS_INPUT, word) || rules_say(rules, WORDS_PLACE_NOUN, word) ||
+           is_sdk_name(rules, word) || is_verb(rules, word);
 }
 
-static char mark_between(const char *text, guint start, guint end)
+/* Whether it is a number, a version, a ticket, or a piece of code or of a path, as in "Run()" or "axis=0". */
+static gboolean is_code(const Clause *clause, Span span, const char *word)
 {
-    const guint at = start + (guint)strspn(text + start, " \t\"'`*");
+    const Pattern *goes_on = PATTERN("\\A(?:[<[=\\\\]|\\((?![a-z]+ |[a-z]{4})|::| =| SDK\\b)");
 
-    if (at >= end || (text[at] == '-' && at == start && at + 1 == end))
-        return '\0';
-    return text[at];
+    return pattern_in(PATTERN("^[\\d-]+$|[._]|^[A-Z]{2,}-\\d{2,}$"), word) ||
+           pattern_find(goes_on, clause->text + span.end, clause->length - span.end, 0, NULL) ||
+           follows(clause, span.start, PATTERN("(?:::|[=<[\\\\#@]|TODO\\(|FIXME\\(|(?:https?:/|\\.\\w+)/\\S*)\\z"));
 }
 
-/* The known platforms have been found by now. */
-static void split_words(const Clause *clause, const char *text)
+/* "On X", "under X" or "X only". */
+static gboolean is_pointed_at(const Clause *clause, Span span)
 {
-    const Pattern *word_pattern =
-        PATTERN("(?:(?<![^ `\"])--?(?=[a-zA-Z]))?\\w++(?:(?!-(?:only|specific)\\b)[-.']\\w++)*+(?:\\+\\+)?");
-    const NamedPlace *known = (const NamedPlace *)(gconstpointer)clause->named->data;
-    const gsize length = strlen(text);
-    guint next = 0;
+    const Pattern *leading =
+        PATTERN("(?i)(?:(?<verb>\\w+) )?\\b(?:on|under) (?:(?:the|an?|our) )?(?:(?:real|actual|physical) )?[`\"']?\\z");
+    const Pattern *only = PATTERN("(?i)\\A[ -](?:only|specific)\\b(?! \\w)");
     Match match;
 
-    for (guint at = 0; pattern_find(word_pattern, text, length, at, &match); at = match_next(&match)) {
-        const Span span = match.groups[0];
-        Word word = {.span = span,
-                     .text = g_strndup(text + span.start, span.end - span.start),
-                     .mark = mark_between(text, at, span.start)};
+    if (!pattern_find(leading, clause->text, span.start, span.start - MIN(span.start, LOOKBEHIND), &match))
+        return pattern_find(only, clause->text + span.end, clause->length - span.end, 0, NULL);
 
-        while (next < clause->named->len && known[next].span.end <= span.start)
-            next++;
-        word.class = next < clause->named->len && known[next].span.start < span.end
-                         ? CLASS_PLATFORM
-                         : class_of(clause->rules, word.text, text + span.end);
-        g_array_append_val(clause->words, word);
-    }
+    g_autofree char *verb = match_text(&match, "verb");
+    return !verb || !rules_say(clause->rules, WORDS_TAKES_ON, verb);
 }
 
-/* Drops widths that describe the input, as in "32-bit indices". */
-static void drop_input_widths(Clause *clause)
+/* "On the zorblax board" and "the CPU backend crashes" name a place, however it is spelt. */
+static gboolean names_its_noun(const Clause *clause, Span span, const char *word, const char *next)
 {
-    guint next = 0;
+    const Rules *rules = clause->rules;
 
-    for (guint i = 0; i < clause->named->len; i++) {
-        NamedPlace *place = &g_array_index(clause->named, NamedPlace, i);
-
-        while (next < clause->words->len && word_at(clause, next)->span.start < place->span.end)
-            next++;
-        if (g_str_has_suffix(place->tag, "-bit") && continues_phrase(clause, next) &&
-            word_at(clause, next)->class == CLASS_INPUT &&
-            !(is_verb(clause, next + 1) && WORD_IN(clause, next - 2, "on")))
-            g_clear_pointer(&place->tag, g_free);
-    }
+    return rules_say(rules, WORDS_PLACE_NOUN, next) &&
+           follows(clause, span.start, PATTERN("(?i)(?:\\b(?:on|under|in|for)(?: the| an?| our)? |\\Athe )\\z")) &&
+           (g_str_equal(word, "CPU") || !is_ordinary(rules, word));
 }
 
-/* Makes one tag of the words: "Pixel 6" gives `pixel-6`. */
-static void add_unknown(const Clause *clause, guint first, guint end)
+/* A capital says little of a sentence's first word, and an acronym before a noun, as in "CRLF endings", describes that.
+ */
+static gboolean looks_like_a_name(const Clause *clause, Span span, const char *word, const char *next, gboolean pointed)
 {
-    g_autoptr(GString) tag = g_string_new(NULL);
+    const Pattern *model = PATTERN("^(?:[A-Za-z]{1,10}-?\\d{2,}[A-Za-z]{0,2}|[A-Z]+\\d|-[fm][a-z][\\w-]+|\\w+\\+\\+)$");
+    const Pattern *acronym = PATTERN("^(?:[A-Z]{2,5}|[A-Z]?[a-z]+[A-Z]{2,})$");
+    const Pattern *opening = PATTERN("(?:\\A|[.:!?;\\]] |- |\")[\\s\"'`*(]*\\z");
+    const Rules *rules = clause->rules;
+    const gboolean acts = is_verb(rules, next) || clause->text[span.end] == ':';
 
-    if (word_at(clause, first)->taken)
-        return;
-    for (guint i = first; i < end; i++) {
-        Word *word = &g_array_index(clause->words, Word, i);
-
-        g_string_append_printf(tag, "%s%s", i > first ? "-" : "", word->text + strspn(word->text, "-"));
-        word->taken = TRUE;
-    }
-    if (g_str_has_suffix(tag->str, "'s"))
-        g_string_truncate(tag, tag->len - strlen("'s"));
-
-    const Span span = {word_at(clause, first)->span.start, word_at(clause, end - 1)->span.end};
-    g_array_append_vals(clause->named, &(NamedPlace){span, G_MAXUINT, g_ascii_strdown(tag->str, -1)}, 1);
-}
-
-/* The phrase's first word of a class, or its end. */
-static guint find_class(const Clause *clause, Phrase phrase, Class class)
-{
-    guint at = phrase.first;
-
-    while (at < phrase.end && word_at(clause, at)->class != class)
-        at++;
-    return at;
-}
-
-static gboolean has_class(const Clause *clause, Phrase phrase, Class class)
-{
-    return find_class(clause, phrase, class) < phrase.end;
-}
-
-/* Adds each run of words of one class with the numbers in it, and tells whether there was any. */
-static gboolean add_runs(const Clause *clause, Phrase phrase, Class class)
-{
-    gboolean any = FALSE;
-
-    for (guint first; (first = find_class(clause, phrase, class)) < phrase.end; any = TRUE) {
-        guint end = first + 1;
-
-        while (class != CLASS_PLACE && end < phrase.end &&
-               (word_at(clause, end)->class == class || is_number(word_at(clause, end))))
-            end++;
-        add_unknown(clause, first, end);
-        phrase.first = end;
-    }
-    return any;
-}
-
-/* In "platforms other than Linux" the exception says all. "Boards other than v79" are still boards. */
-static gboolean is_named_by_exception(const Clause *clause, guint noun)
-{
-    enum { LONGEST_EXCEPTION = 4 };
-    const Pattern *general =
-        PATTERN("(?i)^(?:platform|system|host|machine|target|architecture|processor|compiler|toolchain|"
-                "build|config(?:uration)?|environment)s?$");
-    guint at = noun + 1;
-
-    while (at <= noun + LONGEST_EXCEPTION && word_at(clause, at)->class != CLASS_PLATFORM && !word_at(clause, at)->mark)
-        at++;
-    if (!pattern_in(general, word_at(clause, noun)->text) || word_at(clause, at)->class != CLASS_PLATFORM)
-        return FALSE;
-    EACH_IN (const NamedPlace, place, clause->named)
-        if (place->tag && place->span.start == word_at(clause, at)->span.start)
-            return g_str_has_prefix(place->tag, PLATFORM_NOT);
-    return FALSE;
-}
-
-/* "The zorblax board" and "debug builds" are named by what precedes the noun, and "some devices" by all of it. */
-static gboolean read_kind_of_place(const Clause *clause, Phrase phrase, guint noun)
-{
-    const Phrase before = {.first = phrase.first, .end = noun};
-    gboolean named = has_class(clause, before, CLASS_PLATFORM) || has_class(clause, before, CLASS_PLACE);
-
-    named |= add_runs(clause, before, CLASS_NAME);
-    if (named || add_runs(clause, before, CLASS_PLAIN) || is_named_by_exception(clause, noun))
+    if (pointed)
+        return pattern_in(PATTERN("[A-Z]\\w|[a-z]-?\\d|^-|\\+"), word) || clause->text[span.end] == '`';
+    if (pattern_in(model, word))
         return TRUE;
-    if (phrase.lead == LEAD_STRONG && add_runs(clause, (Phrase){.first = noun, .end = phrase.end}, CLASS_NAME))
-        return TRUE;
-    if (WORD_IN(clause, noun - 1, "all", "any", "every", "each", "both", "this", "that") ||
-        is_sdk_name(clause->rules, word_at(clause, noun - 1)->text))
-        return FALSE;
-    if (noun > phrase.first && !WORD_IN(clause, noun - 1, "the", "a", "an", "our"))
-        add_unknown(clause, noun - 1, noun + 1);
-    else if (phrase.lead == LEAD_STRONG)
-        add_unknown(clause, noun, noun + 1);
-    return TRUE;
+    if (pattern_in(acronym, word))
+        return acts || !g_ascii_islower(*next) || rules_say(rules, WORDS_STOP, next) ||
+               rules_say(rules, WORDS_PLACE_NOUN, next);
+    return pattern_in(PATTERN("^[A-Z][a-z]{2,}(?<!ing|ly|ic|ous|ment|sis|ness|ity|ful|able)$"), word) &&
+           (!follows(clause, span.start, opening) || (acts && !pattern_in(PATTERN("(?:ed|er|[^aeiou]s|es)$"), word)));
 }
 
-/* After "with", "in" or "for" a name is more often an operator or a function than a place, so its shape decides. */
-static gboolean read_name(const Clause *clause, Phrase phrase, guint name)
+/* Where a name ends: "Pixel 6" and "Snapdragon 8 Gen 2" are one each. */
+static guint end_of_name(const Clause *clause, guint end, const char *taken)
 {
-    const Pattern *acronym = PATTERN("^(?:[A-Z]{2,}\\d*|[A-Za-z]+\\d+|-.*|.*\\+\\+)$");
-    const Pattern *model = PATTERN("^[A-Za-z]+\\d{3,}[A-Za-z]?$");
-    const Word *word = word_at(clause, name);
+    for (;;) {
+        g_autofree char *next = word_after(clause, end);
 
-    if (phrase.lead == LEAD_WEAK && !pattern_in(model, word->text))
-        return FALSE;
-    if (phrase.lead == LEAD_WITH && !pattern_in(acronym, word->text) &&
-        !g_ascii_isdigit(*word_at(clause, name + 1)->text))
-        return FALSE;
-    return add_runs(clause, phrase, CLASS_NAME);
-}
-
-/* A bare word such as "zorblax" is a name. Several words that end in a plural, or follow "a", are a description. */
-static gboolean read_plain(const Clause *clause, Phrase phrase, guint plain)
-{
-    const gboolean single = plain + 1 == phrase.end;
-    const gboolean plural = g_str_has_suffix(word_at(clause, phrase.end - 1)->text, "s");
-
-    if (phrase.lead > LEAD_LIST || has_class(clause, phrase, CLASS_PLATFORM) || has_class(clause, phrase, CLASS_PLACE))
-        return FALSE;
-    if ((phrase.lead == LEAD_LIST || clause->reach < REACH_PHRASES) && (!single || plural || plain > phrase.first))
-        return FALSE;
-    if (!single && (plural || WORD_IN(clause, phrase.first, "a", "an")))
-        return FALSE;
-    return add_runs(clause, phrase, CLASS_PLAIN);
-}
-
-/* Cuts a phrase down to its first word after any article, or to the whole name that begins there. */
-static Phrase without_subject(const Clause *clause, Phrase phrase)
-{
-    guint end = phrase.first + (guint)is_determiner(clause, phrase.first);
-    const gboolean name = word_at(clause, end++)->class == CLASS_NAME;
-
-    while (name && end < phrase.end && (word_at(clause, end)->class == CLASS_NAME || is_number(word_at(clause, end))))
-        end++;
-    phrase.end = MIN(end, phrase.end);
-    return phrase;
-}
-
-/* Adds the unknown places of a phrase, and tells whether it names any place. */
-static gboolean read_phrase(const Clause *clause, Phrase phrase)
-{
-    const guint noun = find_class(clause, phrase, CLASS_NOUN);
-    const gboolean qualifies_input = noun + 1 < phrase.end && word_at(clause, noun + 1)->class == CLASS_INPUT;
-    const gboolean known = add_runs(clause, phrase, CLASS_PLACE) || has_class(clause, phrase, CLASS_PLATFORM);
-
-    if (noun < phrase.end &&
-        (phrase.lead == LEAD_STRONG ? !qualifies_input || phrase.runs_on : !has_class(clause, phrase, CLASS_INPUT)))
-        return read_kind_of_place(clause, phrase, noun);
-    if (phrase.runs_on)
-        phrase = without_subject(clause, phrase);
-    if (has_class(clause, phrase, CLASS_INPUT))
-        return known;
-
-    const guint name = find_class(clause, phrase, CLASS_NAME);
-    const guint plain = find_class(clause, phrase, CLASS_PLAIN);
-    if (name < phrase.end)
-        return read_name(clause, phrase, name) || known;
-    return (plain < phrase.end && read_plain(clause, phrase, plain)) || known;
-}
-
-static Phrase phrase_from(const Clause *clause, guint first, Lead lead)
-{
-    Phrase phrase = {first, first, lead, FALSE};
-
-    if (word_at(clause, first)->class > CLASS_VERB)
-        phrase.end++;
-    for (; phrase.end > first && phrase.end - first < LONGEST_PHRASE && continues_phrase(clause, phrase.end);
-         phrase.end++)
-        if (is_determiner(clause, phrase.end) && !is_determiner(clause, phrase.end - 1))
-            break; /* "on Jetson every time" */
-    phrase.runs_on = is_verb(clause, phrase.end) || continues_phrase(clause, phrase.end);
-    return phrase;
-}
-
-/* The first word of the list item that follows the word before `index`, or 0. */
-static guint next_item(const Clause *clause, guint index)
-{
-    const char mark = word_at(clause, index)->mark;
-
-    if (WORD_IN(clause, index, "and", "or", "nor") && (!mark || mark == ','))
-        return index + 1;
-    return mark && strchr(",/&(", mark) ? index : 0;
-}
-
-/* Reads a phrase and the list that it begins, and returns the word after them. */
-static guint read_list(const Clause *clause, Phrase phrase)
-{
-    const Lead lead = MAX(phrase.lead, LEAD_LIST);
-    gboolean places = read_phrase(clause, phrase);
-
-    for (guint first; phrase.end > phrase.first && (first = next_item(clause, phrase.end));) {
-        const Phrase item = phrase_from(clause, first, lead);
-        const char mark = word_at(clause, first)->mark;
-        const gboolean conjoined = mark != ',' && mark != '(';
-        const gboolean goes_on =
-            mark != '(' && (next_item(clause, item.end) || (places && item.end == clause->words->len));
-
-        /* What follows a comma or "and" may as well be the next statement. */
-        if (item.runs_on || (has_class(clause, item, CLASS_PLAIN) && !(places && (conjoined || goes_on))))
-            break;
-        if (word_at(clause, first)->class == CLASS_PLAIN && item.end > first + 1 &&
-            !has_class(clause, item, CLASS_NOUN))
-            break;
-        if (!places && !conjoined && !goes_on)
-            break;
-        phrase = item;
-        places |= read_phrase(clause, phrase);
-    }
-    return phrase.end;
-}
-
-/* How the word at `index` leads to what follows it. */
-static Lead lead_of(const Clause *clause, guint index)
-{
-    const Word *word = word_at(clause, index);
-    const char mark = word_at(clause, index + 1)->mark;
-
-    if (word->class != CLASS_STOP || (mark && mark != ':'))
-        return LEAD_NONE;
-    if (WORD_IN(clause, index, "on", "under", "except"))
-        return !word->mark && rules_say(clause->rules, WORDS_TAKES_ON, word_at(clause, index - 1)->text) ? LEAD_NONE
-                                                                                                         : LEAD_STRONG;
-    if (WORD_IN(clause, index, "with", "without", "using", "against"))
-        return WORD_IN(clause, index - 1, "built", "compiled", "linked", "configured") ? LEAD_STRONG : LEAD_WITH;
-    return WORD_IN(clause, index, "in", "for", "inside") ? LEAD_WEAK : LEAD_NONE;
-}
-
-/* Whether the word is an "only" that ends its phrase, unlike the one in "X only supports floats". */
-static gboolean is_final_only(const Clause *clause, guint index)
-{
-    return WORD_IN(clause, index, "only", "specific") && !word_at(clause, index)->mark &&
-           !continues_phrase(clause, index + 1) && !is_verb(clause, index + 1);
-}
-
-static void read_phrases(const Clause *clause)
-{
-    for (guint i = 0; i < clause->words->len;) {
-        const Lead lead = lead_of(clause, i);
-        const gboolean fronted = i == 0 || word_at(clause, i)->mark;
-        Phrase phrase = phrase_from(clause, lead == LEAD_NONE ? i : i + 1, lead);
-
-        if (lead != LEAD_NONE ? is_final_only(clause, phrase.end) || WORD_IN(clause, i - 1, "only")
-                              : fronted && is_final_only(clause, phrase.end))
-            phrase.lead = LEAD_STRONG;
-        /* "The zorblax backend crashes" */
-        if (phrase.lead == LEAD_NONE && fronted && phrase.runs_on &&
-            word_at(clause, phrase.end - 1)->class == CLASS_NOUN)
-            phrase.lead = LEAD_WEAK;
-        phrase.runs_on |= fronted && lead != LEAD_NONE && !word_at(clause, phrase.end)->mark;
-
-        const gboolean read =
-            phrase.lead == LEAD_STRONG || (phrase.lead != LEAD_NONE && clause->reach == REACH_PHRASES);
-        const guint end = read ? read_list(clause, phrase) : i;
-        i = MAX(end, i + 1);
+        if (!pattern_in(PATTERN("^(?:\\d{1,4}|[A-Z][a-z]+\\d*)$"), next) || taken[end + 1] ||
+            (!g_ascii_isdigit(*next) && is_ordinary(clause->rules, next)))
+            return end;
+        end += 1 + (guint)strlen(next);
     }
 }
 
-/* In a clause about a failure, a word such as "HTP" needs no preposition. */
-static void read_lone_places(const Clause *clause)
+static guint add_place(const Clause *clause, Span span, gboolean is_guess)
 {
-    for (guint i = 0; i < clause->words->len; i++)
-        if (word_at(clause, i)->class == CLASS_PLACE)
-            add_unknown(clause, i, i + 1);
+    const guint start = span.start + (guint)strspn(clause->text + span.start, "-");
+    g_autofree char *tag = g_strdelimit(g_ascii_strdown(clause->text + start, span.end - start), " ", '-');
+
+    g_array_append_vals(
+        clause->named,
+        &(NamedPlace){span, G_MAXUINT, is_guess ? g_strdup_printf("%c%s", PLACE_GUESS, tag) : g_strdup(tag)}, 1);
+    return span.end;
+}
+
+/* Adds the place that begins with a word, if any does, and returns where to read on. */
+static guint read_word(const Clause *clause, Span span, Reach reach, const char *taken)
+{
+    const Rules *rules = clause->rules;
+    g_autofree char *word = g_strndup(clause->text + span.start, span.end - span.start);
+    g_autofree char *next = word_after(clause, span.end);
+    const gboolean pointed = is_pointed_at(clause, span);
+
+    if (rules_say(rules, WORDS_PLACE, word)) {
+        if (pattern_in(PATTERN("^[A-Z][a-z]+$"), word))
+            span.end = end_of_name(clause, span.end, taken);
+        return pointed || reach >= REACH_KNOWN ? add_place(clause, span, FALSE) : span.end;
+    }
+    if ((!pointed && reach < REACH_ALL) || is_code(clause, span, word))
+        return span.end;
+    if (rules_say(rules, WORDS_PLACE_NOUN, next) &&
+        pattern_in(PATTERN("(?i)^(?:some|certain|several|many|older|newer)$"), word))
+        return add_place(clause, (Span){span.start, span.end + 1 + (guint)strlen(next)}, FALSE);
+    if (names_its_noun(clause, span, word, next) ||
+        (pointed && reach >= REACH_KNOWN &&
+         pattern_in(PATTERN("^(?:(?:device|board|phone|CPU)s?|hardware|silicon)$"), word) &&
+         !rules_say(rules, WORDS_INPUT, next)))
+        return add_place(clause, span, FALSE);
+    if (looks_like_a_name(clause, span, word, next, pointed) && !is_ordinary(rules, word))
+        return add_place(clause, (Span){span.start, end_of_name(clause, span.end, taken)}, TRUE);
+    return span.end;
 }
 
 GArray *places_find(const Rules *rules, const char *text, Reach reach)
 {
-    /* Without one of these words there is no name to find, nor a width to drop. */
-    const Pattern *cue = PATTERN("(?i)\\b(?:on|under|except|only|specific)\\b|bit");
-    g_autoptr(GArray) words = g_array_new(FALSE, FALSE, sizeof(Word));
-    g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(NamedPlace));
-    GArray *named = g_array_new(FALSE, FALSE, sizeof(NamedPlace));
-    Clause clause = {rules, reach, words, found};
+    const Clause clause = {rules, text, (guint)strlen(text), g_array_new(FALSE, FALSE, sizeof(NamedPlace))};
+    g_autofree char *taken = g_malloc0(clause.length + 2);
+    Match match;
 
-    g_array_set_clear_func(words, word_clear);
-    g_array_set_clear_func(named, place_clear);
-    add_known(&clause, text);
-    if (reach == REACH_PHRASES || (reach == REACH_NAMES && pattern_in(cue, text))) {
-        split_words(&clause, text);
-        drop_input_widths(&clause);
-        read_phrases(&clause);
+    g_array_set_clear_func(clause.named, place_clear);
+    add_known(&clause, rules->platforms, 0, taken);
+    if (reach > REACH_PLATFORMS)
+        add_known(&clause, rules->tags, rules->platforms->len, taken);
+    g_array_sort(clause.named, by_start);
+    negate_excepted(&clause);
+    for (guint at = 0; reach > REACH_PLATFORMS && pattern_find(PATTERN(WORD), text, clause.length, at, &match);) {
+        const Span span = match.groups[0];
+
+        at =
+            memchr(taken + span.start, TRUE, span.end - span.start) ? span.end : read_word(&clause, span, reach, taken);
     }
-    if (reach == REACH_PHRASES)
-        read_lone_places(&clause);
-    for (guint i = 0; i < found->len; i++)
-        if (g_array_index(found, NamedPlace, i).tag)
-            g_array_append_val(named, g_array_index(found, NamedPlace, i));
-    g_array_sort(named, by_start);
-    return named;
+    g_array_sort(clause.named, by_start);
+    return clause.named;
 }

@@ -1,22 +1,13 @@
 /* What a finding's comments, reason string and name say: since when, where, and whether it is off on purpose. */
 #include "tool/comments/keep.h"
 #include "tool/comments/nearby_comments.h"
+#include "tool/comments/purpose.h"
 #include <string.h>
 
 static void read_version(Finding *finding, const Rules *rules, const char *text)
 {
     if (!finding->sdk_version)
         finding->sdk_version = wording_version(rules, text);
-}
-
-static void read_purpose(Finding *finding, const Rules *rules, WordList list, const char *text, const char *where)
-{
-    Match match;
-
-    if (finding->hold || finding->value || !pattern_find(rules->words[list], text, strlen(text), 0, &match))
-        return;
-    finding->hold = g_strdup_printf("it is off on purpose: its %s says \"%.*s\"", where,
-                                    (int)(match.groups[0].end - match.groups[0].start), text + match.groups[0].start);
 }
 
 static void read_comment(Finding *finding, const Rules *rules, Comment comment)
@@ -31,22 +22,85 @@ static void read_comment(Finding *finding, const Rules *rules, Comment comment)
         finding->excused |= sentence->role == ROLE_EXCUSE || sentence->role == ROLE_DOUBT;
         if (sentence->role != ROLE_DESCRIPTION)
             read_version(finding, rules, sentence->text);
-        if (sentence->role != ROLE_LOG)
-            read_purpose(finding, rules, WORDS_ON_PURPOSE, sentence->text, "comment");
     }
 }
 
-/* An entry runs with its list's provider anyway, so that is no place to ask a target for. */
-static void apply_hints(Finding *finding, const FailureHints *hints)
+/* The words of the test that was last asked about. */
+typedef struct {
+    const Test *test;
+    GHashTable *words;
+} OwnWords;
+
+/* Adds each part of the names in a text, and each two or three in a row, in lower case: TestMaxPool has "pool" and
+ * "maxpool". */
+static void add_words(GHashTable *words, const char *text, Span span)
 {
-    finding->says_flaky |= hints->flaky;
-    if (hints->places)
-        EACH (const char, place, hints->places)
-            if (!strings_contain(finding->providers, place))
-                strings_add(finding->platforms, place);
+    const Pattern *part = PATTERN("[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\\d+");
+    Span before[2] = {{0, 0}, {0, 0}};
+    Match match;
+
+    for (guint at = span.start; pattern_find(part, text, span.end, at, &match); at = match_next(&match)) {
+        const Span word = match.groups[0];
+        const guint pair = before[0].end == word.start && before[0].end ? before[0].start : word.start;
+        const guint triple = before[1].end == pair && before[1].end ? before[1].start : pair;
+
+        g_hash_table_add(words, g_ascii_strdown(text + word.start, word.end - word.start));
+        g_hash_table_add(words, g_ascii_strdown(text + pair, word.end - pair));
+        g_hash_table_add(words, g_ascii_strdown(text + triple, word.end - triple));
+        before[1] = before[0];
+        before[0] = word;
+    }
 }
 
-static void read_finding(Finding *finding, const NearbyComments *nearby, const Rules *rules)
+/* Whether the test's own name or code has the first word of a tag. A string with spaces may be the excuse itself. */
+static gboolean is_own_word(OwnWords *own, const Finding *finding, const char *tag)
+{
+    const Source *source = finding->site->source;
+    const Test *test = finding->site->test;
+    g_autofree char *word = g_strndup(tag, strcspn(tag, "-"));
+
+    if (!test || test != own->test) {
+        own->test = test;
+        g_hash_table_remove_all(own->words);
+        add_words(own->words, finding->name, (Span){0, (guint)strlen(finding->name)});
+        for (int i = test ? test->macro : 0; test && i <= MAX(test->close, test->end); i++)
+            if (token_at(source, i)->kind == TOKEN_NAME || i < test->close ||
+                !memchr(source->text + token_at(source, i)->span.start, ' ',
+                        token_at(source, i)->span.end - token_at(source, i)->span.start))
+                add_words(own->words, source->text, token_at(source, i)->span);
+    }
+    return g_hash_table_contains(own->words, word);
+}
+
+/* An entry runs with its list's provider anyway, so that is no place to ask a target for. */
+static void add_place(Finding *finding, OwnWords *own, const char *place)
+{
+    g_auto(GStrv) tags = g_strsplit(place, " ", -1);
+    g_autoptr(GPtrArray) kept = strings_new();
+
+    for (char **tag = tags; *tag; tag++)
+        if (**tag != PLACE_GUESS || !is_own_word(own, finding, *tag + 1))
+            strings_add(kept, *tag + (**tag == PLACE_GUESS));
+
+    g_autofree char *platform = strings_join(kept, " ");
+    if (kept->len && !strings_contain(finding->providers, platform))
+        strings_add(finding->platforms, platform);
+}
+
+static void apply_hints(Finding *finding, OwnWords *own, const FailureHints *hints)
+{
+    const GPtrArray *places = hints->marked ? hints->marked : hints->places;
+
+    finding->says_flaky |= hints->flaky;
+    if (places)
+        EACH (const char, place, places)
+            add_place(finding, own, place);
+    purpose_hold(finding, "a comment near it", hints->warning);
+    if (!finding->excused && finding->site->test && finding->site->anchor <= finding->site->test->close)
+        purpose_hold(finding, "a comment near it", hints->purpose);
+}
+
+static void read_finding(Finding *finding, const NearbyComments *nearby, const Rules *rules, OwnWords *own)
 {
     const Site *site = finding->site;
     g_autoptr(GPtrArray) texts = strings_new();
@@ -57,7 +111,6 @@ static void read_finding(Finding *finding, const NearbyComments *nearby, const R
     if (reason) {
         finding->excused = TRUE;
         read_version(finding, rules, reason);
-        read_purpose(finding, rules, WORDS_ON_PURPOSE, reason, "reason");
     }
     for (guint i = 0; i < site->comments->len; i++) {
         const Comment comment = g_array_index(site->comments, Comment, i);
@@ -68,8 +121,9 @@ static void read_finding(Finding *finding, const NearbyComments *nearby, const R
             strings_add(texts, text);
     }
     finding->comment = texts->len ? strings_join(texts, "\n") : NULL;
+    purpose_read(finding, rules);
     nearby_comments_read(nearby, site, reason, &hints);
-    apply_hints(finding, &hints);
+    apply_hints(finding, own, &hints);
 
     g_autofree char *variable = token_text(site->source, site->variable);
     finding->says_flaky |= rules_say(rules, WORDS_FLAKY, finding->name) || pattern_in(PATTERN("(?i)flaky"), variable);
@@ -78,22 +132,10 @@ static void read_finding(Finding *finding, const NearbyComments *nearby, const R
 void reading_apply(Source *source, const Rules *rules, const GPtrArray *findings, GPtrArray *warnings)
 {
     g_autoptr(NearbyComments) nearby = findings->len ? nearby_comments_new(source, rules) : NULL;
+    g_autoptr(GHashTable) words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    OwnWords own = {NULL, words};
 
     EACH (Finding, finding, findings)
-        read_finding(finding, nearby, rules);
+        read_finding(finding, nearby, rules, &own);
     keep_apply(source, findings, warnings);
-}
-
-void reading_apply_name(Finding *finding, const Rules *rules)
-{
-    read_purpose(finding, rules, WORDS_ON_PURPOSE_NAME, finding->name, "name");
-}
-
-void reading_apply_tags(Finding *finding, const Rules *rules, int tags)
-{
-    g_autofree char *text = token_text(finding->site->source, tags);
-
-    if (!finding->hold && (rules_say(rules, WORDS_ON_PURPOSE_NAME, text) || rules_say(rules, WORDS_ON_PURPOSE, text)))
-        finding->hold = g_strdup_printf("it is off on purpose: its tags are %s", text);
-    finding->says_flaky |= rules_say(rules, WORDS_FLAKY, text);
 }

@@ -71,8 +71,8 @@ static gboolean split_directive(GPtrArray *sentences, const Source *source, Span
 static GPtrArray *split_sentences(const Source *source, const Rules *rules, Comment comment)
 {
     const Pattern *stop = PATTERN("(?<!e\\.g|i\\.e|vs|\\.)[.!?]\\K +(?=[A-Z])");
-    const Pattern *code =
-        PATTERN("^(?:[\\w:<>.-]+ ?\\(.*\\)[;,]|\\{.*\\},?|\".*\",)(?:\\s*(?://|#).*)?$|\\\\$|^" RETRY_MARK);
+    const Pattern *code = PATTERN(
+        "^(?:[\\w:<>.-]+ ?\\(.*\\)[;,]|\\{.*\\},?|\".*\",)(?:\\s*(?://|#).*)?$|\\\\$|^" RETRY_MARK "|^" ON_MARK);
     g_autoptr(GArray) lines = comment_all_lines(source, comment);
     GPtrArray *sentences = g_ptr_array_new_with_free_func(sentence_free);
     Sentence *open = NULL;

@@ -1,6 +1,7 @@
 /* The sentences of a comment, and what the files of this folder ask of one. Private to tool/comments. */
 #pragma once
 #include "tool/comments/comments.h"
+#include "tool/comments/places.h"
 
 typedef enum {
     ROLE_DESCRIPTION, /* what the test does */
@@ -9,7 +10,7 @@ typedef enum {
     ROLE_LOG,        /* pasted output */
     ROLE_DOUBT,      /* may belong to the excuse */
     ROLE_ANNOTATION, /* a line that `fix --annotate` keeps current */
-    ROLE_CODE,       /* commented out, a directive to some tool, or a retry mark */
+    ROLE_CODE,       /* commented out, a directive to some tool, or a mark other than `keep` */
 } Role;
 
 typedef struct {
@@ -24,9 +25,8 @@ GPtrArray *comment_sentences(const Source *source, const Rules *rules, Comment c
 /* Whether the text says that something goes wrong. */
 gboolean wording_states_failure(const Rules *rules, const char *text);
 
-/* Adds the places in which a sentence reports a failure, known to a pack or not, and none where it works. `is_excuse`
- * says that the sentence is about a failure, whatever its words. */
-void wording_add_places(const Rules *rules, const char *text, gboolean is_excuse, GPtrArray *places);
+/* Adds the places in which a sentence reports a failure, and none where it works. */
+void wording_add_places(const Rules *rules, const char *text, Reach reach, GPtrArray *places);
 
 /* Adds a place unless it is there already. A very long list ends in `many-places`, which stands for the rest. */
 void wording_add_place(GPtrArray *places, const char *place);
@@ -37,5 +37,6 @@ void wording_add_place(GPtrArray *places, const char *place);
 #define RANGE_DIRECTIVE "(?:NOLINT(?:BEGIN|END)\\b(?:\\([^)]*\\))?|clang-format o(?:n|ff)\\b|LCOV_EXCL_ST(?:ART|OP)\\b)"
 #define KEEP_MARK "(?i:\\bunskip:\\s*keep\\b)"
 #define RETRY_MARK "(?i:\\bunskip:\\s*retry\\b)"
+#define ON_MARK "(?i:\\bunskip:\\s*on\\b)"
 #define NARROWING_NOTE ANNOTATION_OPENING "(?:this target|these targets) only: "
 #define TEST_OPENING "TEST\\w*\\("

@@ -1,5 +1,5 @@
 /* What a text says of a fault: that there is one, with which SDK version it began, and in which places it shows. */
-#include "tool/comments/places.h"
+
 #include "tool/comments/sentences.h"
 #include "tool/model/finding.h"
 #include <string.h>
@@ -136,7 +136,7 @@ void wording_add_platforms(const Rules *rules, const char *name, GPtrArray *plat
             return;
         }
     }
-    add_clause_places(rules, name, REACH_KNOWN, platforms);
+    add_clause_places(rules, name, REACH_PLATFORMS, platforms);
 }
 
 static void add_all_but(const Rules *rules, const char *clause, GPtrArray *places)
@@ -144,7 +144,7 @@ static void add_all_but(const Rules *rules, const char *clause, GPtrArray *place
     g_autoptr(GPtrArray) spared = strings_new();
     g_autoptr(GString) place = g_string_new(NULL);
 
-    add_clause_places(rules, clause, REACH_KNOWN, spared);
+    add_clause_places(rules, clause, REACH_PLATFORMS, spared);
     EACH (const char, tags, spared)
         g_string_append_printf(place, "%s" PLATFORM_NOT "%.*s", place->len ? " " : "", (int)strcspn(tags, " "), tags);
     if (place->len)
@@ -167,7 +167,7 @@ static void add_conditions(const Rules *rules, const char *clause, GPtrArray *pl
     }
 }
 
-static void find_places(const Rules *rules, const char *text, gboolean is_excuse, GPtrArray *places)
+static void find_places(const Rules *rules, const char *text, Reach reach, GPtrArray *places)
 {
     const Pattern *boundary =
         PATTERN("(?i)[.;] |,? \\b(?:but|while|whereas|(?:al)?though)\\b|,? (?=except\\b)|"
@@ -176,7 +176,7 @@ static void find_places(const Rules *rules, const char *text, gboolean is_excuse
     const Pattern *contrast = PATTERN("(?i)^ *(?:not (?:on|under|with|in)|except)\\b");
     const Pattern *sole = PATTERN("(?i)\\b(?:except|only)\\b");
     const guint length = (guint)strlen(text);
-    const Reach reach = is_excuse || wording_states_failure(rules, text) ? REACH_PHRASES : REACH_NAMES;
+
     gboolean failed = FALSE; /* the clause before said that it fails */
     Match match;
 
@@ -188,8 +188,9 @@ static void find_places(const Rules *rules, const char *text, gboolean is_excuse
 
         /* "Not on X" and "except on X" say the opposite of the clause before. */
         if (fails || !(rules_say(rules, WORDS_WORKS, clause) || (failed && contrasts))) {
-            add_clause_places(rules, clause, contrasts ? REACH_PHRASES : reach, places);
-            add_conditions(rules, clause, places);
+            add_clause_places(rules, clause, reach, places);
+            if (reach > REACH_POINTED)
+                add_conditions(rules, clause, places);
         } else if (pattern_in(sole, clause)) {
             add_all_but(rules, clause, places);
         }
@@ -205,10 +206,10 @@ static void add_all_places(GPtrArray *places, const GPtrArray *more)
 }
 
 /* A project gives the same few excuses in many places, so each is read once. */
-void wording_add_places(const Rules *rules, const char *text, gboolean is_excuse, GPtrArray *places)
+void wording_add_places(const Rules *rules, const char *text, Reach reach, GPtrArray *places)
 {
     static GMutex lock;
-    g_autofree char *key = g_strconcat(is_excuse ? "!" : "?", text, NULL);
+    g_autofree char *key = g_strdup_printf("%d%s", (int)reach, text);
 
     g_mutex_lock(&lock);
     const GPtrArray *known = g_hash_table_lookup(rules->places_by_text, key);
@@ -219,7 +220,7 @@ void wording_add_places(const Rules *rules, const char *text, gboolean is_excuse
     }
 
     g_autoptr(GPtrArray) found = strings_new();
-    find_places(rules, text, is_excuse, found);
+    find_places(rules, text, reach, found);
     add_all_places(places, found);
     g_mutex_lock(&lock);
     if (!g_hash_table_contains(rules->places_by_text, key))

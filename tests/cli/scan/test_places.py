@@ -22,12 +22,12 @@ WORDINGS = [
     ("Fails on 32-bit ARM and i686", ["arm32", "x86"], "Fails on int8 weights"),
     ("Fails on armv7", ["arm32"], "Fails on rank 5"),
     ("ORT test failures on qcs6490", ["qcs6490"], "Fails on large inputs"),
-    ("Fails on zorblax", ["zorblax"], "Fails on empty tensors"),
-    ("Fails on zorblax and quux.", ["zorblax", "quux"], "Fails on exit and leaves a lock behind."),
-    ("Hangs on Linux, zorblax or Quux since QNN 2.17", ["linux", "zorblax", "quux"], "Hangs on the second run"),
+    ("Fails on Zorblax", ["zorblax"], "Fails on empty tensors"),
+    ("Fails on Zorblax and Quux.", ["zorblax", "quux"], "Fails on exit and leaves a lock behind."),
+    ("Hangs on Linux, Zorblax or Quux since QNN 2.17", ["linux", "zorblax", "quux"], "Hangs on the second run"),
     ("Misbehaves on `zorblax`", ["zorblax"], "Fails on ragged partitions"),
-    ("Gives 3 on zorblax", ["zorblax"], "Fails depending on luck"),
-    ("On zorblax results differ", ["zorblax"], "On average results differ"),
+    ("Gives 3 on Zorblax", ["zorblax"], "Fails depending on luck"),
+    ("On Zorblax results differ", ["zorblax"], "On average results differ"),
     ("On Jetson, the output is wrong", ["jetson"], "On overflow, the output is wrong"),
     ("Fails on Jetson\n// output differs", ["jetson"], "Fails on Conv nodes"),
     ("Fails on Snapdragon 8 Gen 2", ["snapdragon-8-gen-2"], "Fails on QNN SDK 2.17"),
@@ -42,21 +42,21 @@ WORDINGS = [
     ("Fails under qemu", ["qemu"], "Fails under some conditions"),
     ("Fails in debug builds", ["debug"], "Fails in nearest mode"),
     ("Fails in release mode", ["release"], "Fails in release 2.17"),
-    ("Fails with zorblax only", ["zorblax"], "Fails with large inputs only"),
-    ("Only on zorblax.", ["zorblax"], "Only on exit."),
+    ("Fails with Zorblax only", ["zorblax"], "Fails with large inputs only"),
+    ("Only on Zorblax.", ["zorblax"], "Only on exit."),
     ("Zorblax only.", ["zorblax"], "For reference only."),
-    ("Fails (zorblax-only)", ["zorblax"], "Fails: Conv only supports floats"),
+    ("Fails (Zorblax-only)", ["zorblax"], "Fails: Conv only supports floats"),
     ("Fails with -ffast-math", ["ffast-math"], "Fails with axis=-1"),
     ("Fails with libc++", ["libc++"], "Fails with error code 6000"),
     ("Fails on some devices", ["some-devices"], "Fails on all platforms"),
     ("Fails on Jetson every time", ["jetson"], "Fails on conversion every time"),
     ("Fails for zx900", ["zx900"], "Fails for LSTM"),
-    ("Fails when built with zorblax", ["zorblax"], "Fails when called with nothing"),
-    ("Fails on firefly, quux", ["firefly", "quux"], "Fails on ties, occasionally"),
+    ("Fails when built with Zorblax", ["zorblax"], "Fails when called with nothing"),
+    ("Fails on Firefly, Quux", ["firefly", "quux"], "Fails on ties, occasionally"),
     ("Flaky in CI", ["ci"], "Flaky in general"),
-    ("Works on Jetson, fails on zorblax", ["zorblax"], "Fails. Works on zorblax."),
-    ("Works on Linux but not on zorblax", ["zorblax"], "Fails on large inputs, but not on zorblax"),
-    ("Works everywhere except on zorblax", ["zorblax"], "Fails everywhere except on zorblax"),
+    ("Works on Jetson, fails on Zorblax", ["zorblax"], "Fails. Works on Zorblax."),
+    ("Works on Linux but not on Zorblax", ["zorblax"], "Fails on large inputs, but not on Zorblax"),
+    ("Works everywhere except on Zorblax", ["zorblax"], "Fails everywhere except on Zorblax"),
     ("Fails on non-Linux systems", ["non-linux"], "Fails on non-square inputs"),
     ("Fails everywhere except on Linux and macOS", ["non-linux non-macos"], "Fails except for small inputs"),
     ("Fails on platforms other than Linux", ["non-linux"], "Fails on inputs other than zero"),
@@ -64,12 +64,19 @@ WORDINGS = [
     ("On compilers besides GCC it crashes", ["non-gcc"], "It crashes on sizes besides 4"),
     ("Fails on machines that are not Windows", ["non-windows"], "Fails on sizes that are not even"),
     ("Fails on boards other than v79", ["boards", "non-v79"], "Fails on ranks other than 4"),
-    ("Fails on platforms other than zorblax", ["platforms"], "Fails on types other than float"),
+    ("Fails on platforms other than Zorblax", ["zorblax"], "Fails on types other than float"),
     ("Only works on Windows", ["non-windows"], "Also works on Windows"),
-    ("No longer works on zorblax", ["zorblax"], "Still works on zorblax"),
-    ("Still fails on zorblax.", ["zorblax"], "Still fails on QNN SDK 2.28: wrong on Windows"),
-    ("Fails on:\n//  - zorblax\n//  - Quux", ["zorblax", "quux"], "Fails on:\n//  - empty inputs\n//  - NaN"),
-    ("Tests the bias, which is wrong on zorblax", ["zorblax"], "Tests the bias on zorblax"),
+    ("No longer works on Zorblax", ["zorblax"], "Still works on Zorblax"),
+    ("Still fails on Zorblax.", ["zorblax"], "Still fails on QNN SDK 2.28: wrong on Windows"),
+    ("Fails on:\n//  - Zorblax\n//  - Quux", ["zorblax", "quux"], "Fails on:\n//  - empty inputs\n//  - NaN"),
+    ("Tests the bias, which is wrong on Zorblax", ["zorblax"], "Tests the bias on Zorblax"),
+    ("Tegra fails this.", ["tegra"], "Rounding fails this."),
+    ("Zorblax fails this.", ["zorblax"], "Hangs on reconnect."),
+    ("The result is wrong if a Zorblax computes it", ["zorblax"], "Crashes on self-assignment."),
+    ("Schlägt auf tegra fehl", ["tegra"], "Fails on leap years."),
+    ("Ne marche pas avec le ZX900", ["zx900"], "Fails with EBCDC line endings."),
+    ("Crashes on real hardware", ["hardware"], "Crashes on hosts with two names"),
+    ("Fails on Windows.\n// unskip: on qnx arm64, pixel-6", ["qnx arm64", "pixel-6"], "On iOS.\n// unskip: on any"),
     # Conditions
     ("Disabled: heap-use-after-free, see issue 52.", ["asan"], "Segfaults, see issue 52."),
     ("Leaks memory on Windows", ["windows", "asan"], "Crashes with a stack overflow"),
@@ -93,10 +100,30 @@ def places(project):
     return [finding["platforms"] for finding in project.findings("scan")]
 
 
-@pytest.mark.parametrize("comment, expected, twin", WORDINGS, ids=[comment for comment, _, _ in WORDINGS])
-def test_wording(project, comment, expected, twin):
-    project.write("t.cc", f"// {comment}\nTEST(S, DISABLED_A) {{}}\n\n// {twin}\nTEST(S, DISABLED_B) {{}}\n")
-    assert places(project) == [expected, []]
+def test_wording(project):
+    comments = {comment: expected for comment, expected, _ in WORDINGS} | {twin: [] for _, _, twin in WORDINGS}
+    for index, comment in enumerate(comments):
+        project.write(f"t{index:03}.cc", f"// {comment}\nTEST(S, DISABLED_A) {{}}\n")
+    assert dict(zip(comments, places(project), strict=True)) == comments
+
+
+def test_a_name_in_the_tests_own_code_is_no_place(project):
+    tests = ["A) { Run(); }", "Zorblax) { Run(); }", "B) { MakeZorblaxTable(); }", "C) { /* Zorblax */ }"]
+    project.write("t.cc", "".join(f"// Fails on Zorblax.\nTEST(S, DISABLED_{test}\n\n" for test in tests))
+    assert places(project) == [["zorblax"], [], [], ["zorblax"]]
+
+
+def test_a_configured_tag_is_a_place_in_any_spelling(project):
+    project.write("t.cc", "// The big iron gets this wrong.\nTEST(S, DISABLED_BigIron) {}\n")
+    assert places(project) == [[]]
+    project.write(".unskip.yaml", "targets: [{name: far, tags: [big-iron]}]\n")
+    assert places(project) == [["big-iron"]]
+
+
+def test_a_place_mark_goes_with_its_workaround(project):
+    project.write("t.cc", "// Tests the bias.\n// unskip: on qnx\nTEST(S, DISABLED_A) {}\n")
+    project.unskip("edit", "t.cc:3")
+    assert project.read("t.cc") == "// Tests the bias.\nTEST(S, A) {}\n"
 
 
 A, B, C = (f"TEST(S, DISABLED_{name}) {{ Run(); }}\n" for name in "ABC")
@@ -143,7 +170,7 @@ POSITIONS = {
 
 @pytest.mark.parametrize("source, tied", POSITIONS.values(), ids=POSITIONS)
 def test_position(project, source, tied):
-    for name, cause in (("a.cc", "zorblax"), ("b.cc", "large inputs")):
+    for name, cause in (("a.cc", "Zorblax"), ("b.cc", "large inputs")):
         project.write(name, source.replace("@", cause))
     assert places(project) == [["zorblax"] if is_tied else [] for is_tied in tied] + [[]] * len(tied)
 
@@ -162,8 +189,8 @@ def test_a_lists_provider_is_no_place(project):
 
 def test_a_pack_adds_words(project):
     project.write(".unskip.yaml", "rules: [gtest, ours.yaml]\n")
-    project.write("ours.yaml", "platforms: [{tag: z1, pattern: Zorblax}]\nwords: {input: ^voxel$, place: ^Quux$}\n")
-    project.write("t.cc", f"// Fails on Zorblax\n{A}// Fails on voxel\n{B}// Quux crashes\n{C}")
+    project.write("ours.yaml", "platforms: [{tag: z1, pattern: Zorblax}]\nwords: {input: ^Voxel$, place: ^Quux$}\n")
+    project.write("t.cc", f"// Fails on Zorblax\n{A}// Fails on Voxel\n{B}// Quux crashes\n{C}")
     assert places(project) == [["z1"], [], ["quux"]]
 
 
