@@ -49,6 +49,7 @@ typedef struct Site Site;
     X(INTERNED, added_subject, NULL) /* and the first line of its message */                                           \
     X(LIST, owners, "owners")        /* of its file, from CODEOWNERS */                                                \
     X(LIST, tickets, "tickets")      /* that its comment and that commit name */                                       \
+    X(TEXT, runs_with, NULL)         /* a variable or wrapper that its script runs the tests with */                   \
     X(TEXT, launch, NULL)            /* what the build leaves out: a test as the build system names it, */             \
     X(TEXT, filter, NULL)            /* or a pattern of test names, with `*` and `?`, */                               \
     X(TEXT, source_file, NULL)       /* or the end of a source's path */

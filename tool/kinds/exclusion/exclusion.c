@@ -103,6 +103,10 @@ static void places(const ChangeBuilder *builder)
         change_obstruct(builder->change, OBLIGATION_COVERED,
                         "the `if` around it has alternatives, and CMake does not tell which of them held",
                         "give each alternative an `if` of its own");
+    if (finding->runs_with)
+        change_obstruct(builder->change, OBLIGATION_COVERED,
+                        interned("its script runs the tests with `%s`, which a sweep does not", finding->runs_with),
+                        "run that line without the exclusion; if it passes, `unskip edit` removes it");
     if (finding->filter) {
         filter_places(builder);
     } else if (finding->source_file) {

@@ -1,5 +1,7 @@
 /* Finds exclusions, with the conditions and comments around them. */
 #include "tool/kinds/exclusion/exclusion.h"
+#include "tool/kinds/exclusion/scripts.h"
+#include "tool/kinds/exclusion/switches.h"
 #include "tool/syntax/cmake/conditions.h"
 #include <string.h>
 
@@ -41,18 +43,12 @@ static gboolean is_like(const Source *source, const CmakeCommand *before, const 
            source_line(source, before[1].span.start) == source_line(source, before->span.end) + 1;
 }
 
-/* The conditions of CMake say what a place is in the same words as comments do. */
-static void add_surroundings(const Matching *matching, Finding *finding, const GArray *commands, int index)
+static void add_comments(const Matching *matching, Finding *finding, const GArray *commands, int index)
 {
     Site *site = finding->site;
     const Source *source = site->source;
     const CmakeCommand *command = &g_array_index(commands, CmakeCommand, index);
-    g_autoptr(GArray) conditions = cmake_conditions(source, commands, index);
 
-    EACH_IN (const CmakeCondition, condition, conditions) {
-        g_ptr_array_add(finding->guards, cmake_condition_text(source, condition));
-        site->either_or |= cmake_has_alternatives(source, condition);
-    }
     site_add_comment(site, finding->filter ? comment_above(source, command->span.start, BOND_NEARBY)
                                            : own_comment_over(matching, command->span.start, BOND_NEARBY));
     site_add_comment(site, comment_trailing(source, command->span.end, BOND_NEARBY));
@@ -79,6 +75,21 @@ static void add_surroundings(const Matching *matching, Finding *finding, const G
     }
 }
 
+/* A condition that stands around the test's declaration too, at the command `declared`, switches nothing off. */
+static void add_surroundings(const Matching *matching, Finding *finding, const GArray *commands, int index,
+                             int declared)
+{
+    g_autoptr(GArray) conditions = cmake_conditions(matching->source, commands, index);
+
+    add_comments(matching, finding, commands, index);
+    EACH_IN (const CmakeCondition, condition, conditions) {
+        g_ptr_array_add(finding->guards, cmake_condition_text(matching->source, condition));
+        finding->site->either_or |= cmake_has_alternatives(matching->source, condition);
+        if (condition->command - &g_array_index(commands, CmakeCommand, 0) > declared)
+            switches_read_cmake(matching, finding, condition);
+    }
+}
+
 /* A source that its path, its list or its CMake file ties to tests; or a plain word in a list of tests. */
 static gboolean names_a_test(const Source *source, const char *list, const char *item)
 {
@@ -101,7 +112,8 @@ static char *known_part(const char *path)
                : NULL;
 }
 
-static void add_subject(Matching *matching, const Rule *rule, const GArray *commands, int index, guint argument)
+static void add_subject(Matching *matching, const Rule *rule, const GArray *commands, int index, guint argument,
+                        int declared)
 {
     const Source *source = matching->source;
     const CmakeCommand *command = &g_array_index(commands, CmakeCommand, index);
@@ -124,34 +136,45 @@ static void add_subject(Matching *matching, const Rule *rule, const GArray *comm
     if (source_starts_line(source, span.start))
         site_add_comment(finding->site, comment_trailing(source, span.end, BOND_WHOLE));
     site_add_comment(finding->site, comment_within(source, is_source ? (Span){0, 0} : command->span, BOND_NEARBY));
-    add_surroundings(matching, finding, commands, index);
+    add_surroundings(matching, finding, commands, index, declared);
     if (rule->needs_fault && !own_comments_state_fault(matching->rules, finding))
         site_withdraw(matching);
 }
 
-static void match_commands(Matching *matching, const Rule *rule)
+/* Whether a command may declare a test, as add_test and a project's wrappers of it do. */
+static gboolean may_declare(const Source *source, const CmakeCommand *command)
 {
-    g_autoptr(GArray) commands = cmake_commands(matching->source);
-
-    EACH_IN (const CmakeCommand, command, commands) {
-        const Subjects subjects = exclusion_subjects(matching->source, rule, command);
-
-        for (guint i = subjects.first; i < subjects.end; i++)
-            add_subject(matching, rule, commands, (int)command_index, i);
-    }
+    return span_matches(source, command->name, PATTERN("(?i)\\A(?!set_|get_|enable_).*test|\\Aadd_subdirectory\\z"),
+                        NULL);
 }
 
-/* The start of a command that goes on over several lines of a script. */
-static guint command_start(const Source *source, guint offset)
+/* What a rule finds only with words about a fault is no switch. */
+static void match_commands(Matching *matching, const Rule *rule)
 {
-    guint start = source_line_start(source, offset);
+    const Source *source = matching->source;
+    g_autoptr(GArray) commands = cmake_commands(matching->source);
+    g_autoptr(GHashTable) declarations =
+        g_hash_table_new(NULL, NULL); /* a word -> the command that last had it, from 1 */
+    int last_declaration = NONE;
 
-    while (start > source_line_start(source, 0) && source_line_end(source, start - 1) > 0 &&
-           source->text[source_line_end(source, start - 1) - 1] == '\\')
-        start = source_line_start(source, start - 1);
-    while (start < offset && g_ascii_isspace(source->text[start]))
-        start++;
-    return start;
+    EACH_IN (const CmakeCommand, command, commands) {
+        const Subjects subjects = exclusion_subjects(source, rule, command);
+
+        if (may_declare(source, command)) {
+            last_declaration = (int)command_index;
+            for (guint i = 0; i < MIN(command->arguments->len, 2); i++)
+                g_hash_table_insert(declarations, (gpointer)cmake_word(source, command, i),
+                                    GINT_TO_POINTER(last_declaration + 1));
+        }
+        for (guint i = subjects.first; i < subjects.end; i++) {
+            const int named = GPOINTER_TO_INT(g_hash_table_lookup(declarations, cmake_word(source, command, i)));
+
+            add_subject(matching, rule, commands, (int)command_index, i,
+                        rule->needs_fault ? G_MAXINT
+                        : named           ? named - 1
+                                          : last_declaration);
+        }
+    }
 }
 
 /* Where a script or a CI job runs, and which of its lines, is not known. An indented line has some condition over it.
@@ -160,16 +183,20 @@ static void add_script_surroundings(const Matching *matching, Finding *finding)
 {
     Site *site = finding->site;
     const Source *source = site->source;
-    const guint start = command_start(source, site->span.start);
+    const guint start = script_command_start(source, site->span.start);
     g_autofree char *words = g_strdelimit(g_strdup(source->path), "/_-.", ' ');
+    const gboolean is_build_file = pattern_in(PATTERN("(?:BUILD|\\.bazel|meson\\.build)\\z"), source->path);
+    const char *setting = is_build_file ? NULL : script_own_setting(source, site->span.start);
 
-    if (start > source_line_start(source, start) && !g_str_has_suffix(source->path, "BUILD") &&
-        !g_str_has_suffix(source->path, ".bazel") && !g_str_has_suffix(source->path, "meson.build"))
+    if (start > source_line_start(source, start) && !is_build_file)
         g_ptr_array_add(finding->guards, g_strdup("a job or branch of this script"));
     wording_add_platforms(matching->rules, words, finding->platforms);
     site_add_comment(site, comment_above(source, start, BOND_NEARBY));
     site_add_comment(
         site, comment_within(source, (Span){site->list.end, source_line_end(source, site->list.end)}, BOND_NEARBY));
+    if (is_build_file)
+        switches_read_build_file(matching, finding);
+    finding->runs_with = g_strdup(setting);
 }
 
 static void find_script_comments(Source *source)
@@ -192,6 +219,19 @@ static gboolean runs_elsewhere(const Source *source, const char *pattern)
     return pattern_find(positive, source->text, source->length, 0, NULL);
 }
 
+/* A filter in a test's own declaration is a switch if another branch declares the test without it. */
+static int filter_declared(const Source *source, const GArray *commands, int index)
+{
+    const CmakeCommand *command = &g_array_index(commands, CmakeCommand, index);
+    const gboolean has_twin =
+        command->opener != NONE && (!cmake_is(source, &g_array_index(commands, CmakeCommand, command->opener), "if") ||
+                                    ((guint)index + 1 < commands->len && cmake_is(source, command + 1, "else elseif")));
+
+    if (may_declare(source, command) && !has_twin)
+        return index;
+    return command->opener == NONE || has_twin || command->opener + 1 == index ? MAX(command->opener, 0) - 1 : index;
+}
+
 static void add_pattern(Matching *matching, const Rule *rule, const GArray *commands, Span body, Span span)
 {
     const Pattern *one_test = PATTERN("\\w[^.]*\\.\\w");
@@ -207,11 +247,11 @@ static void add_pattern(Matching *matching, const Rule *rule, const GArray *comm
     finding->name = g_strdup(pattern);
     finding->filter = g_strdup(pattern);
     finding->site->list = body;
-    site_add_comment(finding->site, comment_above(source, command_start(source, span.start), BOND_NEARBY));
+    site_add_comment(finding->site, comment_above(source, script_command_start(source, span.start), BOND_NEARBY));
     if (command == NONE)
         add_script_surroundings(matching, finding);
     else
-        add_surroundings(matching, finding, commands, command);
+        add_surroundings(matching, finding, commands, command, filter_declared(source, commands, command));
     /* A whole class of tests, such as *Gpu*, is usually left out for want of a capability. */
     if (!pattern_in(one_test, pattern) && !own_comments_state_fault(matching->rules, finding))
         site_withdraw(matching);
