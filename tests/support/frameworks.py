@@ -46,6 +46,6 @@ def check_sweep(project, source, expected, edits, main="", cmake=""):
     )
     save(project)
     findings = project.findings("fix")
-    assert outcomes(findings) == expected
+    assert outcomes(findings) == expected, [(finding["name"], finding["reason"]) for finding in findings]
     assert project.cleaned("t.cc") == replaced(project.read("t.cc"), edits)
     return findings

@@ -41,6 +41,7 @@ const Framework framework_catch2 = {
     .is_header = is_header,
     .check_of = check_of,
     .signs[SIGN_ASSERTS] = "\\b(?:CATCH_)?(?:REQUIRE|CHECK|FAIL)\\w*\\(",
+    .signs[SIGN_SECTION] = "\\A(?:CATCH_)?(?:(?:DYNAMIC_)?SECTION|(?:AND_)?(?:GIVEN|WHEN|THEN))\\z",
     .signs[SIGN_OWN_FOLDER] = "\\Acatch2/",
     .signs[SIGN_DECLARES] = "(?m)^[ \\t]*(?:CATCH_)?(?:(?:TEMPLATE_\\w*)?TEST_CASE\\w*|SCENARIO\\w*)[ \\t]*\\(",
     .signs[SIGN_FUSED] = "\\Acatch(?:\\.hpp|_amalgamated\\.[ch]pp)\\z",

@@ -15,6 +15,7 @@ typedef enum {
     SIGN_ASSERTS,    /* the text of a file that may assert */
     SIGN_DECLARES,   /* the text that makes a program with its header a test program */
     SIGN_WARNS,      /* a check that cannot fail, and that the counter hears all the same */
+    SIGN_SECTION,    /* a macro whose block is a run of the test by itself */
     SIGN_OWN_FOLDER, /* an included name that lies among its headers */
     SIGN_FUSED,      /* the name of a file that holds all of it */
     SIGN_OPTION,     /* the name of a build's option that may say where it is */

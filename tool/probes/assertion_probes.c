@@ -113,6 +113,32 @@ static void mark_arms(const Checks *checks, Probe *probe, const Source *source, 
     }
 }
 
+/* A test runs once for each of its sections, and one that asserts would hide another that does not. */
+static void watch_sections(const ChangeBuilder *builder, Probe *probe, const Source *source, const Test *test)
+{
+    const Framework *framework = corpus_file(builder->corpus, source->path)->framework;
+
+    for (int i = test->body; framework && framework->signs[SIGN_SECTION] && i < test->end; i++) {
+        const Span word = token_at(source, i)->span;
+        const int block = token_at(source, i + 1)->match + 1;
+        const int last =
+            token_is(source, i + 1, "(") && token_is(source, block, "{") &&
+                    framework_finds(framework, SIGN_SECTION, source->text + word.start, word.end - word.start)
+                ? last_check_token(builder->checks, source, block)
+                : NONE;
+
+        if (last == NONE || token_at(source, block)->branch != token_at(source, token_at(source, block)->match)->branch)
+            continue;
+
+        const char *label = interned("%s.%d", place_label(LABEL_BODY, source, i), i - test->body);
+        if (token_at(source, i)->branch == token_at(source, test->body)->branch)
+            probe_insert(probe, LAYER_MARK, token_at(source, test->body)->span.end, " " WATCH ".await(\"%s\");", label);
+        probe_insert(probe, LAYER_WATCH, token_at(source, block)->span.end,
+                     " " PROBE "Watch " WATCH "%d(\"%s\", \"%s" LABEL_DONE "\", false);", block, label, label);
+        probe_insert(probe, LAYER_MARK, token_at(source, last)->span.end, " " WATCH "%d.last_check();", block);
+    }
+}
+
 gboolean assertion_probes_watch_test(const ChangeBuilder *builder, Source *source, const Test *test)
 {
     const CorpusFile *file = corpus_file(builder->corpus, source->path);
@@ -141,8 +167,10 @@ gboolean assertion_probes_watch_test(const ChangeBuilder *builder, Source *sourc
         mark(probe, source, last, "last_check");
     if (probe && last != NONE && (last == test->body || token_at(source, last)->parent == test->body))
         mark_branches(builder, probe, source, test->body, last);
-    if (probe)
+    if (probe) {
         mark_arms(builder->checks, probe, source, test->body);
+        watch_sections(builder, probe, source, test);
+    }
     if (last != NONE || !(wording_tells_of_crash_or_hang(builder->finding->comment) ||
                           wording_tells_of_crash_or_hang(builder->finding->stated_reason)))
         return TRUE;

@@ -8,6 +8,7 @@ ChangeBuilder *builder_new(const Rules *rules, const GPtrArray *findings, Corpus
                                .findings = findings,
                                .corpus = corpus,
                                .checks = checks_new(rules, corpus),
+                               .clocks = clocks_new(corpus),
                                .probes = probes,
                                .memo = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     EACH (CorpusFile, file, corpus_test_code(corpus))
@@ -18,6 +19,7 @@ ChangeBuilder *builder_new(const Rules *rules, const GPtrArray *findings, Corpus
 void builder_free(ChangeBuilder *builder)
 {
     checks_free(builder->checks);
+    clocks_free(builder->clocks);
     g_hash_table_unref(builder->memo);
     g_free(builder);
 }

@@ -2,6 +2,7 @@
  * the tools below. */
 #pragma once
 #include "tool/probes/checks.h"
+#include "tool/probes/clocks.h"
 #include "tool/probes/probes.h"
 #include "tool/sites/site.h"
 
@@ -10,6 +11,7 @@ typedef struct {
     const GPtrArray *findings; /* all that the scan found */
     Corpus *corpus;
     Checks *checks;
+    Clocks *clocks;
     Probes *probes;
     GHashTable *memo; /* interned key -> what a kind has looked up already; freed with g_free */
 

@@ -235,6 +235,10 @@ class Watch {
     if (marked_ && state().assertions.get() != before_) complete_ = true;
     marked_ = false;
   }
+  // A section has a watch of its own, which has to complete in one of the test's runs.
+  void await(const char *label) const {
+    if (speaks_) hit(label);
+  }
   void done() { complete_ = true; }
 
  private:

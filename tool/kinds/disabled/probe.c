@@ -58,6 +58,21 @@ static void add_names(const ChangeBuilder *builder, const Test *test, const char
         builder_add_test(builder, builder->site->source, test);
 }
 
+/* The rewrite of an alias sees one file, and so does the choice of its tests. */
+static void check_alias_is_local(const ChangeBuilder *builder)
+{
+    const Source *source = builder->site->source;
+    g_autofree char *macro = alias_macro(builder->site);
+    g_autoptr(GPtrArray) files = users_scope(builder->corpus, source, NONE);
+    g_autoptr(GArray) mentions = corpus_occurrences(builder->corpus, files, macro);
+
+    EACH_IN (const Occurrence, mention, mentions)
+        if (mention->source != source)
+            change_obstruct(builder->change, OBLIGATION_COVERED,
+                            interned("its macro also names a test in %s", mention->source->path),
+                            "define the macro in the file of its tests");
+}
+
 void disabled_places(const ChangeBuilder *builder)
 {
     const Site *site = builder->site;
@@ -68,6 +83,8 @@ void disabled_places(const ChangeBuilder *builder)
 
     if (builder->finding->rule->matcher == MATCHER_TEST_NAME)
         add_rename(builder, site->span);
+    if (site->shape == SHAPE_ALIAS)
+        check_alias_is_local(builder);
     EACH (const Test, test, tests) {
         g_autoptr(GPtrArray) others = counterparts(source, test);
         g_autofree char *suite = token_text(source, test->suite);

@@ -1,50 +1,132 @@
 /* A tag or decorator is taken off by a setting, as the program starts. The rewrite takes nothing but the marker. */
 #include "tool/kinds/marker/marker.h"
 
-static gboolean has_marker(const ChangeBuilder *builder, const Test *header)
+/* A test, and the source that it stands in. */
+typedef struct {
+    Source *source;
+    const Test *test;
+} SuiteTest;
+
+static gboolean has_marker(const ChangeBuilder *builder, const Source *source, const Test *header)
 {
-    g_autoptr(GArray) markers = marker_find(builder->site->source, builder->finding->rule, header);
+    g_autoptr(GArray) markers = marker_find(source, builder->finding->rule, header);
 
     return markers->len > 0;
 }
 
-/* A suite's marker answers for its tests, less those that have one of their own or of an inner suite. */
-static GPtrArray *switched_off(const ChangeBuilder *builder)
+static gboolean stands_in(const Test *suite, int token)
+{
+    return token > suite->close && (token < suite->end || suite->end == NONE);
+}
+
+/* As in "outer/inner/". */
+static const char *suite_path(const Source *source, const Test *suite)
+{
+    const char *path = "";
+
+    EACH_IN (const Test, outer, source->suites)
+        if (outer == suite || stands_in(outer, suite->macro))
+            path = interned("%s%s/", path, outer->key);
+    return path;
+}
+
+/* Adds the tests under a suite of the source, or with NULL all of them, less those that have a marker of their own or
+ * of an inner suite. Those go to `others`. */
+static void add_members(const ChangeBuilder *builder, Source *source, const Test *suite, GArray *members,
+                        GPtrArray *others)
+{
+    EACH_IN (const Test, test, source->tests) {
+        if (suite && !stands_in(suite, test->macro))
+            continue;
+
+        gboolean is_marked = has_marker(builder, source, test);
+        EACH_IN (const Test, inner, source->suites)
+            is_marked |=
+                (!suite || inner > suite) && stands_in(inner, test->macro) && has_marker(builder, source, inner);
+        if (!is_marked)
+            g_array_append_vals(members, &(SuiteTest){source, test}, 1);
+        else if (others)
+            g_ptr_array_add(others, test->key);
+    }
+}
+
+/* Whether a suite's name is part of its tests' names, so that any file can open it again. */
+static gboolean can_be_reopened(const Test *suite)
+{
+    return suite->macros->by_line;
+}
+
+static void add_reopened(const ChangeBuilder *builder, const Test *header, GArray *members, GPtrArray *others)
+{
+    const char *path = suite_path(builder->site->source, header);
+
+    EACH (CorpusFile, file, corpus_test_code(builder->corpus)) {
+        Source *source = corpus_source(builder->corpus, file);
+
+        if (source)
+            EACH_IN (const Test, suite, source->suites)
+                if (suite != header && g_str_equal(suite->key, header->key) && suite_path(source, suite) == path)
+                    add_members(builder, source, suite, members, others);
+    }
+}
+
+/* The tests of the files that are included within the suite. */
+static void add_included(const ChangeBuilder *builder, const Test *header, GArray *members, GPtrArray *others)
 {
     const Source *source = builder->site->source;
+    const Span span = {token_at(source, header->close)->span.end,
+                       header->end == NONE ? source->length : token_at(source, header->end)->span.end};
+
+    EACH (CorpusFile, file, corpus_file(builder->corpus, source->path)->includes) {
+        g_autofree char *name = g_path_get_basename(file->path);
+        g_autoptr(GPtrArray) included = memmem(source->text + span.start, span.end - span.start, name, strlen(name))
+                                            ? corpus_included(file)
+                                            : g_ptr_array_new();
+
+        EACH (CorpusFile, piece, included)
+            if (corpus_source(builder->corpus, piece) && corpus_source(builder->corpus, piece) != source)
+                add_members(builder, corpus_source(builder->corpus, piece), NULL, members, others);
+    }
+}
+
+/* The SuiteTests that the marker switches off. `others` may be NULL. */
+static GArray *switched_off(const ChangeBuilder *builder, GPtrArray *others)
+{
     const Test *header = marker_header(builder->site);
-    GPtrArray *tests = g_ptr_array_new();
+    GArray *members = g_array_new(FALSE, FALSE, sizeof(SuiteTest));
 
     if (builder->site->test)
-        g_ptr_array_add(tests, (gpointer)header);
-    EACH_IN (const Test, test, source->tests) {
-        gboolean belongs = !builder->site->test && test->macro > header->close && test->macro < header->end &&
-                           !has_marker(builder, test);
-
-        EACH_IN (const Test, suite, source->suites)
-            belongs = belongs && !(suite > header && test->macro > suite->close && test->macro < suite->end &&
-                                   has_marker(builder, suite));
-        if (belongs)
-            g_ptr_array_add(tests, (gpointer)test);
-    }
-    return tests;
+        return g_array_append_vals(members, &(SuiteTest){builder->site->source, header}, 1);
+    add_members(builder, builder->site->source, header, members, others);
+    add_included(builder, header, members, others);
+    if (can_be_reopened(header))
+        add_reopened(builder, header, members, others);
+    return members;
 }
 
 static void places(const ChangeBuilder *builder)
 {
     Source *source = builder->site->source;
     Change *change = builder->change;
-    g_autoptr(GPtrArray) tests = switched_off(builder);
+    const Test *header = marker_header(builder->site);
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
+    g_autoptr(GArray) members = switched_off(builder, others);
     g_autoptr(GArray) markers = marker_find(source, builder->finding->rule, marker_header(builder->site));
 
     if (builder->finding->rule->matcher != MATCHER_TEST_ARGUMENT) {
         change->method.setting = "off";
         change->scope.reached = builder->finding->id;
     }
-    EACH (const Test, test, tests) {
-        builder_add_test(builder, source, test);
+    EACH_IN (const SuiteTest, member, members) {
+        builder_add_test(builder, member->source, member->test);
         if (!builder->site->test)
-            condition_probes_add_branch(builder, source, test->macro, "its test");
+            condition_probes_add_branch(builder, member->source, member->test->macro, "its test");
+    }
+    /* The program's own list also has the tests that a project's macros declare. */
+    if (!builder->site->test && can_be_reopened(header)) {
+        change->tests.pattern = interned("\\A\\Q%s\\E", suite_path(source, header));
+        EACH (const char, other, others)
+            interned_append(change->tests.masks, interned("\\A\\Q%s\\E(?!\\w)", other));
     }
     EACH_IN (const Range, marker, markers)
         if (marker_condition(source, *marker).first != NONE)
@@ -82,14 +164,14 @@ static void probe_marker(const ChangeBuilder *builder, Probe *probe, Range marke
 static void probe(const ChangeBuilder *builder)
 {
     Source *source = builder->site->source;
-    g_autoptr(GPtrArray) tests = switched_off(builder);
+    g_autoptr(GArray) members = switched_off(builder, NULL);
     g_autoptr(GArray) markers = marker_find(source, builder->finding->rule, marker_header(builder->site));
     Probe *own = builder_probe(builder, builder->finding->id);
 
     EACH_IN (const Range, marker, markers)
         probe_marker(builder, own, *marker);
-    EACH (const Test, test, tests)
-        assertion_probes_watch_test(builder, source, test);
+    EACH_IN (const SuiteTest, member, members)
+        assertion_probes_watch_test(builder, member->source, member->test);
 }
 
 /* Only a last argument can be left out, and the others of a template's test are types. */

@@ -126,6 +126,10 @@ static void match_header(Matching *matching, const Rule *rule, const Test *heade
     own_comments_add_header(matching, site, header);
     if (rule->matcher == MATCHER_TEST_TAG)
         reading_apply_tags(finding, matching->rules, first.first);
+    /* What is allowed to fail mostly passes. */
+    for (int i = first.first; i <= header->close; i++)
+        finding->says_flaky |= span_matches(source, token_at(source, i)->span,
+                                            PATTERN("(?i)!mayfail\\]|\\Amay_fail\\z|expected_failures\\z"), NULL);
     if (conditional && !own_comments_state_fault(matching->rules, finding))
         site_withdraw(matching);
 }

@@ -157,6 +157,35 @@ static void find_values_to_return_to(const Finding *finding, Change *change)
         change->method.floor = finding->number;
 }
 
+static const char *clock_of_user(const ChangeBuilder *builder, const User *user)
+{
+    Source *source = corpus_source(builder->corpus, corpus_file(builder->corpus, user->lines.file));
+    const guint start = g_array_index(source->lines, guint, user->lines.last - 1);
+    const Test *test = outline_test_of(source, source_token_after(source, start));
+
+    return test ? clocks_read_by(builder->clocks, source, (Range){test->macro, MAX(test->close, test->end)}) : NULL;
+}
+
+/* Input that follows the clock is much the same in all runs of a sweep, which so say nothing of other days. */
+static void check_clocks(const ChangeBuilder *builder)
+{
+    const Site *site = builder->site;
+    const int function = syntax_function(site->source, site->anchor);
+    const int first = site->test ? site->test->macro : function;
+    const char *clock = function == NONE ? NULL
+                                         : clocks_read_by(builder->clocks, site->source,
+                                                          (Range){first, token_at(site->source, function)->match});
+
+    EACH_IN (const User, user, builder->change->tests.users)
+        if (!clock)
+            clock = clock_of_user(builder, user);
+    if (clock)
+        change_obstruct(
+            builder->change, OBLIGATION_REPEATED,
+            interned("its test reads the clock at %s, so the runs of one sweep say little of others", clock),
+            "give the test a fixed seed and no clock, or choose the value by hand");
+}
+
 void tolerance_places(const ChangeBuilder *builder)
 {
     const Site *site = builder->site;
@@ -184,6 +213,7 @@ void tolerance_places(const ChangeBuilder *builder)
         change_add_place(change, builder->finding->id, "the statement that gives the value");
     }
     add_reads(builder, reads);
+    check_clocks(builder);
     tolerance_find_defaults(builder, reads);
 }
 
