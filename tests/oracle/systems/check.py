@@ -72,6 +72,7 @@ def causes_of(run, suspects):
 def run_jobs(plan, checkout, changed):
     """What is red, by plant, and the operations that each first command ran."""
     red, ran = collections.defaultdict(list), []
+    suspects = [it.plant for it in changed if it.truth == STAYS and ON_PURPOSE not in it.shape]
     for it in jobs(plan, changed):
         checkout.build(it.configure, it.directory, it.compiler)
         for index, (words, env) in enumerate(it.tests):
@@ -84,8 +85,7 @@ def run_jobs(plan, checkout, changed):
                 ran.append((run(SDK_ONLY="0") if answer.failed else answer).operations)
             if not answer.failed:
                 continue
-            suspects = [each.plant for each in changed if each.truth != REMOVABLE and each.plant not in red]
-            causes = list(causes_of(run, suspects))
+            causes = list(causes_of(run, [plant for plant in suspects if plant not in red]))
             for plant, names in causes or ([] if red else [(None, answer.failed)]):
                 red[plant].append(f"`{' '.join(words)}` fails: {', '.join(sorted(names)[:3])}")
     return red, set.intersection(*ran)
