@@ -1,9 +1,9 @@
 /* CI's result files. The samples are shortened from what GoogleTest 1.12, Catch2 2.13 and 3.16, doctest 2.4,
  * Boost 1.74, CTest 3.25, Meson 1.0 and Bazel 4.2 wrote. */
+#include "hw/process.h"
 #include "hw/results/results.h"
 #include "tests/unit/lab.h"
 #include "tool/base/error.h"
-#include <glib/gstdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -306,9 +306,11 @@ static void test_sections_and_slashes(void)
     g_assert_cmpstr(hw_reported_test_among(cases->pdata[0], tests), ==, "reads a/b");
 }
 
+static char *scratch;
+
 static const char *path_of(const char *name)
 {
-    return interned("%s/%s", g_get_user_cache_dir(), name);
+    return interned("%s/%s", scratch, name);
 }
 
 static const char *put(const char *name, const char *text)
@@ -330,6 +332,7 @@ static void assert_unreadable(const char *name, const char *words)
 
 static void test_directory(void)
 {
+    scratch = g_dir_make_tmp("results-XXXXXX", NULL);
     g_assert_cmpint(truncate(put("ci/huge.log", "log"), HW_RESULTS_MOST_BYTES + 1), ==, 0);
     put("ci/coverage.xml", DECLARATION "<coverage/>");
     put("ci/test.log", "it printed\n" DECLARATION GTEST_XML);
@@ -353,12 +356,13 @@ static void test_directory(void)
     assert_unreadable("ci", "bad.xml:1: the file is cut short");
     g_assert_cmpint(truncate(path_of("ci/bad.xml"), HW_RESULTS_MOST_BYTES + 1), ==, 0);
     assert_unreadable("ci", "bad.xml: the file is over 64 MiB");
-    g_assert_cmpint(g_unlink(path_of("ci/loop")), ==, 0);
+    hw_remove_tree(scratch);
+    g_clear_pointer(&scratch, g_free);
 }
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
     ADD_ROWS("/results/format", FORMATS, test_format);
     ADD_ROWS("/results/refused", REFUSED, test_refused);
     g_test_add_func("/results/encodings", test_encodings);
