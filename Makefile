@@ -21,7 +21,7 @@ PACKAGE_FLAGS = $(eval PACKAGE_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-co
 LIBS = $(shell pkg-config --libs $(PACKAGES)) -lm -ldl -pthread
 
 SOURCES := $(sort $(wildcard tool/*/*.c tool/*/*/*.c hw/*.c hw/*/*.c))
-EMBEDDED := $(sort $(wildcard rules/*.yaml hw/presets/*/*.yaml) $(wildcard tool/*/*.inc tool/*/*/*.inc) $(wildcard tool/report/page.*) tool/cli/init.yaml.in \
+EMBEDDED := $(sort $(wildcard rules/*.yaml hw/presets/*/*.yaml) $(wildcard tool/*/*.inc tool/*/*/*.inc) $(wildcard tool/report/page.* tool/report/script/*.js) tool/cli/init.yaml.in \
 	tool/docs/unskip.1.in $(wildcard tool/packaging/completion.*) \
 	$(wildcard tool/sweep/batch/*.sh tool/sweep/batch/*.ps1))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o $(BUILD)/frameworks.o $(BUILD)/hw_runners.o

@@ -1,10 +1,13 @@
 """The HTML report, used in Chromium as a person would."""
+import contextlib
+import json
 import shlex
 
 import pytest
 from browser import chromium
 from project import Project, wait_for
 from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.select import Select
 
 MARKUP = '<img src=x onerror="document.title=1"></script><b>bold</b>'
@@ -43,6 +46,33 @@ class Page:
 
     def fact(self, name):
         return dict(zip(self.texts("dt"), self.texts("dd")))[name]
+
+    def press(self, *keys):
+        """Gives the element that has the focus afterwards."""
+        for key in keys:
+            self.browser.switch_to.active_element.send_keys(key)
+        return self.browser.switch_to.active_element
+
+    def boxes(self, selector):
+        """The left and right edges of what is to be seen."""
+        return self.browser.execute_script(
+            "return [...document.querySelectorAll(arguments[0])]"
+            ".filter((e) => e.checkVisibility({visibilityProperty: true}))"
+            ".map((e) => e.getBoundingClientRect()).map((box) => [box.left, box.right])",
+            selector,
+        )
+
+    def rows(self, selector):
+        return [[cell.text for cell in row.find_elements(By.TAG_NAME, "td")] for row in self.all(selector)]
+
+    @contextlib.contextmanager
+    def on_a_phone(self):
+        phone = {"width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": True}
+        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
+        try:
+            yield self
+        finally:
+            self.browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
 
 
 @pytest.fixture(scope="module")
@@ -109,6 +139,66 @@ def scanned(browser, home):
     return save(browser, project, "scan", "--history")
 
 
+@pytest.fixture(scope="module")
+def narrowed_project(home):
+    """Two entries are stale, and the one after them is needed on one target of two."""
+    project = Project(home / "narrowed/repo")
+    project.models("dense", "edge_filter", "invert", "broken")
+    project.mend("dense", "edge_filter", "invert", script='[ ! -e "$0.$TARGET" ] || exit 1')
+    (project.sdk / "invert.b").touch()
+    project.reconfigure(
+        builds=[{"name": name, "command": f'g++ -DCHIP={chip} models.cc -o "$UNSKIP_BUILD_DIR/run"'}
+                for chip, name in enumerate("ab")],
+        targets=[{"name": name, "build": name, "guard": f"CHIP == {chip}",
+                  "env": [f"TARGET={name}", f"SDK={project.sdk}"]} for chip, name in enumerate("ab")],
+    )
+    return project
+
+
+@pytest.fixture(scope="module")
+def narrowed(browser, narrowed_project):
+    return save(browser, narrowed_project, "fix", "--narrow")
+
+
+@pytest.fixture(scope="module")
+def aged_project(home):
+    """Seven years, two owners and three authors. `sdk.pin` comes after the oldest finding."""
+    project = Project(home / "aged/repo")
+    project.write("CODEOWNERS", "* @core\n/test/providers/qnn/ @npu\n")
+    project.write(".unskip.yaml", json.dumps(
+        {"version": 1, "sdk": {"pin": {"file": "sdk.txt", "pattern": "QNN=(.+)"}, "keep_recent": 1}}))
+    entries = """
+        void f() {
+          if (provider_name == "qnn") {
+            // Floats are rounded in another way when they become strings.
+            broken_tests.insert({"cast_to_string", "the rounding of floats differs"});
+            broken_tests.insert({"mxnet_arcface", "the model is invalid"});
+            // broken_tests.insert({"retired", "crashes"});
+            broken_tests.insert({"shrink", "the test case is wrong"});
+          }
+        }
+    """
+    for day, author, subject, files in [
+        ("2018-11-20", "First", "Start", {"test/core/old.cc": "TEST(S, DISABLED_Oldest) {}\n",
+                                          "test/core/mended.cc": "TEST(S, DISABLED_Mended) {}\n"}),
+        ("2021-02-03", "Second", "Add QNN (#7)", {"sdk.txt": "QNN=2.10\n", "test/models.cc": entries}),
+        ("2023-06-07", "Second", "Upgrade", {"sdk.txt": "QNN=2.20\n", "test/core/mended.cc": "TEST(S, Mended) {}\n"}),
+        ("2024-08-09", "Third", "Pad", {"test/providers/qnn/conv.cc": "// AB-12\nTEST(Conv, DISABLED_Padded) {}\n"}),
+        ("2025-10-11", "Third", "Upgrade", {"sdk.txt": "QNN=2.30\n",
+                                            "test/providers/qnn/new.cc": "TEST(S, DISABLED_Newest) {}\n"}),
+    ]:
+        for name, text in files.items():
+            project.write(name, text)
+        project.env.update(GIT_COMMITTER_DATE=f"{day}T12:00:00Z", GIT_AUTHOR_NAME=author)
+        project.commit(subject)
+    return project
+
+
+@pytest.fixture(scope="module")
+def aged(browser, aged_project):
+    return save(browser, aged_project, "scan", "--history")
+
+
 def test_it_says_what_it_shows(swept, swept_project):
     commit = swept_project.git("rev-parse", "HEAD")
     page = swept.open()
@@ -139,6 +229,8 @@ def test_a_finding_has_its_source_proof_results_and_piece_of_the_diff(swept):
     ]
     narrow, wide = (bar.size["width"] for bar in page.all(".evidence .meter i"))
     assert 1.9 < wide / narrow < 2.1
+    tightened = page.texts("[data-slot=value]")[0].split()[-1]
+    assert all(f"% of {tightened}" in measures for measures in page.texts(".evidence [data-slot=measures]"))
 
 
 def test_what_stays_has_a_next_step(swept):
@@ -151,7 +243,7 @@ def test_what_stays_has_a_next_step(swept):
 
 def test_the_patch_applies_and_the_diff_leads_to_its_findings(swept, swept_project, home):
     page = swept.open()
-    page.click("#outlook a")
+    page.click("#outlook a", "See the diff")
     page.click("a[download]")
     wait_for((home / "unskip.patch").exists)
     swept_project.git("apply", home / "unskip.patch")
@@ -161,8 +253,8 @@ def test_the_patch_applies_and_the_diff_leads_to_its_findings(swept, swept_proje
     page.choose("verdict", "loose")
     swept_project.unskip(*shlex.split(page.texts("[data-part=some] code")[0])[1:])
     assert "DISABLED_Mended" in swept_project.read("t.cc") and "0.1f" not in swept_project.read("t.cc")
-    page.click(".listing > a", "Enable S.Mended")
-    assert page.names()[0] == "Mended" and page.texts("#count") == ["1 of 4 findings"]
+    page.click(".listing > a", "Tighten 0.1f")
+    assert page.names()[0] == "Loose" and page.texts("#count") == ["1 of 4 findings"]
 
 
 def test_text_stays_text(swept, scanned):
@@ -192,7 +284,7 @@ def test_a_directory_has_its_subdirectories(scanned):
     page.click(".files a", "qnn/")
     page.click("#views a", "Findings")
     assert page.names() == ["Gemm", "Conv"]
-    page.click("#path a", "test")
+    page.click("#crumbs a", "test")
     page.click(".tile", "pool.cc")
     assert page.names()[0] == "Pool"
 
@@ -213,20 +305,166 @@ def test_a_range_of_versions_with_counts_can_be_linked_to(scanned):
 
 def test_history_shows_how_old_they_are(scanned):
     page = scanned.open()
-    assert page.texts(".column") == ["1 2024 Q2", "153 2025 Q2"]
+    assert page.texts(".column") == ["1 2024 Q2", "2024 Q3", "2024 Q4", "2025 Q1", "153 2025 Q2"]
     page.click(".column")
     assert page.names()[0] == "Gemm" and page.fact("Added").startswith("2024-05-01 in ")
 
 
-def test_nothing_is_wider_than_a_phone(browser, swept, scanned):
-    phone = {"width": 360, "height": 740, "deviceScaleFactor": 1, "mobile": True}
-    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
-    try:
-        for page, fragment in [(swept, "#verdict=loose"), (swept, "#view=diff&q=loose"), (scanned, "#view=files")]:
+def test_oldest_first_goes_by_the_date(aged):
+    page = aged.open()
+    page.choose("sort", "age")
+    assert page.names() == ["Oldest", "cast_to_string", "mxnet_arcface", "shrink", "Conv.Padded", "Newest"]
+
+
+def test_neighbours_in_a_diff_each_have_their_own_lines(narrowed):
+    lines = ".piece :is(.added, .removed) [data-slot=text]"
+    assert narrowed.open("#q=invert").texts(lines) == [
+        "+#if CHIP == 1", "+ // Still fails on this target only: b", "+#endif"
+    ]
+    assert narrowed.open("#q=edge_filter").texts(lines) == ['- broken_tests.insert({"edge_filter", "differs"});']
+
+
+def test_a_filter_says_what_it_leaves_out(aged):
+    page = aged.open()
+    page.choose("provider", "qnn")
+    assert sorted(page.names()) == ["Conv.Padded", "Newest", "cast_to_string", "mxnet_arcface", "shrink"]
+    assert page.texts("#left-out") == [
+        "Counted for qnn by their directory alone: 2. Left out: 1 finding with no provider."
+    ]
+    page.open("#from=2.10").click("#left-out a", "1 finding with no SDK version")
+    assert page.names()[0] == "Oldest" and page.texts("#left-out") == [""]
+
+
+def test_a_filtered_diff_has_those_changes_and_the_command_that_makes_them(narrowed, narrowed_project):
+    """Together the two parts make the cleanup."""
+    for verdict, changed in [("stale", ["-", "-"]), ("narrowed", ["+", "+", "+"])]:
+        page = narrowed.open("#view=diff")
+        page.choose("verdict", verdict)
+        shown = page.texts(":is(.added, .removed) [data-slot=text]")
+        assert [line[0] for line in shown] == changed and not page.all("a[download]")
+        [command] = page.texts(".command code")
+        narrowed_project.git("add", "-u")
+        narrowed_project.unskip(*shlex.split(command)[1:])
+        assert [" ".join(line.split()) for line in narrowed_project.git("diff").splitlines()[4:]
+                if line[0] in "+-"] == shown
+    assert narrowed_project.read("models.cc") == narrowed_project.cleaned("models.cc")
+
+
+def test_one_filter_gives_all_changes_of_the_cleanup(narrowed):
+    page = narrowed.open()
+    colours = {badge.text: badge.value_of_css_property("background-color") for badge in page.all(".badge")}
+    assert list(colours) == ["stale", "narrowed", "needed"] and len(set(colours.values())) == 3
+    assert page.options("change") == ["any (4)", "changed (3)", "narrowed (1)", "removed (2)", "unchanged (1)"]
+    page.click("#outlook a", "3 can be cleaned")
+    assert page.names() == ["dense", "edge_filter", "invert"]
+
+
+def test_search_finds_an_enabled_name_a_commit_a_date_and_people(aged, aged_project):
+    for words in ("Conv.Padded", aged_project.git("rev-parse", "HEAD~")[:8], "2024-08-09", "AB-12", "third @npu pad"):
+        page = aged.open()
+        page.all("#search")[0].send_keys(words)
+        assert page.texts("#count") == ["1 of 6 findings"] and page.names()[0] == "Conv.Padded", words
+
+
+def test_the_age_chart_has_even_time_and_whole_labels(aged):
+    for screen in (contextlib.nullcontext(), aged.on_a_phone()):
+        with screen:
+            page = aged.open("#age=date")
+            [(left, right)] = page.boxes("#ages")
+            columns, labels = page.boxes(".column"), page.boxes(".column .label")
+            widths = [end - start for start, end in columns]
+            assert len(columns) == 29 and max(widths) - min(widths) < 1
+            edges = [left, *(edge for label in labels for edge in label), right]
+            assert len(labels) > 2 and edges == sorted(edges) and columns[-1][1] <= right
+            assert page.all(".column")[-1].text.endswith("2025 Q4")
+
+
+def test_back_returns_to_the_same_place_and_rows(scanned):
+    page = scanned.open()
+    page.click("#more")
+    page.all(".finding > summary")[120].click()
+    link = page.all(".finding[open] [data-slot=link]")[0]
+    page.browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", link)
+    top = page.browser.execute_script("return scrollY")
+    link.click()
+    assert len(page.all(".finding")) == 1
+    page.browser.back()
+    wait_for(lambda: len(page.all(".finding")) == 154)
+    assert page.texts(".finding[open] summary [data-slot=name]") == ["m120"]
+    assert abs(page.browser.execute_script("return scrollY") - top) < 2 and top > 5000
+    assert page.press().text == "Link to this finding"
+
+
+def test_the_keyboard_can_skip_ahead_and_focus_follows_the_view(aged):
+    page = aged.open()
+    assert page.press(Keys.TAB).text == "Skip to the search"
+    assert page.press(Keys.ENTER).get_attribute("id") == "search"
+    assert page.open().press(Keys.TAB, Keys.TAB, Keys.ENTER, Keys.TAB).tag_name == "summary"
+
+    page.open("#view=directories").press(Keys.TAB, Keys.TAB, Keys.ENTER, Keys.TAB)
+    assert page.press(Keys.ENTER).get_attribute("aria-label") == "Findings"
+    assert "cast_to_string" in page.press(Keys.TAB).text
+    page.all("#reset")[0].send_keys(Keys.ENTER)
+    assert page.press().get_attribute("id") == "view"
+
+    assert len(page.open("#age=date").all("#pictures [role=toolbar] a:not([tabindex='-1'])")) == 2
+    page.all(".column")[0].send_keys(Keys.ARROW_RIGHT)
+    assert page.press().get_attribute("title") == "2019 Q1: none"
+
+
+def test_the_breadcrumb_is_the_path_filter(aged):
+    page = aged.open("#q=padded")
+    assert page.texts("#crumbs a") == ["repo"]
+    page.open().choose("path", "test/providers/qnn")
+    assert page.texts("#crumbs a") == ["repo", "test", "providers", "qnn"] and len(page.names()) == 2
+    assert page.options("path") == ["everything here", "conv.cc (1)", "new.cc (1)"]
+    page.click("#crumbs a", "test")
+    assert page.browser.current_url.endswith("#path=test") and len(page.names()) == 6
+
+
+def test_a_hold_says_how_to_lift_it(aged):
+    assert "to lift the hold, lower sdk.keep_recent" in aged.open("#verdict=held").texts(".next")[0]
+
+
+def test_findings_are_grouped_and_filtered_by_owner_author_and_ticket(aged):
+    for view, groups in [
+        ("Owners", [["@core", "4", "2018-11-20"], ["@npu", "2", "2024-08-09"]]),
+        ("Authors", [["Second", "3", "2021-02-03"], ["Third", "2", "2024-08-09"], ["First", "1", "2018-11-20"]]),
+        ("Directories", [["test/models.cc", "3", "2021-02-03"], ["test/providers/qnn/", "2", "2024-08-09"],
+                         ["test/core/", "1", "2018-11-20"]]),
+        ("Tickets", [["#7", "3", "2021-02-03"], ["none", "2", "2018-11-20"], ["AB-12", "1", "2024-08-09"]]),
+    ]:
+        page = aged.open()
+        page.click("#views a", view)
+        assert [[row[0], *row[2:4]] for row in page.rows(".files tbody tr")] == groups
+    page.click(".files a", "AB-12")
+    assert [page.fact(name) for name in ("Author", "Owners", "Tickets")] == ["Third", "@npu", "AB-12"]
+    page.click("dd a", "@npu")
+    assert page.options("author") == ["any (2)", "First (0)", "Second (0)", "Third (2)"]
+
+
+def test_the_trend_has_the_figures_of_the_json_and_follows_the_owner(aged, aged_project):
+    periods = json.loads(aged_project.unskip("scan", "--history", "--format", "json").stdout)["trend"]["periods"]
+    page = aged.open()
+    page.click("#trend summary")
+    assert [row[:4] for row in page.rows("#trend-figures tr")][::-1] == [
+        [str(period[key]) for key in ("name", "added", "removed", "total")] for period in periods
+    ]
+    assert page.texts("#trend-summary") == ["Up from 5 to 6 since 2025-01-01: 1 added, 0 removed."]
+    assert len(page.all("#trend-chart .upgrade")) == 2
+    assert {"2.20", "2.30"} <= {label.text for label in page.all("#trend-chart text")}
+    [(left, right)] = page.boxes("#trend-chart")
+    assert all(left <= start and end <= right for start, end in page.boxes("#trend-chart text"))
+    page.choose("owner", "@core")
+    assert page.texts("#trend-summary") == ["Level at 4 since 2025-01-01: 0 added, 0 removed."]
+
+
+def test_nothing_is_wider_than_a_phone(browser, swept, scanned, aged):
+    views = [(swept, "#verdict=loose"), (swept, "#view=diff&q=loose"), (scanned, "#view=files"), (aged, "#view=owners")]
+    with aged.on_a_phone():
+        for page, fragment in views:
             page.open(fragment).click("#more-filters > summary")
             assert browser.execute_script("return document.documentElement.scrollWidth") == 360, fragment
-    finally:
-        browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
 
 
 def test_without_scripts_it_is_the_text_report(browser, swept):

@@ -5,6 +5,7 @@
 #include "tool/cleanup/replace.h"
 #include "tool/cli/cli.h"
 #include "tool/git/diff.h"
+#include "tool/model/narrowing.h"
 #include "tool/scan/relations.h"
 #include "tool/scan/walk.h"
 #include "tool/sites/site.h"
@@ -131,8 +132,11 @@ static gboolean rewrite_file(const Cli *cli, const GPtrArray *file, GHashTable *
 
     EACH (Finding, finding, file) {
         const Choice *choice = g_hash_table_lookup(chosen, finding);
+        const Narrowing narrowing = narrowing_from_text(choice ? choice->value : NULL);
 
-        if (choice)
+        if (narrowing_spelling(&narrowing))
+            site_edits_add(site_edits, finding, ACTION_NARROW, NULL)->detail = intern(choice->value);
+        else if (choice)
             site_edits_add(site_edits, finding, choice->value ? ACTION_TIGHTEN : ACTION_REMOVE, choice->value);
     }
     if (!site_edits->len)
@@ -146,7 +150,8 @@ static gboolean rewrite_file(const Cli *cli, const GPtrArray *file, GHashTable *
     EACH (const SiteEdit, edit, site_edits) {
         Decision *decision = decision_new(edit->finding);
 
-        decision->proposed = edit->text;
+        decision->narrowing = edit->action == ACTION_NARROW ? edit->detail : NULL;
+        decision->proposed = decision->narrowing ? narrowing_from_text(decision->narrowing).value : edit->text;
         EACH (const char, note, edit->notes)
             strings_add(decision->notes, note);
         g_ptr_array_add(edited, decision);

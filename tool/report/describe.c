@@ -3,6 +3,7 @@
 #include "tool/model/narrowing.h"
 #include "tool/report/report.h"
 #include <math.h>
+#include <string.h>
 
 char *describe_finding(const Finding *finding)
 {
@@ -29,6 +30,16 @@ char *describe_change(const Decision *decision)
     return g_strconcat(kind_of(finding)->removal, " ", what, NULL);
 }
 
+/* The tolerance that a headroom is a share of: the one that stands after the cleanup. */
+static const char *headroom_base(const Decision *decision, const Evidence *evidence)
+{
+    const char *which = decision->verdict == VERDICT_STALE ? "the default" : "the tolerance";
+
+    if (decision->proposed || decision->verdict == VERDICT_NEEDED)
+        return decision->proposed ? decision->proposed : decision->finding->value;
+    return evidence->headroom < 1 ? interned("%s %.3g", which, evidence->need / (1 - evidence->headroom)) : which;
+}
+
 char *describe_evidence(const Decision *decision, const Evidence *evidence)
 {
     const double headroom = evidence->headroom;
@@ -41,12 +52,43 @@ char *describe_evidence(const Decision *decision, const Evidence *evidence)
     else
         g_string_assign(text, evidence->result == RESULT_NOT_APPLICABLE ? "does not apply" : "no evidence");
     if (!isnan(headroom) && !evidence->need_measured)
-        g_string_append_printf(text, ", also at %.3g, the least that was tried; headroom at least %.0f%%",
-                               evidence->need, floor(headroom * 100 + 1e-6));
+        g_string_append_printf(text, ", also at %.3g, the least that was tried; headroom at least %.0f%% of %s",
+                               evidence->need, floor(headroom * 100 + 1e-6), headroom_base(decision, evidence));
     else if (!isnan(headroom))
-        g_string_append_printf(text, ", needs %.3g, headroom %.0f%%%s", evidence->need, floor(headroom * 100 + 0.5),
+        g_string_append_printf(text, ", needs %.3g, headroom %.0f%% of %s%s", evidence->need,
+                               floor(headroom * 100 + 0.5), headroom_base(decision, evidence),
                                headroom_is_thin(headroom) ? " (thin)" : "");
     return g_string_free(text, FALSE);
+}
+
+/* By the words with which a hold begins, or that it quotes. The first that fits counts. */
+static const struct {
+    const char *words, *step;
+} liftings[] = {
+    {"it is vendored code", "name its directory on the command line, or match it with the key `own`"},
+    {"it is off on purpose: the build", "take it out of that condition; until then a build with the other setting "
+                                        "runs it"},
+    {"it is off on purpose", "take those words out, and say in its comment what fails"},
+    {"it is stricter than", "loosen it past the default; as it stands it hides nothing"},
+    {"it was removed once", "commit a line `// unskip: retry` above it"},
+    {"it is its author's bound", "commit a line `// unskip: retry` above it"},
+    {"its cleanup was declined", "run `unskip fix`, which does not go by the bot's pull requests"},
+    {"`sdk.examine_through`", "raise `sdk.examine_through` in .unskip.yaml"},
+    {"`sdk.keep_recent`", "lower `sdk.keep_recent` in .unskip.yaml, or wait for the next SDK upgrades"},
+    {"clone lacks", "fetch all of the history: `git fetch --unshallow`, or `git fetch --refetch --no-filter`"},
+};
+
+static const char *how_to_lift(const Finding *finding, const char *hold)
+{
+    if (finding->kept)
+        return "delete the `unskip: keep` mark, once its reason no longer holds";
+    if (g_strcmp0(hold, finding->rule->hold) == 0)
+        return interned("move it to where another rule than `%s` finds it, since that rule holds all it finds",
+                        finding->rule->id);
+    for (gsize i = 0; hold && i < G_N_ELEMENTS(liftings); i++)
+        if (strstr(hold, liftings[i].words))
+            return liftings[i].step;
+    return "end what its reason names";
 }
 
 const char *describe_next_step(const Decision *decision)
@@ -64,10 +106,8 @@ const char *describe_next_step(const Decision *decision)
         return interned("report the failure to the SDK's vendor, and sweep again with the next release%s", help);
     if (decision->help)
         return decision->help;
-    if (finding->kept)
-        return "once its reason no longer holds, delete the `unskip: keep` mark to have it examined";
     if (finding->hold || decision->verdict == VERDICT_HELD)
-        return "leave it, or lift the hold to have it examined";
+        return interned("to lift the hold, %s", how_to_lift(finding, finding->hold ? finding->hold : decision->reason));
     if (finding->obstacle)
         return "no run can prove it as it is written: try its removal by hand";
     return decision->verdict ? interned("`unskip explain %s` lists its runs", finding->id)

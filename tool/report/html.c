@@ -1,6 +1,9 @@
 /* One self-contained page: the template page.html, filled with its style, its script and the report as data.
- * page.js describes the data, and draws it. Where scripts are turned off, the page shows the text report. */
+ * script/types.d.ts describes the data, and the modules beside it draw it.
+ * Where scripts are turned off, the page shows the text report. */
 #include "tool/base/embedded.h"
+#include "tool/frameworks/gtest.h"
+#include "tool/kinds/kind.h"
 #include "tool/report/pieces.h"
 #include "tool/report/report.h"
 #include "tool/sites/site.h"
@@ -50,11 +53,16 @@ static json_t *finding_data(const Decision *decision)
 {
     json_t *item = report_finding(decision);
     g_autofree char *change = decision_cleans(decision) ? describe_change(decision) : NULL;
+    g_autofree char *unprefixed = kind_enabled_name(decision->finding);
+    g_autofree char *enabled = gtest_enabled_name(unprefixed);
     const char *key = NULL;
     json_t *value = NULL;
     void *next = NULL;
 
     json_object_set_new(item, "change", json_text(change));
+    json_object_set_new(item, "narrowing", json_text(decision->narrowing));
+    json_object_set_new(item, "enabled_name",
+                        json_text(g_str_equal(enabled, decision->finding->name) ? NULL : enabled));
     json_object_set_new(item, "help", json_text(describe_next_step(decision)));
     json_object_set_new(item, "obstacle", json_text(decision->finding->obstacle));
     EACH_IN (const Evidence, evidence, decision->evidence) {
@@ -102,6 +110,34 @@ static void add_findings(json_t *data, const Report *report)
     json_object_set_new(data, "sources", files);
 }
 
+/* Lifetimes that the page cannot tell apart are one item, with a count. */
+static json_t *trend_data(const Trend *trend)
+{
+    g_autoptr(json_t) known = json_object();
+    json_t *data = report_trend_json(trend);
+    json_t *lifetimes = json_array();
+
+    EACH_IN (const Lifetime, lifetime, trend->lifetimes) {
+        const Finding *finding = lifetime->finding;
+        g_autoptr(json_t) item =
+            json_pack("{s:s, s:o, s:o, s:o, s:s?, s:s?}", "kind", kind_names[finding->kind], "file",
+                      json_text(finding->file), "providers", json_texts(finding->providers), "owners",
+                      json_texts(finding->owners), "from", lifetime->from, "until", lifetime->until);
+        g_autofree char *key = json_dumps(item, JSON_COMPACT);
+
+        if (!json_object_get(known, key)) {
+            json_object_set(known, key, item);
+            json_array_append(lifetimes, item);
+        }
+
+        json_t *group = json_object_get(known, key);
+        json_object_set_new(group, "count", json_integer(json_integer_value(json_object_get(group, "count")) + 1));
+    }
+    json_object_set_new(data, "lifetimes", lifetimes);
+    json_object_set_new(data, "end", json_text(trend->end));
+    return data;
+}
+
 static json_t *provenance_data(const Provenance *provenance)
 {
     return json_pack("{s:o, s:o, s:o, s:o, s:o, s:i}", "repository", json_text(provenance->repository), "url",
@@ -122,10 +158,24 @@ static char *page_data(const Report *report)
                   (json_int_t)(report->unfiltered->len - report->decisions->len));
 
     add_findings(data, report);
+    if (report->trend && report->trend->periods->len)
+        json_object_set_new(data, "trend", trend_data(report->trend));
 
     g_autofree char *text = json_dumps(data, JSON_COMPACT | JSON_REAL_PRECISION(6));
     g_auto(GStrv) parts = g_strsplit(text, "<", -1);
     return g_strjoinv("\\u003c", parts);
+}
+
+/* A page that is one file cannot import, so the modules are joined in one scope, each after those that it needs. */
+static char *joined_script(void)
+{
+    static const char *const modules[] = {"elements", "model",   "charts", "trend",
+                                          "filters",  "finding", "views",  "main"};
+    g_autoptr(GString) text = g_string_new("\"use strict\";\n");
+
+    for (gsize i = 0; i < G_N_ELEMENTS(modules); i++)
+        g_string_append(text, embedded_text(interned("tool/report/script/%s.js", modules[i])));
+    return pattern_replace(PATTERN("(?m)^import [^;]*;\\n|^export "), text->str, "");
 }
 
 /* For the page's content security policy, which lets no other script run. */
@@ -174,7 +224,7 @@ static void fill(GString *out, const char *template, const Slot *slots)
 void report_html(GString *out, const Report *report)
 {
     const Provenance *provenance = report->provenance;
-    const char *script = embedded_text("tool/report/page.js");
+    g_autofree char *script = joined_script();
     g_autofree char *hash = script_hash(script);
     g_autofree char *data = page_data(report);
     g_autofree char *plain = plain_report(report);

@@ -1,6 +1,6 @@
 /* A file is rewritten for all of its findings at once and then formatted, so the diff does not say which finding
  * caused a line. A removed line belongs to the nearest changed findings, and an added line goes with the removed one
- * that it resembles most. */
+ * that it resembles most. What a narrowing or a note adds goes with the code that it stands around. */
 #include "tool/report/pieces.h"
 
 #include "tool/git/repo.h"
@@ -65,6 +65,24 @@ static json_t *nearest_ids(const GPtrArray *decisions, guint line, gboolean adde
     return ids;
 }
 
+/* The finding at a line that stays, and so may have been narrowed or annotated; NULL if there is none. */
+static json_t *staying_ids(const GPtrArray *decisions, guint line)
+{
+    const Decision *nearest = NULL;
+    guint best = OUTSIDE_ITS_TEST;
+
+    EACH (const Decision, decision, decisions) {
+        const gboolean stays = decision->narrowing || decision->verdict == VERDICT_NEEDED;
+        const guint distance = stays ? distance_to_finding(decision->finding, line) : G_MAXUINT;
+
+        if (distance < best || (distance == best && nearest && decision->narrowing)) {
+            nearest = decision;
+            best = distance;
+        }
+    }
+    return nearest ? json_pack("[s]", nearest->finding->id) : NULL;
+}
+
 /* How many bytes two texts share at their beginnings and ends. */
 static gsize likeness(const char *a, const char *b)
 {
@@ -81,26 +99,95 @@ static gsize likeness(const char *a, const char *b)
     return head + tail;
 }
 
-/* The ids of the line among `removed` that is most like `text`; NULL if nothing was removed. */
-static json_t *replaced_ids(const GPtrArray *removed, const char *text)
+static const char *text_of(const json_t *line)
 {
-    json_t *ids = NULL;
+    return json_string_value(json_array_get(line, LINE_TEXT));
+}
+
+static guint number_of(const json_t *line)
+{
+    return (guint)json_integer_value(json_array_get(line, LINE_NUMBER));
+}
+
+static char sign_of(const json_t *line)
+{
+    return *json_string_value(json_array_get(line, LINE_SIGN));
+}
+
+/* The line among `removed` that is most like `line`; NULL if nothing was removed. */
+static const json_t *replaced_by(const GPtrArray *removed, const json_t *line)
+{
+    const json_t *replaced = NULL;
     gsize best = 0;
 
-    EACH (const json_t, line, removed) {
-        const gsize score = likeness(json_string_value(json_array_get(line, LINE_TEXT)), text);
+    EACH (const json_t, old, removed) {
+        const gsize score = likeness(text_of(old), text_of(line));
 
-        if (!ids || score > best) {
-            ids = json_array_get(line, LINE_IDS);
+        if (!replaced || score > best) {
+            replaced = old;
             best = score;
         }
     }
-    return json_incref(ids);
+    return replaced;
 }
 
-static void add_hunk(json_t *lines, git_patch *patch, size_t hunk, const GPtrArray *decisions)
+/* Whether it is an added line that belongs with the code after it. */
+static gboolean leads(const json_t *line)
+{
+    return sign_of(line) == '+' &&
+           pattern_in(PATTERN("\\A\\s*(?:#(?!\\s*(?:else|elif|endif)\\b)|//|/\\*)"), text_of(line));
+}
+
+/* Where the first code from `index` on stood before the cleanup. */
+static guint old_place_of_code(const json_t *lines, size_t index, const GPtrArray *removed)
+{
+    while (index + 1 < json_array_size(lines) && leads(json_array_get(lines, index)))
+        index++;
+
+    const json_t *code = json_array_get(lines, index);
+    const json_t *old = sign_of(code) == '+' ? replaced_by(removed, code) : code;
+    return old ? number_of(old) : number_of(code) + 1;
+}
+
+/* Gives the added lines of a file their ids. */
+static void assign_added(const json_t *lines, const GPtrArray *decisions)
 {
     g_autoptr(GPtrArray) removed = g_ptr_array_new(); /* since the last unchanged line */
+    g_autoptr(json_t) opener = NULL;                  /* the ids of the added #if that is open */
+    gboolean closing = FALSE;                         /* its #else has been passed */
+
+    for (size_t i = 0; i < json_array_size(lines); i++) {
+        json_t *line = json_array_get(lines, i);
+
+        if (sign_of(line) == '-')
+            g_ptr_array_add(removed, line);
+        else if (sign_of(line) == ' ')
+            g_ptr_array_set_size(removed, 0);
+        if (sign_of(line) != '+')
+            continue;
+
+        const json_t *old = replaced_by(removed, line);
+        json_t *ids = leads(line) ? staying_ids(decisions, old_place_of_code(lines, i, removed)) : NULL;
+        if (ids && pattern_in(PATTERN("\\A\\s*#\\s*if"), text_of(line))) {
+            json_decref(opener);
+            opener = json_incref(ids);
+        }
+        closing |= opener && pattern_in(PATTERN("\\A\\s*#\\s*(?:else|endif)"), text_of(line));
+        if (!ids && closing)
+            ids = json_incref(opener);
+        if (!ids)
+            ids = old ? json_incref(json_array_get(old, LINE_IDS)) : nearest_ids(decisions, number_of(line) + 1, TRUE);
+        json_array_set_new(line, LINE_IDS, ids);
+        if (pattern_in(PATTERN("\\A\\s*#\\s*endif"), text_of(line))) {
+            g_clear_pointer(&opener, json_decref);
+            closing = FALSE;
+        }
+    }
+}
+
+/* An added line has the number of the old line before it. */
+static void add_hunk(json_t *lines, git_patch *patch, size_t hunk, const GPtrArray *decisions)
+{
     const git_diff_line *line = NULL;
     guint number = 0;
 
@@ -110,22 +197,12 @@ static void add_hunk(json_t *lines, git_patch *patch, size_t hunk, const GPtrArr
 
         g_autofree char *bytes = g_strchomp(g_strndup(line->content, line->content_len));
         g_autofree char *text = text_printable(bytes);
-        json_t *ids = line->origin == GIT_DIFF_LINE_ADDITION ? replaced_ids(removed, text) : NULL;
 
         number = line->old_lineno > 0 ? (guint)line->old_lineno : number;
-        if (line->origin == GIT_DIFF_LINE_CONTEXT)
-            ids = json_array();
-        else if (line->origin == GIT_DIFF_LINE_DELETION)
-            ids = nearest_ids(decisions, number, FALSE);
-        else if (!ids)
-            ids = nearest_ids(decisions, number + 1, TRUE);
-
-        json_t *item = json_pack("[s#, i, o, o]", &line->origin, 1, (int)number, json_text(text), ids);
-        json_array_append_new(lines, item);
-        if (line->origin == GIT_DIFF_LINE_DELETION)
-            g_ptr_array_add(removed, item);
-        else if (line->origin == GIT_DIFF_LINE_CONTEXT)
-            g_ptr_array_set_size(removed, 0);
+        json_array_append_new(
+            lines,
+            json_pack("[s#, i, o, o]", &line->origin, 1, (int)number, json_text(text),
+                      line->origin == GIT_DIFF_LINE_DELETION ? nearest_ids(decisions, number, FALSE) : json_array()));
     }
 }
 
@@ -148,6 +225,7 @@ json_t *pieces_of_diff(const char *diff, const GPtrArray *decisions)
         git_patch_from_diff(&patch, parsed, i);
         for (size_t hunk = 0; patch && hunk < git_patch_num_hunks(patch); hunk++)
             add_hunk(lines, patch, hunk, lists_get(by_file, path));
+        assign_added(lines, lists_get(by_file, path));
         json_array_append_new(files, json_pack("{s:o, s:o}", "file", json_text(path), "lines", lines));
     }
     return files;
