@@ -173,7 +173,8 @@ def gitea():
             return subprocess.run([*command, *words], check=True, capture_output=True, text=True).stdout
 
         admin("migrate")
-        for user in ("bot", "lead"):
+        tokens = {}
+        for user in ("bot", "lead", "guest"):
             admin(
                 "admin",
                 "user",
@@ -185,7 +186,8 @@ def gitea():
                 f"{user}@example.org",
                 "--must-change-password=false",
             )
-        token = admin("admin", "user", "generate-access-token", "-u", "bot", "--scopes", "all", "--raw").split()[-1]
+            made = admin("admin", "user", "generate-access-token", "-u", user, "--scopes", "all", "--raw")
+            tokens[user] = made.split()[-1]
         with server(*command, "web", log=home / "web.log"):
             wait_for(lambda: listening(3000))
-            yield token
+            yield tokens

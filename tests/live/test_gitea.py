@@ -6,7 +6,8 @@ import urllib.error
 import urllib.request
 
 import pytest
-from bot_checks import Bot, BotChecks
+from bot_checks import PIN, Bot, BotChecks
+from cloud import Cloud
 from project import ROOT, UNSKIP, wait_for
 
 NUMBERS = itertools.count()
@@ -15,22 +16,23 @@ NUMBERS = itertools.count()
 class Gitea:
     settings = {"forge": "gitea"}
 
-    def __init__(self, token):
-        self.token, name = token, f"app{next(NUMBERS)}"
+    def __init__(self, tokens):
+        self.tokens, self.token, name = tokens, tokens["bot"], f"app{next(NUMBERS)}"
         self.call("POST", "/user/repos", name=name, private=True, default_branch="main")
         self.repository = f"/repos/bot/{name}"
         self.url = f"http://127.0.0.1:3000/bot/{name}.git"
-        self.push_url = self.url.replace("//", f"//bot:{token}@")
+        self.push_url = self.url.replace("//", f"//bot:{self.token}@")
 
-    def call(self, method, path, **body):
+    def call(self, method, path, user="bot", **body):
         request = urllib.request.Request(
             "http://127.0.0.1:3000/api/v1" + path,
             json.dumps(body).encode(),
             method=method,
-            headers={"Authorization": f"token {self.token}", "Content-Type": "application/json"},
+            headers={"Authorization": f"token {self.tokens[user]}", "Content-Type": "application/json"},
         )
         with urllib.request.urlopen(request) as reply:
-            return json.loads(reply.read() or "null")
+            data = reply.read()
+            return json.loads(data or "null") if "json" in reply.headers.get("Content-Type", "") else data.decode()
 
     def pulls(self):
         try:
@@ -42,6 +44,12 @@ class Gitea:
 
     def comments(self, number):
         return self.call("GET", f"{self.repository}/issues/{number}/comments")
+
+    def comment(self, number, text, user="lead"):
+        self.call("POST", f"{self.repository}/issues/{number}/comments", user, body=text)
+
+    def edit(self, number, body):
+        self.call("PATCH", f"{self.repository}/pulls/{number}", "lead", body=body)
 
     def close(self, number):
         self.call("PATCH", f"{self.repository}/pulls/{number}", state="closed")
@@ -76,6 +84,50 @@ class TestGitea(BotChecks):
             "cleanup",
             "lead",
         )
+
+
+@pytest.mark.parametrize("in_stretches", [False, True])
+def test_a_review_from_the_first_proposal_to_the_next_sdk(project, forge, in_stretches):
+    for user, permission in (("lead", "write"), ("guest", "read")):
+        forge.call("PUT", f"{forge.repository}/collaborators/{user}", permission=permission)
+    if in_stretches:  # with a token that is no administrator's
+        forge.token = forge.tokens["lead"]
+    cloud, jobs = Cloud(project), project.outside / "jobs"
+    project.write("sdk.txt", "2.31")
+    project.write(".github/CODEOWNERS", f"*.cc @{'bot' if in_stretches else 'lead'}\n")
+    project.models(*"abc", mended="abc", bot=forge.settings, sdk=PIN, policy={"repeats": 1},
+                   targets=[cloud.target()] if in_stretches else None)
+    ids = {name: finding["id"] for name, finding in project.by_name("scan").items()}
+    bot = Bot(project, forge)
+    bot.publish()
+
+    def run():
+        if not in_stretches:
+            return bot.run().stdout
+        cloud.behave()
+        done = bot.run("--export", jobs, "--state=../state")
+        while cloud.run_exported(jobs):
+            done = bot.stretch("import", jobs, "--state=../state")
+        return done.stdout
+
+    assert "Opened" in run() and bot.listed() == ""
+    assert len(forge.call("GET", f"{forge.repository}/pulls/1")["requested_reviewers"]) == 1
+    page = forge.call("POST", "/markdown", Text=bot.latest()["body"], Mode="gfm")
+    assert page.count('type="checkbox"') == 3 and "form=" not in page
+
+    bot.tick("a", False)
+    forge.comment(1, f"unskip: keep {ids['c']}", "guest")
+    forge.call("POST", f"{forge.repository}/pulls/1/reviews", "bot" if in_stretches else "lead", event="COMMENT",
+               comments=[{"path": "models.cc", "old_position": 14, "body": f"unskip: keep {ids['b'][:6]} it is slow"}])
+    assert "Updated" in run() and bot.listed() == "ab" and bot.boxes() == {"c": True, "a": False, "b": False}
+
+    forge.merge(1)
+    assert "Nothing to do" in run() and len(forge.pulls()) == 1 and bot.listed("main") == "ab"
+    reviewer = project.clone("reviewer", source=forge.push_url)
+    assert "stale: c" in reviewer.unskip("explain", ids["c"]).stdout
+
+    bot.pin("2.32")
+    assert "Opened" in run() and bot.listed() == "" and len(forge.pulls()) == 2
 
 
 def test_the_fixture_gets_one_pull_request(project, forge):

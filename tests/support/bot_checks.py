@@ -1,6 +1,11 @@
 """The bot's life cycle on any forge. A test class mixes these in, and gives a `forge` fixture with `url`, `token`,
-`settings`, pulls(), merge(number), close(number) and comments(number)."""
+`settings`, pulls(), merge(number), close(number), edit(number, body), comment(number, text, user) and
+comments(number). The user `lead` may push, and `guest` may not."""
+import re
+
 import pytest
+
+JOB_TOKEN = "the-ci-jobs-token"
 
 
 class Bot:
@@ -13,13 +18,16 @@ class Bot:
 
     def run(self, *flags, **options):
         """Each run starts from a new shallow clone, as in CI."""
+        return self.stretch("bot", *flags, **options)
+
+    def stretch(self, *words, **options):
         self.runs = getattr(self, "runs", 0) + 1
         self.clone = self.project.clone(f"ci{self.runs}", "--depth=1", source=self.forge.push_url)
         self.clone.git("remote", "set-url", "origin", self.forge.url)
         done = self.clone.unskip(
-            "bot",
-            *flags,
-            env={"UNSKIP_TOKEN": self.forge.token, "CI_URL": f"https://ci:{self.forge.token}@example"},
+            *words,
+            env={"UNSKIP_TOKEN": self.forge.token, "CI_URL": f"https://ci:{self.forge.token}@example",
+                 "CI_JOB_TOKEN": JOB_TOKEN, "ACTIONS_RUNTIME_TOKEN": JOB_TOKEN, "CI_CLONE": f"ci:{JOB_TOKEN}@host"},
             **options,
         )
         assert self.forge.token not in done.stdout + done.stderr
@@ -27,6 +35,35 @@ class Bot:
 
     def tip(self):
         return self.project.git("ls-remote", "origin", "refs/heads/unskip/cleanup")[:40]
+
+    def latest(self):
+        return max(self.forge.pulls(), key=lambda pull: pull["number"])
+
+    def boxes(self):
+        """Maps each model in the latest pull request to whether it is ticked."""
+        found = re.findall(r"(?m)^- \[(.)\] <!--.*?-->`(?:Unlist )?(\w+)`", self.latest()["body"])
+        return {name: tick == "x" for tick, name in found}
+
+    def tick(self, name, ticked):
+        """As a browser does it, which also sends CRLF."""
+        pull = self.latest()
+        box = rf"(?m)^- \[.\]( <!--.*?-->`(?:Unlist )?{name}`)"
+        body = re.sub(box, rf"- [{'x' if ticked else ' '}]\1", pull["body"])
+        self.forge.edit(pull["number"], re.sub(r"\r?\n", "\r\n", body))
+
+    def listed(self, branch="unskip/cleanup"):
+        """The models that are still listed as broken on one of the remote's branches."""
+        self.project.git("fetch", "-q", "origin", branch)
+        return "".join(re.findall(r'"(\w+)", "differs"', self.project.git("show", "FETCH_HEAD:models.cc")))
+
+    def pin(self, version):
+        self.project.git("pull", "-q", "--ff-only", "origin", "main")
+        self.project.write("sdk.txt", version)
+        self.project.commit(f"Take SDK {version}")
+        self.publish()
+
+
+PIN = {"pin": {"file": "sdk.txt", "pattern": "[0-9.]+"}}
 
 
 class BotChecks:
@@ -95,7 +132,7 @@ class BotChecks:
         bot.publish()
         bot.run()
         files = [project.outside / "seen", *(path for path in bot.clone.path.rglob("*") if path.is_file())]
-        assert b"UNSKIP_BUILD_DIR" in files[0].read_bytes()
+        assert b"UNSKIP_BUILD_DIR" in files[0].read_bytes() and JOB_TOKEN.encode() not in files[0].read_bytes()
         assert not [
             path for path in files if forge.token.encode() in path.read_bytes() and ".git/logs" not in str(path)
         ]  # the test's own clone command is in the reflog

@@ -1,8 +1,15 @@
 """A loopback server that gives GitHub's or GitLab's documented replies, over a real bare repository."""
 import json
 import threading
+from datetime import datetime, timezone
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import parse_qs, urlencode, urlsplit
+
+USERS = {"bot": (1, "write", 40), "lead": (42, "write", 30), "guest": (7, "read", 20), "owner": (9, "admin", 50)}
+
+
+def now():
+    return datetime.now(timezone.utc).isoformat()
 
 
 class FakeForge:
@@ -48,12 +55,22 @@ class FakeForge:
     def comments(self, number):
         return self.items[number - 1]["comments"]
 
+    def comment(self, number, text, user="lead"):
+        comments, author = self.comments(number), {"id": USERS[user][0], "login": user, "username": user}
+        comments.append({"id": len(comments), "body": text, "created_at": now(), "user": author, "author": author})
+
+    def edit(self, number, body):
+        self.items[number - 1]["body"] = body
+
     def close(self, number):
-        self.items[number - 1].update(state="closed", sha=self.head())
+        self.items[number - 1].update(state="closed", sha=self.head(), closed_at=now())
 
     def merge(self, number):
+        """A squash whose message is the title alone."""
         self.items[number - 1].update(state="merged", sha=self.head())
-        self.project.git("-C", self.bare, "branch", "-f", "main", "unskip/cleanup")
+        tree = self.project.git("-C", self.bare, "merge-tree", "--write-tree", "main", "unskip/cleanup")
+        commit = self.project.git("-C", self.bare, "commit-tree", tree, "-p", "main", "-m", "Clean up")
+        self.project.git("-C", self.bare, "branch", "-f", "main", commit)
 
     def head(self):
         return self.project.git("-C", self.bare, "rev-parse", "-q", "--verify", "unskip/cleanup", status=None)
@@ -68,6 +85,8 @@ class FakeForge:
                 "description": item["body"],
                 "sha": sha,
                 "web_url": f"{self.origin}/mr/{item['number']}",
+                "closed_at": item.get("closed_at"),
+                "reviewers": [{"id": number} for number in item["reviewers"]],
                 "source_project_id": 7,
                 "target_project_id": 7,
             }
@@ -77,6 +96,7 @@ class FakeForge:
             "merged_at": "2025-01-01T00:00:00Z" if item["state"] == "merged" else None,
             "title": item["title"],
             "body": item["body"],
+            "closed_at": item.get("closed_at"),
             "html_url": f"{self.origin}/pull/{item['number']}",
             "head": {"ref": "unskip/cleanup", "sha": sha, "repo": {"id": 7}},
             "base": {"ref": "main", "repo": {"id": 7}},
@@ -94,7 +114,7 @@ class FakeForge:
         ):
             return 401, {"message": f"Bad credentials: {headers.get('Authorization') or headers['PRIVATE-TOKEN']}"}, {}
         if url.path == "/api/users" and not github:
-            return 200, [{"id": 42, "username": query["username"]}], {}
+            return 200, [{"id": USERS[query["username"]][0], "username": query["username"]}], {}
         if self.name != "team/app" and url.path.startswith("/api/repos/team/app"):
             moved = self.origin + target.replace("/repos/team/app", "/repositories/7")
             return 301 if method == "GET" else 307, {"message": "Moved Permanently"}, {"Location": moved}
@@ -110,14 +130,23 @@ class FakeForge:
             return 200, {"id": 7, "full_name": self.name}, {}
         if len(parts) == 1:
             return self.list(url.path, query) if method == "GET" else self.create(body, text)
+        if parts[0] == "collaborators":
+            return 200, {"permission": USERS[parts[1]][1]}, {}
+        if parts[0] == "members":
+            return 200, [{"id": number, "access_level": level} for number, _, level in USERS.values()], {}
         item = self.items[int(parts[1]) - 1]
+        if len(parts) == 3 and method == "GET":
+            return 200, [] if parts[0] == "pulls" else item["comments"], {}
         if len(parts) == 3:
             if parts[2] in ("comments", "notes"):
-                item["comments"].append(body["body"])
+                self.comment(item["number"], body["body"], "bot")
             return 201, {}, {}
+        if method == "GET":
+            return 200, self.show(item), {}
         if method != ("PATCH" if github else "PUT"):
             return 405, {}, {}
-        item.update(title=body.get("title", item["title"]), body=text)
+        item.update(title=body.get("title", item["title"]), body=text or item["body"],
+                    reviewers=body.get("reviewer_ids", item["reviewers"]))
         if body.get("state") == "closed" if github else body.get("state_event") == "close":
             self.close(item["number"])
         return 200, self.show(item), {}
@@ -144,6 +173,7 @@ class FakeForge:
         if not self.head() or any(item["state"] == "open" for item in self.items):
             return 422 if self.kind == "github" else 409, {"message": "A pull request already exists"}, {}
         self.items.append(
-            {"number": len(self.items) + 1, "state": "open", "title": request["title"], "body": text, "comments": []}
+            {"number": len(self.items) + 1, "state": "open", "title": request["title"], "body": text, "comments": [],
+             "reviewers": request.get("reviewer_ids", [])}
         )
         return 201, self.show(self.items[-1]), {}

@@ -162,6 +162,11 @@ static gboolean merge_back(const Config *config, const Repo *repo, const git_oid
     if (!narrowed && find_like(today, NULL, finding))
         return fail(error, STATUS_BAD_INPUT, "%s: %s is there already", path, finding->name);
 
+    /* A neighbour that is back already would otherwise look like a conflict. */
+    EACH (const Finding, other, scan->findings)
+        if (g_strcmp0(g_hash_table_lookup(values, other->id), "") == 0 && find_like(today, NULL, other))
+            g_hash_table_remove(values, other->id);
+
     g_autoptr(GPtrArray) cleanups = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     /* The trailers do not say in which way a tolerance got its default. */
     for (Fallback fallback = FALLBACK_GUESSED; fallback <= FALLBACK_WRITTEN; fallback++)
@@ -189,15 +194,22 @@ static gboolean merge_back(const Config *config, const Repo *repo, const git_oid
            merge_renames_back(config, &earlier, tip, &(RenamePair){all_renames, other_renames}, restoration, error);
 }
 
-Restoration *restore_prepare(const Config *config, const Repo *repo, const git_oid *tip, const char *id, GError **error)
+gboolean restore_find_removal(const Repo *repo, const git_oid *from, const char *id, git_oid *removal)
 {
-    g_autoptr(Restoration) restoration = g_new0(Restoration, 1);
     g_autofree char *escaped = pattern_escape(id);
     g_autofree char *expression = g_strconcat("(?m)^[ \\t]*Unskip-(?:Removed|Tightened|Narrowed): ", escaped, NULL);
     g_autoptr(Pattern) trailer = pattern_new(expression, NULL);
+
+    return commit_search(repo, from, trailer, removal);
+}
+
+Restoration *restore_prepare(const Config *config, const Repo *repo, const git_oid *from, const git_oid *tip,
+                             const char *id, GError **error)
+{
+    g_autoptr(Restoration) restoration = g_new0(Restoration, 1);
     g_autoptr(git_commit) removal = NULL;
 
-    if (!commit_search(repo, tip, trailer, &restoration->removal) ||
+    if (!restore_find_removal(repo, from, id, &restoration->removal) ||
         git_commit_lookup(&removal, repo->git, &restoration->removal) != 0)
         return NULL;
 

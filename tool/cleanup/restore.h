@@ -9,8 +9,12 @@ typedef struct {
     GArray *files; /* NewFile: its own, and those that spell its name */
 } Restoration;
 
-/* `id` may be the beginning of one. Returns NULL, with no error, if no commit reachable from `tip` removed it. */
-Restoration *restore_prepare(const Config *config, const Repo *repo, const git_oid *tip, const char *id,
-                             GError **error);
+/* The newest commit reachable from `from` that removed, tightened or narrowed the finding. */
+gboolean restore_find_removal(const Repo *repo, const git_oid *from, const char *id, git_oid *removal);
+
+/* The files are those of `tip`. `id` may be the beginning of one. Returns NULL, with no error, if no commit reachable
+ * from `from` removed it. */
+Restoration *restore_prepare(const Config *config, const Repo *repo, const git_oid *from, const git_oid *tip,
+                             const char *id, GError **error);
 void restoration_free(Restoration *restoration);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Restoration, restoration_free)

@@ -1,97 +1,143 @@
-/* `unskip bot`: sweeps the base branch, and keeps one pull request current. */
-#include "tool/cli/provenance.h"
-#include "tool/cli/sweeping.h"
-#include "tool/forge/proposal.h"
-#include "tool/git/command.h"
+/* `unskip bot`: reads what reviewers have answered, sweeps the base branch, and keeps one pull request current. */
+#include "tool/cli/publish.h"
 #include "tool/git/commit.h"
 
-enum { ROOM_FOR_LATER_MARKERS = 400 };
+enum { MOST_SWEEPS = 3 };
 
-static gboolean publish(const Cli *cli, Proposal *proposal, const Sweep *sweep, const git_oid *tip, GError **error)
+static void published_clear(Published *published)
 {
-    g_autoptr(GPtrArray) ids = g_ptr_array_new();
-    g_autofree char *title = describe_cleanup(sweep->decisions);
-
-    EACH (const FileEdit, edit, sweep->edits)
-        g_ptr_array_extend(ids, edit->changes, NULL, NULL);
-
-    g_autofree char *marker = proposal_marker(git_oid_tostr_s(tip), ids);
-    g_autoptr(GString) body = g_string_new(marker);
-    g_auto(Provenance) provenance = provenance_of(cli, sweep->decisions);
-    report_markdown(body, &(Report){.decisions = sweep->decisions,
-                                    .provenance = &provenance,
-                                    .verified = TRUE,
-                                    .applied = TRUE,
-                                    .limit = proposal->forge->kind->body_limit - ROOM_FOR_LATER_MARKERS});
-    return proposal_publish(proposal, title, body->str, error);
+    g_clear_pointer(&published->proposal, proposal_free);
+    g_clear_pointer(&published->answers, answers_free);
+    g_clear_pointer(&published->holds, g_hash_table_unref);
+    g_clear_pointer(&published->scan, scan_free);
+    g_clear_pointer(&published->declined, g_hash_table_unref);
 }
 
-static gboolean propose(const Cli *cli, const Remote *remote, Proposal *proposal, const Sweep *sweep,
-                        const git_oid *old, GError **error)
-{
-    const char *branch = proposal->forge->branch;
-    git_oid new;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Published, published_clear)
 
-    if (sweep->degraded)
-        return fail(error, STATUS_OUTSIDE_FAILED,
-                    "a target failed, so the branch and the pull request stay as they are");
-    if (!sweep->edits->len)
-        return proposal_withdraw(proposal, error);
-    if (!sweeping_commit(cli, sweep, &new, error))
-        return FALSE;
-    if (commit_is_current(cli->repo, old, &new, &sweep->workspace->commit))
-        return publish(cli, proposal, sweep, old, error);
-    if (!cli->dry_run && !remote_push(remote, branch, old, &new, error))
-        return FALSE;
-    cli_say(cli, "%s %u commit%s to %s", cli->dry_run ? "Would push" : "Pushed", sweeping_count_commits(sweep),
-            plural(sweeping_count_commits(sweep)), branch);
-    return publish(cli, proposal, sweep, &new, error);
+/* Commits of `unskip restore` on top of the open pull request are rejections. Any other is a person's own work. */
+static void read_branch(const Repo *repo, const git_oid *base, Published *published)
+{
+    const Pull *open = published->proposal->open;
+    git_oid top = published->tip;
+
+    for (const char *id; open && (id = commit_pass_restoration(repo, &top));)
+        holds_set(published->holds, (Hold){id, answers_rejection(open->number), intern("put back with unskip restore"),
+                                           published->pinned, intern(HOLD_ANY_MARK), NULL, open->number});
+    if (!commit_find_foreign(repo, &top, base, &published->foreign) ||
+        proposal_ended_at(published->proposal, git_oid_tostr_s(&published->tip)))
+        published->foreign = (git_oid){0};
 }
 
-static gboolean keep_current(Cli *cli, Workspace *workspace, const Remote *remote, Proposal *proposal, GError **error)
+static gboolean read_published(const Cli *cli, const Remote *remote, Forge *forge, const git_oid *base,
+                               Published *published, GError **error)
 {
-    g_autoptr(GPtrArray) everything = cli_paths(cli, error);
-    const Forge *forge = proposal->forge;
-    git_oid old;
-    git_oid foreign;
-
-    if (!remote_fetch(remote, forge->base, &workspace->commit, error) ||
-        !remote_fetch(remote, forge->branch, &old, error))
+    published->pinned = holds_pinned(cli->config, cli->repo, base);
+    published->holds = holds_new();
+    holds_read_trailers(published->holds, cli->config, cli->repo, base);
+    if (!(published->proposal = proposal_read(forge, cli->dry_run, error)) ||
+        !(published->answers = answers_read(published->proposal, published->pinned, published->holds, error)) ||
+        !remote_fetch(remote, forge->branch, &published->tip, error))
         return FALSE;
-    if (git_oid_is_zero(&workspace->commit))
-        return fail(error, STATUS_BAD_INPUT, "the remote %s has no branch %s", remote->name, forge->base);
-    if (commit_find_foreign(cli->repo, &old, &workspace->commit, &foreign) &&
-        !proposal_ended_at(proposal, git_oid_tostr_s(&old)))
-        return proposal_pause(proposal, git_oid_tostr_s(&foreign), error);
-    if (proposal_is_foreign(proposal)) {
-        cli_say(cli, "%s is not unskip's pull request, so unskip leaves it alone", proposal->open->url);
+    read_branch(cli->repo, base, published);
+    return (published->declined = sweeping_declined(cli, published->holds, base, &published->scan, error)) &&
+           (cli->dry_run || holds_save(published->holds, cli->repo, error));
+}
+
+/* Sets `stops` if the branch or the pull request is a person's. */
+static gboolean leave_alone(const Cli *cli, const Published *published, gboolean *stops, GError **error)
+{
+    Proposal *proposal = published->proposal;
+
+    *stops = !git_oid_is_zero(&published->foreign) || proposal_is_foreign(proposal);
+    if (git_oid_is_zero(&published->foreign)) {
+        if (*stops)
+            cli_say(cli, "%s is not unskip's pull request, so unskip leaves it alone", proposal->open->url);
         return TRUE;
     }
 
-    g_autoptr(Sweep) sweep = sweeping_run(cli, workspace, everything, proposal->declined, TRUE, error);
-    if (!sweep || !propose(cli, remote, proposal, sweep, &old, error))
-        return FALSE;
-
-    g_autoptr(GString) diff = sweeping_diff(sweep);
-    return cli->format->write == report_text ||
-           cli_report(cli,
-                      (Report){.decisions = sweep->decisions, .verified = TRUE, .applied = TRUE, .diff = diff->str},
-                      error);
+    const gboolean paused = proposal_pause(proposal, git_oid_tostr_s(&published->foreign), error);
+    cli_say(cli, "%s", g_strchomp(proposal->log->str));
+    return paused;
 }
 
-static gboolean run(Cli *cli, GError **error)
+/* A sweep that goes on from its bundles stays on the commit that it began with. */
+static gboolean fetch_base(const Cli *cli, const Remote *remote, const char *branch, git_oid *base, GError **error)
 {
-    g_autoptr(GHashTable) secrets = NULL;
-    g_autofree char *url = NULL;
-    g_autoptr(Workspace) workspace = sweeping_open(cli, &secrets, error);
-    g_autoptr(Forge) forge = workspace ? sweeping_forge(cli, secrets, &url, error) : NULL;
+    if (!remote_fetch(remote, branch, base, error))
+        return FALSE;
+    if (git_oid_is_zero(base))
+        return fail(error, STATUS_BAD_INPUT, "the remote %s has no branch %s", remote->name, branch);
+    if (git_oid_is_zero(&cli->begun_at))
+        return TRUE;
+    *base = cli->begun_at;
+    return remote_fetch_commit(remote, base, error);
+}
+
+static gboolean has_declined_change(const Sweep *sweep, GHashTable *declined)
+{
+    EACH (const FileEdit, edit, sweep->edits)
+        EACH (const char, id, edit->changes)
+            if (g_hash_table_contains(declined, id))
+                return TRUE;
+    return FALSE;
+}
+
+static gboolean conclude(const Cli *cli, const Remote *remote, const Published *published, const Sweep *sweep,
+                         GError **error)
+{
+    g_autoptr(GString) diff = sweeping_diff(sweep);
+    const gboolean done = publish(cli, remote, published, sweep, error);
+
+    if (published->proposal->log->len)
+        cli_say(cli, "%s", g_strchomp(published->proposal->log->str));
+    return done &&
+           (cli->format->write == report_text ||
+            cli_report(cli,
+                       (Report){.decisions = sweep->decisions, .verified = TRUE, .applied = TRUE, .diff = diff->str},
+                       error));
+}
+
+/* A sweep may take hours, so the forge is read again after it. `outdated` says that a review has overtaken it. */
+static gboolean keep_current(Cli *cli, Workspace *workspace, const Remote *remote, Forge *forge, gboolean *outdated,
+                             GError **error)
+{
+    g_autoptr(GPtrArray) paths = cli_paths(cli, error);
+    g_auto(Published) before = {0};
+    g_auto(Published) after = {0};
+    gboolean stops = FALSE;
+
+    if (!paths || !fetch_base(cli, remote, forge->base, &workspace->commit, error) ||
+        !read_published(cli, remote, forge, &workspace->commit, &before, error) ||
+        !leave_alone(cli, &before, &stops, error))
+        return FALSE;
+    if (stops)
+        return TRUE;
+
+    g_autoptr(Sweep) sweep = sweeping_run(cli, workspace, paths, before.declined, TRUE, error);
+    if (!sweep || cli->waits)
+        return sweep != NULL;
+    if (!read_published(cli, remote, forge, &workspace->commit, &after, error) ||
+        !leave_alone(cli, &after, &stops, error))
+        return FALSE;
+    *outdated = !stops && has_declined_change(sweep, after.declined);
+    return stops || *outdated || conclude(cli, remote, &after, sweep, error);
+}
+
+/* The first time, it takes the tokens out of the environment into `secrets`. */
+static gboolean run_once(Cli *cli, GHashTable **secrets, gboolean *outdated, GError **error)
+{
+    g_autoptr(Workspace) workspace = sweeping_open(cli, *secrets ? NULL : secrets, error);
+    g_autoptr(Forge) forge = workspace ? sweeping_forge(cli, *secrets, error) : NULL;
     git_oid unused;
 
     if (!forge || !branch_read(cli->repo, forge->branch = cli->branch ? cli->branch : DEFAULT_BRANCH, &unused, error))
         return FALSE;
 
-    const Remote remote = {cli->repo, config_remote(cli->config), url, forge->kind->git_user,
-                           forge->same_host ? forge->token : NULL};
+    Remote remote = cli_remote(cli);
+    remote.user = forge->kind->git_user;
+    remote.token = forge->same_host ? forge->token : NULL;
+
     g_autofree char *base =
         cli->config->forge.base ? g_strdup(cli->config->forge.base) : remote_default_branch(&remote, error);
     if (!base)
@@ -99,21 +145,35 @@ static gboolean run(Cli *cli, GError **error)
     if (g_str_equal(base, forge->branch))
         return fail(error, STATUS_BAD_INPUT, "--branch: %s is the base branch, and the bot never pushes to that", base);
     forge->base = base;
+    return keep_current(cli, workspace, &remote, forge, outdated, error);
+}
 
-    g_autoptr(Proposal) proposal = proposal_read(forge, cli->dry_run, error);
-    const gboolean done = proposal && keep_current(cli, workspace, &remote, proposal, error);
-    if (proposal && proposal->log->len)
-        cli_say(cli, "%s", g_strchomp(proposal->log->str));
-    return done;
+static gboolean run(Cli *cli, GError **error)
+{
+    g_autoptr(GHashTable) secrets = NULL;
+
+    cli->hides_job_tokens = TRUE;
+    for (guint sweeps = 0; sweeps < MOST_SWEEPS; sweeps++) {
+        gboolean outdated = FALSE;
+
+        if (!run_once(cli, &secrets, &outdated, error))
+            return FALSE;
+        if (!outdated)
+            return TRUE;
+        diagnose("a reviewer has taken a change out meanwhile, so the cleanup is made anew");
+        g_clear_pointer(&cli->config, config_free);
+    }
+    return fail(error, STATUS_OUTSIDE_FAILED, "reviews overtook %d sweeps in a row; run the bot again", MOST_SWEEPS);
 }
 
 const Command command_bot = {
     "bot",
-    "",
+    "[PATH...]",
     "Fetch, sweep, push, and keep one cleanup pull request current.",
     "  UNSKIP_TOKEN=... unskip bot\n"
-    "  UNSKIP_TOKEN=... unskip bot --dry-run --branch cleanup/qnn",
+    "  UNSKIP_TOKEN=... unskip bot --dry-run --branch cleanup/qnn test/qnn\n"
+    "  UNSKIP_TOKEN=... unskip bot --export jobs    then `unskip import jobs`",
     0,
-    0,
+    G_MAXUINT,
     run,
 };

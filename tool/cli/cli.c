@@ -30,6 +30,10 @@ static void open_at(Cli *cli, const char *directory)
     g_free(cli->root);
     cli->repo = repo_open(directory, &cli->repo_error);
     cli->root = resolve(cli->repo ? cli->repo->root : directory);
+    if (cli->repo && cli->state) {
+        g_free(cli->repo->records);
+        cli->repo->records = g_canonicalize_filename(cli->state, NULL);
+    }
 }
 
 void cli_locate(Cli *cli, const char *path)
@@ -59,10 +63,7 @@ gboolean cli_require_repo(Cli *cli, GError **error)
         g_propagate_error(error, g_steal_pointer(&cli->repo_error));
         return FALSE;
     }
-    if (cli->repo && cli->state) {
-        g_free(cli->repo->records);
-        cli->repo->records = g_canonicalize_filename(cli->state, NULL);
-    }
+
     return cli->repo ||
            fail(error, STATUS_BAD_INPUT, "%s is not in a git repository, and this command needs one", cli->root);
 }
@@ -83,6 +84,14 @@ gboolean cli_load_config(Cli *cli, GError **error)
     cli->config->preset = cli->preset;
     cli->config->narrow |= cli->narrow;
     return TRUE;
+}
+
+Remote cli_remote(const Cli *cli)
+{
+    const char *name = config_remote(cli->config);
+    g_autofree char *url = repo_setting(cli->repo, interned("remote.%s.url", name));
+
+    return (Remote){.repo = cli->repo, .name = name, .url = intern(url)};
 }
 
 char *cli_relative_path(const Cli *cli, const char *path, GError **error)

@@ -1,6 +1,6 @@
 /* What all commands share: flags, the repository, the configuration and the way results are written. */
 #pragma once
-#include "tool/git/repo.h"
+#include "tool/git/command.h"
 #include "tool/model/config.h"
 #include "tool/report/report.h"
 #include "tool/scan/cache.h"
@@ -29,10 +29,11 @@ typedef struct {
     Cache *cache;
     Trend *trend; /* NULL unless it was read */
     Exchange exchange;
-    git_oid begun_at; /* the commit of the sweep that `import` goes on with; else zero */
-    gboolean waits;   /* the sweep has stopped for its bundles */
-    git_oid swept;    /* zero until a sweep has run */
-    Status status;    /* of a command that returns TRUE */
+    git_oid begun_at;          /* the commit of the sweep that `import` goes on with; else zero */
+    gboolean hides_job_tokens; /* builds and tests do not get those of the CI job either */
+    gboolean waits;            /* the sweep has stopped for its bundles */
+    git_oid swept;             /* zero until a sweep has run */
+    Status status;             /* of a command that returns TRUE */
 } Cli;
 
 struct Command {
@@ -50,6 +51,9 @@ extern const Command command_scan, command_verify, command_fix, command_edit, co
 void cli_locate(Cli *cli, const char *path);
 gboolean cli_require_repo(Cli *cli, GError **error);
 gboolean cli_load_config(Cli *cli, GError **error);
+
+/* The configured remote, with git's own credentials. Its `url` is NULL if the repository has none of that name. */
+Remote cli_remote(const Cli *cli);
 
 /* A path from the command line, relative to the root, with links resolved. */
 char *cli_relative_path(const Cli *cli, const char *path, GError **error);

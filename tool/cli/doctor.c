@@ -10,8 +10,8 @@ static void say(const char *line, gpointer cli)
 static void check_forge(const Cli *cli, Doctor *doctor, GHashTable *secrets)
 {
     g_autoptr(GError) error = NULL;
-    g_autofree char *url = NULL;
-    g_autoptr(Forge) forge = sweeping_forge(cli, secrets, &url, &error);
+
+    g_autoptr(Forge) forge = sweeping_forge(cli, secrets, &error);
     const ForgeSettings *settings = &cli->config->forge;
 
     if (!forge && !settings->kind && !settings->api_url && !settings->token_env)

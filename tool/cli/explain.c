@@ -1,16 +1,19 @@
-/* `unskip explain`: shows what the ledger has on one workaround. */
+/* `unskip explain`: shows what the ledger, or else the bot's evidence, has on one workaround. */
 #include "tool/cli/cli.h"
-#include "tool/sweep/ledger.h"
+#include "tool/cli/runs.h"
+#include "tool/git/evidence.h"
 
-static void add_run(const RunGroup *run, gpointer runs)
+/* What the bot has left on the remote, for a clone that has not swept. */
+static GPtrArray *published_verdicts(const Cli *cli, const char *id, GError **error)
 {
-    json_array_append_new(runs, json_pack("{s:i, s:i, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "sweep",
-                                          (int)run->sweep, "count", (int)run->count, "date", json_text(run->date),
-                                          "target", json_text(run->target), "device", json_text(run->device), "sdk",
-                                          json_text(run->sdk), "test", json_text(run->test), "setting",
-                                          json_text(run->setting), "purpose", json_text(run->purpose), "outcome",
-                                          json_text(run->outcome), "detail", json_text(run->detail), "command",
-                                          json_text(run->command), "log", json_text(run->log)));
+    const Remote remote = cli_remote(cli);
+    git_oid commit = {0};
+
+    if (remote.url && !remote_fetch_ref(&remote, EVIDENCE_REF, &commit, error)) {
+        g_prefix_error(error, "the ledger has no finding '%s', and the bot's evidence cannot be fetched: ", id);
+        return NULL;
+    }
+    return evidence_find(cli->repo, &commit, id);
 }
 
 static gboolean run(Cli *cli, GError **error)
@@ -26,6 +29,14 @@ static gboolean run(Cli *cli, GError **error)
     g_autoptr(GPtrArray) found = ledger_find_verdicts(ledger, id);
     if (!ledger_check(ledger, error))
         return FALSE;
+
+    const gboolean is_published = !found->len;
+    if (is_published) {
+        g_ptr_array_unref(found);
+        found = cli_load_config(cli, error) ? published_verdicts(cli, id, error) : NULL;
+    }
+    if (!found)
+        return FALSE;
     if (found->len > 1)
         return fail(error, STATUS_BAD_INPUT, "%u findings begin with '%s'; give more of the id", found->len, id);
 
@@ -34,10 +45,11 @@ static gboolean run(Cli *cli, GError **error)
         return fail(error, STATUS_BAD_INPUT,
                     "the ledger has no finding '%s'; `unskip verify` records and shows the ids", id);
 
-    json_t *runs = json_array();
     g_autoptr(GString) out = g_string_new(NULL);
-    json_object_set_new(finding, "runs", runs);
-    ledger_each_run(ledger, json_string_value(json_object_get(finding, "id")), add_run, runs);
+    if (is_published)
+        diagnose("note: this is from the bot's sweep, whose logs are in its own ledger");
+    else
+        json_object_set_new(finding, "runs", runs_of(ledger, json_string_value(json_object_get(finding, "id"))));
     if (cli->format->write == report_json) {
         g_autoptr(json_t) root = json_pack("{s:i, s:[O]}", "schema", 1, "findings", finding);
 

@@ -154,7 +154,7 @@ static void hide_tokens(Config *config, const char *file)
 {
     Config *earlier = config_load(file, NULL);
 
-    g_hash_table_unref(forge_take_secrets(&(earlier ? earlier : config)->forge));
+    g_hash_table_unref(forge_take_secrets(&(earlier ? earlier : config)->forge, FALSE));
     g_clear_pointer(&earlier, config_free);
 }
 

@@ -2,6 +2,7 @@
 #include "tool/base/packing.h"
 #include "tool/cli/cli.h"
 #include "tool/git/age.h"
+#include "tool/git/holds.h"
 #include "tool/git/owners.h"
 #include "tool/project/vendored.h"
 #include "tool/scan/walk.h"
@@ -53,6 +54,7 @@ static gboolean report(Cli *cli, const GPtrArray *paths, const git_oid *head, GE
     age_date(&(AgeScope){cli->config, head ? cli->repo : NULL, head, paths, (guint)cli->jobs,
                          cli->history || cli->format->shows_trend ? &cli->trend : NULL},
              scan->findings);
+    holds_apply(cli->config, cli->repo, head, scan->findings);
 
     g_autoptr(GPtrArray) decisions = decisions_for(scan->findings);
     return cli_report(cli, (Report){.decisions = decisions}, error);

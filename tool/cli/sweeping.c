@@ -3,7 +3,9 @@
 #include "hw/words.h"
 #include "tool/git/commit.h"
 #include "tool/git/diff.h"
+#include "tool/git/holds.h"
 #include "tool/project/preset_secrets.h"
+#include <string.h>
 
 /* A build may print a variable before any command has asked for it. */
 static void note_secrets(const Cli *cli)
@@ -20,7 +22,7 @@ Workspace *sweeping_open(Cli *cli, GHashTable **secrets, GError **error)
     if (!cli_require_repo(cli, error) || !cli_load_config(cli, error))
         return NULL;
 
-    g_autoptr(GHashTable) taken = forge_take_secrets(&cli->config->forge);
+    g_autoptr(GHashTable) taken = forge_take_secrets(&cli->config->forge, cli->hides_job_tokens);
     if (secrets)
         *secrets = g_steal_pointer(&taken);
 
@@ -43,14 +45,63 @@ static gboolean is_same_commit(const Cli *cli, const Workspace *workspace, GErro
                 begun_at, git_oid_tostr_s(&workspace->commit));
 }
 
+GHashTable *sweeping_declined(const Cli *cli, GHashTable *holds, const git_oid *commit, Scan **scan, GError **error)
+{
+    const char *pinned = holds_pinned(cli->config, cli->repo, commit);
+
+    if (g_hash_table_size(holds) && !(*scan = sweep_scan_commit(cli->config, cli->repo, commit, error)))
+        return NULL;
+
+    GHashTable *declined = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; *scan && i < (*scan)->findings->len; i++) {
+        const Finding *finding = (*scan)->findings->pdata[i];
+        const char *why = holds_reason(holds, finding, pinned);
+
+        if (why)
+            g_hash_table_insert(declined, (gpointer)finding->id, (gpointer)why);
+    }
+    return declined;
+}
+
+static GHashTable *declined_as_known(const Cli *cli, const git_oid *commit, GError **error)
+{
+    g_autoptr(GHashTable) holds = holds_known(cli->config, cli->repo, commit);
+    g_autoptr(Scan) scan = NULL;
+
+    return sweeping_declined(cli, holds, commit, &scan, error);
+}
+
+static const char *digest_of_keys(GHashTable *table)
+{
+    g_autoptr(GList) keys = g_list_sort(g_hash_table_get_keys(table), (GCompareFunc)strcmp);
+    g_autoptr(GString) all = g_string_new(NULL);
+
+    for (const GList *key = keys; key; key = key->next)
+        g_string_append(all, key->data);
+    return keys ? text_digest(all->str) : NULL;
+}
+
 Sweep *sweeping_run(Cli *cli, Workspace *workspace, const GPtrArray *paths, GHashTable *declined, gboolean confirm,
                     GError **error)
 {
-    Trend **trend = cli->format->shows_trend && !cli->trend ? &cli->trend : NULL;
-    const SweepOptions options = {paths,         cli->fresh, cli->annotate, confirm, declined,
-                                  cli->exchange, NULL,       NULL,          trend};
-    g_autoptr(Sweep) sweep =
-        is_same_commit(cli, workspace, error) ? sweep_new(cli->config, workspace, &options, error) : NULL;
+
+    if (!is_same_commit(cli, workspace, error))
+        return NULL;
+
+    g_autoptr(GHashTable) held =
+        declined ? g_hash_table_ref(declined) : declined_as_known(cli, &workspace->commit, error);
+    if (!held)
+        return NULL;
+    cli->exchange.beginning.holds = digest_of_keys(held);
+
+    const SweepOptions options = {.paths = paths,
+                                  .fresh = cli->fresh,
+                                  .annotate = cli->annotate,
+                                  .confirm = confirm,
+                                  .declined = held,
+                                  .exchange = cli->exchange,
+                                  .trend = cli->format->shows_trend && !cli->trend ? &cli->trend : NULL};
+    g_autoptr(Sweep) sweep = sweep_new(cli->config, workspace, &options, error);
 
     if (!sweep || !sweep_run(sweep, error))
         return NULL;
@@ -85,17 +136,24 @@ guint sweeping_count_commits(const Sweep *sweep)
 
 gboolean sweeping_commit(const Cli *cli, const Sweep *sweep, git_oid *tip, GError **error)
 {
+    return sweeping_commit_edits(cli, sweep, sweep->edits, "", tip, error);
+}
+
+gboolean sweeping_commit_edits(const Cli *cli, const Sweep *sweep, const GPtrArray *edits, const char *trailers,
+                               git_oid *tip, GError **error)
+{
     const CommitOptions options = {cli->config->sign_off, cli->config->sign, TRUE, &sweep->workspace->commit};
 
     *tip = sweep->workspace->commit;
-    EACH (const FileEdit, edit, sweep->edits) {
+    EACH (const FileEdit, edit, edits) {
         if (edit->follows)
             continue;
 
         g_autoptr(GPtrArray) decisions = sweep_decisions_of(sweep, edit);
-        g_autofree char *message = report_commit_message(edit->path, decisions);
+        g_autofree char *own = report_commit_message(edit->path, decisions);
+        g_autofree char *message = g_strconcat(own, git_oid_equal(tip, options.base) ? trailers : "", NULL);
         g_autoptr(GArray) files = new_files_new();
-        EACH (const FileEdit, other, sweep->edits)
+        EACH (const FileEdit, other, edits)
             if (other == edit || other->follows == edit)
                 g_array_append_vals(files, &(NewFile){other->path, g_bytes_ref(other->after)}, 1);
         if (!commit_files(cli->repo, tip, files, message, &options, error))
@@ -104,14 +162,12 @@ gboolean sweeping_commit(const Cli *cli, const Sweep *sweep, git_oid *tip, GErro
     return !hw_interrupted() || fail(error, STATUS_INTERRUPTED, "interrupted");
 }
 
-Forge *sweeping_forge(const Cli *cli, GHashTable *secrets, char **url, GError **error)
+Forge *sweeping_forge(const Cli *cli, GHashTable *secrets, GError **error)
 {
-    g_autofree char *key = g_strdup_printf("remote.%s.url", config_remote(cli->config));
+    const Remote remote = cli_remote(cli);
 
-    *url = repo_setting(cli->repo, key);
-    if (*url)
-        return forge_new(&cli->config->forge, *url, secrets, error);
-    fail(error, STATUS_BAD_INPUT, "the repository has no remote named %s; add it, or set `bot.remote`",
-         config_remote(cli->config));
+    if (remote.url)
+        return forge_new(&cli->config->forge, remote.url, secrets, error);
+    fail(error, STATUS_BAD_INPUT, "the repository has no remote named %s; add it, or set `bot.remote`", remote.name);
     return NULL;
 }

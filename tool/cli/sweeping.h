@@ -7,7 +7,11 @@
 /* Loads the configuration, hides the forge tokens in `*secrets` (may be NULL), and opens the workspace. */
 Workspace *sweeping_open(Cli *cli, GHashTable **secrets, GError **error);
 
-/* Sweeps the workspace's commit and records the verdicts. Sets the exit status if a target failed. */
+/* Maps the ids of the commit's findings that `holds` hold to the reasons. Sets `*scan`, unless there is no hold. */
+GHashTable *sweeping_declined(const Cli *cli, GHashTable *holds, const git_oid *commit, Scan **scan, GError **error);
+
+/* Sweeps the workspace's commit and records the verdicts. Sets the exit status if a target failed. With a NULL
+ * `declined`, the holds are those that are known without the forge. */
 Sweep *sweeping_run(Cli *cli, Workspace *workspace, const GPtrArray *paths, GHashTable *declined, gboolean confirm,
                     GError **error);
 
@@ -18,5 +22,9 @@ guint sweeping_count_commits(const Sweep *sweep);
 /* Commits each edited file on top of the swept commit. No branch moves. */
 gboolean sweeping_commit(const Cli *cli, const Sweep *sweep, git_oid *tip, GError **error);
 
-/* The forge that the configured remote is on; `*url` is that remote's. */
-Forge *sweeping_forge(const Cli *cli, GHashTable *secrets, char **url, GError **error);
+/* The same for some of the edits. The first commit gets the `trailers` too, each after a newline. */
+gboolean sweeping_commit_edits(const Cli *cli, const Sweep *sweep, const GPtrArray *edits, const char *trailers,
+                               git_oid *tip, GError **error);
+
+/* The forge that the configured remote is on. */
+Forge *sweeping_forge(const Cli *cli, GHashTable *secrets, GError **error);

@@ -23,17 +23,34 @@ static gboolean holds_secret(const char *pair, GHashTable *secrets)
     return g_hash_table_contains(secrets, name);
 }
 
-GHashTable *forge_take_secrets(const ForgeSettings *settings)
+/* GitHub's and Gitea's Actions, GitLab, Woodpecker and Drone, Azure Pipelines, Buildkite and CircleCI. */
+static gboolean is_job_token(const char *name)
+{
+    return pattern_in(PATTERN("\\A(?:(?:ACTIONS|CI|DRONE|BUILDKITE|CIRCLE|FORGEJO|GITEA|GITHUB|GH)_(?:\\w+_)?"
+                              "(?:TOKEN(?:_V2)?|PASSWORD|JWT(?:_V\\d)?)|SYSTEM_ACCESSTOKEN)\\z"),
+                      name);
+}
+
+static void take_variable(GHashTable *secrets, const char *name)
+{
+    if (name && g_getenv(name) && *g_getenv(name))
+        g_hash_table_insert(secrets, g_strdup(name), g_strstrip(g_strdup(g_getenv(name))));
+}
+
+GHashTable *forge_take_secrets(const ForgeSettings *settings, gboolean with_job_tokens)
 {
     const char *const names[] = {
         OWN_TOKEN,  forge_github.token_variable, forge_gitea.token_variable, forge_gitlab.token_variable,
         "GH_TOKEN", settings->token_env};
     GHashTable *secrets = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_auto(GStrv) variables = g_listenv();
     g_autoptr(GPtrArray) doomed = g_ptr_array_new();
 
     for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
-        if (names[i] && g_getenv(names[i]) && *g_getenv(names[i]))
-            g_hash_table_insert(secrets, g_strdup(names[i]), g_strstrip(g_strdup(g_getenv(names[i]))));
+        take_variable(secrets, names[i]);
+    for (char **name = variables; with_job_tokens && *name; name++)
+        if (is_job_token(*name))
+            take_variable(secrets, *name);
     for (char **pair = environ; *pair; pair++)
         if (strchr(*pair, '=') && holds_secret(*pair, secrets))
             g_ptr_array_add(doomed, *pair);

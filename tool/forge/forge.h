@@ -9,7 +9,15 @@ typedef struct {
     gint64 number;
     PullState state;
     char *url, *title, *body, *head_commit;
+    gint64 closed_at; /* in seconds since 1970 */
 } Pull;
+
+/* Its texts are interned. */
+typedef struct {
+    gint64 id, time;
+    const char *author, *text;
+    gint64 author_id;
+} PullComment;
 
 typedef struct Forge Forge;
 
@@ -28,6 +36,12 @@ typedef struct {
     gboolean (*update)(Forge *forge, const Pull *pull, const char *title, const char *body, gboolean close,
                        GError **error);
     gboolean (*comment)(Forge *forge, const Pull *pull, const char *text, GError **error);
+    /* Adds a PullComment for each comment, in the conversation, in a review or on a line. */
+    gboolean (*list_comments)(Forge *forge, const Pull *pull, GArray *comments, GError **error);
+    gboolean (*may_push)(Forge *forge, const PullComment *comment, gboolean *may, GError **error);
+    /* Asks `user` or `organisation/team` for a review; a failure is a warning. NULL where the forge asks code owners.
+     */
+    void (*ask_owner)(Forge *forge, const Pull *pull, const char *name);
     /* Whether the token can see the repository. */
     gboolean (*probe)(Forge *forge, GError **error);
     const char *files_path, *commits_path; /* under a repository's page, up to a commit's id */
@@ -60,8 +74,9 @@ typedef struct {
 ForgePages forge_pages(const ForgeSettings *settings, const char *remote_url);
 
 /* Moves every forge token, and any variable that holds one, out of this process's environment, so that no build or
- * test can see them. Returns name -> value. Call it before any thread starts. */
-GHashTable *forge_take_secrets(const ForgeSettings *settings);
+ * test can see them. With `with_job_tokens`, so go those that CI systems give each job. Returns name -> value. Call it
+ * before any thread starts. */
+GHashTable *forge_take_secrets(const ForgeSettings *settings, gboolean with_job_tokens);
 
 Pull *pull_new(gint64 number, PullState state, const char *url, const char *title, const char *body, const char *head);
 void pull_free(Pull *pull);

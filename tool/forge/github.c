@@ -10,10 +10,13 @@ static char *path_of(const Forge *forge, const char *collection, const Pull *pul
 static Pull *read_pull(const json_t *item)
 {
     const PullState ended = *json_text_at(item, "merged_at") ? PULL_MERGED : PULL_CLOSED;
+    Pull *pull =
+        pull_new(json_whole(item, "number"), g_str_equal(json_text_at(item, "state"), "open") ? PULL_OPEN : ended,
+                 json_text_at(item, "html_url"), json_text_at(item, "title"), json_text_at(item, "body"),
+                 json_text_at(item, "head.sha"));
 
-    return pull_new(json_whole(item, "number"), g_str_equal(json_text_at(item, "state"), "open") ? PULL_OPEN : ended,
-                    json_text_at(item, "html_url"), json_text_at(item, "title"), json_text_at(item, "body"),
-                    json_text_at(item, "head.sha"));
+    pull->closed_at = json_time_at(item, "closed_at");
+    return pull;
 }
 
 static gboolean list_matching(Forge *forge, const char *query, const char *branch_key, GPtrArray *pulls, GError **error)
@@ -122,6 +125,99 @@ static gboolean comment(Forge *forge, const Pull *pull, const char *text, GError
     return http_send(forge, "POST", path, json_pack("{s:s}", "body", text), error);
 }
 
+/* Adds the comments at a path below the pull request, and gives the items. A review that is not submitted is none. */
+static json_t *add_comments(Forge *forge, const char *collection, const Pull *pull, const char *rest, GArray *comments,
+                            GError **error)
+{
+    g_autofree char *path = path_of(forge, collection, pull, rest);
+    json_t *items = http_list(forge, path, error);
+
+    for (gsize i = 0; i < json_array_size(items); i++) {
+        const json_t *item = json_array_get(items, i);
+        const PullComment said = {
+            json_whole(item, "id"), MAX(json_time_at(item, "created_at"), json_time_at(item, "submitted_at")),
+            intern(json_text_at(item, "user.login")), intern(json_text_at(item, "body")), json_whole(item, "user.id")};
+
+        if (*said.author && !g_str_equal(json_text_at(item, "state"), "PENDING"))
+            g_array_append_val(comments, said);
+    }
+    return items;
+}
+
+static gboolean list_comments_github(Forge *forge, const Pull *pull, GArray *comments, GError **error)
+{
+    g_autoptr(json_t) plain = add_comments(forge, "issues", pull, "/comments?per_page=100", comments, error);
+    g_autoptr(json_t) reviews =
+        plain ? add_comments(forge, "pulls", pull, "/reviews?per_page=100", comments, error) : NULL;
+    g_autoptr(json_t) on_lines = json_array_size(reviews)
+                                     ? add_comments(forge, "pulls", pull, "/comments?per_page=100", comments, error)
+                                     : json_incref(reviews);
+
+    return on_lines != NULL;
+}
+
+static gboolean list_comments_gitea(Forge *forge, const Pull *pull, GArray *comments, GError **error)
+{
+    g_autoptr(json_t) plain = add_comments(forge, "issues", pull, "/comments", comments, error);
+    g_autoptr(json_t) reviews = plain ? add_comments(forge, "pulls", pull, "/reviews?limit=50", comments, error) : NULL;
+
+    for (gsize i = 0; i < json_array_size(reviews); i++) {
+        const json_t *review = json_array_get(reviews, i);
+
+        if (!json_whole(review, "comments_count") || g_str_equal(json_text_at(review, "state"), "PENDING"))
+            continue;
+
+        g_autoptr(json_t) on_lines =
+            add_comments(forge, "pulls", pull,
+                         interned("/reviews/%" G_GINT64_FORMAT "/comments", json_whole(review, "id")), comments, error);
+        if (!on_lines)
+            return FALSE;
+    }
+    return reviews != NULL;
+}
+
+/* An account that was deleted is not found. */
+static gboolean may_push(Forge *forge, const PullComment *said, gboolean *may, GError **error)
+{
+    g_autofree char *name = g_uri_escape_string(said->author, NULL, FALSE);
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(json_t) answer = http_call(
+        forge, "GET", interned("/repos/%s/collaborators/%s/permission", forge->repository, name), NULL, &cause);
+
+    *may = pattern_in(PATTERN("\\A(?:write|admin|owner)\\z"), json_text_at(answer, "permission"));
+    if (answer || forge->status == 404)
+        return TRUE;
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return FALSE;
+}
+
+/* Gitea tells others' permissions to administrators only. To other tokens it lists those who can be assigned work. */
+static gboolean may_push_gitea(Forge *forge, const PullComment *said, gboolean *may, GError **error)
+{
+    g_autoptr(json_t) repository = http_call(forge, "GET", interned("/repos/%s", forge->repository), NULL, error);
+
+    if (!repository)
+        return FALSE;
+    if (json_is_true(json_object_get(json_object_get(repository, "permissions"), "admin")))
+        return may_push(forge, said, may, error);
+
+    g_autoptr(json_t) writers = http_list(forge, interned("/repos/%s/assignees", forge->repository), error);
+    *may = FALSE;
+    for (gsize i = 0; i < json_array_size(writers); i++)
+        *may |= json_whole(json_array_get(writers, i), "id") == said->author_id;
+    return writers != NULL;
+}
+
+/* Gitea reads CODEOWNERS only in a syntax of its own. */
+static void ask_owner(Forge *forge, const Pull *pull, const char *name)
+{
+    g_autofree char *path = path_of(forge, "pulls", pull, "/requested_reviewers");
+    const char *team = strchr(name, '/');
+
+    http_send_extra(forge, "reviewers", path,
+                    json_pack("{s:[s]}", team ? "team_reviewers" : "reviewers", team ? team + 1 : name));
+}
+
 static gboolean probe(Forge *forge, GError **error)
 {
     g_autofree char *path = g_strconcat("/repos/", forge->repository, NULL);
@@ -130,12 +226,39 @@ static gboolean probe(Forge *forge, GError **error)
 }
 
 const ForgeKind forge_github = {
-    "GitHub", "GITHUB_TOKEN", "x-access-token", "/api/v3",  "Authorization: Bearer ",
-    NULL,     65536,          list_github,      create,     update,
-    comment,  probe,          "/blob/",         "/commit/",
+    .name = "GitHub",
+    .token_variable = "GITHUB_TOKEN",
+    .git_user = "x-access-token",
+    .api_path = "/api/v3",
+    .authorization = "Authorization: Bearer ",
+    .body_limit = 65536,
+    .list = list_github,
+    .create = create,
+    .update = update,
+    .comment = comment,
+    .list_comments = list_comments_github,
+    .may_push = may_push,
+    .probe = probe,
+    .files_path = "/blob/",
+    .commits_path = "/commit/",
 };
 
 const ForgeKind forge_gitea = {
-    "Gitea", "GITEA_TOKEN", "unskip", "/api/v1", "Authorization: token ", "WIP: ",    65535, list_gitea,
-    create,  update,        comment,  probe,     "/src/commit/",          "/commit/",
+    .name = "Gitea",
+    .token_variable = "GITEA_TOKEN",
+    .git_user = "unskip",
+    .api_path = "/api/v1",
+    .authorization = "Authorization: token ",
+    .draft_prefix = "WIP: ",
+    .body_limit = 65535,
+    .list = list_gitea,
+    .create = create,
+    .update = update,
+    .comment = comment,
+    .list_comments = list_comments_gitea,
+    .may_push = may_push_gitea,
+    .ask_owner = ask_owner,
+    .probe = probe,
+    .files_path = "/src/commit/",
+    .commits_path = "/commit/",
 };

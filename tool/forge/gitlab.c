@@ -1,5 +1,6 @@
 /* GitLab's merge requests. */
 #include "tool/forge/http.h"
+#include <string.h>
 
 static char *project_path(const Forge *forge, const char *rest)
 {
@@ -19,10 +20,12 @@ static Pull *read_pull(const json_t *item)
 {
     const char *state = json_text_at(item, "state");
     const PullState alive = g_str_equal(state, "merged") ? PULL_MERGED : PULL_OPEN;
+    Pull *pull = pull_new(json_whole(item, "iid"), g_str_equal(state, "closed") ? PULL_CLOSED : alive,
+                          json_text_at(item, "web_url"), json_text_at(item, "title"), json_text_at(item, "description"),
+                          json_text_at(item, "sha"));
 
-    return pull_new(json_whole(item, "iid"), g_str_equal(state, "closed") ? PULL_CLOSED : alive,
-                    json_text_at(item, "web_url"), json_text_at(item, "title"), json_text_at(item, "description"),
-                    json_text_at(item, "sha"));
+    pull->closed_at = json_time_at(item, "closed_at");
+    return pull;
 }
 
 static gboolean list(Forge *forge, GPtrArray *pulls, GError **error)
@@ -43,20 +46,23 @@ static gboolean list(Forge *forge, GPtrArray *pulls, GError **error)
     return items != NULL;
 }
 
+static void add_user_id(Forge *forge, const char *name, json_t *ids)
+{
+    g_autofree char *escaped = g_uri_escape_string(name, NULL, FALSE);
+    g_autoptr(json_t) users = http_call(forge, "GET", interned("/users?username=%s", escaped), NULL, NULL);
+
+    if (json_array_size(users))
+        json_array_append_new(ids, json_integer(json_whole(json_array_get(users, 0), "id")));
+    else
+        diagnose("warning: GitLab knows no user %s to ask for a review", name);
+}
+
 static json_t *reviewer_ids(Forge *forge)
 {
     json_t *ids = json_array();
 
-    for (char **name = forge->settings->reviewers; *name; name++) {
-        g_autofree char *escaped = g_uri_escape_string(*name, NULL, FALSE);
-        g_autofree char *path = g_strconcat("/users?username=", escaped, NULL);
-        g_autoptr(json_t) users = http_call(forge, "GET", path, NULL, NULL);
-
-        if (json_array_size(users))
-            json_array_append_new(ids, json_integer(json_whole(json_array_get(users, 0), "id")));
-        else
-            diagnose("warning: GitLab knows no user %s to ask for a review", *name);
-    }
+    for (char **name = forge->settings->reviewers; *name; name++)
+        add_user_id(forge, *name, ids);
     return ids;
 }
 
@@ -91,6 +97,58 @@ static gboolean comment(Forge *forge, const Pull *pull, const char *text, GError
     return http_send(forge, "POST", path, json_pack("{s:s}", "body", text), error);
 }
 
+static gboolean list_comments(Forge *forge, const Pull *pull, GArray *comments, GError **error)
+{
+    g_autofree char *path = request_path(forge, pull, "/notes?per_page=100&sort=asc");
+    g_autoptr(json_t) items = http_list(forge, path, error);
+
+    for (gsize i = 0; i < json_array_size(items); i++) {
+        const json_t *item = json_array_get(items, i);
+        const PullComment said = {json_whole(item, "id"), json_time_at(item, "created_at"),
+                                  intern(json_text_at(item, "author.username")), intern(json_text_at(item, "body")),
+                                  json_whole(item, "author.id")};
+
+        if (!json_is_true(json_object_get(item, "system")))
+            g_array_append_val(comments, said);
+    }
+    return items != NULL;
+}
+
+static gboolean may_push(Forge *forge, const PullComment *said, gboolean *may, GError **error)
+{
+    enum { DEVELOPER = 30 };
+    g_autofree char *path =
+        project_path(forge, interned("/members/all?user_ids%%5B%%5D=%" G_GINT64_FORMAT, said->author_id));
+    g_autoptr(json_t) members = http_list(forge, path, error);
+
+    *may = FALSE;
+    for (gsize i = 0; i < json_array_size(members); i++) {
+        const json_t *member = json_array_get(members, i);
+
+        *may |= json_whole(member, "id") == said->author_id && json_whole(member, "access_level") >= DEVELOPER;
+    }
+    return members != NULL;
+}
+
+/* The list of reviewers can only be replaced. A group cannot be on it. */
+static void ask_owner(Forge *forge, const Pull *pull, const char *name)
+{
+    g_autofree char *path = request_path(forge, pull, "");
+    g_autoptr(GError) error = NULL;
+    g_autoptr(json_t) request = strchr(name, '/') ? NULL : http_call(forge, "GET", path, NULL, &error);
+    const json_t *reviewers = json_object_get(request, "reviewers");
+    g_autoptr(json_t) ids = json_array();
+
+    for (gsize i = 0; i < json_array_size(reviewers); i++)
+        json_array_append_new(ids, json_integer(json_whole(json_array_get(reviewers, i), "id")));
+    if (request)
+        add_user_id(forge, name, ids);
+    if (json_array_size(ids) > json_array_size(reviewers))
+        http_send(forge, "PUT", path, json_pack("{s:O}", "reviewer_ids", ids), &error);
+    if (error)
+        diagnose("warning: the reviewers were not set: %s", error->message);
+}
+
 static gboolean probe(Forge *forge, GError **error)
 {
     g_autofree char *path = project_path(forge, "");
@@ -99,6 +157,21 @@ static gboolean probe(Forge *forge, GError **error)
 }
 
 const ForgeKind forge_gitlab = {
-    "GitLab", "GITLAB_TOKEN", "oauth2", "/api/v4", "PRIVATE-TOKEN: ", "Draft: ",    1000000, list,
-    create,   update,         comment,  probe,     "/-/blob/",        "/-/commit/",
+    .name = "GitLab",
+    .token_variable = "GITLAB_TOKEN",
+    .git_user = "oauth2",
+    .api_path = "/api/v4",
+    .authorization = "PRIVATE-TOKEN: ",
+    .draft_prefix = "Draft: ",
+    .body_limit = 1000000,
+    .list = list,
+    .create = create,
+    .update = update,
+    .comment = comment,
+    .list_comments = list_comments,
+    .may_push = may_push,
+    .ask_owner = ask_owner,
+    .probe = probe,
+    .files_path = "/-/blob/",
+    .commits_path = "/-/commit/",
 };

@@ -268,6 +268,13 @@ gint64 json_whole(const json_t *object, const char *path)
     return json_integer_value(member_at(object, path));
 }
 
+gint64 json_time_at(const json_t *object, const char *path)
+{
+    g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(json_text_at(object, path), NULL);
+
+    return time ? g_date_time_to_unix(time) : 0;
+}
+
 json_t *json_strings(char *const *texts)
 {
     json_t *array = json_array();

@@ -16,6 +16,8 @@ json_t *http_list(Forge *forge, const char *path, GError **error);
 /* The string at a path such as "head.sha"; "" if there is none. */
 const char *json_text_at(const json_t *object, const char *path);
 gint64 json_whole(const json_t *object, const char *path);
+/* A time in ISO 8601, as seconds since 1970; 0 if there is none. */
+gint64 json_time_at(const json_t *object, const char *path);
 json_t *json_strings(char *const *texts);
 
 /* Labels and reviewers are no reason to lose a pull request: a failure is only a warning. */

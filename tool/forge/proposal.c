@@ -2,24 +2,14 @@
 
 #include <string.h>
 
-#define MARKER "<!-- unskip: "
 enum { MOST_MARKED_IDS = 2500 };
 
-static void read_declined(Proposal *proposal, const Pull *pull)
+static int by_number(gconstpointer a, gconstpointer b)
 {
-    Match match;
+    const gint64 first = (*(const Pull *const *)a)->number;
+    const gint64 second = (*(const Pull *const *)b)->number;
 
-    if (!pattern_find(PATTERN("(?m)^" MARKER "commit=\\w+ findings=(?<ids>[0-9a-f,]+)"), pull->body, strlen(pull->body),
-                      0, &match))
-        return;
-
-    g_autofree char *list = match_text(&match, "ids");
-    g_auto(GStrv) ids = g_strsplit(list, ",", -1);
-    for (char **id = ids; *id; id++)
-        g_hash_table_insert(proposal->declined, g_strdup(*id),
-                            g_strdup_printf("its cleanup was declined: pull request %" G_GINT64_FORMAT
-                                            " was closed without merging",
-                                            pull->number));
+    return (first > second) - (first < second);
 }
 
 static gboolean refresh(Proposal *proposal, GError **error)
@@ -28,6 +18,7 @@ static gboolean refresh(Proposal *proposal, GError **error)
     g_ptr_array_set_size(proposal->pulls, 0);
     if (!proposal->forge->kind->list(proposal->forge, proposal->pulls, error))
         return FALSE;
+    g_ptr_array_sort(proposal->pulls, by_number);
     EACH (const Pull, pull, proposal->pulls)
         if (pull->state == PULL_OPEN)
             proposal->open = pull;
@@ -38,54 +29,98 @@ Proposal *proposal_read(Forge *forge, gboolean dry_run, GError **error)
 {
     g_autoptr(Proposal) proposal = g_new0(Proposal, 1);
 
-    *proposal = (Proposal){forge,
-                           dry_run,
-                           g_ptr_array_new_with_free_func((GDestroyNotify)pull_free),
-                           NULL,
-                           g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+    *proposal = (Proposal){forge, dry_run, g_ptr_array_new_with_free_func((GDestroyNotify)pull_free), NULL,
+
                            g_string_new(NULL)};
-    if (!refresh(proposal, error))
-        return NULL;
-    EACH (const Pull, pull, proposal->pulls)
-        if (pull->state == PULL_CLOSED)
-            read_declined(proposal, pull);
-    return g_steal_pointer(&proposal);
+    return refresh(proposal, error) ? g_steal_pointer(&proposal) : NULL;
 }
 
 void proposal_free(Proposal *proposal)
 {
     g_ptr_array_unref(proposal->pulls);
-    g_hash_table_unref(proposal->declined);
+
     g_string_free(proposal->log, TRUE);
     g_free(proposal);
 }
 
 gboolean proposal_is_foreign(const Proposal *proposal)
 {
-    return proposal->open && !strstr(proposal->open->body, MARKER);
+    return proposal->open && !strstr(proposal->open->body, PROPOSAL_MARKER);
 }
 
 gboolean proposal_ended_at(const Proposal *proposal, const char *commit)
 {
     EACH (const Pull, pull, proposal->pulls)
-        if (!proposal->open && g_str_equal(pull->head_commit, commit) && strstr(pull->body, MARKER))
+        if (!proposal->open && g_str_equal(pull->head_commit, commit) && strstr(pull->body, PROPOSAL_MARKER))
             return TRUE;
     return FALSE;
 }
 
-char *proposal_marker(const char *commit, const GPtrArray *ids)
+static void add_list(GString *marker, const char *key, const GPtrArray *items)
 {
-    GString *marker = g_string_new(NULL);
+    EACH (const char, item, items)
+        if (item_index < MOST_MARKED_IDS)
+            g_string_append_printf(marker, "%s%s", item_index ? "," : key, item);
+}
 
-    g_string_printf(marker, MARKER "commit=%s findings=", commit);
-    EACH (const char, id, ids)
-        if (id_index < MOST_MARKED_IDS)
-            g_string_append_printf(marker, "%s%s", id_index ? "," : "", id);
-    return g_string_free(g_string_append(marker, " -->\n"), FALSE);
+/* A name in the body would be a mention. */
+static const char *owner_key(const char *owner)
+{
+    return interned("%.6s", text_digest(owner));
+}
+
+GString *proposal_begin_body(const Marker *marker)
+{
+    GString *body = g_string_new(PROPOSAL_MARKER);
+    g_autoptr(GPtrArray) asked = g_ptr_array_new();
+
+    EACH (const char, owner, marker->owners)
+        interned_append(asked, owner_key(owner));
+    g_string_append(body, marker->commit ? interned("commit=%s", marker->commit) : "withdrawn");
+    add_list(body, " findings=", marker->findings);
+    if (marker->sdk)
+        g_string_append_uri_escaped(g_string_append(body, " sdk="), marker->sdk, NULL, FALSE);
+    add_list(body, " heard=", marker->heard);
+    add_list(body, " asked=", asked);
+    g_string_append_printf(body, " outcome=%s -->\n", marker->outcome);
+    return body;
+}
+
+GPtrArray *proposal_marked(const Pull *pull, const char *key)
+{
+    g_autoptr(Pattern) pattern =
+        pattern_new(interned("(?m)^" PROPOSAL_MARKER "(?:commit=|withdrawn)[^>\\n]*? %s=(\\S+)", key), NULL);
+    g_autofree char *list = pattern_capture(pattern, pull->body);
+    g_autofree char *plain = g_uri_unescape_string(list, NULL);
+    g_auto(GStrv) items = g_strsplit(plain ? plain : "", ",", -1);
+    GPtrArray *values = g_ptr_array_new();
+
+    for (char **item = items; *item; item++)
+        interned_append(values, intern(*item));
+    return values;
+}
+
+gboolean proposal_is_current(const Proposal *proposal, const char *body)
+{
+    g_autofree char *marker = g_strndup(body, strcspn(body, "\n"));
+
+    return proposal->open && strstr(proposal->open->body, marker);
+}
+
+/* An owner may also be an address, by which no forge finds a reviewer. `earlier` is NULL for a new pull request. */
+static void ask_owners(Forge *forge, const Pull *pull, const Pull *earlier, const GPtrArray *owners)
+{
+    g_autoptr(GPtrArray) asked = earlier ? proposal_marked(earlier, "asked") : NULL;
+
+    EACH (const char, owner, owners)
+        if (forge->kind->ask_owner && *owner == '@' && !interned_in(asked, owner_key(owner)) &&
+            !g_strv_contains((const char *const *)forge->settings->reviewers, owner + 1))
+            forge->kind->ask_owner(forge, pull, owner + 1);
 }
 
 /* A duplicate means that an earlier request worked although its answer was lost. */
-static gboolean open_pull(Proposal *proposal, const char *title, const char *body, GError **error)
+static gboolean open_pull(Proposal *proposal, const char *title, const char *body, const GPtrArray *owners,
+                          GError **error)
 {
     Forge *forge = proposal->forge;
     g_autoptr(GError) cause = NULL;
@@ -93,16 +128,18 @@ static gboolean open_pull(Proposal *proposal, const char *title, const char *bod
 
     if (pull) {
         g_string_append_printf(proposal->log, "Opened %s\n", pull->url);
+        ask_owners(forge, pull, NULL, owners);
         return TRUE;
     }
     if ((forge->status == 409 || forge->status == 422) && refresh(proposal, NULL) && proposal->open &&
         !proposal_is_foreign(proposal))
-        return proposal_publish(proposal, title, body, error);
+        return proposal_publish(proposal, title, body, owners, error);
     g_propagate_error(error, g_steal_pointer(&cause));
     return FALSE;
 }
 
-gboolean proposal_publish(Proposal *proposal, const char *title, const char *body, GError **error)
+gboolean proposal_publish(Proposal *proposal, const char *title, const char *body, const GPtrArray *owners,
+                          GError **error)
 {
     Forge *forge = proposal->forge;
     const Pull *open = proposal->open;
@@ -110,9 +147,8 @@ gboolean proposal_publish(Proposal *proposal, const char *title, const char *bod
     /* A person may have marked it ready, or a draft, since. */
     const gboolean draft = prefix && (open ? g_str_has_prefix(open->title, prefix) : forge->settings->draft);
     g_autofree char *full_title = g_strconcat(draft && !g_str_has_prefix(title, prefix) ? prefix : "", title, NULL);
-    g_autofree char *marker = g_strndup(body, strcspn(body, "\n"));
 
-    if (open && strstr(open->body, marker)) {
+    if (open && proposal_is_current(proposal, body)) {
         g_string_append_printf(proposal->log, "Nothing changed: %s is up to date\n", open->url);
         return TRUE;
     }
@@ -122,21 +158,19 @@ gboolean proposal_publish(Proposal *proposal, const char *title, const char *bod
         return TRUE;
     }
     if (!open)
-        return open_pull(proposal, full_title, body, error);
+        return open_pull(proposal, full_title, body, owners, error);
     if (!forge->kind->update(forge, open, full_title, body, FALSE, error))
         return FALSE;
     g_string_append_printf(proposal->log, "Updated %s\n", open->url);
+    ask_owners(forge, open, open, owners);
     return TRUE;
 }
 
-gboolean proposal_withdraw(Proposal *proposal, GError **error)
+gboolean proposal_withdraw(Proposal *proposal, const char *body, GError **error)
 {
     const Pull *open = proposal->open;
 
-    if (open && !proposal->dry_run &&
-        !proposal->forge->kind->update(proposal->forge, open, NULL,
-                                       MARKER "withdrawn -->\nNothing is left to clean, so unskip closed this.", TRUE,
-                                       error))
+    if (open && !proposal->dry_run && !proposal->forge->kind->update(proposal->forge, open, NULL, body, TRUE, error))
         return FALSE;
     if (open)
         g_string_append_printf(proposal->log, "%s %s: nothing is left to clean\n",
@@ -150,7 +184,7 @@ gboolean proposal_pause(Proposal *proposal, const char *commit, GError **error)
 {
     Forge *forge = proposal->forge;
     const Pull *open = proposal->open;
-    g_autofree char *marker = g_strdup_printf(MARKER "paused=%.12s -->", commit);
+    g_autofree char *marker = g_strdup_printf(PROPOSAL_MARKER "paused=%.12s -->", commit);
     g_autofree char *text = g_strdup_printf("%s has somebody else's commit %.12s, so unskip has stopped updating it. "
                                             "Merge or close the pull request, or delete the branch, and it goes on.",
                                             forge->branch, commit);

@@ -5,7 +5,7 @@ Pull *pull_new(gint64 number, PullState state, const char *url, const char *titl
 {
     Pull *pull = g_new0(Pull, 1);
 
-    *pull = (Pull){number, state, g_strdup(url), g_strdup(title), g_strdup(body), g_strdup(head)};
+    *pull = (Pull){number, state, g_strdup(url), g_strdup(title), g_strdup(body), g_strdup(head), 0};
     return pull;
 }
 

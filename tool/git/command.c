@@ -2,6 +2,7 @@
 
 #include "hw/process.h"
 #include "hw/watchdog.h"
+#include "tool/base/pattern.h"
 #include <string.h>
 
 enum { ATTEMPTS = 3, COMMAND_SECONDS = 1800 };
@@ -92,6 +93,26 @@ static char **add_setting(char **env, const char *key, const char *value)
     return g_environ_setenv(env, "GIT_CONFIG_COUNT", next, TRUE);
 }
 
+static gboolean takes_token(const Remote *remote)
+{
+    return remote->token && g_str_has_prefix(remote->url, "http");
+}
+
+/* The remote's address, with `user` in place of any credentials that it has. */
+static const char *url_with(const Remote *remote, const char *user)
+{
+    g_autofree char *url = pattern_replace(PATTERN("\\A(\\w+://)(?:[^/]*@)?"), remote->url, interned("${1}%s", user));
+
+    return intern(url);
+}
+
+/* GitLab's runner puts the job's token into the remote's address, or into an `insteadOf` for its host. Either would
+ * take the place of ours, and neither applies to an address that names our user. */
+static const char *address_of(const Remote *remote)
+{
+    return takes_token(remote) ? url_with(remote, interned("%s@", remote->user)) : remote->name;
+}
+
 /* The token travels in git's environment, never on a command line or in a file, and no hook runs to see it. */
 static char **environment(const Remote *remote)
 {
@@ -100,15 +121,15 @@ static char **environment(const Remote *remote)
     env = add_setting(env, "core.hooksPath", "/dev/null");
     env = add_setting(env, "core.fsmonitor", "false");
     env = add_setting(env, "gc.auto", "0");
-    if (!remote->token || !g_str_has_prefix(remote->url, "http"))
+    if (!takes_token(remote))
         return env;
 
     /* A header would follow a redirect to any host, and a helper is asked for its own address only. The empty values
      * drop a header that a CI checkout left in the configuration, and helpers that would store the token. */
-    const char *host = strstr(remote->url, "://") ? strstr(remote->url, "://") + strlen("://") : remote->url;
-    g_autofree char *header = g_strdup_printf("http.%s.extraHeader", remote->url);
-    g_autofree char *helper =
-        g_strdup_printf("credential.%.*s.helper", (int)(host + strcspn(host, "/") - remote->url), remote->url);
+    const char *url = url_with(remote, "");
+    const char *host = strstr(url, "://") ? strstr(url, "://") + strlen("://") : url;
+    g_autofree char *header = g_strdup_printf("http.%s.extraHeader", url);
+    g_autofree char *helper = g_strdup_printf("credential.%.*s.helper", (int)(host + strcspn(host, "/") - url), url);
     env = add_setting(add_setting(env, header, ""), "credential.helper", "");
     env = add_setting(
         env, helper,
@@ -141,7 +162,7 @@ static GString *run_remote(const Remote *remote, const char *const *argv, GError
 char *remote_default_branch(const Remote *remote, GError **error)
 {
     static const char prefix[] = "ref: refs/heads/";
-    const char *const argv[] = {"git", "ls-remote", "--symref", "--", remote->name, "HEAD", NULL};
+    const char *const argv[] = {"git", "ls-remote", "--symref", "--", address_of(remote), "HEAD", NULL};
     g_autoptr(GString) output = run_remote(remote, argv, error);
 
     if (output && g_str_has_prefix(output->str, prefix))
@@ -151,11 +172,33 @@ char *remote_default_branch(const Remote *remote, GError **error)
     return NULL;
 }
 
+static gboolean fetch(const Remote *remote, const char *refspec, const char *how, GError **error)
+{
+    const char *const argv[] = {"git",
+                                "fetch",
+                                how,
+                                "--no-tags",
+                                "--no-recurse-submodules",
+                                "--no-write-fetch-head",
+                                "--refmap=",
+                                "--",
+                                address_of(remote),
+                                refspec,
+                                NULL};
+    g_autoptr(GString) output = run_remote(remote, argv, error);
+
+    return output != NULL;
+}
+
 gboolean remote_fetch(const Remote *remote, const char *branch, git_oid *tip, GError **error)
 {
-    g_autofree char *ref = g_strconcat("refs/heads/", branch, NULL);
+    return remote_fetch_ref(remote, interned("refs/heads/%s", branch), tip, error);
+}
+
+gboolean remote_fetch_ref(const Remote *remote, const char *ref, git_oid *tip, GError **error)
+{
     g_autofree char *line = g_strconcat("\t", ref, "\n", NULL);
-    const char *const list[] = {"git", "ls-remote", "--", remote->name, ref, NULL};
+    const char *const list[] = {"git", "ls-remote", "--", address_of(remote), ref, NULL};
     g_autoptr(GString) listed = run_remote(remote, list, error);
 
     *tip = (git_oid){0};
@@ -165,24 +208,38 @@ gboolean remote_fetch(const Remote *remote, const char *branch, git_oid *tip, GE
     /* A name of its own for each run: no two runs meet, and a lock left by a killed one is in nobody's way. */
     g_autofree char *local = g_strdup_printf("refs/unskip/fetched-%08x", g_random_int());
     g_autofree char *refspec = g_strdup_printf("+%s:%s", ref, local);
-    const char *const fetch[] = {
-        "git", "fetch",      "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--refmap=",
-        "--",  remote->name, refspec,   NULL};
-    g_autoptr(GString) fetched = run_remote(remote, fetch, error);
-    if (!fetched)
+    if (!fetch(remote, refspec, "--quiet", error))
         return FALSE;
     if (git_reference_name_to_id(tip, remote->repo->git, local) != 0)
-        return repo_fail(error, "cannot read what was fetched of %s", branch);
+        return repo_fail(error, "cannot read what was fetched of %s", ref);
     git_reference_remove(remote->repo->git, local);
     return TRUE;
 }
 
+gboolean remote_fetch_commit(const Remote *remote, const git_oid *commit, GError **error)
+{
+    g_autoptr(git_tree) tree = repo_tree(remote->repo->git, commit);
+
+    return tree || fetch(remote, intern(git_oid_tostr_s(commit)), "--quiet", error);
+}
+
+gboolean remote_deepen(const Remote *remote, const char *branch)
+{
+    return git_repository_is_shallow(remote->repo->git) == 1 &&
+           fetch(remote, interned("refs/heads/%s", branch), "--deepen=500", NULL);
+}
+
 gboolean remote_push(const Remote *remote, const char *branch, const git_oid *old, const git_oid *new, GError **error)
 {
-    g_autofree char *lease = g_strdup_printf("--force-with-lease=refs/heads/%s:%s", branch,
-                                             git_oid_is_zero(old) ? "" : git_oid_tostr_s(old));
-    g_autofree char *refspec = g_strdup_printf("%s:refs/heads/%s", git_oid_tostr_s(new), branch);
-    const char *const argv[] = {"git", "push", "--quiet", lease, "--", remote->name, refspec, NULL};
+    return remote_push_ref(remote, interned("refs/heads/%s", branch), old, new, error);
+}
+
+gboolean remote_push_ref(const Remote *remote, const char *ref, const git_oid *old, const git_oid *new, GError **error)
+{
+    g_autofree char *lease =
+        g_strdup_printf("--force-with-lease=%s:%s", ref, git_oid_is_zero(old) ? "" : git_oid_tostr_s(old));
+    g_autofree char *refspec = g_strdup_printf("%s:%s", git_oid_tostr_s(new), ref);
+    const char *const argv[] = {"git", "push", "--quiet", lease, "--", address_of(remote), refspec, NULL};
     g_autoptr(GString) output = run_remote(remote, argv, error);
 
     return output != NULL;

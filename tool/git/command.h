@@ -26,6 +26,14 @@ char *remote_default_branch(const Remote *remote, GError **error);
 
 /* Fetches a branch without moving any of the user's refs. `tip` is zero if the remote does not have it. */
 gboolean remote_fetch(const Remote *remote, const char *branch, git_oid *tip, GError **error);
+gboolean remote_fetch_ref(const Remote *remote, const char *ref, git_oid *tip, GError **error);
+
+/* Fetches a commit, unless the clone has it. */
+gboolean remote_fetch_commit(const Remote *remote, const git_oid *commit, GError **error);
+
+/* Gives a shallow clone more of a branch's history, and tells whether it did. */
+gboolean remote_deepen(const Remote *remote, const char *branch);
 
 /* Moves the remote's branch to `new`, but only if it is still at `old`. */
 gboolean remote_push(const Remote *remote, const char *branch, const git_oid *old, const git_oid *new, GError **error);
+gboolean remote_push_ref(const Remote *remote, const char *ref, const git_oid *old, const git_oid *new, GError **error);

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_signature, git_signature_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_index, git_index_free)
 
 #define TREE_TRAILER "\nUnskip-Tree: "
 #define BASE_TRAILER "\nUnskip-Base: "
@@ -216,25 +217,101 @@ gboolean commit_is_current(const Repo *repo, const git_oid *old, const git_oid *
 }
 
 /* libgit2's own walk fails in a shallow clone; this one just ends where the history does. */
-gboolean commit_search(const Repo *repo, const git_oid *tip, const Pattern *pattern, git_oid *found)
+gboolean commit_walk(const Repo *repo, const git_oid *tip, CommitVisitor visit, gpointer data)
 {
     g_autoptr(GArray) queue = g_array_new(FALSE, FALSE, sizeof(git_oid));
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
     g_array_append_vals(queue, tip, 1);
     for (guint i = 0; i < queue->len; i++) {
+        const git_oid id = g_array_index(queue, git_oid, i);
         g_autoptr(git_commit) commit = NULL;
 
-        *found = g_array_index(queue, git_oid, i);
-        if (!g_hash_table_add(seen, g_strdup(git_oid_tostr_s(found))) ||
-            git_commit_lookup(&commit, repo->git, found) != 0)
+        if (!g_hash_table_add(seen, g_strdup(git_oid_tostr_s(&id))) || git_commit_lookup(&commit, repo->git, &id) != 0)
             continue;
-        if (git_commit_parentcount(commit) == 1 && pattern_in(pattern, git_commit_message(commit)))
+        if (visit(commit, data))
             return TRUE;
         for (unsigned n = 0; n < git_commit_parentcount(commit); n++)
             g_array_append_vals(queue, git_commit_parent_id(commit, n), 1);
     }
     return FALSE;
+}
+
+typedef struct {
+    const Pattern *pattern;
+    git_oid *found;
+} MessageSearch;
+
+static gboolean has_message(const git_commit *commit, gpointer data)
+{
+    const MessageSearch *search = data;
+
+    *search->found = *git_commit_id(commit);
+    return git_commit_parentcount(commit) == 1 && pattern_in(search->pattern, git_commit_message(commit));
+}
+
+gboolean commit_search(const Repo *repo, const git_oid *tip, const Pattern *pattern, git_oid *found)
+{
+    return commit_walk(repo, tip, has_message, &(MessageSearch){pattern, found});
+}
+
+static gboolean has_id(const git_commit *commit, gpointer id)
+{
+    return git_oid_equal(git_commit_id(commit), id);
+}
+
+gboolean commit_descends(const Repo *repo, const git_oid *commit, const git_oid *ancestor)
+{
+    return commit_walk(repo, commit, has_id, (gpointer)ancestor);
+}
+
+gboolean commit_merges_to(const Repo *repo, const git_oid *old, const git_oid *base, const git_oid *new,
+                          git_oid *old_base)
+{
+    *old_base = *old;
+    if (git_oid_is_zero(old) || !follow_series(repo, old_base))
+        return FALSE;
+
+    g_autoptr(git_tree) ancestor = repo_tree(repo->git, old_base);
+    g_autoptr(git_tree) ours = repo_tree(repo->git, base);
+    g_autoptr(git_tree) theirs = repo_tree(repo->git, old);
+    g_autoptr(git_tree) wanted = repo_tree(repo->git, new);
+    g_autoptr(git_index) index = NULL;
+    git_oid merged;
+    return ancestor && ours && theirs && wanted &&
+           git_merge_trees(&index, repo->git, ancestor, ours, theirs, NULL) == 0 &&
+           git_index_write_tree_to(&merged, index, repo->git) == 0 && git_oid_equal(&merged, git_tree_id(wanted));
+}
+
+const char *commit_pass_restoration(const Repo *repo, git_oid *tip)
+{
+    g_autoptr(git_commit) commit = NULL;
+
+    if (git_oid_is_zero(tip) || git_commit_lookup(&commit, repo->git, tip) != 0 ||
+        git_commit_parentcount(commit) != 1 || was_committed_again(commit))
+        return NULL;
+
+    g_autofree char *id =
+        pattern_capture(PATTERN("(?ms)\\ARestore .*^Unskip-Restored: (\\w+)$"), git_commit_message(commit));
+    if (id)
+        *tip = *git_commit_parent_id(commit, 0);
+    return intern(id);
+}
+
+gboolean commit_tree(const Repo *repo, const git_oid *tree, const git_oid *parents, guint count, const char *message,
+                     git_oid *made, GError **error)
+{
+    g_autoptr(git_signature) author = identity(repo, "AUTHOR");
+    g_autoptr(GPtrArray) commits = g_ptr_array_new_with_free_func((GDestroyNotify)git_commit_free);
+    g_autoptr(git_tree) files = NULL;
+
+    for (git_commit *parent = NULL;
+         commits->len < count && git_commit_lookup(&parent, repo->git, &parents[commits->len]) == 0;)
+        g_ptr_array_add(commits, parent);
+    return (author && commits->len == count && git_tree_lookup(&files, repo->git, tree) == 0 &&
+            git_commit_create(made, repo->git, NULL, author, author, NULL, message, files, count,
+                              (void *)commits->pdata) == 0) ||
+           repo_fail(error, "cannot commit");
 }
 
 gboolean branch_read(const Repo *repo, const char *branch, git_oid *tip, GError **error)

@@ -35,6 +35,24 @@ char *commit_series_messages(const Repo *repo, const git_oid *tip, const git_oid
 /* Whether `old` is a series of unskip's on `base` that already has the tree of `new`. */
 gboolean commit_is_current(const Repo *repo, const git_oid *old, const git_oid *new, const git_oid *base);
 
+/* Whether `old` is a series of unskip's, on `*old_base`, whose merge into `base` has the tree of `new`. */
+gboolean commit_merges_to(const Repo *repo, const git_oid *old, const git_oid *base, const git_oid *new,
+                          git_oid *old_base);
+
+/* If `*tip` is a commit as `unskip restore` made it, moves that to its parent, and gives the finding's id, interned. */
+const char *commit_pass_restoration(const Repo *repo, git_oid *tip);
+
+/* A commit that belongs to no series, and is not signed. */
+gboolean commit_tree(const Repo *repo, const git_oid *tree, const git_oid *parents, guint count, const char *message,
+                     git_oid *made, GError **error);
+
+/* Visits the commits that this clone has, from `tip` back, and tells whether a visit ended that by returning TRUE. */
+typedef gboolean (*CommitVisitor)(const git_commit *commit, gpointer data);
+gboolean commit_walk(const Repo *repo, const git_oid *tip, CommitVisitor visit, gpointer data);
+
+/* As far as this clone shows. */
+gboolean commit_descends(const Repo *repo, const git_oid *commit, const git_oid *ancestor);
+
 /* The newest commit reachable from `tip` whose message matches. */
 gboolean commit_search(const Repo *repo, const git_oid *tip, const Pattern *pattern, git_oid *found);
 

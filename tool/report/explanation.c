@@ -76,7 +76,7 @@ static void add_runs(GString *out, const json_t *runs, const json_t *evidence)
             g_str_equal(text_of(decisive_run, "outcome"), "passed") != passed)
             decisive_run = run;
     }
-    if (!decisive_run)
+    if (!*text_of(decisive_run, "command"))
         return;
     g_string_append_printf(out, "  log of a run that %s:\n",
                            g_str_equal(text_of(decisive_run, "outcome"), "unclear") ? "showed nothing"

@@ -1,9 +1,9 @@
-/* Markdown, for a pull request's body or a job summary. All text from sources and logs stands in code spans. */
-#include "tool/report/report.h"
+/* Markdown, as for a job summary. */
+#include "tool/report/markdown.h"
 
-enum { LONGEST_CELL = 300, ROOM_FOR_THE_END = 1200, MOST_REASONS = 3 };
+enum { LONGEST_CELL = 300, MOST_REASONS = 3 };
 
-static void add_code(GString *out, const char *text)
+void markdown_code(GString *out, const char *text)
 {
     g_autofree char *inert = text_inert(text, LONGEST_CELL);
     g_autoptr(GString) cell = g_string_new(g_strdelimit(inert, "`", '\''));
@@ -13,42 +13,49 @@ static void add_code(GString *out, const char *text)
     g_string_append_printf(out, "`%s`", cell->len ? cell->str : " ");
 }
 
-static void add_place(GString *out, const Provenance *provenance, const Decision *decision)
+void markdown_place(GString *out, const Provenance *provenance, const Finding *finding)
 {
-    g_autofree char *url = describe_file_url(provenance, decision->finding->file);
-    g_autofree char *place = g_strdup_printf("%s:%u", decision->finding->file, decision->finding->line);
+    g_autofree char *url = describe_file_url(provenance, finding->file);
+    g_autofree char *place = g_strdup_printf("%s:%u", finding->file, finding->line);
 
-    g_string_append(out, url ? "| [" : "| ");
-    add_code(out, place);
+    markdown_code(g_string_append(out, url ? "[" : ""), place);
     if (url)
-        g_string_append_printf(out, "](%s#L%u)", url, decision->finding->line);
-    g_string_append(out, " | ");
+        g_string_append_printf(out, "](%s#L%u)", url, finding->line);
 }
 
 /* The end of a row. */
 static void add_notes_and_id(GString *out, const Decision *decision)
 {
     EACH (const char, note, decision->notes)
-        add_code(g_string_append(out, "<br>"), note);
+        markdown_code(g_string_append(out, "<br>"), note);
     if (decision->help)
-        add_code(g_string_append(out, "<br>Next: "), decision->help);
+        markdown_code(g_string_append(out, "<br>Next: "), decision->help);
     g_string_append_printf(out, " | `%s` |\n", decision->finding->id);
+}
+
+void markdown_change(GString *out, const Decision *decision)
+{
+    g_autofree char *change = describe_change(decision);
+
+    markdown_code(out, change);
+    g_string_append(out, decision_has_thin_headroom(decision) ? " **thin headroom**" : "");
+}
+
+void markdown_evidence(GString *out, const Decision *decision, const Evidence *evidence)
+{
+    g_autofree char *summary = describe_evidence(decision, evidence);
+    g_autofree char *target = g_strconcat(evidence->target, evidence->sdk ? ", " : "", evidence->sdk, NULL);
+
+    markdown_code(out, target);
+    g_string_append_printf(out, ": %s", summary);
 }
 
 static void add_change(GString *out, const Decision *decision)
 {
-    g_autofree char *change = describe_change(decision);
-
-    add_code(out, change);
-    g_string_append(out, decision_has_thin_headroom(decision) ? " **thin headroom** | " : " | ");
-    EACH_IN (const Evidence, evidence, decision->evidence) {
-        g_autofree char *summary = describe_evidence(decision, evidence);
-        g_autofree char *target = g_strconcat(evidence->target, evidence->sdk ? ", " : "", evidence->sdk, NULL);
-
-        g_string_append(out, evidence_index ? "<br>" : "");
-        add_code(out, target);
-        g_string_append_printf(out, ": %s", summary);
-    }
+    markdown_change(out, decision);
+    g_string_append(out, " | ");
+    EACH_IN (const Evidence, evidence, decision->evidence)
+        markdown_evidence(g_string_append(out, evidence_index ? "<br>" : ""), decision, evidence);
     add_notes_and_id(out, decision);
 }
 
@@ -60,7 +67,7 @@ static void add_remaining(GString *out, const Decision *decision)
                       : finding->stated_reason ? finding->stated_reason
                                                : finding->comment;
 
-    add_code(out, what);
+    markdown_code(out, what);
     g_string_append_printf(out, " | %s",
                            decision->verdict ? verdict_names[decision->verdict] : kind_names[finding->kind]);
     for (Obligation obligation = 0; decision->verdict == VERDICT_UNPROVEN && obligation < OBLIGATION_COUNT;
@@ -70,7 +77,7 @@ static void add_remaining(GString *out, const Decision *decision)
                                    state_names[decision->proof[obligation].state]);
     g_string_append(out, " | ");
     if (why)
-        add_code(out, why);
+        markdown_code(out, why);
     add_notes_and_id(out, decision);
 }
 
@@ -94,16 +101,16 @@ static void add_table(GString *out, const Report *report, Rows wanted, const cha
             g_string_append(out, rows++ ? "" : heading);
 
             const gsize before = out->len;
-            add_place(out, report->provenance, decision);
-            add_row(out, decision);
-            if (report->limit && (omitted || out->len + ROOM_FOR_THE_END > report->limit)) {
+            markdown_place(g_string_append(out, "| "), report->provenance, decision->finding);
+            add_row(g_string_append(out, " | "), decision);
+            if (report->limit && (omitted || out->len + MARKDOWN_ROOM_FOR_THE_END > report->limit)) {
                 g_string_truncate(out, before);
                 omitted++;
             }
         }
     }
     if (omitted)
-        g_string_append_printf(out, "\n%u more did not fit here. `unskip verify` lists them all.\n", omitted);
+        g_string_append_printf(out, "\n%u more did not fit here. `unskip scan` lists them all.\n", omitted);
 }
 
 /* One obligation of the cleaned findings: each way in which it was met, with how often if there are several. */
@@ -116,8 +123,7 @@ static void add_obligation(GString *out, const GPtrArray *decisions, Obligation 
     EACH (const Decision, decision, decisions) {
         const char *reason = intern(decision->proof[obligation].reason);
 
-        if (!decision_cleans(decision) || decision->verdict == VERDICT_NEEDED ||
-            decision->proof[obligation].state != STATE_MET)
+        if (!decision_cleans(decision) || decision->proof[obligation].state != STATE_MET)
             continue;
         if (!lists_get(by_reason, reason)->len)
             interned_append(reasons, reason);
@@ -131,7 +137,7 @@ static void add_obligation(GString *out, const GPtrArray *decisions, Obligation 
             others += count;
             continue;
         }
-        add_code(g_string_append(out, reason_index ? "<br>" : ""), reason);
+        markdown_code(g_string_append(out, reason_index ? "<br>" : ""), reason);
         if (reasons->len > 1)
             g_string_append_printf(out, " (%u)", count);
     }
@@ -140,15 +146,18 @@ static void add_obligation(GString *out, const GPtrArray *decisions, Obligation 
     g_string_append(out, " |\n");
 }
 
-static GString *proof_of_cleanup(const GPtrArray *decisions)
+GString *markdown_proof(const GPtrArray *decisions)
 {
     GString *out = g_string_new(NULL);
+    gboolean cleans = FALSE;
 
-    if (!decisions_count(decisions, VERDICT_STALE) && !decisions_count(decisions, VERDICT_LOOSE))
+    EACH (const Decision, decision, decisions)
+        cleans |= decision_cleans(decision);
+    if (!cleans)
         return out;
-    g_string_append(out,
-                    "\n### Proof\n\nEach removal and tightening has met all seven obligations. `unskip explain ID` "
-                    "gives one finding's proof and runs.\n\n| Obligation | How it was met |\n|---|---|\n");
+    g_string_append(out, "\n### Proof\n\nEach change has met every obligation; a narrowing, on the targets that lose "
+                         "the workaround. `unskip explain ID` "
+                         "gives one finding's proof and runs.\n\n| Obligation | How it was met |\n|---|---|\n");
     for (Obligation obligation = 0; obligation < OBLIGATION_COUNT; obligation++)
         add_obligation(out, decisions, obligation);
     return out;
@@ -156,32 +165,40 @@ static GString *proof_of_cleanup(const GPtrArray *decisions)
 
 #define CHANGE_COLUMNS "\n\n| Place | Change | Evidence | Id |\n|---|---|---|---|\n"
 
-void report_markdown(GString *out, const Report *report)
+void markdown_heading(GString *out, const Report *report)
 {
     g_autofree char *confidence = describe_confidence(report->decisions);
-    g_autoptr(GString) proof = proof_of_cleanup(report->decisions);
     const guint total = report->decisions->len;
-    Report before_proof = *report;
 
-    before_proof.limit -= report->limit ? proof->len : 0;
     g_string_append_printf(out, "## Test workarounds\n\nunskip found %u workaround%s", total, plural(total));
     for (Verdict verdict = VERDICT_STALE; report->verified && verdict < VERDICT_COUNT; verdict++)
         g_string_append_printf(out, "%s %u %s", verdict == VERDICT_STALE ? ":" : ",",
                                decisions_count(report->decisions, verdict), verdict_names[verdict]);
     g_string_append_printf(out, ".%s%s\n", confidence ? " " : "", confidence ? confidence : "");
-    add_table(out, report, (Rows){VERDICT_NONE, VERDICT_NONE, FALSE},
-              "\n| Place | Workaround | Kind | Reason | Id |\n|---|---|---|---|---|\n", add_remaining);
-    add_table(out, &before_proof, (Rows){VERDICT_STALE, VERDICT_STALE, FALSE},
-              report->applied ? "\n### Removed" CHANGE_COLUMNS : "\n### Can be removed" CHANGE_COLUMNS, add_change);
-    add_table(out, &before_proof, (Rows){VERDICT_LOOSE, VERDICT_LOOSE, FALSE},
-              report->applied ? "\n### Tightened" CHANGE_COLUMNS : "\n### Can be tightened" CHANGE_COLUMNS, add_change);
-    add_table(out, &before_proof, (Rows){VERDICT_LOOSE, VERDICT_NEEDED, TRUE}, "\n### Narrowed" CHANGE_COLUMNS,
-              add_change);
-    g_string_append(out, proof->str);
+}
+
+void markdown_what_stays(GString *out, const Report *report)
+{
     add_table(out, report, (Rows){VERDICT_NEEDED, VERDICT_HELD, FALSE},
               "\n### What stays, and why\n\n| Place | Workaround | Verdict | Why | Id |\n|---|---|---|---|---|\n",
               add_remaining);
-    if (report->applied && confidence)
+}
+
+void report_markdown(GString *out, const Report *report)
+{
+    g_autoptr(GString) proof = markdown_proof(report->decisions);
+
+    markdown_heading(out, report);
+    add_table(out, report, (Rows){VERDICT_NONE, VERDICT_NONE, FALSE},
+              "\n| Place | Workaround | Kind | Reason | Id |\n|---|---|---|---|---|\n", add_remaining);
+    add_table(out, report, (Rows){VERDICT_STALE, VERDICT_STALE, FALSE},
+              report->applied ? "\n### Removed" CHANGE_COLUMNS : "\n### Can be removed" CHANGE_COLUMNS, add_change);
+    add_table(out, report, (Rows){VERDICT_LOOSE, VERDICT_LOOSE, FALSE},
+              report->applied ? "\n### Tightened" CHANGE_COLUMNS : "\n### Can be tightened" CHANGE_COLUMNS, add_change);
+    add_table(out, report, (Rows){VERDICT_LOOSE, VERDICT_NEEDED, TRUE}, "\n### Narrowed" CHANGE_COLUMNS, add_change);
+    g_string_append(out, proof->str);
+    markdown_what_stays(out, report);
+    if (report->applied && proof->len)
         g_string_append(out, "\nHeadroom is the share of a tolerance that the target left unused. "
                              "`unskip restore ID` puts one workaround back.\n");
 }

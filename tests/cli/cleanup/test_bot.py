@@ -32,6 +32,9 @@ class TestBot(BotChecks):
             server.passwords, server.moved_to = [], ""
             threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         project.git("remote", "set-url", "origin", f"http://127.0.0.1:{ours.server_port}/team/app.git")
+        # As GitLab's runner has it.
+        project.git("config", f"url.http://gitlab-ci-token:job-token@127.0.0.1:{ours.server_port}/.insteadOf",
+                    f"http://127.0.0.1:{ours.server_port}/")
         project.reconfigure(bot={**forge.settings, "api_url": f"http://127.0.0.1:{ours.server_port}/api"})
         for ours.moved_to in ("", f"http://127.0.0.1:{other.server_port}"):
             project.unskip("bot", env={"UNSKIP_TOKEN": forge.token}, status=3)
@@ -39,6 +42,7 @@ class TestBot(BotChecks):
             server.shutdown()
             server.server_close()
         assert any(sent.endswith(forge.token) for sent in ours.passwords)
+        assert not any(sent.endswith("job-token") for sent in ours.passwords)
         assert set(other.passwords) == {""}
 
     def test_labels_reviewers_and_draft(self, project, forge, bot):
@@ -83,7 +87,7 @@ class TestBot(BotChecks):
         bot.run()
         before = bot.tip()
         forge.name = "company/product"
-        project.commit("move the base")
+        project.mend("b")
         bot.publish()
         assert "team/app is now company/product" in bot.run().stderr
         assert [pull["state"] for pull in forge.pulls()] == ["open"] and bot.tip() != before
