@@ -170,7 +170,7 @@ def aged_project(home):
     entries = """
         void f() {
           if (provider_name == "qnn") {
-            // Floats are rounded in another way when they become strings.
+            // The rounding of floats differs, since the data was made with another precision.
             broken_tests.insert({"cast_to_string", "the rounding of floats differs"});
             broken_tests.insert({"mxnet_arcface", "the model is invalid"});
             // broken_tests.insert({"retired", "crashes"});
@@ -333,6 +333,13 @@ def test_a_filter_says_what_it_leaves_out(aged):
     ]
     page.open("#from=2.10").click("#left-out a", "1 finding with no SDK version")
     assert page.names()[0] == "Oldest" and page.texts("#left-out") == [""]
+
+
+def test_an_entry_has_its_own_reason_and_no_comment_of_another(aged):
+    assert "another precision" in aged.open("#q=cast_to_string").fact("Comment")
+    for name, reason in [("mxnet_arcface", "the model is invalid"), ("shrink", "the test case is wrong")]:
+        page = aged.open(f"#q={name}")
+        assert page.texts(".why") == [reason] and "Comment" not in page.texts("dt")
 
 
 def test_a_filtered_diff_has_those_changes_and_the_command_that_makes_them(narrowed, narrowed_project):

@@ -2,6 +2,7 @@
 #include "tool/comments/keep.h"
 #include "tool/comments/nearby_comments.h"
 #include "tool/comments/purpose.h"
+#include "tool/comments/quoted.h"
 #include <string.h>
 
 static void read_version(Finding *finding, const Rules *rules, const char *text)
@@ -103,7 +104,6 @@ static void apply_hints(Finding *finding, OwnWords *own, const FailureHints *hin
 static void read_finding(Finding *finding, const NearbyComments *nearby, const Rules *rules, OwnWords *own)
 {
     const Site *site = finding->site;
-    g_autoptr(GPtrArray) texts = strings_new();
     g_auto(FailureHints) hints = {0};
     g_autofree char *reason =
         finding->stated_reason ? text_plain_spaces(finding->stated_reason, strlen(finding->stated_reason)) : NULL;
@@ -112,15 +112,8 @@ static void read_finding(Finding *finding, const NearbyComments *nearby, const R
         finding->excused = TRUE;
         read_version(finding, rules, reason);
     }
-    for (guint i = 0; i < site->comments->len; i++) {
-        const Comment comment = g_array_index(site->comments, Comment, i);
-        g_autofree char *text = comment_text(site->source, comment);
-
-        read_comment(finding, rules, comment);
-        if (*text)
-            strings_add(texts, text);
-    }
-    finding->comment = texts->len ? strings_join(texts, "\n") : NULL;
+    EACH_IN (const Comment, comment, site->comments)
+        read_comment(finding, rules, *comment);
     purpose_read(finding, rules);
     nearby_comments_read(nearby, site, reason, &hints);
     apply_hints(finding, own, &hints);
@@ -133,9 +126,12 @@ void reading_apply(Source *source, const Rules *rules, const GPtrArray *findings
 {
     g_autoptr(NearbyComments) nearby = findings->len ? nearby_comments_new(source, rules) : NULL;
     g_autoptr(GHashTable) words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) heads = g_hash_table_new(NULL, NULL);
     OwnWords own = {NULL, words};
 
-    EACH (Finding, finding, findings)
+    EACH (Finding, finding, findings) {
+        finding->comment = quoted_comment(finding, heads);
         read_finding(finding, nearby, rules, &own);
+    }
     keep_apply(source, findings, warnings);
 }
