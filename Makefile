@@ -88,6 +88,7 @@ install: all
 	install -D -m 644 $(BUILD)/unskip.bash "$(TARGET)/$(word 3,$(INSTALLED))"
 	install -D -m 644 $(BUILD)/unskip.zsh "$(TARGET)/$(word 4,$(INSTALLED))"
 	install -D -m 644 -t "$(TARGET)/share/doc/unskip" tool/docs/*.md
+	install -D -m 644 -t "$(TARGET)/share/doc/unskip/examples" tool/docs/examples/*
 
 uninstall:
 	rm -f $(foreach file,$(INSTALLED),"$(TARGET)/$(file)")

@@ -1,4 +1,4 @@
-"""Bundles for Windows, under PowerShell on Linux; the manual's workflow; and the demo through each kind of target."""
+"""Bundles for Windows, under PowerShell on Linux; the example workflows; and the demo through each kind of target."""
 import json
 import re
 import shutil
@@ -58,11 +58,29 @@ def test_a_runner_builds_from_the_patch_and_runs(project, windows):
     assert "the SDK is missing" in project.unskip("doctor", status=3).stdout
 
 
-def test_the_manuals_workflow_passes_actionlint(project):
-    blocks = re.findall(r"```yaml\n# (\.github/\S+)\n(.*?)```", (ROOT / "tool/docs/batch.md").read_text(), re.S)
-    assert len(blocks) == 2
-    for name, text in blocks:
-        project.write(name, text)
+def test_bundles_share_one_build_and_take_no_private_file(project, windows):
+    target = windows.target(env=["SDK={source}/data", "KEY={env:LICENCE}"], max_minutes=0.1)
+    project.sdk = project.path / "data"
+    project.models(*"abc", targets=[target], policy={"repeats": 1})
+    project.mend("a", script='[ "$KEY" = "the key" ] || exit 1')
+    command = f'Add-Content {project.outside}/builds "" ; g++ models.cc -o "$env:UNSKIP_BUILD_DIR/run.exe"'
+    project.reconfigure(builds=[{"name": "windows", "export": True, "command": command}],
+                        suites=[{**project.config["suites"][0], "data": ["data"]}])
+    project.write("data/.env", "private")
+    jobs, env, shell = project.outside / "jobs", {"LICENCE": "the key"}, windows.settings["shell"]
+    project.unskip("export", jobs, env=env)
+    for number, checkout in enumerate(([project.path], [project.path], []), 1):
+        project.run(*shell, jobs / f"1-a-{number}/build.ps1", *checkout)
+        assert [path.name for path in (jobs / f"1-a-{number}/source/data").iterdir()] == ["a"]
+    assert project.builds() == 1 and "the key" not in (jobs / "1-a-1/plan.ps1").read_text()
+    assert "set LICENCE" in project.run(*shell, jobs / "1-a-1/run.ps1", jobs / "results", status=2).stderr
+    project.run(*shell, jobs / "1-a-1/run.ps1", jobs / "results", env=env)
+    assert "<failure" not in (jobs / "results/junit.xml").read_text()
+
+
+def test_the_example_workflows_pass_actionlint(project):
+    for name in ("github-bot.yml", "github-stretches.yml", "unskip-trip.yml"):
+        project.write(f".github/workflows/{name}", (ROOT / "tool/docs/examples" / name).read_bytes())
     project.run(f"{TOOLS}/actionlint/bin/actionlint", "-shellcheck", shutil.which("shellcheck"))
 
 

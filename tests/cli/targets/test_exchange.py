@@ -134,8 +134,12 @@ def test_an_exported_build_is_made_once_a_trip_and_takes_no_private_file(project
         project.write(name, "private")
     project.unskip("export", jobs)
     for trip in (1, 2):
-        bundles = run_in_place(project, jobs)
-        assert project.builds() == trip and (trip == 2 or len(bundles) == 3)
+        bundles = listed(jobs)
+        assert "name a checkout" in project.run("sh", bundles[0] / "build.sh", status=2).stderr
+        for bundle, checkout in zip(bundles, ([project.path], [project.path], [])):
+            project.run("sh", bundle / "build.sh", *checkout)
+            project.run("sh", bundle / "run.sh", bundle / "results")
+        assert project.builds() == trip and len(bundles) == (3 if trip == 1 else 1)
         for bundle in bundles:
             assert sorted(path.name for path in (bundle / "source/data").iterdir()) == ["input", "made"]
         project.unskip("import", jobs)

@@ -1,17 +1,17 @@
-# Completes a bundle whose build was exported: build.ps1 CHECKOUT [BUILD_DIR]
+# Completes a bundle whose build was exported: build.ps1 [CHECKOUT [BUILD_DIR]]
 #
 # This is the twin of build.sh, for Windows PowerShell 5.1 and later. The build's command is PowerShell.
-param([Parameter(Mandatory = $true)][string]$Checkout, [string]$Directory)
+param([string]$Checkout, [string]$Directory)
 $ErrorActionPreference = 'Stop'
 
 $root = $PSScriptRoot
-$Checkout = (Resolve-Path -LiteralPath $Checkout).ProviderPath
+if ($Checkout) { $Checkout = (Resolve-Path -LiteralPath $Checkout).ProviderPath }
 $state = @{ patched = $false; status = 0 }
 $bytewise = [Text.Encoding]::GetEncoding(28591)
 try { [Console]::OutputEncoding = New-Object Text.UTF8Encoding $false } catch { } # git's paths are read through it
 
 function needs_variable([string]$name) {
-    if (-not (Test-Path "env:$name")) { throw "set ${name}: the configuration has {env:$name}, whose value does not travel in a bundle" }
+    if ($Checkout -and -not (Test-Path "env:$name")) { throw "set ${name}: the configuration has {env:$name}, whose value does not travel in a bundle" }
 }
 
 function Read-Note([string]$name) { if ([IO.File]::Exists("$notes/$name")) { [IO.File]::ReadAllLines("$notes/$name") } }
@@ -35,6 +35,21 @@ function Expand-Patch([string]$hash) {
     throw "neither this bundle nor one beside it has its changes.patch; put the round trip's bundles side by side"
 }
 
+function share([string]$id) {
+    $state.id = $id
+    if ($Checkout) { return }
+    foreach ($other in @($root) + [IO.Directory]::GetDirectories("$root/..")) {
+        if (-not [IO.File]::Exists("$other/build.id") -or [IO.File]::ReadAllText("$other/build.id") -ne $id) { continue }
+        if ($other -eq $root) { exit 0 }
+        foreach ($part in 'build', 'source', 'files', 'build.log', 'build.status', 'build.id') {
+            if (Test-Path -LiteralPath "$root/$part") { Remove-Item -Recurse -Force -LiteralPath "$root/$part" }
+            if (Test-Path -LiteralPath "$other/$part") { Copy-Item -Recurse -Force -LiteralPath "$other/$part" -Destination $root }
+        }
+        exit 0
+    }
+    throw 'no bundle beside this one has been built for its target; name a checkout to build in'
+}
+
 function prepare([string]$tree, [string]$name, [string]$hash, [string]$trip, [string]$stamp) {
     if ((git -C $Checkout rev-parse 'HEAD^{tree}') -ne $tree) { throw "$Checkout is not at the commit that this bundle was made from" }
     git -C $Checkout diff --quiet HEAD
@@ -46,7 +61,7 @@ function prepare([string]$tree, [string]$name, [string]$hash, [string]$trip, [st
     $script:notes = [IO.Directory]::CreateDirectory("$exported/.$name").FullName
     $state.build = "$hash $trip $script:Directory"
     $state.stamp = $stamp
-    foreach ($old in 'build', 'source', 'files', 'build.status') {
+    foreach ($old in 'build', 'source', 'files', 'build.status', 'build.id') {
         if (Test-Path -LiteralPath "$root/$old") { Remove-Item -Recurse -Force -LiteralPath "$root/$old" }
     }
     if ("$(Read-Note last)" -ne $state.build -or "$(Read-Note maker)" -eq $stamp) {
@@ -147,7 +162,10 @@ function collect([string]$area, [string]$pattern, [int]$needed) {
     }
 }
 
-function complete_bundle { [IO.File]::WriteAllText("$root/build.status", "$($state.status)`n") }
+function complete_bundle {
+    [IO.File]::WriteAllText("$root/build.status", "$($state.status)`n")
+    [IO.File]::WriteAllText("$root/build.id", $state.id)
+}
 
 try {
     . ([ScriptBlock]::Create([IO.File]::ReadAllText("$root/recipe.ps1")))

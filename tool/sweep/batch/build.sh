@@ -1,9 +1,9 @@
 #!/bin/sh
-# Completes a bundle whose build was exported: build.sh CHECKOUT [BUILD_DIR]
+# Completes a bundle whose build was exported: build.sh [CHECKOUT [BUILD_DIR]]
 #
 # It applies `changes.patch` to the checkout, builds as `recipe.sh` says, copies the programs and data into the bundle,
-# and takes the patch out again. The other bundles of the round trip then only copy. A build that fails is a result,
-# which run.sh hands on. build.ps1 is its twin.
+# and takes the patch out again. The other bundles of the round trip then only copy: from that build, or without a
+# checkout from a complete bundle beside them. A build that fails is a result, which run.sh hands on. build.ps1 is its twin.
 # shellcheck disable=SC2317 # the recipe calls the functions
 unset CDPATH
 root=$(cd "$(dirname "$0")" && pwd) || exit 2
@@ -17,7 +17,7 @@ refuse() {
 }
 
 needs_variable() {
-    eval "[ \"\${$1+set}\" ]" || refuse "set $1: the configuration has {env:$1}, whose value does not travel in a bundle"
+    [ -z "$checkout" ] || eval "[ \"\${$1+set}\" ]" || refuse "set $1: the configuration has {env:$1}, whose value does not travel in a bundle"
 }
 
 # unfold_patch HASH: one bundle of the round trip holds the patch, in which `= FIRST COUNT` repeats earlier lines.
@@ -31,6 +31,23 @@ unfold_patch() {
     refuse "neither this bundle nor one beside it has its changes.patch; put the round trip's bundles side by side"
 }
 
+# share ID: bundles with the same ID hold the same programs.
+share() {
+    id=$1
+    [ -z "$checkout" ] || return 0
+    for other in "$root" "$root"/../*; do
+        [ "$(cat "$other/build.id" 2>/dev/null)" = "$id" ] || continue
+        [ "$other" != "$root" ] || exit 0
+        # `files` tells run.sh what tests have left there.
+        for part in build source files build.log build.status build.id; do
+            rm -rf "${root:?}/$part"
+            [ ! -e "$other/$part" ] || cp -Rp "$other/$part" "$root/" || exit 2
+        done
+        exit 0
+    done
+    refuse "no bundle beside this one has been built for its target; name a checkout to build in"
+}
+
 # prepare TREE BUILD PATCH TRIP STAMP
 prepare() {
     [ "$(git rev-parse 'HEAD^{tree}')" = "$1" ] || refuse "$checkout is not at the commit that this bundle was made from"
@@ -39,7 +56,7 @@ prepare() {
     : "${directory:=$exported/$2}"
     notes=$exported/.$2 this_build="$3 $4 $directory" stamp=$5
     mkdir -p "$directory" "$notes" && touch "$notes/made" || exit 2
-    rm -rf "$root/build" "$root/source" "$root/files" "$root/build.status"
+    rm -rf "$root/build" "$root/source" "$root/files" "$root/build.status" "$root/build.id"
     # To be run again for the bundle that made the build is to be asked for a new one.
     if [ "$(cat "$notes/last" 2>/dev/null)" != "$this_build" ] || [ "$(cat "$notes/maker")" = "$stamp" ]; then
         rm -f "$notes/last"
@@ -139,15 +156,16 @@ collect() {
 }
 
 complete_bundle() {
-    cp "$notes/status" "$root/build.status"
+    cp "$notes/status" "$root/build.status" && echo "$id" >"$root/build.id"
 }
 
-[ $# = 1 ] || [ $# = 2 ] || refuse "usage: build.sh CHECKOUT [BUILD_DIR]"
-directory=
+[ $# -le 2 ] || refuse "usage: build.sh [CHECKOUT [BUILD_DIR]]"
+directory='' checkout=''
 if [ $# = 2 ]; then
     mkdir -p -- "$2" && directory=$(cd -- "$2" && pwd) || exit 2
 fi
-cd -- "$1" || exit 2
-checkout=$(pwd -P)
+if [ $# != 0 ]; then
+    cd -- "$1" && checkout=$(pwd -P) || exit 2
+fi
 # shellcheck source=/dev/null
 . "$root/recipe.sh"

@@ -29,10 +29,11 @@ static gboolean write_list(const char *directory, const Executor *executor, GErr
     g_autoptr(json_t) list = json_array();
 
     EACH (const Bundle, bundle, executor->batch->out)
-        json_array_append_new(
-            list, json_pack("{s:s, s:s, s:s, s:b, s:s}", "name", bundle->name, "target", bundle->target->name, "script",
-                            interned("run.%s", script_ending(bundle->target)), "build",
-                            exported_build_of(executor, bundle->target) != NULL, "stamp", bundle->stamp));
+        json_array_append_new(list, json_pack("{s:s, s:s, s:s, s:b, s:s, s:s}", "name", bundle->name, "target",
+                                              bundle->target->name, "script",
+                                              interned("run.%s", script_ending(bundle->target)), "build",
+                                              exported_build_of(executor, bundle->target) != NULL, "stamp",
+                                              bundle->stamp, "commit", git_oid_tostr_s(&executor->workspace->commit)));
     return write_json(directory, LIST_FILE, list, error);
 }
 

@@ -102,6 +102,7 @@ void recipe_write(const Script *script, const Executor *executor, const Bundle *
 {
     const Build *build = exported_build_of(executor, bundle->target);
 
+    script_call(script, "share", interned("%s %s %s", patch->hash, trip, text_digest(bundle->target->name)), NULL);
     script_call(script, "prepare", executor->tree, build->name, patch->hash, trip, bundle->stamp, NULL);
     for (char **pair = build->release ? build->release->env : NULL; pair && *pair; pair++) {
         g_autofree char *expanded = hw_expand(*pair, (const char *const[]){NULL});
