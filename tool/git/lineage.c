@@ -16,7 +16,7 @@ typedef struct {
     PastReader reader;
     GPtrArray *tracks;
     GHashTable *tracked; /* FileHistory */
-    GHashTable *names;   /* the findings' keys for ALIKE_IN_SHORT_NAME */
+    GHashTable *names;   /* the findings' keys by which two files can be linked */
     GHashTable *sampled; /* the commits whose replaced files have been looked at */
 } Tracing;
 
@@ -64,6 +64,16 @@ static void add_sample(const Tracing *tracing, GPtrArray *samples, Sample sample
         g_ptr_array_add(samples, g_memdup2(&sample, sizeof sample));
 }
 
+static void add_names(GHashTable *names, const Track *track)
+{
+    EACH (const Stay, stay, track->stays) {
+        for (Alike alike = ALIKE_IN_NAME; stay->finding && alike <= ALIKE_BUT_FOR_SUITE; alike++) {
+            g_hash_table_add(names, stay->first->keys[alike]);
+            g_hash_table_add(names, stay->last->keys[alike]);
+        }
+    }
+}
+
 static gboolean is_test_file(const char *path, GBytes *bytes)
 {
     const Pattern *in_code = PATTERN("TEST|_tests?\\b|\\b(?:add|set)_tests?");
@@ -87,7 +97,8 @@ static void look_at(gpointer item, gpointer data)
     for (guint i = 0; scan && i < scan->findings->len && !sample->is_of_interest; i++) {
         Likeness *likeness = likeness_new(scan->findings->pdata[i], NULL, NULL);
 
-        sample->is_of_interest = counts || g_hash_table_contains(tracing->names, likeness->keys[ALIKE_IN_SHORT_NAME]);
+        sample->is_of_interest = counts || g_hash_table_contains(tracing->names, likeness->keys[ALIKE_IN_NAME]) ||
+                                 g_hash_table_contains(tracing->names, likeness->keys[ALIKE_BUT_FOR_SUITE]);
         likeness_free(likeness);
     }
 }
@@ -296,14 +307,8 @@ GPtrArray *lineage_read(const LineageScope *scope, const GPtrArray *files)
             learned_rules_add_all(taught, first->site->source->taught);
     }
     in_threads(&tracing, read_track, tracks, 0);
-    EACH (const Track, track, tracks) {
-        EACH (const Stay, stay, track->stays) {
-            if (stay->finding) {
-                g_hash_table_add(names, stay->first->keys[ALIKE_IN_SHORT_NAME]);
-                g_hash_table_add(names, stay->last->keys[ALIKE_IN_SHORT_NAME]);
-            }
-        }
-    }
+    EACH (const Track, track, tracks)
+        add_names(names, track);
     if (files->len || scope->test_paths)
         sample_last_versions(&tracing);
     for (gboolean more = TRUE; more;) {

@@ -30,8 +30,9 @@ const char *day_of(gint64 time)
 static const char *day_at(const History *history, int depth)
 {
     const gint64 time = MIN(history_commit(history, MAX(depth, 0))->time, history_commit(history, 0)->time);
+    g_autoptr(GDateTime) moment = g_date_time_new_from_unix_utc(CLAMP(time, 0, G_MAXUINT32));
 
-    return day_of(CLAMP(time, 0, G_MAXUINT32));
+    return day_text(moment);
 }
 
 static const char *later_day(const char *a, const char *b)
