@@ -93,7 +93,7 @@ void hw_gtest_read_listing(HwJob *job, const char *report)
                      "testing::InitGoogleTest");
     else if (!*report && hw_job_is_clean(job))
         job->failure =
-            g_strdup("the program wrote no JSON list of its tests: its GoogleTest is older than 1.10, or its "
+            g_strdup("the program wrote no JSON list of its tests: its GoogleTest is older than 1.8.1, or its "
                      "main() drops the arguments or sets `output` itself");
 }
 

@@ -1,5 +1,10 @@
 // Tells the probes which Boost.Test case is running, counts its assertions, and lets a setting take a decorator off.
-#if defined(BOOST_AUTO_TEST_CASE) && !defined(UNSKIP_BOOST)
+#if defined(BOOST_AUTO_TEST_CASE)
+#include <boost/version.hpp>
+#endif
+#if defined(BOOST_AUTO_TEST_CASE) && BOOST_VERSION < 106000
+static_assert(false, "unskip needs Boost 1.60 or later, and this is " BOOST_LIB_VERSION);
+#elif defined(BOOST_AUTO_TEST_CASE) && !defined(UNSKIP_BOOST)
 #define UNSKIP_BOOST
 #include <boost/test/execution_monitor.hpp>
 #include <boost/test/framework.hpp>

@@ -1,6 +1,8 @@
 // Tells the probes which Catch2 test is running, and counts its assertions. Version 2 shows its listeners only to a
 // source that asked for them before the header.
-#if (defined(CATCH_TEST_MACROS_HPP_INCLUDED) || defined(CATCH_REGISTER_LISTENER)) && !defined(UNSKIP_CATCH2)
+#if defined(TWOBLUECUBES_CATCH_RESULT_BUILDER_H_INCLUDED)
+static_assert(false, "unskip needs Catch2 2 or later, and this is Catch 1");
+#elif (defined(CATCH_TEST_MACROS_HPP_INCLUDED) || defined(CATCH_REGISTER_LISTENER)) && !defined(UNSKIP_CATCH2)
 #define UNSKIP_CATCH2
 #if defined(CATCH_TEST_MACROS_HPP_INCLUDED) && !defined(CATCH_AMALGAMATED_HPP_INCLUDED)
 #include <catch2/catch_test_case_info.hpp>

@@ -1,5 +1,7 @@
 // Tells the probes which doctest test is running, counts its assertions, and lets a setting take a decorator off.
-#if defined(DOCTEST_VERSION) && !defined(DOCTEST_CONFIG_DISABLE) && !defined(UNSKIP_DOCTEST)
+#if defined(DOCTEST_VERSION) && DOCTEST_VERSION < 20305
+static_assert(false, "unskip needs doctest 2.3.5 or later, and this is " DOCTEST_VERSION_STR);
+#elif defined(DOCTEST_VERSION) && !defined(DOCTEST_CONFIG_DISABLE) && !defined(UNSKIP_DOCTEST)
 #define UNSKIP_DOCTEST
 namespace unskip_probe {
 struct DoctestListener : ::doctest::IReporter {

@@ -1,13 +1,18 @@
 // Tells the probes which GoogleTest test is running, and counts its assertions. GTEST_SKIP came with release 1.10.
-#if defined(GTEST_SKIP) && !defined(UNSKIP_GTEST)
+// CMake's gtest_add_tests searches a source's text, so nothing here may look like the header of a test.
+#if defined(GTEST_TEST) && defined(GTEST_AMBIGUOUS_ELSE_BLOCKER_) && !defined(UNSKIP_GTEST)
 #define UNSKIP_GTEST
 namespace unskip_probe {
 inline void enter(const ::testing::TestInfo *info) {
+#ifdef GTEST_SKIP
   if (info) enter_test(info->test_suite_name(), info->name());
+#else
+  if (info) enter_test(info->test_case_name(), info->name());
+#endif
 }
 // Listeners hear nothing in the child of a threadsafe death test.
 inline void ask_for_test() { enter(::testing::UnitTest::GetInstance()->current_test_info()); }
-#if GTEST_HAS_EXCEPTIONS
+#if GTEST_HAS_EXCEPTIONS && defined(GTEST_SKIP)
 struct Ending : ::testing::AssertionException {
   Ending() : ::testing::AssertionException(::testing::TestPartResult(::testing::TestPartResult::kFatalFailure, "", 0, "")) {}
 };
@@ -50,10 +55,11 @@ static const int listening = listen_to_tests();
 #define EXPECT_DEBUG_DEATH(statement, matcher) UNSKIP_IDLE GTEST_EXECUTE_STATEMENT_(statement, matcher)
 #endif
 #if !defined(ASSERT_EXIT) && defined(GTEST_UNSUPPORTED_DEATH_TEST)
+#define UNSKIP_NO_DEATH GTEST_UNSUPPORTED_DEATH_TEST
 #undef ASSERT_DEATH_IF_SUPPORTED
 #undef EXPECT_DEATH_IF_SUPPORTED
-#define ASSERT_DEATH_IF_SUPPORTED(statement, matcher) UNSKIP_IDLE GTEST_UNSUPPORTED_DEATH_TEST(statement, matcher, return)
-#define EXPECT_DEATH_IF_SUPPORTED(statement, matcher) UNSKIP_IDLE GTEST_UNSUPPORTED_DEATH_TEST(statement, matcher, )
+#define ASSERT_DEATH_IF_SUPPORTED(statement, matcher) UNSKIP_IDLE UNSKIP_NO_DEATH(statement, matcher, return)
+#define EXPECT_DEATH_IF_SUPPORTED(statement, matcher) UNSKIP_IDLE UNSKIP_NO_DEATH(statement, matcher, )
 #endif
 #undef ASSERT_NO_FATAL_FAILURE
 #undef EXPECT_NO_FATAL_FAILURE

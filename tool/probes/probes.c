@@ -1,11 +1,14 @@
 #include "tool/probes/probes.h"
 
 #include "tool/base/embedded.h"
+#include "tool/base/error.h"
 #include "tool/syntax/edits.h"
 #include <string.h>
 
 #define RUNTIME "tool/probes/probe.inc"
 #define LIBRARY_WATCH "tool/probes/libraries.inc"
+
+#define COUNTING "UNSKIP_COUNTING_"
 
 /* Projects turn all kinds of warnings into errors, and none of them is about their own code here. MSVC's 4702 stays
  * off, since a probe at the end of a body may follow a `return`. */
@@ -41,7 +44,15 @@ struct Probes {
     GHashTable *by_key;
     GHashTable *by_owner; /* a Change, or NULL -> its Probes */
     const char *runtime;
+    const char *header; /* the path of the file that holds it and all counters, or NULL */
+    gboolean header_for_all;
 };
+
+/* How one source gets the runtime. */
+typedef struct {
+    const char *text, *header; /* one of them is NULL */
+    guint module;              /* where its module declaration starts, or G_MAXUINT */
+} Runtime;
 
 static void edit_clear(gpointer edit)
 {
@@ -63,7 +74,8 @@ Probes *probes_new(gboolean watches_libraries)
     Probes *probes = g_new0(Probes, 1);
 
     *probes = (Probes){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, probe_free), lists_new(),
-                       interned("%s%s", watches_libraries ? embedded_text(LIBRARY_WATCH) : "", embedded_text(RUNTIME))};
+                       interned("%s%s", watches_libraries ? embedded_text(LIBRARY_WATCH) : "", embedded_text(RUNTIME)),
+                       NULL, FALSE};
     return probes;
 }
 
@@ -72,6 +84,28 @@ void probes_free(Probes *probes)
     g_hash_table_unref(probes->by_key);
     g_hash_table_unref(probes->by_owner);
     g_free(probes);
+}
+
+gboolean probes_write_header(Probes *probes, const char *directory, gboolean for_all, GError **error)
+{
+    g_autoptr(GString) text = g_string_append(g_string_new(QUIET_START), probes->runtime);
+    g_autoptr(GError) cause = NULL;
+
+    for (const Framework *const *framework = frameworks; *framework; framework++)
+        if ((*framework)->counter)
+            g_string_append_printf(text, "#ifdef " COUNTING "%s\n%s#endif\n", (*framework)->runner,
+                                   embedded_text((*framework)->counter));
+    g_string_append(text, QUIET_END);
+
+    /* Its name follows its text, so it is written once, and makes no build run again. */
+    g_autofree char *path = g_strdup_printf("%s/probes-%s.h", directory, text_digest(text->str));
+    if (strpbrk(path, "\"\\\r\n"))
+        return TRUE; /* no #include can spell it */
+    if (!g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_set_contents(path, text->str, (gssize)text->len, &cause))
+        return fail(error, STATUS_OUTSIDE_FAILED, "%s", cause->message);
+    probes->header = intern(path);
+    probes->header_for_all = for_all;
+    return TRUE;
 }
 
 Probe *probes_take(Probes *probes, const Change *change, Source *source, const char *key)
@@ -191,17 +225,48 @@ static guint start_of_code(const Source *source)
     return offset;
 }
 
-static void insert_runtime(const char *runtime, Edits *edits, const Source *source, guint offset,
+static Runtime runtime_for(const Probes *probes, const char *text, gsize length)
+{
+    const Pattern *declaration = PATTERN("(?m)^[ \\t]*(?:export\\s+)?module\\s+[\\w.]+(?:\\s*:\\s*[\\w.]+)?\\s*;");
+    Match match;
+    const gboolean is_module = length && pattern_find(declaration, text, length, 0, &match);
+    const gboolean includes = probes->header && (probes->header_for_all || is_module);
+
+    return (Runtime){includes ? NULL : probes->runtime, includes ? probes->header : NULL,
+                     is_module ? match.groups[0].start : G_MAXUINT};
+}
+
+/* `counted` may be NULL. */
+static char *runtime_text(const Runtime *runtime, const Framework *counted)
+{
+    if (!runtime->header)
+        return g_strconcat(QUIET_START, runtime->text, counted ? embedded_text(counted->counter) : "", QUIET_END, NULL);
+    if (!counted)
+        return g_strdup_printf("#include \"%s\"\n", runtime->header);
+    return g_strdup_printf("#define " COUNTING "%s\n#include \"%s\"\n#undef " COUNTING "%s\n", counted->runner,
+                           runtime->header, counted->runner);
+}
+
+/* Headers belong before a module's declaration, in the part that `module;` opens. */
+static const char *module_opening(const char *text, guint declaration)
+{
+    return pattern_find(PATTERN("(?m)^(?:\\xEF\\xBB\\xBF)?[ \\t]*module\\s*;"), text, declaration, 0, NULL)
+               ? ""
+               : "module;\n";
+}
+
+static void insert_runtime(const Runtime *runtime, Edits *edits, const Source *source, guint offset,
                            const Framework *counted, const char *more)
 {
+    g_autofree char *own = runtime_text(runtime, counted);
     g_autofree char *text =
-        g_strconcat(QUIET_START, runtime, counted ? embedded_text(counted->counter) : "", QUIET_END, more, NULL);
+        g_strconcat(offset == runtime->module ? module_opening(source->text, offset) : "", own, more, NULL);
     g_autofree char *lines = as_lines(source, offset, text);
 
     edits_insert(edits, offset, "%s", lines);
 }
 
-static void surround_header(const char *runtime, Edits *edits, const Source *source, int directive,
+static void surround_header(const Runtime *runtime, Edits *edits, const Source *source, int directive,
                             const Framework *framework)
 {
     const guint start = directive_at(source, directive)->span.start;
@@ -212,14 +277,15 @@ static void surround_header(const char *runtime, Edits *edits, const Source *sou
     insert_runtime(runtime, edits, source, after_directive(source, directive), framework, "");
 }
 
-static char *table_text(const char *runtime, const char *path, const char *stamp, const char *entries)
+static char *table_text(const Runtime *runtime, const char *path, const char *stamp, const char *entries)
 {
     const char *name = text_digest(path);
+    g_autofree char *own = runtime->module == G_MAXUINT ? runtime_text(runtime, NULL) : g_strdup("");
 
-    return g_strdup_printf("\n\n#ifndef UNSKIP_TABLE_%s\n#define UNSKIP_TABLE_%s\n" QUIET_START
-                           "%sstatic const int unskip_table_%s = " PROBE "table(\"" LABEL_STAMP
+    return g_strdup_printf("\n\n#ifndef UNSKIP_TABLE_%s\n#define UNSKIP_TABLE_%s\n%s" QUIET_START
+                           "static const int unskip_table_%s = " PROBE "table(\"" LABEL_STAMP
                            "%s\", \"\"\n%s);\n" QUIET_END "#endif\n",
-                           name, name, runtime, name, stamp, entries);
+                           name, name, own, name, stamp, entries);
 }
 
 /* A `#line` in a branch that is not compiled does not count, so one follows the end of every branch. */
@@ -251,7 +317,7 @@ static void add_edits(Edits *edits, const GPtrArray *all, Layer first, Layer las
     }
 }
 
-static void add_runtime(const char *runtime, Edits *edits, const Source *source, const GPtrArray *probes,
+static void add_runtime(const Runtime *runtime, Edits *edits, const Source *source, const GPtrArray *probes,
                         gboolean is_called)
 {
     const Framework *counted = NULL;
@@ -264,14 +330,14 @@ static void add_runtime(const char *runtime, Edits *edits, const Source *source,
             surround_header(runtime, edits, source, *directive, probe->counted_by);
     }
     keep_line_numbers(edits, source);
-    if (is_called || counted || renamed)
-        insert_runtime(runtime, edits, source, start_of_code(source), counted,
-                       renamed ? renamed->renaming_start(source) : "");
+    if (is_called || counted || renamed || runtime->module != G_MAXUINT)
+        insert_runtime(runtime, edits, source, runtime->module == G_MAXUINT ? start_of_code(source) : runtime->module,
+                       counted, renamed ? renamed->renaming_start(source) : "");
     if (renamed)
         edits_insert(edits, source->length, "\n\n%s", renamed->renaming_end);
 }
 
-static GBytes *render_source(const char *runtime, const Source *source, const GPtrArray *probes, const char *stamp)
+static GBytes *render_source(const Runtime *runtime, const Source *source, const GPtrArray *probes, const char *stamp)
 {
     g_autoptr(Edits) edits = edits_new(source);
     g_autoptr(GPtrArray) all = g_ptr_array_new();
@@ -331,11 +397,12 @@ void probes_render(const Probes *probes, const GPtrArray *changes, const GPtrArr
     g_autoptr(GList) sources = g_hash_table_get_keys(by_source);
     for (const GList *link = sources; link; link = link->next) {
         const Source *source = link->data;
+        const Runtime runtime = runtime_for(probes, source->text, source->length);
         const gboolean wanted =
             !g_hash_table_contains(overlay, source->path) && !interned_in(plain, intern(source->path));
         GBytes *probed = !wanted        ? NULL
                          : source->view ? render_patch(source, lists_get(by_source, source), stamp)
-                                        : render_source(probes->runtime, source, lists_get(by_source, source), stamp);
+                                        : render_source(&runtime, source, lists_get(by_source, source), stamp);
 
         if (probed)
             g_hash_table_insert(overlay, g_strdup(source->path), probed);
@@ -344,9 +411,18 @@ void probes_render(const Probes *probes, const GPtrArray *changes, const GPtrArr
 
 GBytes *probes_stamp(const Probes *probes, const char *path, GBytes *bytes, const char *stamp)
 {
-    g_autofree char *table = table_text(probes->runtime, path, stamp, "");
     GString *text = g_string_new_len(g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes));
+    const Runtime runtime = runtime_for(probes, text->str, text->len);
+    g_autofree char *table = table_text(&runtime, path, stamp, "");
 
+    if (runtime.module != G_MAXUINT) {
+        g_autoptr(Source) source = source_new(path, bytes);
+        g_autofree char *own = runtime_text(&runtime, NULL);
+        g_autofree char *lines =
+            as_lines(source, runtime.module, interned("%s%s", module_opening(text->str, runtime.module), own));
+
+        g_string_insert(text, runtime.module, lines);
+    }
     return g_string_free_to_bytes(g_string_append(text, table));
 }
 

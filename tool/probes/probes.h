@@ -30,6 +30,11 @@ Probes *probes_new(gboolean watches_libraries);
 void probes_free(Probes *probes);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Probes, probes_free)
 
+/* Writes the runtime as a header into a directory, where sources include it from then on. Without `for_all`, only
+ * C++20 module units do, which have no place for it; the others carry it, since a build that unskip does not know may
+ * compile them in a sandbox or on another machine. */
+gboolean probes_write_header(Probes *probes, const char *directory, gboolean for_all, GError **error);
+
 /* Gives the change, or with NULL the tree, the source's probe that has this interned key. Returns the probe if it is
  * new and has to be filled in, and NULL otherwise. */
 Probe *probes_take(Probes *probes, const Change *change, Source *source, const char *key);

@@ -108,7 +108,7 @@ def test_a_main_that_takes_no_orders(project):
         ("drops", 3, "its main() has to hand argc and argv to testing::InitGoogleTest"),
         ("filters", 0, "main() sets a filter of its own"),
         ("widens", 0, "main() sets a filter of its own"),
-        ("old", 3, "its GoogleTest is older than 1.10"),
+        ("old", 3, "its GoogleTest is older than 1.8.1"),
     ]:
         [finding] = project.findings("verify", env={"TARGET": manner}, status=status)
         assert finding["verdict"] == "unproven" and cause in finding["reason"], manner
