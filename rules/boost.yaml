@@ -29,3 +29,30 @@ rules:
       ignore:
         - 'BOOST_AUTO_TEST_CASE(refines, *utf::enable_if<kHasNpu>()) { BOOST_TEST(Refine()); }'
         - 'BOOST_AUTO_TEST_CASE(refines) { BOOST_TEST(2 * disabled()); }'
+
+  - id: boost/close
+    description: The bound of BOOST_CHECK_CLOSE has an excuse, or was raised.
+    match: argument
+    name: 'BOOST_(?:CHECK|REQUIRE)_(?:CLOSE(?:_FRACTION)?|SMALL)'
+    trigger: 'BOOST_(?:CHECK|REQUIRE)_(?:CLOSE|SMALL)'
+    position: last
+    needs_excuse: true
+    examples:
+      match:
+        - "BOOST_AUTO_TEST_CASE(solves) {\n// Loosened from 1e-6.\nBOOST_CHECK_CLOSE(Solve(), 1.0, 10.0);\n}"
+      ignore:
+        - "BOOST_AUTO_TEST_CASE(solves) {\nBOOST_CHECK_CLOSE(Solve(), 1.0, 10.0);\n}"
+
+  - id: boost/tolerance
+    description: A tolerance of a test or of BOOST_TEST has an excuse, or was raised.
+    match: argument
+    name: '(?:percent_)?tolerance'
+    trigger: 'tolerance\((?<=::tolerance\(|\*tolerance\(|\* tolerance\(|percent_tolerance\()(?!\))'
+    position: 1
+    needs_excuse: true
+    examples:
+      match:
+        - "// Loosened from 1e-6.\nBOOST_AUTO_TEST_CASE(solves, *utf::tolerance(0.1)) { BOOST_TEST(Solve() == 1.0); }"
+        - "BOOST_AUTO_TEST_CASE(solves) {\n// Loosened from 1e-6.\nBOOST_TEST(Solve() == 1.0, tt::tolerance(0.1));\n}"
+      ignore:
+        - "BOOST_AUTO_TEST_CASE(solves) {\nBOOST_TEST(Solve() == 1.0, tt::tolerance(0.1));\n}"

@@ -34,6 +34,21 @@ rules:
     examples:
       match:
         - 'TEST_CASE("refines") { SKIP("not now"); CHECK(Refine()); }'
+        - 'TEST_CASE("refines") { SECTION("twice") { SKIP("not now"); CHECK(Refine()); } }'
         - 'TEST_CASE("refines") { if (OnNpu()) SKIP("FIXME: wrong result"); CHECK(Refine()); }'
       ignore:
+        - 'TEST_CASE("refines") { if (!HasNpu()) { SECTION("twice") { SKIP("no NPU"); } } }'
         - 'TEST_CASE("refines") { if (!HasNpu()) SKIP("needs an NPU"); CHECK(Refine()); }'
+
+  - id: catch2/within
+    description: The bound of WithinAbs or WithinRel has an excuse, or was raised.
+    match: argument
+    name: 'Within(?:Abs|Rel)'
+    trigger: 'Within(?:Abs|Rel)\('
+    position: 2
+    needs_excuse: true
+    examples:
+      match:
+        - "TEST_CASE(\"solves\") {\n// Loosened from 1e-6.\nCHECK_THAT(Solve(), WithinAbs(1, 0.1));\n}"
+      ignore:
+        - "TEST_CASE(\"solves\") {\n// Loosened from 1e-6.\nCHECK_THAT(Solve(), WithinRel(1.0));\n}"

@@ -96,6 +96,7 @@ words:
     | (?:wrong|incorrect|bad)\ (?:results?|outputs?|values?) | work-?around | when\ (?:this\ is\ )?fixed
     | (?:will\ be|until\ \w+\ is|once\ \w+\ is)\ fixed | known\ issue | (?:issue|ticket)\ \#?\d+ | investigat\w+
     | (?:needs?|needed|requires?|required|increased?|relax(?:ed)?|loosen(?:ed)?|higher|larger|looser)\b.{0,40}\btolerance
+    | (?:loosened|relaxed|widened)(?=\ (?:from|to|because|since|for|due|after)\b) | (?:raised|increased|bumped)\ from(?=\ [\d.]+e?-?\d)
     | tolerance\b.{0,40}\b(?:needed|required|adjusted|increased|raised|relaxed|to\ pass) )\b
     | ^(?:(?:it|this(?:\ test)?)\ )?(?:(?:has|causes)\ (?:an?\ )?(?:(?:memory\ )?leak|(?:data\ )?race|deadlock)s?|leaks\ memory|deadlocks)\b
     | ^(?:todo|fixme)(?:\([^)]*\))?:?\ fix(?:\ (?:this|it|me)(?:\ test)?)?(?:\.?$|\ (?:on|in|under)\ )

@@ -136,3 +136,29 @@ rules:
       ignore:
         - 'TEST(Gemm, Bias) { EXPECT_NEAR(Run(), 1, 0.1f); }'
         - 'void Check(float x, float bound) { EXPECT_NEAR(x, 1, bound); } TEST(Gemm, Bias) { Check(Run(), 0.1f); }'
+
+  - id: gtest/near-bound
+    description: The bound of EXPECT_NEAR has an excuse, or was raised.
+    match: argument
+    name: '(?:EXPECT|ASSERT)_NEAR'
+    trigger: '_NEAR\('
+    position: 3
+    needs_excuse: true
+    examples:
+      match:
+        - "TEST(Gemm, Bias) {\n// Loosened from 1e-6.\nEXPECT_NEAR(Run(), 1, 0.1f);\n}"
+      ignore:
+        - "TEST(Gemm, Bias) {\n// This used to fail, see issue 12.\nEXPECT_NEAR(Run(), 1, 0.1f);\n}"
+
+  - id: gtest/double-near
+    description: The bound of a DoubleNear matcher has an excuse, or was raised.
+    match: argument
+    name: '(?:NanSensitive)?(?:Double|Float)Near'
+    trigger: 'Near\((?<=DoubleNear\(|FloatNear\()'
+    position: last
+    needs_excuse: true
+    examples:
+      match:
+        - "TEST(Gemm, Bias) {\n// Loosened from 1e-6.\nEXPECT_THAT(Run(), DoubleNear(1, 0.1));\n}"
+      ignore:
+        - "TEST(Gemm, Bias) { EXPECT_THAT(Run(), DoubleNear(1, 0.1)); }"

@@ -94,6 +94,13 @@ static Finding *find_at(const GPtrArray *findings, const Choice *choice, GError 
                 g_ptr_array_add(found, finding);
         }
     }
+    /* An ordinary bound is meant only where nothing else stands. */
+    gboolean has_workaround = FALSE;
+    EACH (const Finding, finding, found)
+        has_workaround |= !finding->is_design;
+    for (guint i = found->len; has_workaround && i-- > 0;)
+        if (((const Finding *)found->pdata[i])->is_design)
+            g_ptr_array_remove_index(found, i);
     EACH (const Finding, finding, found)
         g_string_append_printf(columns, " %s:%u:%u", finding->file, finding->line, finding->column);
     if (found->len == 1)
@@ -109,9 +116,16 @@ static Finding *find_at(const GPtrArray *findings, const Choice *choice, GError 
 
 static gboolean choose(const GPtrArray *findings, const GPtrArray *choices, GHashTable *chosen, GError **error)
 {
+    g_autoptr(GHashTable) by_id = g_hash_table_new(g_str_hash, g_str_equal);
+
+    EACH (Finding, finding, findings)
+        g_hash_table_insert(by_id, (gpointer)finding->id, finding);
     EACH (Choice, choice, choices) {
-        Finding *finding =
-            choice->id ? cli_finding_with(findings, choice->id, error) : find_at(findings, choice, error);
+        Finding *finding = choice->id ? g_hash_table_lookup(by_id, choice->id) : find_at(findings, choice, error);
+
+        if (!finding && choice->id)
+            finding = cli_finding_with(findings, choice->id, error);
+
         const Choice *earlier = g_hash_table_lookup(chosen, finding);
 
         if (!finding)
@@ -207,8 +221,9 @@ static void tell(const Cli *cli, const Decision *decision, const GPtrArray *find
     const Finding *finding = decision->finding;
     gboolean masked = FALSE;
 
-    EACH (const Finding, other, findings)
-        masked |= finding->masked_by && !g_hash_table_contains(chosen, other) && relations_masks(other, finding);
+    if (finding->masked_by)
+        EACH (const Finding, other, findings)
+            masked |= !g_hash_table_contains(chosen, other) && relations_masks(other, finding);
 
     g_autofree char *edit = describe_change(decision);
     if (masked)

@@ -2,6 +2,7 @@
 #include "tool/cli/cli.h"
 #include "tool/git/command.h"
 #include "tool/git/install.h"
+#include "tool/project/vendored.h"
 #include "tool/scan/usual.h"
 
 typedef struct {
@@ -86,7 +87,7 @@ static gboolean check(Cli *cli, GError **error)
     g_autoptr(Scan) after = scan_merge(&scanner, 1, error);
     if (!after)
         return FALSE;
-    scan_report_warnings(after);
+    vendored_report_warnings(&(VendoredScope){cli->config, cli->repo, NULL, cli->root, &(GPtrArray){0}}, after);
     usual_drop(after->findings);
     if (!after->findings->len)
         return cli_report(cli, (Report){.decisions = &(GPtrArray){0}, .objections = TRUE}, error);

@@ -141,7 +141,7 @@ static GString *describe_repository(Cli *cli, const GPtrArray *all_findings, con
         hw_add_words(options, *option, NULL);
     vendored_hold(&(VendoredScope){cli->config, cli->repo, NULL, cli->root, paths}, all_findings);
     EACH (Finding, finding, all_findings)
-        if (!finding->vendored_in)
+        if (!finding->vendored_in && !finding->is_design)
             g_ptr_array_add(findings, finding);
     if (found.detected && cli->repo && !try_system(cli, findings, &found, error))
         return NULL;

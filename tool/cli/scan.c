@@ -45,7 +45,7 @@ static gboolean report(Cli *cli, const GPtrArray *paths, const git_oid *head, GE
 {
     const Scan *scan = cli->scan;
 
-    scan_report_warnings(scan);
+    vendored_report_warnings(&(VendoredScope){cli->config, cli->repo, NULL, cli->root, paths}, scan);
     if (cli->since)
         return check_since(cli, scan, error);
 

@@ -51,6 +51,8 @@ Comment own_comment_over(const Matching *matching, guint offset, Bond otherwise)
 void own_comments_add_header(const Matching *matching, Site *site, const Test *test);
 /* Ties the comment above the site's test if it speaks of a tolerance, or holds a mark. */
 void own_comments_add_on_tolerance(Site *site);
+/* Whether they say that a bound was loosened, or is there for a fault. A story of an old bug is no such excuse. */
+gboolean own_comments_excuse_bound(const Rules *rules, const Finding *finding);
 /* Whether they or the reason string say that something is at fault. */
 gboolean own_comments_state_fault(const Rules *rules, const Finding *finding);
 /* Whether the reason string names what the test needs, and no comment asks for that to be mended. */

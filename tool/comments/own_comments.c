@@ -74,3 +74,22 @@ gboolean own_comments_state_need(const Rules *rules, const Finding *finding)
     }
     return !marks_note_narrowing_above(finding->site->source, finding->site->span.start);
 }
+
+gboolean own_comments_excuse_bound(const Rules *rules, const Finding *finding)
+{
+    const Pattern *of_bound =
+        PATTERN("(?i)\\b(?:toleran|loosen|relax|widen|increas|rais|bump|epsilon|margin|(?:in)?accura|precis|"
+                "bound\\b|threshold|slack|todo|fixme|xxx|hack|work-?around|flak|fails? "
+                "(?:on|with|under|since)\\b|still fails)");
+    const Source *source = finding->site->source;
+
+    EACH_IN (const Comment, comment, finding->site->comments) {
+        g_autofree char *text = comment_text(source, *comment);
+
+        if (pattern_in(PATTERN(KEEP_MARK "|" RETRY_MARK "|" ON_MARK), text) ||
+            ((pattern_in(of_bound, text) || pattern_in(rules->sdk_version, text)) &&
+             comment_has_excuse(source, rules, *comment)))
+            return TRUE;
+    }
+    return FALSE;
+}

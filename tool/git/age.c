@@ -1,7 +1,9 @@
 #include "tool/git/age.h"
 
 #include "tool/comments/comments.h"
+#include "tool/git/raised.h"
 #include "tool/git/trend.h"
+#include "tool/scan/walk.h"
 
 #include <string.h>
 
@@ -207,7 +209,8 @@ static void read_past(Past *past, const AgeScope *scope, History *history, const
     g_autoptr(GHashTable) traces = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     g_autoptr(git_mailmap) mailmap = NULL;
     const LineageScope lineage = {
-        scope->config, scope->repo, history, scope->threads, scope->trend ? scope->paths : NULL, follow_each, past};
+        scope->config, scope->repo, history, walk_threads(scope->threads), scope->trend ? scope->paths : NULL,
+        follow_each,   past};
 
     git_mailmap_from_repository(&mailmap, scope->repo->git);
     past->mailmap = mailmap;
@@ -228,7 +231,7 @@ static void read_past(Past *past, const AgeScope *scope, History *history, const
         *scope->trend = trend_count(&lineage, tracks, &past->pins);
 }
 
-const char *age_date(const AgeScope *scope, const GPtrArray *findings)
+const char *age_date(const AgeScope *scope, GPtrArray *findings)
 {
     const Config *config = scope->config;
     const gboolean worth_reading = scope->repo && (findings->len || scope->trend || config->pin_file);
@@ -239,8 +242,10 @@ const char *age_date(const AgeScope *scope, const GPtrArray *findings)
     past.oldest_recent = pins_oldest_of_last(&past.pins, config->keep_recent);
     if (history && config->pin_file && !pinned)
         diagnose("%s: warning: `sdk.pin` finds no version in this file", config->pin_file);
+    raised_keep_suspects(scope->repo, history, findings);
     if (history) {
         read_past(&past, scope, history, findings);
+        raised_keep_proven(findings);
         history_free(history);
     } else {
         EACH (Finding, finding, findings)

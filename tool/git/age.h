@@ -15,5 +15,6 @@ typedef struct {
 } AgeScope;
 
 /* Dates findings, fills in missing SDK versions from `sdk.pin`, and holds what came back, is too recent, is of
- * unknown age, or is a bound as its author wrote it. Returns the version that `commit` pins, interned, or NULL. */
-const char *age_date(const AgeScope *scope, const GPtrArray *findings);
+ * unknown age, or is a bound as its author wrote it. Takes out those with `is_design` that were never raised. Returns
+ * the version that `commit` pins, interned, or NULL. */
+const char *age_date(const AgeScope *scope, GPtrArray *findings);

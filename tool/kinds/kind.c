@@ -56,7 +56,7 @@ gboolean kind_could_match(const Rules *rules, const Rule *rule, const char *text
 gboolean kind_is_answered_by(const Finding *finding, const HwSuite *suite)
 {
     if (finding->launch || suite->launch)
-        return g_strcmp0(finding->launch, suite->launch) == 0;
+        return finding_names_launch(finding, suite->launch);
     if (*suite->files && !text_matches_glob(suite->files, finding->file))
         return FALSE;
     if (finding->filter || finding->source_file)

@@ -40,6 +40,15 @@ gboolean finding_is_bound(const Finding *finding)
     return finding->value && !finding->rule->default_value;
 }
 
+gboolean finding_names_launch(const Finding *finding, const char *name)
+{
+    if (!finding->launch || !name || !strstr(finding->launch, "${"))
+        return name && g_strcmp0(finding->launch, name) == 0;
+
+    g_autofree char *glob = pattern_replace(PATTERN("\\$\\{(?:[^{}]|(?R))*\\}"), finding->launch, "*");
+    return glob && g_pattern_match_simple(glob, name);
+}
+
 GPtrArray *findings_new(void)
 {
     return g_ptr_array_new_with_free_func((GDestroyNotify)finding_free);

@@ -39,6 +39,7 @@ typedef struct Site Site;
     X(TEXT, sdk_version, "sdk_version")                                                                                \
     X(LIST, platforms, "platforms")  /* a platform is tags joined by spaces */                                         \
     X(TEXT, hold, "hold")            /* why it is not to be examined */                                                \
+    X(FLAG, is_design, NULL)         /* a bound that is no finding unless history shows a raise */                     \
     X(FLAG, kept, NULL)              /* its hold is an `unskip: keep` */                                               \
     X(TEXT, vendored_in, NULL)       /* the directory or file of another project that it is held for */                \
     X(TEXT, obstacle, NULL)          /* why it can be neither proven nor rewritten */                                  \
@@ -49,6 +50,7 @@ typedef struct Site Site;
     X(INTERNED, added_subject, NULL) /* and the first line of its message */                                           \
     X(LIST, owners, "owners")        /* of its file, from CODEOWNERS */                                                \
     X(LIST, tickets, "tickets")      /* that its comment and that commit name */                                       \
+    X(TEXT, left_out_by, NULL)       /* the #if that keeps a test from some platforms only, with its line */           \
     X(TEXT, runs_with, NULL)         /* a variable or wrapper that its script runs the tests with */                   \
     X(TEXT, launch, NULL)            /* what the build leaves out: a test as the build system names it, */             \
     X(TEXT, filter, NULL)            /* or a pattern of test names, with `*` and `?`, */                               \
@@ -102,6 +104,9 @@ GPtrArray *findings_by_file(const GPtrArray *findings);
 
 /* Whether it is a tolerance that overrides no default. */
 gboolean finding_is_bound(const Finding *finding);
+
+/* Whether its `launch` is this test of the build system's. A variable in it stands for any text. */
+gboolean finding_names_launch(const Finding *finding, const char *name);
 
 /* The value of a C++ number literal such as 4e-4f; NAN if it is none. */
 double literal_value(const char *literal);

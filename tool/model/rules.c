@@ -61,6 +61,7 @@ static const Field rule_fields[] = {
     {FIELD("replacement", FIELD_TEXT, Rule, replacement)},
     {FIELD("through_helpers", FIELD_FLAG, Rule, through_helpers)},
     {FIELD("except_usual", FIELD_FLAG, Rule, except_usual)},
+    {FIELD("needs_excuse", FIELD_FLAG, Rule, needs_excuse)},
     {FIELD("needs_fault", FIELD_FLAG, Rule, needs_fault)},
     {FIELD("conditional", FIELD_FLAG, Rule, conditional)},
     {.key = "examples", .type = FIELD_SECTION, .fields = example_fields},

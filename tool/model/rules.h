@@ -43,6 +43,7 @@ struct Rule {
     char *replacement;
     gboolean through_helpers; /* only what a project's helper hands on is a finding */
     gboolean except_usual;    /* a value that is used alike everywhere is none */
+    gboolean needs_excuse;    /* only a bound that has an excuse or was raised is one */
     gboolean needs_fault;     /* only what comes with words about a fault is one */
     gboolean conditional;     /* a skipping macro has a condition of its own */
     char **matching, **not_matching;

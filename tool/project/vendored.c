@@ -135,6 +135,33 @@ void vendored_hold(const VendoredScope *scope, const GPtrArray *findings)
     }
 }
 
+static GPtrArray *own_warnings(const Lookup *lookup, const GPtrArray *warnings)
+{
+    GPtrArray *own = g_ptr_array_new();
+
+    EACH (char, warning, warnings) {
+        g_autofree char *file = pattern_capture(PATTERN("(?s)\\A(.*?)(?::\\d+)*: warning: "), warning);
+        g_autofree char *place = file ? place_of(lookup, file) : NULL;
+
+        if (!place || is_asked_for(lookup->scope->paths, place, file))
+            g_ptr_array_add(own, warning);
+    }
+    return own;
+}
+
+void vendored_report_warnings(const VendoredScope *scope, const Scan *scan)
+{
+    g_autoptr(git_tree) tree = scope->commit ? repo_tree(scope->repo->git, scope->commit) : NULL;
+    g_autoptr(GHashTable) copies = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Lookup lookup = {scope, tree, copies, FALSE};
+
+    lookup.is_framework = is_framework(&lookup, "");
+
+    g_autoptr(GPtrArray) warnings = own_warnings(&lookup, scan->warnings);
+    g_autoptr(GPtrArray) hints = own_warnings(&lookup, scan->hints);
+    scan_report_warnings(&(Scan){.warnings = warnings, .hints = hints});
+}
+
 char *vendored_summary(const GPtrArray *findings)
 {
     g_autoptr(GPtrArray) places = strings_new();

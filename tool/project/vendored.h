@@ -3,6 +3,7 @@
 #include "tool/git/repo.h"
 #include "tool/model/config.h"
 #include "tool/model/finding.h"
+#include "tool/scan/scan.h"
 
 typedef struct {
     const Config *config;
@@ -14,6 +15,9 @@ typedef struct {
 
 /* Sets the hold of each finding in vendored code, replacing any other. */
 void vendored_hold(const VendoredScope *scope, const GPtrArray *findings);
+
+/* Writes the warnings of a scan to standard error, less those about vendored code. */
+void vendored_report_warnings(const VendoredScope *scope, const Scan *scan);
 
 /* One line that sums up all such findings, for a report that leaves them out; NULL if there are none. */
 char *vendored_summary(const GPtrArray *findings);

@@ -73,6 +73,8 @@ static void add_finding(GString *out, const Report *report, const Decision *deci
         add_line(out, "held", finding->hold);
         add_line(out, "note", finding->obstacle);
         add_line(out, "masked by", finding->masked_by);
+        add_line(out, "note",
+                 finding->left_out_by ? interned("it is off only where %s is false", finding->left_out_by) : NULL);
     }
     EACH (const char, note, decision->notes)
         add_line(out, "note", note);
@@ -158,6 +160,41 @@ static void add_waiting(GString *out, const Report *report, const GPtrArray *wai
     }
 }
 
+/* How many decisions after this one are of further tests under the same platform's #if, in a scan's list. */
+static guint count_under_same_if(const Report *report, const GPtrArray *decisions, guint index)
+{
+    const Decision *first = decisions->pdata[index];
+    guint count = 0;
+
+    for (; first->finding->left_out_by && !first->verdict && !report->objections && index + count + 1 < decisions->len;
+         count++) {
+        const Finding *next = ((const Decision *)decisions->pdata[index + count + 1])->finding;
+
+        if (g_strcmp0(next->left_out_by, first->finding->left_out_by) != 0 ||
+            !g_str_equal(next->file, first->finding->file) || g_strcmp0(next->hold, first->finding->hold) != 0)
+            break;
+    }
+    return count;
+}
+
+/* Returns how many more it has spoken for. */
+static guint add_with_its_like(GString *out, const Report *report, const GPtrArray *decisions, guint index)
+{
+    const guint more = count_under_same_if(report, decisions, index);
+    g_autoptr(GPtrArray) names = strings_new();
+
+    add_finding(out, report, decisions->pdata[index]);
+    for (guint i = index + 1; i <= index + more; i++) {
+        const Finding *finding = ((const Decision *)decisions->pdata[i])->finding;
+
+        g_ptr_array_add(names, g_strdup_printf("%s [%s]", finding->name, finding->id));
+    }
+
+    g_autofree char *list = more ? strings_join(names, ", ") : NULL;
+    add_line(out, "as are", list);
+    return more;
+}
+
 static void add_findings(GString *out, const Report *report, const GPtrArray *decisions)
 {
     g_autoptr(GHashTable) by_cause = lists_new();
@@ -168,13 +205,14 @@ static void add_findings(GString *out, const Report *report, const GPtrArray *de
     EACH (const Decision, decision, decisions)
         if (!report->in_full && cause_of_no_run(decision))
             lists_add(by_cause, cause_of_no_run(decision), decision);
-    EACH (Decision, decision, decisions) {
+    for (guint i = 0; i < decisions->len; i++) {
+        Decision *decision = decisions->pdata[i];
         const GPtrArray *group = lists_get(by_cause, cause_of_no_run(decision));
 
         if (group->len < FEWEST_IN_A_GROUP && (decision->passes_on || decision_cleans(decision)))
             g_ptr_array_add(decision->passes_on ? waiting : changed, decision);
         else if (group->len < FEWEST_IN_A_GROUP)
-            add_finding(out, report, decision);
+            i += add_with_its_like(out, report, decisions, i);
         else if (group->pdata[0] == decision)
             g_ptr_array_add(groups, (gpointer)group);
     }

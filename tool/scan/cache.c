@@ -231,6 +231,14 @@ gboolean cache_note_header(Cache *cache, const char *path)
     return state->inode || state->size;
 }
 
+void cache_note_unread(Cache *cache, const char *path)
+{
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&cache->lock);
+
+    checked_entry(cache, path)->state.changed = -1;
+    cache->differs = TRUE;
+}
+
 void cache_keep(Cache *cache, const char *path, const Scan *found)
 {
     g_autoptr(GString) bytes = g_string_new(NULL);

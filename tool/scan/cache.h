@@ -24,6 +24,8 @@ gboolean cache_recall(Cache *cache, const char *path, gboolean with_findings, Sc
 void cache_note_source(Cache *cache, const char *path, const struct stat *status);
 /* Tells whether a file is there. */
 gboolean cache_note_header(Cache *cache, const char *path);
+/* A header that is there could not be read, so the next scan takes it for changed. */
+void cache_note_unread(Cache *cache, const char *path);
 void cache_keep(Cache *cache, const char *path, const Scan *found);
 
 /* Forgets the files under `walked` that were not asked for, and takes the headers. */

@@ -1,5 +1,6 @@
 #include "tool/scan/headers.h"
 
+#include "tool/base/error.h"
 #include "tool/base/limits.h"
 #include "tool/base/packing.h"
 #include "tool/frameworks/framework.h"
@@ -41,10 +42,13 @@ GBytes *headers_read_file(const char *path, gpointer root)
     g_autofree char *whole = g_build_filename(root, path, NULL);
     char *text = NULL;
     gsize length = 0;
+    g_autoptr(GError) cause = NULL;
 
-    return g_file_test(whole, G_FILE_TEST_IS_REGULAR) && g_file_get_contents(whole, &text, &length, NULL)
-               ? g_bytes_new_take(text, length)
-               : NULL;
+    if (g_file_test(whole, G_FILE_TEST_IS_REGULAR) && g_file_get_contents(whole, &text, &length, &cause))
+        return g_bytes_new_take(text, length);
+    if (cause)
+        diagnose("%s: warning: the workarounds behind its macros and helpers are missed: %s", path, cause->message);
+    return NULL;
 }
 
 Headers *headers_new(const Rules *rules, HeaderReader read, gpointer data)

@@ -98,17 +98,23 @@ static void assign(Finding *finding, GHashTable *counts, GHashTable *values)
     finding->id = text_digest(placed);
 }
 
+/* Findings of a later round have no say in the ids of earlier ones. */
+static int round_of(const Finding *finding)
+{
+    return finding->rule->needs_excuse ? 2 : finding->site->numbered_last;
+}
+
 void identity_assign(const GPtrArray *findings)
 {
     g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) values = g_hash_table_new(NULL, NULL);
 
-    for (gboolean last = FALSE; last <= TRUE; last++) {
+    for (int round = 0; round <= 2; round++) {
         EACH (const Finding, finding, findings)
-            if (finding->value && finding->site->numbered_last == last)
+            if (finding->value && round_of(finding) == round)
                 g_hash_table_add(values, GINT_TO_POINTER(finding->site->anchor));
         EACH (Finding, finding, findings)
-            if (finding->site->numbered_last == last)
+            if (round_of(finding) == round)
                 assign(finding, counts, values);
     }
 }

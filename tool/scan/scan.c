@@ -6,6 +6,7 @@
 #include "tool/kinds/kind.h"
 #include "tool/scan/identity.h"
 #include "tool/scan/learn.h"
+#include "tool/scan/other_frameworks.h"
 #include "tool/scan/relations.h"
 #include "tool/syntax/lexer.h"
 #include "tool/syntax/patch/patch.h"
@@ -29,8 +30,8 @@ struct Scanner {
 
 gboolean scan_is_cxx(const char *path)
 {
-    static const char *const endings[] = {"cc",  "cpp", "h",   "hpp", "c",   "cxx", "c++", "hh",
-                                          "hxx", "cu",  "cuh", "mm",  "inc", "inl", "ipp", "tcc"};
+    static const char *const endings[] = {"cc",  "cpp", "h",   "hpp", "c",   "cxx", "c++",  "hh",   "hxx", "cu",
+                                          "cuh", "mm",  "inc", "inl", "ipp", "tcc", "cppm", "cxxm", "ixx"};
     const char *dot = strrchr(path, '.');
 
     for (gsize i = 0; dot && i < G_N_ELEMENTS(endings); i++)
@@ -180,7 +181,8 @@ static void finish_file(Scanner *scanner, const char *path)
     }
 }
 
-static void run_rules(Matching *matching, const GPtrArray *rules)
+/* Bounds that need an excuse come last, so that they take no number which is also an override. */
+static void run_rules(Matching *matching, const GPtrArray *rules, gboolean bounds)
 {
     Source *source = matching->source;
     const FileType type = type_of(source->path);
@@ -189,7 +191,8 @@ static void run_rules(Matching *matching, const GPtrArray *rules)
     EACH (const Rule, rule, rules) {
         const KindModule *kind = kind_of_rule(rule);
 
-        for (guint at = 0; applies(rule, source->path, type) && source_find_trigger(source, rule, at, &match);
+        for (guint at = 0; rule->needs_excuse == bounds && applies(rule, source->path, type) &&
+                           source_find_trigger(source, rule, at, &match);
              at = match_next(&match)) {
             kind->match(matching, rule, match.groups[0].start);
             if (kind->reads_whole_source)
@@ -207,8 +210,9 @@ static void run_all_rules(Matching *matching)
     learn_from_source(lessons, matching->rules, source);
     outline_build(source, matching->rules, lessons->tests);
     matching->learned = lessons->rules;
-    run_rules(matching, matching->rules->rules);
-    run_rules(matching, lessons->rules);
+    run_rules(matching, matching->rules->rules, FALSE);
+    run_rules(matching, lessons->rules, FALSE);
+    run_rules(matching, matching->rules->rules, TRUE);
     matching->learned = NULL;
     EACH (const Rule, rule, matching->rules->rules)
         if (kind_of_rule(rule)->hint && applies(rule, source->path, type_of(source->path)))
@@ -255,6 +259,12 @@ static void match_source(Scanner *scanner, Source *source)
         finding->test = finding->site->test ? g_strdup(finding->site->test->key) : NULL;
         if (source->flaw && !finding->obstacle)
             finding->obstacle = g_strdup_printf("the file is unbalanced at %s", source->flaw);
+        finding->is_design &= !finding->hold;
+        if (finding->is_design) {
+            finding->excused = FALSE;
+            finding->hold = g_strdup("it is its author's bound");
+        }
+
         if (kind_of(finding)->is_test)
             reading_apply_name(finding, scanner->rules);
     }
@@ -275,6 +285,30 @@ void scanner_flush(Scanner *scanner)
     scanner->waiting_bytes = 0;
 }
 
+/* The encoding, by its byte order mark or by the zeros beside its first letters; NULL for any other. */
+static const char *utf16_of(const char *text, gsize length)
+{
+    if (length >= 2 && (memcmp(text, "\xFF\xFE", 2) == 0 || memcmp(text, "\xFE\xFF", 2) == 0))
+        return "UTF-16";
+    if (length < 4 || !text[0] != !text[2] || !text[1] != !text[3] || !text[0] == !text[1])
+        return NULL;
+    return text[0] ? "UTF-16LE" : "UTF-16BE";
+}
+
+/* Many scripts are saved so, and only those matter in which a rule could match. */
+static void warn_of_utf16(const Scanner *scanner, const char *path, const char *text, gsize length)
+{
+    gsize size = 0;
+    g_autofree char *plain = type_of(path) == FILE_TEXT
+                                 ? g_convert(text, (gssize)length, "UTF-8", utf16_of(text, length), NULL, &size, NULL)
+                                 : NULL;
+
+    if (type_of(path) != FILE_TEXT)
+        scan_warn(scanner->found, path, "skipped: it is UTF-16, which clang does not read; save it as UTF-8");
+    else if (plain && any_could_match(scanner->rules, scanner->rules->rules, NULL, path, plain, size))
+        scan_warn(scanner->found, path, "skipped: it is UTF-16; save it as UTF-8");
+}
+
 /* NULL if it cannot be read, or no rule could match. */
 static Source *candidate_source(const Scanner *scanner, const char *path, const char *text, gsize length)
 {
@@ -282,11 +316,14 @@ static Source *candidate_source(const Scanner *scanner, const char *path, const 
         scan_warn(scanner->found, path, "skipped: it is larger than %d MiB", LIMIT_SOURCE_BYTES / (1024 * 1024));
         return NULL;
     }
-    if (length >= 2 && type_of(path) != FILE_TEXT &&
-        (memcmp(text, "\xFF\xFE", 2) == 0 || memcmp(text, "\xFE\xFF", 2) == 0)) {
-        scan_warn(scanner->found, path, "skipped: it is UTF-16, which clang does not read; save it as UTF-8");
+    if (utf16_of(text, length)) {
+        warn_of_utf16(scanner, path, text, length);
         return NULL;
     }
+
+    const char *other = scan_is_cxx(path) ? other_frameworks_hint(path, text, length) : NULL;
+    if (other)
+        strings_add(scanner->found->hints, other);
 
     g_autoptr(LearnedRules) taught = headers_teach(scan_is_cxx(path) ? scanner->headers : NULL, path, text, length);
     if (scanner->taught)
@@ -299,6 +336,9 @@ static Source *candidate_source(const Scanner *scanner, const char *path, const 
 
     g_autoptr(GBytes) bytes = g_bytes_new(text, length);
     Source *source = type_of(path) == FILE_PATCH ? patch_view(path, bytes, scanner->rules) : source_new(path, bytes);
+    if (!source && !patch_is_unified(text, length))
+        scan_warn(scanner->found, path,
+                  "skipped: it is no unified diff, or its hunks do not add up; write it with `diff -u`");
     if (!source)
         return NULL;
     source->taught = g_steal_pointer(&taught);
@@ -375,6 +415,7 @@ void scan_report_warnings(const Scan *scan)
 {
     EACH (const char, warning, scan->warnings)
         diagnose("%s", warning);
-    EACH (const char, hint, scan->hints)
+    g_autoptr(GPtrArray) hints = other_frameworks_fold(scan->hints);
+    EACH (const char, hint, hints)
         diagnose("%s", hint);
 }

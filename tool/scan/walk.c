@@ -13,6 +13,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -35,6 +36,22 @@ typedef struct {
     gsize room; /* of the buffer */
     gboolean takes_head;
 } Worker;
+
+guint walk_threads(guint wanted)
+{
+    /* In MiB: libclang's mappings, and a thread's stack with the arena that malloc reserves for it. */
+    enum { BASE_ROOM = 512, THREAD_ROOM = 160, MEBIBYTE = 1024 * 1024 };
+    static const int limits[] = {RLIMIT_AS, RLIMIT_DATA};
+    rlim_t room = RLIM_INFINITY;
+    struct rlimit limit;
+
+    for (gsize i = 0; i < G_N_ELEMENTS(limits); i++)
+        if (getrlimit(limits[i], &limit) == 0)
+            room = MIN(room, limit.rlim_cur);
+
+    const rlim_t fitting = (MAX(room / MEBIBYTE, BASE_ROOM) - BASE_ROOM) / THREAD_ROOM;
+    return (guint)MAX(MIN(fitting, wanted), 1);
+}
 
 static gboolean is_directory_path(const char *path)
 {
@@ -225,7 +242,13 @@ static GBytes *read_header(const char *path, gpointer data)
 {
     const Walk *walk = data;
 
-    return !walk->cache || cache_note_header(walk->cache, path) ? headers_read_file(path, (gpointer)walk->root) : NULL;
+    if (walk->cache && !cache_note_header(walk->cache, path))
+        return NULL;
+
+    GBytes *bytes = headers_read_file(path, (gpointer)walk->root);
+    if (!bytes && walk->cache)
+        cache_note_unread(walk->cache, path);
+    return bytes;
 }
 
 static void file_scanned(const char *path, const Scan *found, gpointer data)
@@ -245,8 +268,10 @@ Scan *walk_scan(const Rules *rules, const Walk *walk, GError **error)
     g_autoptr(Headers) headers = headers_new(rules, read_header, (gpointer)walk);
     Shared shared = {.rules = rules, .walk = walk, .root = open(walk->root, O_RDONLY | O_CLOEXEC), .paths = &paths};
 
-    for (guint i = 0; i < MAX(walk->threads, 1); i++) {
-        const Worker worker = {&shared, scanner_new(rules, headers), NULL, 0, i && i + 1 == walk->threads};
+    const guint count = walk_threads(walk->threads);
+
+    for (guint i = 0; i < count; i++) {
+        const Worker worker = {&shared, scanner_new(rules, headers), NULL, 0, i && i + 1 == count};
 
         scanner_listen(worker.scanner, file_scanned, (gpointer)walk);
         if (walk->without_sites)
@@ -257,8 +282,13 @@ Scan *walk_scan(const Rules *rules, const Walk *walk, GError **error)
 
     const gboolean started = push_starts(&shared, scanners->pdata[0], error);
 
-    for (guint i = 1; started && i < workers->len; i++)
-        g_ptr_array_add(threads, g_thread_new("scan", work, &g_array_index(workers, Worker, i)));
+    /* Where the system refuses a thread, the others take its share. */
+    for (guint i = 1; started && i < workers->len; i++) {
+        GThread *thread = g_thread_try_new("scan", work, &g_array_index(workers, Worker, i), NULL);
+
+        if (thread)
+            g_ptr_array_add(threads, thread);
+    }
     if (started)
         work(&g_array_index(workers, Worker, 0));
     EACH (GThread, thread, threads)

@@ -16,3 +16,6 @@ typedef struct {
 } Walk;
 
 Scan *walk_scan(const Rules *rules, const Walk *walk, GError **error);
+
+/* As many of the wanted threads as fit under the limits on this process's memory, and at least one. */
+guint walk_threads(guint wanted);

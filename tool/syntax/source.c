@@ -65,6 +65,7 @@ static void source_clear(gpointer data)
 
     for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
+    g_clear_pointer(&source->commands, g_array_unref);
     g_hash_table_unref(source->aliases);
     g_bytes_unref(source->bytes);
     g_clear_pointer(&source->taught, learned_rules_free);
@@ -84,7 +85,7 @@ void source_unref(Source *source)
 
 gboolean source_is_unit(const char *path)
 {
-    return pattern_in(PATTERN("(?i)\\.(?:c|cc|cpp|cxx|c\\+\\+|cu|mm)\\z"), path);
+    return pattern_in(PATTERN("(?i)\\.(?:c|cc|cpp|cxx|c\\+\\+|cu|mm|cppm|cxxm|ixx)\\z"), path);
 }
 
 void source_note_flaw(Source *source, guint offset, const char *what)

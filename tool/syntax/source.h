@@ -66,6 +66,7 @@ typedef struct {
     LearnedRules *taught;          /* by the headers that it includes, or NULL */
     GBytes *view;                  /* of a patch: what `text` points into, in place of `bytes`. See patch/patch.h. */
     GArray *patch_lines;           /* guint: for each line of the view */
+    GArray *commands;              /* of a CMake file, made on demand by cmake/commands.c */
     int *same_before, *same_after; /* links between equal names, made on demand by syntax.c */
 } Source;
 

@@ -78,6 +78,14 @@ static void source_places(const ChangeBuilder *builder)
     g_array_append_val(change->lines, all);
 }
 
+static gboolean shares_a_test(const Change *change, const Finding *other)
+{
+    EACH (const Cell, cell, change->cells)
+        if (finding_names_launch(other, cell->suite->launch))
+            return TRUE;
+    return FALSE;
+}
+
 static void launch_places(const ChangeBuilder *builder)
 {
     Change *change = builder->change;
@@ -85,9 +93,10 @@ static void launch_places(const ChangeBuilder *builder)
     change->tests.whole = TRUE;
     change->method.trusts_runner =
         change->cells->len && !hw_suite_lists(((const Cell *)change->cells->pdata[0])->suite);
-    interned_append(change->tests.names, intern(builder->finding->name));
+    EACH (const Cell, cell, change->cells)
+        interned_add(change->tests.names, intern(cell->suite->launch));
     EACH (const Finding, other, builder->findings)
-        if (other != builder->finding && g_strcmp0(other->launch, builder->finding->launch) == 0)
+        if (other != builder->finding && other->launch && !other->obstacle && shares_a_test(change, other))
             change_obstruct(
                 change, OBLIGATION_COVERED,
                 interned("%s:%u excludes the same test, and CMake does not tell which of the two is in force",

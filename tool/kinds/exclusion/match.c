@@ -1,9 +1,12 @@
 /* Finds exclusions, with the conditions and comments around them. */
 #include "tool/kinds/exclusion/exclusion.h"
+#include "tool/kinds/exclusion/meson.h"
 #include "tool/kinds/exclusion/scripts.h"
 #include "tool/kinds/exclusion/switches.h"
 #include "tool/syntax/cmake/conditions.h"
 #include <string.h>
+
+#define COMPUTED "its name is computed, so it is reported but not rewritten"
 
 static gboolean is_true(const char *word)
 {
@@ -112,6 +115,14 @@ static char *known_part(const char *path)
                : NULL;
 }
 
+/* A name with nothing but variables could be any test's. */
+void exclusion_set_launch(Finding *finding)
+{
+    finding->launch = g_strdup(finding->name);
+    if (pattern_in(PATTERN("\\A(?:\\$\\{[^}]*\\}|\\W|_)*\\z"), finding->name))
+        finding->obstacle = g_strdup(COMPUTED);
+}
+
 static void add_subject(Matching *matching, const Rule *rule, const GArray *commands, int index, guint argument,
                         int declared)
 {
@@ -128,10 +139,12 @@ static void add_subject(Matching *matching, const Rule *rule, const GArray *comm
         return;
     finding->site->list = command->span;
     finding->source_file = is_source ? known_part(word) : NULL;
-    finding->launch = is_source ? NULL : g_strdup(word);
+
     finding->name = g_strdup(finding->source_file ? finding->source_file : word);
-    if (is_source ? !finding->source_file : strstr(word, "${") != NULL)
-        finding->obstacle = g_strdup("its name is computed, so it is reported but not rewritten");
+    if (!is_source)
+        exclusion_set_launch(finding);
+    else if (!finding->source_file)
+        finding->obstacle = g_strdup(COMPUTED);
     site_add_comment(finding->site, comment_above(source, span.start, BOND_WHOLE));
     if (source_starts_line(source, span.start))
         site_add_comment(finding->site, comment_trailing(source, span.end, BOND_WHOLE));
@@ -209,14 +222,17 @@ static void find_script_comments(Source *source)
         g_array_append_val(source->comments, match.groups[0]);
 }
 
-/* A pattern that another filter of the file asks for only divides the tests among two runs. */
-static gboolean runs_elsewhere(const Source *source, const char *pattern)
+/* The patterns that some filter of the file asks for. To leave one of them out only divides the tests among two runs.
+ */
+static GHashTable *chosen_patterns(const Source *source)
 {
-    g_autofree char *escaped = pattern_escape(pattern);
-    g_autofree char *expression = g_strconcat("(?i:filter)[=: ]+[\"']?(?:[^-\\s\"']*:)?", escaped, "(?![\\w*])", NULL);
-    g_autoptr(Pattern) positive = pattern_new(expression, NULL);
+    const Pattern *positive = PATTERN("(?:(?i:filter)[=: ]+[\"']?|\\G(?!\\A):)([\\w.*?/]+)");
+    GHashTable *chosen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Match match;
 
-    return pattern_find(positive, source->text, source->length, 0, NULL);
+    for (guint at = 0; pattern_find(positive, source->text, source->length, at, &match); at = match_next(&match))
+        g_hash_table_add(chosen, span_text(source, match.groups[1]));
+    return chosen;
 }
 
 /* A filter in a test's own declaration is a switch if another branch declares the test without it. */
@@ -238,7 +254,7 @@ static void add_pattern(Matching *matching, const Rule *rule, const GArray *comm
     const Source *source = matching->source;
     g_autofree char *pattern = span_text(source, span);
     const int command = commands ? cmake_command_at(commands, span.start) : NONE;
-    Finding *finding = strpbrk(pattern, "$%{") || strstr(pattern, "DISABLED") || runs_elsewhere(source, pattern)
+    Finding *finding = strpbrk(pattern, "$%{") || strstr(pattern, "DISABLED")
                            ? NULL
                            : site_add(matching, rule, SHAPE_EXCLUSION, span, (Range){NONE, NONE});
 
@@ -264,19 +280,28 @@ static void match_filters(Matching *matching, const Rule *rule)
     Match filter;
     Match entry;
 
-    if (!commands)
-        find_script_comments(source);
+    g_autoptr(GHashTable) chosen = chosen_patterns(source);
     for (guint at = 0; pattern_find(rule->list, source->text, source->length, at, &filter); at = match_next(&filter)) {
         const Span body = match_span(&filter, "body");
 
         for (guint from = body.start; !source_has_comment(source, body) &&
                                       pattern_find(PATTERN("[^:\\s\\\\]+"), source->text, body.end, from, &entry);
-             from = match_next(&entry))
-            add_pattern(matching, rule, commands, body, entry.groups[0]);
+             from = match_next(&entry)) {
+            g_autofree char *pattern = span_text(source, entry.groups[0]);
+
+            if (!g_hash_table_contains(chosen, pattern))
+                add_pattern(matching, rule, commands, body, entry.groups[0]);
+        }
     }
 }
 
 void exclusion_match(Matching *matching, const Rule *rule, G_GNUC_UNUSED guint offset)
 {
-    (rule->matcher == MATCHER_FILTER ? match_filters : match_commands)(matching, rule);
+    if (!cmake_is_named(matching->source->path) &&
+        (rule->matcher == MATCHER_FILTER || meson_is_named(matching->source->path)))
+        find_script_comments(matching->source);
+    if (rule->matcher == MATCHER_FILTER)
+        match_filters(matching, rule);
+    else
+        (meson_is_named(matching->source->path) ? meson_match : match_commands)(matching, rule);
 }

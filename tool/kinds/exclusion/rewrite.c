@@ -1,13 +1,21 @@
 /* Takes an exclusion out, and with the last of them the flag, property, command or `if` that held it. */
 #include "tool/kinds/exclusion/exclusion.h"
+#include "tool/kinds/exclusion/meson.h"
 #include <string.h>
+
+static int by_start(const void *span, const void *finding)
+{
+    const guint start = (*(const Finding *const *)finding)->site->span.start;
+
+    return (((const Span *)span)->start > start) - (((const Span *)span)->start < start);
+}
 
 static gboolean goes(const Rewrite *rewrite, Span span)
 {
-    EACH (const Finding, finding, rewrite->findings)
-        if (finding->site->span.start == span.start && rewrite_removes(rewrite, finding))
-            return TRUE;
-    return FALSE;
+    const Finding *const *found =
+        bsearch(&span, rewrite->findings->pdata, rewrite->findings->len, sizeof(gpointer), by_start);
+
+    return found && rewrite_removes(rewrite, *found);
 }
 
 /* Deletes a word with the white space before it, so that a closing bracket moves up. */
@@ -24,6 +32,79 @@ static void drop_word(Rewrite *rewrite, Span span)
         edits_delete(rewrite->edits, span);
 }
 
+static void drop_command(Rewrite *rewrite, const GArray *commands, int index)
+{
+    const Source *source = rewrite->source;
+    const CmakeCommand *command = &g_array_index(commands, CmakeCommand, index);
+    const gboolean is_alone = index && (guint)index + 1 < commands->len && cmake_is(source, &command[-1], "if") &&
+                              cmake_is(source, &command[1], "endif");
+
+    edits_delete(rewrite->edits, command->span);
+    if (is_alone) {
+        edits_delete(rewrite->edits, command[-1].span);
+        edits_delete(rewrite->edits, command[1].span);
+    }
+}
+
+/* Takes out `TEST_FILTER "-A.B"`, or the ENVIRONMENT that sets nothing else. Tells whether it was one of these. */
+static gboolean drop_cmake_setting(Rewrite *rewrite, Span setting)
+{
+    const Source *source = rewrite->source;
+    g_autoptr(GArray) commands = cmake_commands(rewrite->source);
+    const int index = cmake_command_at(commands, setting.start);
+    const CmakeCommand *command = index == NONE ? NULL : &g_array_index(commands, CmakeCommand, index);
+    guint n = 0;
+
+    while (command && g_array_index(command->arguments, Span, n).end < setting.end && n + 1 < command->arguments->len)
+        n++;
+    if (!n)
+        return FALSE;
+
+    const Span word = g_array_index(command->arguments, Span, n);
+    const Span pair = {g_array_index(command->arguments, Span, n - 1).start, word.end};
+    const gboolean is_last = n + 1 == command->arguments->len;
+    const gboolean follows_another = source->text[setting.start - 1] == ';';
+    if (follows_another || source->text[setting.end] == ';')
+        edits_replace(rewrite->edits, (Span){setting.start - follows_another, setting.end + !follows_another}, "%s",
+                      "");
+    else if (pair.start == setting.start)
+        drop_word(rewrite, pair);
+    else if (!g_str_has_prefix(cmake_word(source, command, n), "GTEST_FILTER="))
+        return FALSE;
+    else if (!g_str_equal(cmake_word(source, command, n - 1), "ENVIRONMENT") ||
+             strchr(cmake_word(source, command, n + 1), '='))
+        drop_word(rewrite, word);
+    else if (!is_last || n < 2 || !g_str_has_prefix(cmake_word(source, command, n - 2), "PROPERT"))
+        drop_word(rewrite, pair);
+    else if (cmake_is(source, command, "set_tests_properties set_property"))
+        drop_command(rewrite, commands, index);
+    else
+        drop_word(rewrite, (Span){g_array_index(command->arguments, Span, n - 2).start, word.end});
+    return TRUE;
+}
+
+/* The same for `GTEST_FILTER=-A.B ./unit`, and for an `export` at the top level. Another GTEST_FILTER would come into
+ * force without it, and a block may need its one line. */
+static gboolean drop_shell_setting(Rewrite *rewrite, Span setting)
+{
+    const Source *source = rewrite->source;
+    const guint line = source_line_start(source, setting.start);
+    const guint end = setting.end + (setting.end < source->length && strchr("\"'", source->text[setting.end]));
+
+    if (!g_str_has_suffix(source->path, ".sh") ||
+        pattern_find(PATTERN("export\\s+GTEST_FILTER"), source->text, line, 0, NULL) ||
+        pattern_find(PATTERN("\\$\\{?GTEST_FILTER"), source->text, source->length, 0, NULL))
+        return FALSE;
+    if (span_is(source, (Span){line, setting.start}, "export ") && source_ends_line(source, end))
+        edits_delete(rewrite->edits, (Span){line, end});
+    else if (source_starts_line(source, setting.start) &&
+             pattern_find(PATTERN("\\G +[\\w./$\"]"), source->text, source->length, end, NULL))
+        edits_replace(rewrite->edits, (Span){setting.start, end + 1}, "%s", "");
+    else
+        return FALSE;
+    return TRUE;
+}
+
 static void drop_flag(Rewrite *rewrite, const Match *filter)
 {
     const Source *source = rewrite->source;
@@ -34,6 +115,8 @@ static void drop_flag(Rewrite *rewrite, const Match *filter)
     const gboolean is_flag = source->text[filter->groups[0].start] == '-';
     Span flag = filter->groups[0];
 
+    if (!chooses && !is_flag && (cmake_is_named(source->path) ? drop_cmake_setting : drop_shell_setting)(rewrite, flag))
+        return;
     if (chooses || !is_flag) {
         const guint kept = positive.end - (chooses && source->text[positive.end - 1] == ':');
 
@@ -73,23 +156,12 @@ static void rewrite_filter(Rewrite *rewrite, const Rule *rule, Span body)
         edits_replace(rewrite->edits, body, "%s", kept->str);
         return;
     }
-    for (guint at = 0; pattern_find(rule->list, source->text, source->length, at, &match); at = match_next(&match))
+    /* A filter may begin on the line before its patterns. */
+    const guint line = source_line_start(source, body.start);
+    for (guint at = source_line_start(source, MAX(line, 1) - 1);
+         at < body.start && pattern_find(rule->list, source->text, source->length, at, &match); at = match_next(&match))
         if (match_span(&match, "body").start == body.start)
             drop_flag(rewrite, &match);
-}
-
-static void drop_command(Rewrite *rewrite, const GArray *commands, int index)
-{
-    const Source *source = rewrite->source;
-    const CmakeCommand *command = &g_array_index(commands, CmakeCommand, index);
-    const gboolean is_alone = index && (guint)index + 1 < commands->len && cmake_is(source, &command[-1], "if") &&
-                              cmake_is(source, &command[1], "endif");
-
-    edits_delete(rewrite->edits, command->span);
-    if (is_alone) {
-        edits_delete(rewrite->edits, command[-1].span);
-        edits_delete(rewrite->edits, command[1].span);
-    }
 }
 
 /* The tests that stay get a command of their own for the property, where it was one among several. */
@@ -147,6 +219,8 @@ gboolean exclusion_rewrite(Rewrite *rewrite, SiteEdit *edit)
         return TRUE;
     if (edit->finding->filter)
         rewrite_filter(rewrite, edit->finding->rule, site->list);
+    else if (meson_is_named(site->source->path))
+        meson_drop_keyword(rewrite, site->span);
     else
         rewrite_command(rewrite, edit->finding->rule, site->span.start);
     return TRUE;

@@ -44,6 +44,7 @@ static void add_test(Matching *matching, const Rule *rule, const Test *test, gbo
     if (is_never(source, open))
         return;
     g_ptr_array_add(finding->guards, g_strdup_printf("!(%s)", guard));
+    finding->left_out_by = g_strdup_printf("`%s` on line %u", guard, source_line(source, open->span.start));
     if (!own_comments_state_fault(matching->rules, finding))
         site_withdraw(matching);
 }

@@ -185,6 +185,22 @@ static Shape shape_of(const Source *source, const Rule *rule, Range statement, i
                : SHAPE_SKIP;
 }
 
+/* Whether nothing but sections, such as Catch2's SECTION, stands between a statement and its function. */
+static gboolean is_only_in_sections(const Source *source, int first, int function)
+{
+    int token = first;
+
+    while (token_in(source, token - 1, "; { }") && token_at(source, token)->parent != function) {
+        const int macro = token_at(source, token_at(source, token)->parent - 1)->match - 1;
+        const Span word = token_at(source, macro)->span;
+
+        if (!frameworks_find(SIGN_SECTION, source->text + word.start, word.end - word.start))
+            return FALSE;
+        token = macro;
+    }
+    return token != first && token_in(source, token - 1, "; { }");
+}
+
 /* A test that always skips, or does on some platform, has a workaround. Any other skip has to say what is wrong. */
 static void match_statement(Matching *matching, const Rule *rule, guint offset)
 {
@@ -225,10 +241,15 @@ static void match_statement(Matching *matching, const Rule *rule, guint offset)
         add_directive_comments(matching, site, function);
     }
     site_add_branch_comments(site);
-    if (!rule->states_fault &&
-        ((finding->guards->len && own_comments_state_need(matching->rules, finding)) ||
-         ((!is_plain || rule->needs_fault) && !own_comments_state_fault(matching->rules, finding) &&
-          !is_given_a_fault(matching, (Range){MAX(name, own.last) + 1, statement.last}))))
+    const gboolean says_why = (is_plain && !rule->needs_fault) || rule->states_fault ||
+                              own_comments_state_fault(matching->rules, finding) ||
+                              is_given_a_fault(matching, (Range){MAX(name, own.last) + 1, statement.last});
+    const gboolean ends_section =
+        test && own.first == NONE && !rule->needs_fault && !has_own_condition(source, rule, statement) &&
+        is_only_in_sections(source, name, function) && under_platform_only(matching, name, function);
+    site->numbered_last |= !says_why;
+    if ((!says_why && !ends_section) ||
+        (!rule->states_fault && finding->guards->len && own_comments_state_need(matching->rules, finding)))
         site_withdraw(matching);
     else if (test)
         site_add_comment(site, comment_above(source, token_at(source, test->macro)->span.start, BOND_NEARBY));

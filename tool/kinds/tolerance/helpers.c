@@ -92,7 +92,7 @@ gboolean tolerance_learn(LearnedRules *learned, const Rules *rules, const Rule *
     gboolean any_new = FALSE;
     Match match;
 
-    if (rule->matcher == MATCHER_LABEL || *rule->files)
+    if (rule->matcher == MATCHER_LABEL || rule->needs_excuse || *rule->files)
         return FALSE;
     for (guint at = 0; source_find_trigger(source, rule, at, &match); at = match_next(&match)) {
         const int call = source_token_after(source, match.groups[0].start);

@@ -60,6 +60,8 @@ static void add_comments(const Matching *matching, Site *site)
         site_add_comment(site, comment_above(source, source_line_start(source, site->extent.start), BOND_NEARBY));
     site_add_comment(site, comment_above(source, statement, variable ? BOND_LABEL : BOND_NEARBY));
     site_add_branch_comments(site);
+    if (site->test && site->anchor < site->test->close)
+        site_add_comment(site, comment_above(source, token_at(source, site->test->macro)->span.start, BOND_NEARBY));
     if (site->test)
         own_comments_add_on_tolerance(site);
 }
@@ -150,6 +152,11 @@ static void add_tolerance(Matching *matching, const Rule *rule, const Tolerance 
         finding->hold = g_strdup_printf("it is stricter than the default of %s", rule->default_value);
     set_type(site, tolerance);
     add_comments(matching, site);
+    if (!rule->needs_excuse || own_comments_excuse_bound(matching->rules, finding))
+        return;
+    finding->is_design = TRUE;
+    if (number == NONE)
+        site_withdraw(matching);
 }
 
 /* The variable in `name = expression;`, or NONE. */
@@ -308,10 +315,13 @@ static void match_label(Matching *matching, const Rule *rule, guint offset)
         add_labelled(matching, rule, number);
 }
 
-/* Such a rule finds nothing itself, and teaches only where a function has a default for a fraction. */
+/* A rule with `through_helpers` finds nothing itself, and teaches only where a function has a default for a fraction.
+ */
 gboolean tolerance_may_match(G_GNUC_UNUSED const Rules *rules, const Rule *rule, const char *text, gsize length,
                              G_GNUC_UNUSED guint offset)
 {
+    if (rule->needs_excuse)
+        return frameworks_find(SIGN_ASSERTS, text, length);
     return !rule->through_helpers ||
            pattern_find(PATTERN("(?:float|double)(?: const)?&? +\\w+ *= *[\\d.][\\w.+-]*\\s*[,)]"), text, length, 0,
                         NULL);

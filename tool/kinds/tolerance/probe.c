@@ -5,6 +5,12 @@
 
 enum { ULPS = 4, HALF_BITS = 10, BFLOAT_BITS = 7 };
 
+/* A decorator is evaluated at start-up, and serves its own test alone. */
+static gboolean is_in_header(const Site *site)
+{
+    return site->test && site->test->body != NONE && site->anchor < site->test->close;
+}
+
 static int declaration_of(const Site *site)
 {
     const int declaration = syntax_declaration(site->source, site->variable);
@@ -191,7 +197,7 @@ void tolerance_places(const ChangeBuilder *builder)
     const Site *site = builder->site;
     Change *change = builder->change;
     g_autoptr(GArray) reads = variable_reads(builder);
-    const gboolean in_function = syntax_function(site->source, site->anchor) != NONE;
+    const gboolean in_function = syntax_function(site->source, site->anchor) != NONE || is_in_header(site);
 
     change->method.integer = site->integer;
     change->method.floor = floor_of(builder->finding);
@@ -292,9 +298,15 @@ void tolerance_probe(const ChangeBuilder *builder)
 
     probe_replace(probe, site->span,
                   interned("(%s%s.value<%s>(\"%s\", %s))",
-                           given(finding->id, site->shape == SHAPE_VALUE && is_argument), asks_default, type,
-                           finding->id, finding->value));
-    builder_drop_constexpr(builder, site->anchor);
+                           is_in_header(site) ? PROBE "Given(nullptr, nullptr)"
+                                              : given(finding->id, site->shape == SHAPE_VALUE && is_argument),
+                           asks_default, type, finding->id, finding->value));
+    if (is_in_header(site))
+        probe_insert(probe, LAYER_MARK, token_at(source, site->test->body)->span.end,
+                     " const " PROBE "Given unskip_given%d(\"%s\", \"%s" LABEL_DONE "\");", site->anchor, finding->id,
+                     finding->id);
+    else
+        builder_drop_constexpr(builder, site->anchor);
     /* A static local is evaluated for the first test only, and serves all that come by. */
     if (syntax_function(source, site->anchor) != NONE && token_in(source, first, "static constexpr thread_local"))
         probe_insert(probe, LAYER_STATEMENT, token_at(source, first)->span.start, PROBE "note(\"%s\"); ", finding->id);

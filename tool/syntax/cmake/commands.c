@@ -50,7 +50,7 @@ static void add_command(Reader *reader, CmakeCommand command)
     g_array_append_val(reader->commands, command);
 }
 
-GArray *cmake_commands(Source *source)
+static GArray *read_commands(Source *source)
 {
     const Pattern *pattern = PATTERN("#\\[(=*)\\[(?s:.*?)\\]\\1\\]|#[^\\r\\n]*|[()]|\\[(=*)\\[(?s:.*?)\\]\\2\\]|"
                                      "(?:\"(?:[^\"\\\\]++|\\\\(?s:.))*+\"|[^\\s()#\"\\\\]++|\\\\.)++");
@@ -89,10 +89,24 @@ GArray *cmake_commands(Source *source)
     return reader.commands;
 }
 
+GArray *cmake_commands(Source *source)
+{
+    if (!source->commands)
+        source->commands = read_commands(source);
+    return g_array_ref(source->commands);
+}
+
+static int by_place(const void *offset, const void *command)
+{
+    const Span span = ((const CmakeCommand *)command)->span;
+
+    return (*(const guint *)offset >= span.end) - (*(const guint *)offset < span.start);
+}
+
 int cmake_command_at(const GArray *commands, guint offset)
 {
-    EACH_IN (const CmakeCommand, command, commands)
-        if (command->span.start <= offset && offset < command->span.end)
-            return (int)command_index;
-    return NONE;
+    const CmakeCommand *found =
+        commands->len ? bsearch(&offset, commands->data, commands->len, sizeof *found, by_place) : NULL;
+
+    return found ? (int)(found - &g_array_index(commands, CmakeCommand, 0)) : NONE;
 }

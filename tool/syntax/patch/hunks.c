@@ -52,7 +52,7 @@ GArray *hunks_read(const char *text, guint length)
     gboolean in_section = FALSE;
     Match match;
 
-    for (guint at = 0, line = 1; at < length;) {
+    for (guint at = length >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0, line = 1; at < length;) {
         if (pattern_find(header, text, length, at, &match)) {
             hunk.section = in_section ? (Span){hunk.section.start, at} : (Span){at, at};
             hunk.header = match.groups[0];

@@ -117,6 +117,13 @@ static void add_hunk(const Rules *rules, const char *text, const Hunk *hunk, gui
     add_unnumbered(view, lines, interned(VIEW_HUNK_END "%s", after->str));
 }
 
+gboolean patch_is_unified(const char *text, gsize length)
+{
+    g_autoptr(GArray) hunks = hunks_read(text, (guint)length);
+
+    return hunks->len > 0;
+}
+
 Source *patch_view(const char *path, GBytes *bytes, const Rules *rules)
 {
     const char *text = g_bytes_get_data(bytes, NULL);

@@ -7,6 +7,9 @@
 
 gboolean patch_is_named(const char *path);
 
+/* Whether it has hunks, and all of them can be read. */
+gboolean patch_is_unified(const char *text, gsize length);
+
 /* A source whose `text` is the view, and whose `bytes` are the patch; NULL if no hunk adds to a list. */
 Source *patch_view(const char *path, GBytes *bytes, const Rules *rules);
 
