@@ -149,6 +149,9 @@ words:
     | only\ (?:for|useful|meant|makes\ sense|run|when) | meant\ (?:for|to\ be\ run) | slow(?!\ path) | expensive | costly | heavy | lengthy
     | [\d.]+\ ?[GT]i?B | gigabytes | stress | soak | exhaustive | nightly | interactive | optional | side[-\ ]effects | visual(?:ly)?\ inspect\w*
     | (?:an?|for|as)\ (?:example|demo\w*|illustration|documentation)(?=[.;]|$|\ of) | not\ (?:really\ )?a\ (?:real\ |unit\ )?test
+    | takes?\ (?:\S+\ ){0,2}~?\d{2,}\ ?s(?:ec(?:ond)?s?)? | (?:a\ )?(?:person|human)\ (?:has\ to|must|to) | opens\ an?\ (?:window|browser|dialog)
+    | ^(?:(?:it|this(?:\ test)?)\ )?(?:formats\ the\ (?:\w+\ )?(?:disk|drive|card|partition) | sends\ (?:an?\ )?(?:e-?mail|SMS)s? | erases | kills
+    | (?:un)?installs | uploads | downloads | flashes | shuts\ down)
     | helper | utility | (?:used|use\ (?:it|this))\ to\ (?:estimate|measure|print|find|compare|tune|profile|debug) )\b
   # A tag or label of a group that runs only when it is asked for. A comment about a fault overrules it.
   opt_in: >-
@@ -258,7 +261,7 @@ words:
     | finali[sz]\w+ | compil(?:e|ation) | validation | stress | pressure | contention | investigation | review | development
     | discussion | hood | top | hold | master | main | trunk | head | now | debugging | training | (?-i:[a-z]{3,}[st]ions?) | EOF | OOM | UTF-?\d* | ASCII | JSON | ONNX
     | XML | YAML | TOML | HTML | CSV | PDF | PNG | JPE?G | SQL | CR | LF | CRLF | BOM | UR[LI]s? | APIs? | ABI | HTTPS?\d? | TCP | UDP | TLS | SSL | DNS | IP(?:v[46])?
-    | IDs? | UUIDs? | IO | PR | MR | CPU | RAM | STL | RAII | NUL | RGBA? | YUV | MD5 | CRC-?\d* | SHA-?\d* | AES-?\d* | base64 | ISO | IEEE | RFC-?\d* | GitHub
+    | IDs? | UUIDs? | IO | PR | MR | CPU | RAM | [KMGT]i?B | STL | RAII | NUL | RGBA? | YUV | MD5 | CRC-?\d* | SHA-?\d* | AES-?\d* | base64 | ISO | IEEE | RFC-?\d* | GitHub
     | Jira | CMake | CTest | GoogleTest | gtest | Catch2 | Boost | C\+\+\d* | fix | problem | logic | support | feature | function | method | class
     | behaviou?r | comparison | order | cache | queue | tolerance | answer | count | total | mean | fatal | compute | lookup | search | sort | merge | parse
     | jan(?:uary)? | feb(?:ruary)? | mar(?:ch)? | apr(?:il)? | june? | july? | aug(?:ust)? | sep(?:t|tember)? | oct(?:ober)? | (?:nov|dec)(?:ember)?

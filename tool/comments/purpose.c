@@ -37,8 +37,8 @@ static void read_text(Finding *finding, const Rules *rules, const char *where, c
 {
     const char *need = may_be_need ? purpose_words(rules, WORDS_NEED, text) : NULL;
 
-    purpose_hold(finding, where, purpose_words(rules, WORDS_WARNING, text));
     purpose_hold(finding, where, purpose_words(rules, WORDS_ON_PURPOSE, text));
+    purpose_hold(finding, where, purpose_words(rules, WORDS_WARNING, text));
     if (need && !states_fault(finding, rules))
         purpose_hold(finding, where, need);
 }

@@ -97,8 +97,9 @@ static void find_suspects(const Repo *repo, History *history, const GPtrArray *i
     if (!g_hash_table_size(by_mask))
         return;
 
-    g_autoptr(GHashTable) today = bounds.lines = count_lines(&bounds, first->site->source->bytes);
+    g_autoptr(GHashTable) today = count_lines(&bounds, first->site->source->bytes);
     const FileHistory *file = history_follow(history, first->file);
+    bounds.lines = today;
     EACH_IN (const FileVersion, version, file->versions) {
         g_autoptr(GBytes) bytes = repo_blob(repo, &version->blob);
 

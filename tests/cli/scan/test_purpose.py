@@ -10,6 +10,8 @@ COMMENTS = [
     ("Small machines lack enough free memory for this.", "Crashes on inputs over 2 GB."),
     ("Allocates about 4 GB.", "Allocates twice, which is wrong."),
     ("Off, as one run takes a few minutes.", "Fails after a few minutes."),
+    ("Takes about 40 seconds.", "Hangs, and takes 40 seconds to die."),
+    ("Formats the attached disk.", "Formats the date without its year."),
     ("Slow.", "Flaky if the disk is slow."),
     ("Run with --gtest_also_run_disabled_tests.", "Run() returns 3."),
     ("Enable it to update the golden files.", "Fails to update the golden files."),

@@ -7,9 +7,6 @@
 void exclusion_match(Matching *matching, const Rule *rule, guint offset);
 gboolean exclusion_rewrite(Rewrite *rewrite, SiteEdit *edit);
 
-/* Makes its name that of a test of the build system. */
-void exclusion_set_launch(Finding *finding);
-
 /* Where a command names its tests or sources, and where it sets the rule's property. All are indices of arguments. */
 typedef struct {
     guint first, end;

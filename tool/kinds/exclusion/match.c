@@ -1,12 +1,11 @@
 /* Finds exclusions, with the conditions and comments around them. */
 #include "tool/kinds/exclusion/exclusion.h"
 #include "tool/kinds/exclusion/meson.h"
+#include "tool/kinds/exclusion/names.h"
 #include "tool/kinds/exclusion/scripts.h"
 #include "tool/kinds/exclusion/switches.h"
 #include "tool/syntax/cmake/conditions.h"
 #include <string.h>
-
-#define COMPUTED "its name is computed, so it is reported but not rewritten"
 
 static gboolean is_true(const char *word)
 {
@@ -115,14 +114,6 @@ static char *known_part(const char *path)
                : NULL;
 }
 
-/* A name with nothing but variables could be any test's. */
-void exclusion_set_launch(Finding *finding)
-{
-    finding->launch = g_strdup(finding->name);
-    if (pattern_in(PATTERN("\\A(?:\\$\\{[^}]*\\}|\\W|_)*\\z"), finding->name))
-        finding->obstacle = g_strdup(COMPUTED);
-}
-
 static void add_subject(Matching *matching, const Rule *rule, const GArray *commands, int index, guint argument,
                         int declared)
 {
@@ -142,9 +133,9 @@ static void add_subject(Matching *matching, const Rule *rule, const GArray *comm
 
     finding->name = g_strdup(finding->source_file ? finding->source_file : word);
     if (!is_source)
-        exclusion_set_launch(finding);
+        names_set_launch(finding);
     else if (!finding->source_file)
-        finding->obstacle = g_strdup(COMPUTED);
+        finding->obstacle = g_strdup(NAME_IS_COMPUTED);
     site_add_comment(finding->site, comment_above(source, span.start, BOND_WHOLE));
     if (source_starts_line(source, span.start))
         site_add_comment(finding->site, comment_trailing(source, span.end, BOND_WHOLE));

@@ -1,6 +1,6 @@
 #include "tool/kinds/exclusion/meson.h"
 
-#include "tool/kinds/exclusion/exclusion.h"
+#include "tool/kinds/exclusion/names.h"
 #include <string.h>
 
 #define STRING "(?:'{3}(?s:.*?)'{3}|'(?:[^'\\\\\\n]++|\\\\.)*+')"
@@ -38,7 +38,7 @@ static void add_keyword(Matching *matching, const Rule *rule, const Match *call,
         return;
     finding->site->list = whole;
     finding->name = name_of(argument ? argument : "");
-    exclusion_set_launch(finding);
+    names_set_launch(finding);
     site_add_comment(finding->site, own_comment_over(matching, keyword.start, BOND_NEARBY));
     site_add_comment(finding->site, comment_above(source, whole.start, BOND_NEARBY));
     site_add_comment(finding->site,

@@ -62,19 +62,18 @@ static gboolean drop_cmake_setting(Rewrite *rewrite, Span setting)
 
     const Span word = g_array_index(command->arguments, Span, n);
     const Span pair = {g_array_index(command->arguments, Span, n - 1).start, word.end};
+    const gboolean is_keyword = pair.start == setting.start;
     const gboolean is_last = n + 1 == command->arguments->len;
     const gboolean follows_another = source->text[setting.start - 1] == ';';
     if (follows_another || source->text[setting.end] == ';')
         edits_replace(rewrite->edits, (Span){setting.start - follows_another, setting.end + !follows_another}, "%s",
                       "");
-    else if (pair.start == setting.start)
-        drop_word(rewrite, pair);
-    else if (!g_str_has_prefix(cmake_word(source, command, n), "GTEST_FILTER="))
+    else if (!is_keyword && !g_str_has_prefix(cmake_word(source, command, n), "GTEST_FILTER="))
         return FALSE;
-    else if (!g_str_equal(cmake_word(source, command, n - 1), "ENVIRONMENT") ||
-             strchr(cmake_word(source, command, n + 1), '='))
+    else if (!is_keyword && (!g_str_equal(cmake_word(source, command, n - 1), "ENVIRONMENT") ||
+                             strchr(cmake_word(source, command, n + 1), '=')))
         drop_word(rewrite, word);
-    else if (!is_last || n < 2 || !g_str_has_prefix(cmake_word(source, command, n - 2), "PROPERT"))
+    else if (is_keyword || !is_last || n < 2 || !g_str_has_prefix(cmake_word(source, command, n - 2), "PROPERT"))
         drop_word(rewrite, pair);
     else if (cmake_is(source, command, "set_tests_properties set_property"))
         drop_command(rewrite, commands, index);
