@@ -80,6 +80,8 @@ static void add_suite_command(const HwDevice *device, const HwJob *job, HwComman
     if (runner->add_arguments)
         runner->add_arguments(job, report, words);
     move_long_flag(job, folder, words, command->flags);
+    if (job->loaded && !hw_target_is_windows(job->target))
+        hw_launch_add_load(command->argv);
     hw_launch_add_words(device, suite, values, command->argv);
     g_ptr_array_extend_and_steal(command->argv, g_steal_pointer(&words));
     command->unset = runner->unset;
@@ -242,6 +244,7 @@ static void clean_up(const HwDevice *device, const HwJob *job, const HwCommand *
                          .env = test->env,
                          .directory = device->remote_build,
                          .scratch = test->scratch,
+                         .confined = TRUE,
                          .timeout = test->timeout,
                          .output_limit = OUTPUT_LIMIT,
                          .output = ignored,
@@ -272,6 +275,7 @@ static gboolean run_job(const HwDevice *device, HwJob *job, const char *scratch,
                          .directory = directory,
                          .scratch = scratch,
                          .flags = flags,
+                         .confined = job->suite != NULL,
                          .timeout = job->timeout,
                          .output_limit = OUTPUT_LIMIT,
                          .output = output,

@@ -10,13 +10,16 @@
 typedef struct {
     char *name, *build, *transport;
     char **tags, **env, **wrapper;
+    char **writable; /* paths outside the sandbox to which its tests on this machine may write */
     char **devices;
     guint slots;
     char *identify, *reset;
     char **libraries;        /* that its tests have to load: "NAME", "NAME|OTHER", or either with " for TESTS" */
     char **backend_down;     /* texts by which a test's output says that a backend did not start */
     char *guard, *skip_with; /* how source code can tell it from other targets; hw/ does not read them */
+    gboolean is_added;       /* by unskip, and not written in a configuration; likewise */
     const char *release;     /* of the SDK, if it stands for one; likewise */
+    const char *condition;   /* the platform of a comment that it was added for, or NULL; likewise */
     char *os, *dir;
     char **deploy, **options;
     char *partition, *constraint, *gres;
@@ -44,9 +47,11 @@ typedef struct {
     double timeout; /* for one test, in place of the job's; or 0 */
 
     /* Only a build system gives these. Each may be NULL, and the lists are ended by NULL. */
-    char *launch;    /* the test that the build system leaves out or forgives, if the suite stands for that alone */
-    char *script;    /* a test that starts the program through a script, in a way that cannot be seen */
-    char **emulator; /* runs the program on this machine, unless the target has a wrapper */
+    char *program;         /* its name in the build system */
+    gboolean unregistered; /* the build system starts no test of that program */
+    char *launch; /* the test that the build system leaves out or forgives, if the suite stands for that alone */
+    char *obstacle, *help; /* why it proves nothing, as when a script starts its program, and what would help */
+    char **emulator;       /* runs the program on this machine, unless the target has a wrapper */
     HwStep **set_up, **clean_up;
 } HwSuite;
 
@@ -75,6 +80,15 @@ typedef enum { HW_WORD_OTHER, HW_WORD_CHOOSES, HW_WORD_REPORTS } HwWordRole;
 HwWordRole hw_word_role(const char *runner, const char *word, const char *previous);
 /* The same for NAME=value. If that chooses tests, `*word` is the argument that does so too, interned. */
 HwWordRole hw_variable_role(const char *runner, const char *pair, const char **word);
+
+/* The line in which CTest says how a test ended. It has passed unless `skipped` or `failed` takes part. */
+#define HW_CTEST_RESULT                                                                                                \
+    "^ *\\d+/\\d+ Test +#\\d+: (?<name>.+?) \\.+(?: +Passed|\\*\\*\\*(?:(?<skipped>Skipped|Not Run \\(Disabled\\))|"   \
+    "(?<failed>\\S.*?(?= +\\d+\\.\\d+ sec|$)))).*"
+/* Adds the tests that any runner's framework names as failed in its usual output, as interned texts. */
+void hw_add_failed_tests(const char *output, GPtrArray *tests);
+/* Whether its tests run on this machine, and are started as they would be without unskip. */
+gboolean hw_target_is_local(const HwTarget *target);
 
 /* How many bytes of test names one process takes; 0 if it runs one test only. */
 gsize hw_batch_bytes(const HwTarget *target, const HwSuite *suite);
@@ -127,6 +141,9 @@ typedef struct {
     GPtrArray *env;         /* NAME=value */
     gboolean with_disabled; /* run tests whose name disables them */
     gboolean same_inputs;   /* as in every other job that has this set */
+    guint shuffle;          /* a seed for the order of the tests and for their inputs; 0 leaves both as they are */
+    gboolean loaded;        /* the device's processors are kept busy meanwhile */
+    gboolean keeps_choice;  /* a listing has only what the suite's own filter would run, if nothing were disabled */
     double timeout;         /* seconds for one test */
     int device;             /* the only device to run on, or -1 */
     GHashTable *listing;    /* made by a list job, and used by others if given */
@@ -181,6 +198,7 @@ typedef struct {
     const char *source;  /* the tree that was built */
     const char *builds;  /* holds one directory for each build */
     const char *scratch; /* for reports on their way back */
+    const char *sandbox; /* hw/sandbox.h */
 } HwDirectories;
 
 HwLab *hw_lab_new(const GPtrArray *targets, const GPtrArray *suites, const HwDirectories *directories);
@@ -189,8 +207,8 @@ void hw_lab_free(HwLab *lab);
 /* Makes every device take the build's files again before its next job. */
 void hw_lab_refresh(HwLab *lab);
 
-/* Deletes what tests left among the files that were sent to devices, and tells whether there was any. No job may run.
- */
+/* Deletes what tests left in the sandbox and among the files that were sent to devices, and tells whether there was
+ * any. No job may run. */
 gboolean hw_lab_clean(HwLab *lab);
 
 void hw_lab_submit(HwLab *lab, HwJob *job);

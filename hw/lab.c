@@ -2,6 +2,7 @@
 #include "hw/device.h"
 #include "hw/files.h"
 #include "hw/launch.h"
+#include "hw/sandbox.h"
 
 enum { ATTEMPTS = 3, MOST_DEVICES_LOST_BY_ONE_JOB = 2 };
 
@@ -29,6 +30,7 @@ typedef struct {
 } Slot;
 
 struct HwLab {
+    const HwDirectories *directories;
     GMutex lock;
     GMutex fixtures; /* for all devices that run in place */
     GCond work, done;
@@ -208,6 +210,7 @@ HwLab *hw_lab_new(const GPtrArray *targets, const GPtrArray *suites, const HwDir
     lab->physical = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     lab->members = g_ptr_array_new_with_free_func(member_free);
     lab->slots = strings_new();
+    lab->directories = directories;
     lab->generation = 1;
     EACH (HwTarget, target, targets) {
         Pool *pool = g_new0(Pool, 1);
@@ -256,7 +259,7 @@ void hw_lab_refresh(HwLab *lab)
 
 gboolean hw_lab_clean(HwLab *lab)
 {
-    gboolean any = FALSE;
+    gboolean any = hw_sandbox_renew(lab->directories);
 
     EACH (Member, member, lab->members)
         if (!member->lost && member->device.prepared)
@@ -352,6 +355,8 @@ char *hw_lab_fingerprint(const HwLab *lab, const HwTarget *target, const HwSuite
 
         g_string_append_printf(all, "%s\1", expanded);
     }
+    for (char **path = target->writable; lab && *path; path++)
+        g_string_append_printf(all, "%s\1", *path);
     for (char **library = target->libraries; lab && *library; library++)
         g_string_append_printf(all, "%s\1", *library);
     for (char **sign = target->backend_down; lab && *sign; sign++)

@@ -115,6 +115,16 @@ void hw_launch_add_words(const HwDevice *device, const HwSuite *suite, const cha
         insert_rank_script(argv, launcher, rank_script);
 }
 
+void hw_launch_add_load(GPtrArray *argv)
+{
+    static const char script[] = "n=$(nproc 2>/dev/null || echo 2); [ \"$n\" -le 16 ] || n=16; busy=; "
+                                 "while [ \"$n\" -gt 0 ]; do (while :; do :; done) </dev/null >/dev/null 2>&1 & "
+                                 "busy=\"$busy $!\"; n=$((n - 1)); done; "
+                                 "\"$@\"; status=$?; kill -9 $busy; exit $status";
+
+    hw_add_words(argv, "sh", "-c", script, "sh", NULL);
+}
+
 char *hw_launch_clean_up(const HwDevice *device, const HwSuite *suite, const char *const *values)
 {
     GString *script = g_string_new(NULL);

@@ -10,6 +10,8 @@
 /* Adds the words that come before the program. */
 void hw_launch_add_words(const HwDevice *device, const HwSuite *suite, const char *const *values, GPtrArray *argv);
 
+/* Adds words that keep the device's processors busy for as long as the rest of the command runs. */
+void hw_launch_add_load(GPtrArray *argv);
 /* Takes out of such words what a person who runs them again has no use for. */
 void hw_launch_simplify(const HwSuite *suite, GPtrArray *argv);
 

@@ -1,5 +1,6 @@
 #include "hw/process.h"
 
+#include "hw/landlock.h"
 #include "hw/watchdog.h"
 #include <errno.h>
 #include <fcntl.h>
@@ -175,7 +176,7 @@ static void stop(Child *child)
     }
 }
 
-gboolean hw_process_run(HwProcess *process, GError **error)
+static gboolean run(HwProcess *process, GError **error)
 {
     Child child = {.process = process};
     int status = 0;
@@ -201,6 +202,29 @@ gboolean hw_process_run(HwProcess *process, GError **error)
     }
     process->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
     return !hw_interrupted() || fail(error, STATUS_INTERRUPTED, "interrupted");
+}
+
+/* Gives the error, or NULL. */
+static gpointer run_confined(gpointer process)
+{
+    GError *error = NULL;
+
+    hw_landlock_enter(((const HwProcess *)process)->writable);
+    run(process, &error);
+    return error;
+}
+
+gboolean hw_process_run(HwProcess *process, GError **error)
+{
+    if (!process->writable)
+        return run(process, error);
+
+    /* Landlock cannot be left, so it takes a thread of its own. */
+    GError *failure = g_thread_join(g_thread_new("confined", run_confined, process));
+
+    if (failure)
+        g_propagate_error(error, failure);
+    return !failure;
 }
 
 char *hw_shell_words(const char *const *words)

@@ -12,11 +12,12 @@ struct HwProcess {
     const char *directory;  /* NULL for the current one */
     const char *input_file; /* standard input is this file, or `input`, or nothing */
     GBytes *input;
-    gboolean lifeline;  /* keep the input open; closing it asks the program to stop */
-    gint64 deadline;    /* monotonic microseconds, or 0 */
-    GString *output;    /* takes standard output, unless there is `on_output` */
-    gsize output_limit; /* for hw_capture; 0 keeps everything */
-    GString *errors;    /* takes standard error; if NULL, that goes with the output */
+    gboolean lifeline;         /* keep the input open; closing it asks the program to stop */
+    const GPtrArray *writable; /* the only paths under which it may write, or NULL */
+    gint64 deadline;           /* monotonic microseconds, or 0 */
+    GString *output;           /* takes standard output, unless there is `on_output` */
+    gsize output_limit;        /* for hw_capture; 0 keeps everything */
+    GString *errors;           /* takes standard error; if NULL, that goes with the output */
     /* May move `deadline`, or set `finished` when no more output is wanted. */
     void (*on_output)(HwProcess *process, const char *bytes, gsize length);
     gpointer data;

@@ -1,6 +1,7 @@
 /* Finds a target's transport and a suite's runner, and checks what users write about them. */
 #include "hw/backends.h"
 #include "hw/runners/runner.h"
+#include "tool/base/text.h"
 #include <string.h>
 
 static const HwTransport *const transports[] = {&hw_transport_local, &hw_transport_ssh, &hw_transport_adb,
@@ -51,6 +52,28 @@ guint hw_target_devices(const HwTarget *target)
 gboolean hw_target_runs_in_place(const HwTarget *target)
 {
     return !target->dir && !hw_transport(target)->default_dir;
+}
+
+gboolean hw_target_is_local(const HwTarget *target)
+{
+    return hw_transport(target) == &hw_transport_local && (!*target->wrapper || target->condition);
+}
+
+void hw_add_failed_tests(const char *output, GPtrArray *tests)
+{
+    const gsize length = strlen(output);
+    Match match;
+
+    for (gsize i = 0; hw_runners[i]; i++) {
+        g_autoptr(Pattern) pattern =
+            hw_runners[i]->failure_pattern ? pattern_new_multiline(hw_runners[i]->failure_pattern, NULL) : NULL;
+
+        for (guint at = 0; pattern_find(pattern, output, length, at, &match); at = match_next(&match)) {
+            g_autofree char *name = match_text(&match, "name");
+
+            interned_add(tests, intern(name));
+        }
+    }
 }
 
 static char *mistake(const char **key, const char *at, char *cause)
@@ -109,6 +132,9 @@ char *hw_target_check(const HwTarget *target, const char **key)
                        : target->dir    ? "dir"
                                         : "reset",
                        g_strdup("with `transport: batch`, that is up to whoever runs the bundle"));
+    for (char **path = target->writable; *path; path++)
+        if (**path != '/' && !g_str_has_prefix(*path, "{env:"))
+            return mistake(key, "writable", g_strdup_printf("expected a path from / or {env:NAME}, not '%s'", *path));
     if (target->slots > MOST_SLOTS)
         return mistake(key, "slots", g_strdup_printf("at most %d", MOST_SLOTS));
     return mistake(key, "libraries", hw_libraries_check(target));

@@ -1,5 +1,6 @@
 /* Boost.Test, by its readable log. A test's name is its path, such as suite/case/_0. */
 #include "hw/runners/stream.h"
+#include "tool/base/text.h"
 #include <string.h>
 
 #define ENTER_CASE "Entering test case \""
@@ -36,6 +37,8 @@ static void add_arguments(const HwJob *job, G_GNUC_UNUSED const char *report, GP
     g_autoptr(GString) filter = g_string_new("--run_test=");
 
     hw_stream_take_over(job, role_of, words);
+    if (hw_stream_shuffles(job, words, PATTERN("\\A--random")))
+        hw_add_words(own, interned("--random=%u", job->shuffle), NULL);
     if (job->kind == HW_JOB_LIST)
         hw_add_words(own, "--list_content=DOT", NULL);
     else
@@ -53,6 +56,18 @@ static void leave_suite(GString *path)
     const char *slash = path->len ? g_strrstr_len(path->str, (gssize)path->len - 1, "/") : NULL;
 
     g_string_truncate(path, slash ? (gsize)(slash - path->str) + 1 : 0);
+}
+
+/* The graph shows every test, whatever the filter. One that is more than a path may choose any of them. */
+static gboolean is_chosen(const HwJob *job, const char *test)
+{
+    const char *filter = job->keeps_choice ? hw_suite_filter(job->suite, job->target) : NULL;
+    g_autofree char *path = pattern_capture(PATTERN("\\A(?:--run_test=)?([\\w/]+?)(?:/\\*)?\\z"), filter);
+    guint filters = 0;
+
+    for (char **word = job->suite->command; *word; word++)
+        filters += g_str_has_prefix(*word, "--run_test=") || g_str_equal(*word, "-t");
+    return !path || filters != 1 || (g_str_has_prefix(test, path) && strchr("/", test[strlen(path)]));
 }
 
 /* The graph has a line for each unit, and braces around a suite's members. Cases are numbered from 65536. */
@@ -73,7 +88,7 @@ static void read_listing(HwJob *job, G_GNUC_UNUSED const char *report)
             leave_suite(path);
         else if (name && g_ascii_strtoull(*text + strlen("tu"), NULL, 10) < FIRST_CASE)
             g_string_append_printf(path, "%s/", name);
-        else if (name)
+        else if (name && is_chosen(job, test))
             hw_stream_list(job, test, file ? file : "", line ? line : "0");
     }
     if (!strstr(job->kept_lines, "digraph") && hw_job_is_clean(job))
@@ -136,6 +151,7 @@ const HwRunner hw_runner_boost = {.name = "boost",
                                   .heartbeat = ENTER_CASE,
                                   .test_ends = test_ends,
                                   .marks = marks,
+                                  .failure_pattern = ERROR_LINE "(?<name>[^\"]+)\"",
                                   .lists_on_output = TRUE,
                                   .add_arguments = add_arguments,
                                   .read_listing = read_listing,

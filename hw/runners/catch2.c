@@ -1,6 +1,7 @@
 /* Catch2 2 and 3, by their XML reporter. The two differ only in how they list their tests. */
 #include "hw/runners/stream.h"
 #include "hw/runners/xml.h"
+#include "tool/base/text.h"
 #include <string.h>
 
 #define TEST_LINE "<TestCase name="
@@ -44,16 +45,40 @@ static char *spec_of(const GPtrArray *tests, const char *before, const char *bet
     return g_string_free(spec, FALSE);
 }
 
+/* Makes the suite's own choice one word, which takes a hidden test if it would take it once it is no longer hidden. */
+static void unhide_choice(GPtrArray *words)
+{
+    g_autoptr(GString) choice = g_string_new(NULL);
+
+    for (guint i = words->len; i-- > 1;) {
+        if (role_of(words->pdata[i], i > 1 ? words->pdata[i - 1] : "") == HW_WORD_CHOOSES) {
+            g_string_prepend(g_string_prepend_c(choice, ' '), words->pdata[i]);
+            g_ptr_array_remove_index(words, i);
+        }
+    }
+
+    g_autofree char *plain = pattern_replace(PATTERN("~\\[(?:\\.|!hide)]"), choice->str, "");
+
+    /* An alternative that only excludes takes no hidden test. */
+    g_ptr_array_add(words, pattern_replace(PATTERN("(\\A|(?<!\\\\),) *(?=[~,]|\\z)"), plain, "${1}\"*\""));
+}
+
 static void add_arguments(const HwJob *job, G_GNUC_UNUSED const char *report, GPtrArray *words)
 {
     const gboolean chooses = hw_stream_take_over(job, role_of, words);
 
-    if (job->kind == HW_JOB_LIST && job->second_try)
-        hw_add_words(words, "*", "--list-test-names-only", "--verbosity", "high", NULL);
+    if (job->kind == HW_JOB_LIST && chooses)
+        unhide_choice(words);
     else if (job->kind == HW_JOB_LIST)
-        hw_add_words(words, "*", "--list-tests", "--reporter", "xml", NULL);
+        hw_add_words(words, "*", NULL);
+    if (job->kind == HW_JOB_LIST && job->second_try)
+        hw_add_words(words, "--list-test-names-only", "--verbosity", "high", NULL);
+    else if (job->kind == HW_JOB_LIST)
+        hw_add_words(words, "--list-tests", "--reporter", "xml", NULL);
     else
         hw_add_words(words, "--reporter", "xml", "--durations", "yes", NULL);
+    if (hw_stream_shuffles(job, words, PATTERN("\\A--(?:order|rng-seed)")))
+        hw_add_words(words, "--order", "rand", "--rng-seed", interned("%u", job->shuffle), NULL);
     if (job->kind == HW_JOB_TESTS)
         g_ptr_array_add(words, spec_of(job->tests, "", ","));
     if (job->kind != HW_JOB_WHOLE || !job->tests->len)
@@ -140,15 +165,17 @@ static void read_results(HwJob *job, G_GNUC_UNUSED const char *report)
     hw_stream_read(job, TEST_LINE, read_line);
 }
 
-const HwRunner hw_runner_catch2 = {.name = "catch2",
-                                   .unset = unset,
-                                   .heartbeat = TEST_LINE,
-                                   .test_ends = test_ends,
-                                   .marks = marks,
-                                   .lists_on_output = TRUE,
-                                   .add_arguments = add_arguments,
-                                   .read_listing = read_listing,
-                                   .lists_otherwise = lists_otherwise,
-                                   .read_results = read_results,
-                                   .test_of = hw_stream_test_of,
-                                   .role_of = role_of};
+const HwRunner hw_runner_catch2 = {
+    .name = "catch2",
+    .unset = unset,
+    .heartbeat = TEST_LINE,
+    .test_ends = test_ends,
+    .marks = marks,
+    .failure_pattern = "^-{40,}\\R(?<name>\\S.*)\\R(?:.*\\R){0,9}?-{40,}\\R.*\\R\\.{40,}\\R\\R.*: FAILED:",
+    .lists_on_output = TRUE,
+    .add_arguments = add_arguments,
+    .read_listing = read_listing,
+    .lists_otherwise = lists_otherwise,
+    .read_results = read_results,
+    .test_of = hw_stream_test_of,
+    .role_of = role_of};

@@ -113,7 +113,7 @@ static char *filter_flag(const HwJob *job)
     GString *filter = g_string_new(FILTER_FLAG);
 
     if (job->kind == HW_JOB_LIST)
-        g_string_append(filter, "*:");
+        g_string_append_printf(filter, "%s:", job->keeps_choice && own ? own : "*");
     else if (job->kind == HW_JOB_WHOLE)
         g_string_append_printf(filter, "%s%c", own ? own : "*", own && strchr(own, '-') ? ':' : '-');
     EACH (const char, test, job->tests)
@@ -131,6 +131,10 @@ static void add_arguments(const HwJob *job, const char *report, GPtrArray *words
         hw_add_words(words, "--gtest_repeat=1", "--gtest_color=no",
                      job->with_disabled ? "--gtest_also_run_disabled_tests" : "--gtest_also_run_disabled_tests=0",
                      NULL);
+    if (job->shuffle) {
+        hw_add_words(words, "--gtest_shuffle", NULL);
+        g_ptr_array_add(words, g_strdup_printf("--gtest_random_seed=%u", job->shuffle));
+    }
     g_ptr_array_add(words, g_strconcat("--gtest_output=json:", report, NULL));
 }
 
@@ -159,6 +163,7 @@ const HwRunner hw_runner_gtest = {.name = "gtest",
                                   .marks = marks,
                                   .rank_script = RANK_SCRIPT,
                                   .flag_file = "--gtest_flagfile=",
+                                  .failure_pattern = "^\\[  FAILED  ] (?<name>[^\\s,]+\\.[^\\s,]+)",
                                   .naming = &naming,
                                   .add_arguments = add_arguments,
                                   .read_listing = hw_gtest_read_listing,

@@ -16,6 +16,7 @@ typedef struct {
     const char *rank_script;      /* sh starts each rank of MPI through this, with the command as its arguments */
     const char *flag_file;        /* the flag that names a file of flags, one on each line */
     const char *seed_flag;        /* fixes inputs that the program would draw anew */
+    const char *failure_pattern;  /* finds the `name` of a failed test in what the program prints when nobody asks */
     const HwNaming *naming;       /* lets a bundle's script find tests by itself */
     gboolean lists_on_output;     /* so all lines of a listing are kept */
     /* Adds to `words`, which hold the program and the user's arguments. */

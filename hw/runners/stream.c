@@ -125,10 +125,18 @@ gboolean hw_stream_take_over(const HwJob *job, HwRoleOf role_of, GPtrArray *word
     for (guint i = words->len; i-- > 1;) {
         const HwWordRole role = role_of(words->pdata[i], i > 1 ? words->pdata[i - 1] : "");
 
-        if (role == HW_WORD_REPORTS || (role == HW_WORD_CHOOSES && job->kind != HW_JOB_WHOLE))
+        if (role == HW_WORD_REPORTS || (role == HW_WORD_CHOOSES && job->kind != HW_JOB_WHOLE && !job->keeps_choice))
             g_ptr_array_remove_index(words, i);
         else
             chooses |= role == HW_WORD_CHOOSES;
     }
     return chooses;
+}
+
+gboolean hw_stream_shuffles(const HwJob *job, const GPtrArray *words, const Pattern *own)
+{
+    EACH (const char, word, words)
+        if (pattern_in(own, word))
+            return FALSE;
+    return job->shuffle != 0;
 }

@@ -3,6 +3,7 @@
  * since both forgive a test that is expected to fail. */
 #pragma once
 #include "hw/runners/runner.h"
+#include "tool/base/pattern.h"
 
 typedef struct {
     HwJob *job;
@@ -31,3 +32,5 @@ void hw_stream_list(HwJob *job, const char *test, const char *file, const char *
 /* Takes out of a command what asks for a report, and unless the whole program is to run, what chooses tests. Tells
  * whether a choice stays. */
 gboolean hw_stream_take_over(const HwJob *job, HwRoleOf role_of, GPtrArray *words);
+/* Whether the job is to shuffle its tests, and no word that matches `own` has a say in that already. */
+gboolean hw_stream_shuffles(const HwJob *job, const GPtrArray *words, const Pattern *own);

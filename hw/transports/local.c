@@ -1,4 +1,5 @@
 /* Runs tests on this machine, directly or under a wrapper such as qemu or valgrind. */
+#include "hw/sandbox.h"
 #include "hw/transports/transport.h"
 #include <errno.h>
 #include <ftw.h>
@@ -38,12 +39,14 @@ static int clear_entry(const char *path, const struct stat *status, int type, st
     return 0;
 }
 
-gboolean hw_local_run(G_GNUC_UNUSED const HwDevice *device, HwCommand *command, GError **error)
+gboolean hw_local_run(const HwDevice *device, HwCommand *command, GError **error)
 {
     g_auto(GStrv) env = g_get_environ();
     g_autofree char *tmp = g_build_filename(command->scratch, HW_TMP_DIRECTORY, NULL);
     g_autofree char *flags = g_build_filename(command->scratch, HW_FLAGS_FILE, NULL);
 
+    if (command->confined)
+        env = hw_sandbox_environment(device->directories, env);
     for (const char *const *name = command->unset; name && *name; name++)
         env = g_environ_unsetenv(env, *name);
     EACH (const char, pair, command->env) {
@@ -62,9 +65,15 @@ gboolean hw_local_run(G_GNUC_UNUSED const HwDevice *device, HwCommand *command, 
     if (command->missing)
         return TRUE;
 
+    g_autoptr(GPtrArray) writable = hw_sandbox_writable(device->directories, device->target, env);
+
+    /* Bazel's runfiles lie outside the build's directory, behind a link. */
+    hw_add_words(writable, command->directory, NULL);
+
     HwProcess process = {.argv = hw_vector(command->argv),
                          .env = env,
                          .directory = command->directory,
+                         .writable = command->confined ? writable : NULL,
                          .deadline = hw_deadline(command->timeout),
                          .on_output = hear,
                          .data = command};

@@ -32,6 +32,7 @@ typedef struct {
     const char *program;      /* has to exist, or NULL */
     const char *scratch;      /* made afresh before the run; holds `report`, `hits` and an empty `tmp` */
     GString *flags;           /* unless it is NULL or empty, it is written to `flags` there */
+    gboolean confined;        /* on this machine, it runs in the sandbox */
     double timeout;
     const char *heartbeat; /* output that starts the timeout afresh, at most `heartbeats` times */
     guint heartbeats;

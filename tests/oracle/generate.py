@@ -67,7 +67,8 @@ def configuration(plan, counters):
     return {
         "version": 1,
         "rules": ["gtest", "onnxruntime", "litert", "rules.yaml"],
-        "policy": {"flaky_seconds": 1, "repeats": 4, "flaky_repeats": 16, "timeout": 60, "narrow": plan.narrows},
+        "policy": {"flaky_seconds": 1, "repeat_seconds": 0, "repeats": 4,
+                   "flaky_repeats": 16, "timeout": 60, "narrow": plan.narrows},
         "builds": [{"name": target, "command": command.format(macro(target))} for target in TARGETS],
         "targets": [{"name": target, "build": target, "tags": comments.TAGS[target],
                      **({"guard": f"defined({macro(target)})"} if plan.narrows else {}),

@@ -137,9 +137,9 @@ EVERY_KIND = """
     TEST(S, DISABLED_Passes) { Check(0); }
     TEST(S, DISABLED_Fails) { Check(1); }
     TEST(S, DISABLED_Crashes) { abort(); }
-    TEST(S, DISABLED_Hangs) { Check(0); pause(); }
+    TEST(Stuck, DISABLED_Hangs) { Check(0); pause(); }
     TEST(S, DISABLED_ChecksNothing) {}
-    TEST(S, DISABLED_FailsOnce) { Check(Count("once") == 1); }
+    TEST(Unsteady, DISABLED_FailsOnce) { Check(Count("once") == 1); }
     TEST(S, DiesAsItStands) { abort(); }
     TEST(S, Skipped) {
       GTEST_SKIP() << "wrong result";

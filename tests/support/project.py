@@ -198,7 +198,7 @@ class Project:
         if two_targets:
             more["targets"] = [
                 {"name": name, "env": [f"TARGET={name}"], "tags": ["linux", tag]}
-                for name, tag in (("a", "x86_64"), ("b", "aarch64"))
+                for name, tag in (("a", "x86_64"), ("b", "v73"))
             ]
         self.configure(
             f'g++ -std=c++17 -Wall -Wextra -Werror {flags} *.cc -o "$UNSKIP_BUILD_DIR/unit" -lgtest -lgtest_main',

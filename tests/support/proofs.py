@@ -1,16 +1,20 @@
 """Short forms of a sweep's JSON, so that one comparison covers a project with many workarounds."""
 
-OBLIGATIONS = ["covered", "control", "fresh", "checked", "alone", "repeated", "same-edit"]
+OBLIGATIONS = ["covered", "control", "fresh", "checked", "alone", "repeated", "same-edit", "green"]
 
 
 def states(finding):
     return {claim["name"]: claim["state"] for claim in finding["proof"]}
 
 
+def claim(finding, obligation):
+    return finding["proof"][OBLIGATIONS.index(obligation)]
+
+
 def outcome(finding):
     """The verdict. For `unproven`, the obligation that gave its reason instead, as in "covered open"."""
     verdict, proof = finding["verdict"], finding["proof"]
-    unmet = [claim for claim in proof if claim["state"] != "met"]
+    unmet = [claim for claim in proof if claim["state"] != "met" and not claim["reason"].startswith("`verify` does")]
     assert [claim["name"] for claim in proof] == OBLIGATIONS, finding
     assert (verdict in ("stale", "loose")) == (not unmet), finding
     assert all(claim["reason"] and claim["next"] for claim in unmet), finding

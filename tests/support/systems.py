@@ -1,7 +1,7 @@
 """Small projects for each build system. Every workaround that has to stay has a twin that goes."""
 from project import dedent
 
-QUICK = "policy: {repeats: 2}\n"
+QUICK = "policy: {repeats: 2, flaky_seconds: 0, flaky_repeats: 8}\n"
 
 PREAMBLE = """\
 #include <gtest/gtest.h>

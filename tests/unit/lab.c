@@ -70,6 +70,8 @@ static Config *config_for(Conditions conditions)
         target->tags = tags[i];
     }
 
+    config->repeat_seconds = 0;
+
     HwSuite *suite = config_add_suite(config, "unit");
     suite->runner = "gtest";
     suite->command = command;

@@ -81,7 +81,8 @@ static void test_row(gconstpointer data)
         const Claim *claim = &decision->proof[obligation];
         const gboolean passed_over = row->verdict != VERDICT_STALE && obligation != row->obligation &&
                                      g_str_equal(claim->reason, "it was not examined");
-        const State expected = obligation == row->obligation ? row->state : passed_over ? STATE_OPEN : STATE_MET;
+        const gboolean is_open = passed_over || (row->conditions.verifies && obligation == OBLIGATION_GREEN);
+        const State expected = obligation == row->obligation ? row->state : is_open ? STATE_OPEN : STATE_MET;
 
         if (claim->state != expected)
             g_test_fail_printf("%s is %s: %s", obligation_names[obligation], state_names[claim->state], claim->reason);

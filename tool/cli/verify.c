@@ -27,6 +27,9 @@ static gboolean run(Cli *cli, GError **error)
 
     g_autoptr(Sweep) sweep = sweeping_run(cli, workspace, paths, NULL, FALSE, error);
     g_autoptr(GString) diff = sweep ? sweeping_diff(sweep) : NULL;
+
+    if (diff && diff->len)
+        diagnose("note: `verify` did not run the project's own tests on this cleanup; `unskip fix` does");
     return sweep &&
            cli_report(cli, (Report){.decisions = sweep->decisions, .verified = TRUE, .diff = diff->str}, error);
 }

@@ -67,7 +67,6 @@ typedef struct {
     const char *pattern;   /* of instances, less those that one of `masks` matches */
     GPtrArray *masks;
     GArray *declared;      /* Lines at which the program lists them, where a macro has a say in their names */
-    gboolean whole;        /* they are all that its suite's command runs */
     gboolean spread;       /* a program that has none of them does not answer for it */
     const char *in_filter; /* nor does one whose own filter lacks this pattern, unless it is NULL */
     GPtrArray *reach;      /* labels */

@@ -3,8 +3,11 @@
 #include "hw/batch.h"
 #include "tool/base/embedded.h"
 #include "tool/model/condition_text.h"
+#include <math.h>
 
 #define TARGET_PRESETS "hw/presets/targets"
+
+enum { USUAL_TIMEOUT = 300, USUAL_REPEAT_SECONDS = 3 };
 
 static const Field pin_fields[] = {
     {FIELD("file", FIELD_TEXT, Config, pin_file)},
@@ -32,6 +35,7 @@ static const Field sdk_fields[] = {
 
 static const Field policy_fields[] = {
     {FIELD("repeats", FIELD_COUNT, Config, repeats)},
+    {FIELD("repeat_seconds", FIELD_REAL, Config, repeat_seconds)},
     {FIELD("flaky_repeats", FIELD_COUNT, Config, flaky_repeats)},
     {FIELD("flaky_seconds", FIELD_REAL, Config, flaky_seconds)},
     {FIELD("margin", FIELD_REAL, Config, margin)},
@@ -48,6 +52,8 @@ static const Field build_fields[] = {
     {FIELD("also", FIELD_TEXTS, Build, also)},
     {FIELD("preset", FIELD_TEXT, Build, preset)},
     {FIELD("directory", FIELD_TEXT, Build, directory)},
+    {FIELD("check", FIELD_TEXT, Build, check)},
+    {FIELD("check_only_touched", FIELD_FLAG, Build, check_only_touched)},
     {FIELD("export", FIELD_FLAG, Build, exported)},
     {0},
 };
@@ -61,6 +67,7 @@ static const Field target_fields[] = {
     {FIELD("env", FIELD_MORE_TEXTS, HwTarget, env)},
     {FIELD("libraries", FIELD_MORE_TEXTS, HwTarget, libraries)},
     {FIELD("wrapper", FIELD_TEXTS, HwTarget, wrapper)},
+    {FIELD("writable", FIELD_MORE_TEXTS, HwTarget, writable)},
     {FIELD("devices", FIELD_TEXTS, HwTarget, devices)},
     {FIELD("slots", FIELD_COUNT, HwTarget, slots)},
     {FIELD("identify", FIELD_TEXT, HwTarget, identify)},
@@ -142,7 +149,7 @@ static const Field config_fields[] = {
     {0},
 };
 
-/* Builds, targets and suites all begin with their name. */
+/* Builds, targets, suites and checks all begin with their name. */
 static gpointer find_named(const GPtrArray *items, const char *name)
 {
     EACH (char *, item, items)
@@ -159,6 +166,11 @@ const Build *config_build(const Config *config, const char *name)
 const HwSuite *config_suite(const Config *config, const char *name)
 {
     return find_named(config->suites, name);
+}
+
+const ProjectCheck *config_check(const Config *config, const char *name)
+{
+    return find_named(config->checks, name);
 }
 
 const Release *config_release_of(const Config *config, const HwTarget *target)
@@ -250,6 +262,10 @@ static gboolean check_build(const Document *document, const Build *build, GError
     for (gsize i = 0; build->command && i < G_N_ELEMENTS(keys); i++)
         if (values[i])
             return document_fail(document, build, keys[i], error, "this goes with `system`, not with `command`");
+    if (build->check_only_touched && (build->command || build->check))
+        return document_fail(document, build, "check_only_touched", error, "this goes with a `system`'s own command");
+    if (build->exported && build->check)
+        return document_fail(document, build, "check", error, "it runs on this machine, which has no exported build");
     if (build->exported && build->system)
         return document_fail(document, build, "export", error, "this goes with `command`, not with `system`");
     if (build->directory && pattern_in(leaving, build->directory))
@@ -420,18 +436,26 @@ Config *config_load(const char *file, GError **error)
                        .version = 1,
                        .repeats = 10,
                        .flaky_repeats = 150,
+                       .repeat_seconds = NAN,
                        .flaky_seconds = 60,
                        .margin = 0.05,
-                       .timeout = 300,
+                       .timeout = NAN,
+                       .checks = g_ptr_array_new(),
                        .document = document_new()};
     const gboolean loaded = file ? document_load_file(config->document, file, config_fields, config, error)
                                  : document_load(config->document, CONFIG_NAME, "", 0, config_fields, config, error);
+    config->timeout_given = !isnan(config->timeout);
+    if (!config->timeout_given)
+        config->timeout = USUAL_TIMEOUT;
+    if (isnan(config->repeat_seconds))
+        config->repeat_seconds = MIN(USUAL_REPEAT_SECONDS, config->flaky_seconds);
     return loaded && check(config, error) && load_rules(config, error) ? g_steal_pointer(&config) : NULL;
 }
 
 void config_free(Config *config)
 {
     g_clear_pointer(&config->rules, rules_free);
+    g_ptr_array_unref(config->checks);
     document_free(config->document);
     g_free(config->file);
     g_free(config);

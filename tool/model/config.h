@@ -12,14 +12,39 @@ typedef struct {
     char *guard;
 } Release;
 
-typedef struct {
+/* Why a build is made. unskip adds the last two itself. */
+typedef enum {
+    BUILD_FOR_TARGETS,
+    BUILD_FOR_CONDITION, /* for the findings whose comment names it; the sweep goes on if it fails */
+    BUILD_FOR_CHECK,     /* it only has to hold the cleanup, in the programs that this touches */
+} BuildRole;
+
+typedef struct Build {
     char *name;
     char *command, *system; /* one of them is NULL */
     char *directory, *preset;
     char **options, **also;
+    char *check; /* the project's own test command, in place of its system's */
+    gboolean check_only_touched;
     gboolean exported;      /* whoever runs its bundles makes it */
     const Release *release; /* the oldest whose `env` it is built with, or NULL for the usual one */
+
+    gboolean is_found; /* by its files: no configuration names it */
+    BuildRole role;
+    const struct Build *base; /* of one that unskip has added: the build that it is a variant of */
+    char **env;               /* and its own variables, or NULL */
 } Build;
+
+/* One way in which the project's own tests run. A cleanup has to pass each that it bears on. */
+typedef struct {
+    const char *name;
+    const char *title; /* such as "ctest" */
+    const Build *build;
+    const HwTarget *target; /* whose variables it gets, or NULL */
+    const char *test_preset;
+    guint jobs;          /* unless it is 0, the tests also run so many at a time */
+    gboolean for_ndebug; /* it serves only if no other check has its side of NDEBUG */
+} ProjectCheck;
 
 typedef struct {
     char *kind, *api_url, *repository, *remote, *base, *token_env;
@@ -46,12 +71,14 @@ typedef struct {
     const Release *only_release; /* set by a command that tries one release; see releases.h */
 
     guint repeats, flaky_repeats;
-    double flaky_seconds, margin, timeout;
+    double repeat_seconds, flaky_seconds, margin, timeout;
+    gboolean timeout_given; /* or else a test is not waited for much longer than its program's tests take */
     gboolean narrow;
 
     GPtrArray *builds;  /* Build */
     GPtrArray *targets; /* HwTarget */
     GPtrArray *suites;  /* HwSuite */
+    GPtrArray *checks;  /* ProjectCheck; tool/project/configurations.h adds them */
 
     /* `--option` and `--preset`, for every build that has a `system`; borrowed, and NULL if not given. */
     char *const *options;
@@ -77,6 +104,7 @@ HwSuite *config_add_suite(Config *config, const char *name);
 
 const HwSuite *config_suite(const Config *config, const char *name);
 const Build *config_build(const Config *config, const char *name);
+const ProjectCheck *config_check(const Config *config, const char *name);
 /* NULL for a target that has the usual SDK. */
 const Release *config_release_of(const Config *config, const HwTarget *target);
 /* Its place among `releases`, or their number if none has this version. */

@@ -4,7 +4,8 @@
 
 const char *const verdict_names[] = {"unverified", "stale", "loose", "needed", "flaky", "unproven", "held", NULL};
 const char *const result_names[] = {"passed", "failed", "flaky", "inconclusive", "not-applicable"};
-const char *const obligation_names[] = {"covered", "control", "fresh", "checked", "alone", "repeated", "same-edit"};
+const char *const obligation_names[] = {"covered", "control",  "fresh",     "checked",
+                                        "alone",   "repeated", "same-edit", "green"};
 const char *const state_names[] = {"open", "met", "failed"};
 
 /* Just under what the default margin of 5% leaves, so a value tightened by default is not flagged. */

@@ -1,4 +1,4 @@
-/* A decision: the verdict on one finding, with its proof. tool/docs/verifying.md explains the seven obligations.
+/* A decision: the verdict on one finding, with its proof. tool/docs/verifying.md explains the eight obligations.
  *
  * Its texts are interned. A finding that was only scanned has a decision with VERDICT_NONE, so that reports read one
  * type. */
@@ -24,6 +24,7 @@ typedef enum {
     OBLIGATION_ALONE,
     OBLIGATION_REPEATED,
     OBLIGATION_SAME_EDIT,
+    OBLIGATION_GREEN,
     OBLIGATION_COUNT,
 } Obligation;
 

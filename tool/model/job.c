@@ -4,7 +4,7 @@
 #include <string.h>
 
 const char *const purpose_names[] = {"build", "rewrite",  "survey", "control", "trial",
-                                     "alone", "together", "recall", NULL};
+                                     "alone", "together", "check",  "recall",  NULL};
 static const char *const action_names[] = {"remove", "tighten", "annotate", "narrow", NULL};
 static const char *const fallback_names[] = {"guessed", "omitted", "written", NULL};
 
@@ -16,6 +16,7 @@ Job *job_new(Purpose purpose, const char *cell)
                  .cell = cell,
                  .times = 1,
                  .tests = g_ptr_array_new(),
+                 .suites = g_ptr_array_new(),
                  .settings = g_ptr_array_new(),
                  .trials = g_array_new(FALSE, FALSE, sizeof(Trial)),
                  .members = g_array_new(FALSE, FALSE, sizeof(Member)),
@@ -33,6 +34,7 @@ static void job_clear(gpointer data)
     Job *job = data;
 
     g_ptr_array_unref(job->tests);
+    g_ptr_array_unref(job->suites);
     g_ptr_array_unref(job->settings);
     g_array_unref(job->trials);
     g_array_unref(job->members);
@@ -61,12 +63,13 @@ json_t *job_to_json(const Job *job)
         json_array_append_new(members, json_pack("[ossoo]", json_text(member->change), action_names[member->action],
                                                  fallback_names[member->fallback], json_text(member->text),
                                                  json_text(member->detail)));
-    return json_pack("{s:s, s:o, s:o, s:b, s:b, s:b, s:b, s:b, s:i, s:o, s:o, s:o, s:o, s:o}", "purpose",
+    return json_pack("{s:s, s:o, s:o, s:b, s:b, s:b, s:b, s:b, s:i, s:o, s:o, s:o, s:o, s:o, s:s*, s:o*}", "purpose",
                      purpose_names[job->purpose], "cell", json_text(job->cell), "key", json_text(job->key), "cleaned",
                      job->cleaned, "narrows", job->isolates, "whole", job->whole, "with_disabled", job->with_disabled,
                      "same_inputs", job->same_inputs, "times", (int)job->times, "tests", json_texts(job->tests),
                      "settings", json_texts(job->settings), "trials", trials, "members", members, "plain",
-                     json_texts(job->plain));
+                     json_texts(job->plain), "check", job->check, "suites",
+                     job->check ? json_texts(job->suites) : NULL);
 }
 
 gboolean job_starts_clean(const Job *job)
@@ -94,6 +97,7 @@ Job *job_from_json(const json_t *json)
                        json_interned(json_object_get(json, "cell")));
 
     job->key = json_interned(json_object_get(json, "key"));
+    job->check = json_interned(json_object_get(json, "check"));
     job->cleaned = json_is_true(json_object_get(json, "cleaned"));
     job->isolates = json_is_true(json_object_get(json, "narrows"));
     job->whole = json_is_true(json_object_get(json, "whole"));
@@ -101,6 +105,7 @@ Job *job_from_json(const json_t *json)
     job->same_inputs = json_is_true(json_object_get(json, "same_inputs"));
     job->times = (guint)json_integer_value(json_object_get(json, "times"));
     json_add_interned(json_object_get(json, "tests"), job->tests);
+    json_add_interned(json_object_get(json, "suites"), job->suites);
     json_add_interned(json_object_get(json, "settings"), job->settings);
     json_add_interned(json_object_get(json, "plain"), job->plain);
     for (gsize i = 0; i < json_array_size(trials); i++) {

@@ -11,7 +11,8 @@ typedef enum {
     PURPOSE_TRIAL,    /* tests, without some workarounds */
     PURPOSE_ALONE,    /* one test of a trial, in a process of its own and without what earlier runs left */
     PURPOSE_TOGETHER, /* tests, without all of the members at once */
-    PURPOSE_RECALL,   /* no job: failures that earlier sweeps of this tree saw */
+    PURPOSE_CHECK,    /* the project's own test command, on the members' cleanup */
+    PURPOSE_RECALL,   /* no job: what earlier sweeps of this tree saw, and what runs were found to have left */
 } Purpose;
 
 typedef enum { ACTION_REMOVE, ACTION_TIGHTEN, ACTION_ANNOTATE, ACTION_NARROW } Action;
@@ -46,18 +47,20 @@ typedef struct {
 typedef struct {
     Purpose purpose;
     const char *cell;
+    const char *check; /* the name of a ProjectCheck, in place of a cell */
     const char *key;   /* by which a build, a rewrite or a run of members together is found again */
     gboolean cleaned;  /* it concerns the confirming build, not the probe build */
     gboolean isolates; /* it serves to find the member that spoiled an earlier job */
-    gboolean whole;    /* the program runs all of its tests, less `tests` */
+    gboolean whole;    /* the program runs all of its tests, less `tests`; a survey lists only what that would take */
     gboolean with_disabled;
     gboolean same_inputs; /* a step of a search, in tests that would draw new inputs for each run */
     guint times;          /* it runs this often, but ends with the first run that does not pass */
-    GPtrArray *tests;     /* by the names under which they run */
-    GPtrArray *settings;  /* tool/model/labels.h */
-    GArray *trials;       /* Trial */
-    GArray *members;      /* Member */
-    GPtrArray *plain;     /* files that a build leaves as they are */
+    GPtrArray *tests;    /* by the names under which they run. A check runs all, and goes on until these have failed. */
+    GPtrArray *suites;   /* to whose programs a check is bounded; none for all */
+    GPtrArray *settings; /* tool/model/labels.h */
+    GArray *trials;      /* Trial */
+    GArray *members;     /* Member */
+    GPtrArray *plain;    /* files that a build leaves as they are */
 } Job;
 
 Job *job_new(Purpose purpose, const char *cell);

@@ -3,7 +3,7 @@
 #include "tool/base/text.h"
 
 const char *const outcome_names[] = {"passed", "absent", "skipped", "unknown", "unclear", "failed", NULL};
-static const char *const remark_names[] = {"error", "refusal", "note", "flaky", "doubt", NULL};
+static const char *const remark_names[] = {"error", "refusal", "note", "flaky", "doubt", "wrote", NULL};
 
 static void result_clear(gpointer result)
 {
@@ -15,6 +15,7 @@ Observation *observation_new(Job *job)
     Observation *observation = g_new0(Observation, 1);
 
     *observation = (Observation){.job = job_ref(job),
+                                 .runs = 1,
                                  .results = g_array_new(FALSE, FALSE, sizeof(TestResult)),
                                  .labels = g_ptr_array_new(),
                                  .listed = g_array_new(FALSE, FALSE, sizeof(Listed)),
@@ -73,13 +74,13 @@ json_t *observation_to_json(const Observation *observation)
     EACH_IN (const Remark, remark, observation->remarks)
         json_array_append_new(remarks, json_pack("[soio]", remark_names[remark->kind], json_text(remark->subject),
                                                  (int)remark->line, json_text(remark->text)));
-    return json_pack("{s:o, s:o, s:b, s:o, s:b, s:b, s:b, s:i, s:f, s:o, s:o, s:o, s:o, s:o, s:o}", "job",
+    return json_pack("{s:o, s:o, s:b, s:o, s:b, s:b, s:b, s:i, s:f, s:o, s:o, s:o, s:o, s:o, s:o, s:i}", "job",
                      job_to_json(observation->job), "failure", json_text(observation->failure), "reached",
                      observation->reached, "ending", json_text(observation->ending), "abrupt", observation->abrupt,
                      "hung", observation->hung, "labels_cut", observation->labels_cut, "cut_off",
                      (int)observation->cut_off, "seconds", observation->seconds, "stamp", json_text(observation->stamp),
                      "sdk", json_text(observation->sdk), "results", results, "labels", json_texts(observation->labels),
-                     "listed", listed, "remarks", remarks);
+                     "listed", listed, "remarks", remarks, "runs", (int)observation->runs);
 }
 
 static TestResult result_from_json(const json_t *row)
@@ -114,6 +115,7 @@ Observation *observation_from_json(const json_t *json)
     observation->hung = json_is_true(json_object_get(json, "hung"));
     observation->labels_cut = json_is_true(json_object_get(json, "labels_cut"));
     observation->cut_off = (guint)json_integer_value(json_object_get(json, "cut_off"));
+    observation->runs = (guint)MAX(1, json_integer_value(json_object_get(json, "runs")));
     observation->seconds = json_number_value(json_object_get(json, "seconds"));
     observation->stamp = json_interned(json_object_get(json, "stamp"));
     observation->sdk = json_interned(json_object_get(json, "sdk"));

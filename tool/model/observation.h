@@ -25,6 +25,10 @@ typedef struct {
     const char *backend_down; /* what shows that its backend did not do the work, or NULL */
 } TestResult;
 
+/* The names of a check's results that are no tests. The second has `died` if it hung or could not be started. */
+#define CHECK_BUILD "the build"
+#define CHECK_COMMAND "the command"
+
 /* An instance that a program lists, and where its test is declared. */
 typedef struct {
     const char *test, *instance, *file;
@@ -37,6 +41,7 @@ typedef enum {
     REMARK_NOTE,
     REMARK_FLAKY, /* an earlier sweep saw its own test both pass and fail */
     REMARK_DOUBT, /* an earlier sweep saw a failure that may be its doing */
+    REMARK_WROTE, /* its test wrote to the tracked file `text` */
 } RemarkKind;
 
 typedef struct {
@@ -59,10 +64,11 @@ typedef struct {
     const char *failure; /* why the build failed, or nothing could be run */
     gboolean reached;    /* that failure is the suite's: the target is not down */
     const char *ending;  /* how the process ended, unless it ended well */
-    gboolean abrupt;     /* failed tests do not explain that ending */
+    gboolean abrupt;     /* failed tests do not explain that ending; or the sources, a build's failure */
     gboolean hung;
     gboolean labels_cut;
     guint cut_off; /* earlier tries in which the device was lost while they ran */
+    guint runs;    /* that went just the same way, and whose seconds are summed */
     double seconds;
     const char *stamp; /* of the tree that was built */
     const char *sdk;

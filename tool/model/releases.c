@@ -85,6 +85,7 @@ static void add_release(Config *config, const Release *release, guint builds, gu
         HwTarget *target = config_add_target(config, "");
 
         *target = *usual;
+        target->is_added = TRUE;
         target->name = name_for(config, usual->name, release);
         move_target(config, target, release);
         EACH (HwSuite, suite, config->suites)

@@ -349,14 +349,14 @@ inline void facts() {
   fact("windows");
 #elif defined(__ANDROID__)
   fact("android");
+#elif defined(__QNX__)
+  fact("qnx");
 #elif defined(__linux__)
   fact("linux");
 #elif defined(__ENVIRONMENT_IPHONE_OS_VERSION_MIN_REQUIRED__)
   fact("ios");
 #elif defined(__APPLE__)
   fact("macos");
-#elif defined(__QNX__)
-  fact("qnx");
 #elif defined(__FreeBSD__)
   fact("freebsd");
 #endif
@@ -380,6 +380,11 @@ inline void facts() {
   fact("hexagon");
 #elif defined(__wasm__)
   fact("wasm");
+#endif
+#if defined(NDEBUG)
+  fact("release");
+#else
+  fact("debug");
 #endif
 #if defined(__OPTIMIZE__)
   fact("optimised");

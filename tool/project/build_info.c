@@ -73,14 +73,14 @@ GPtrArray *unit_with_libraries(const Unit *unit)
 static void launch_free(gpointer data)
 {
     Launch *launch = data;
-    GPtrArray *const arrays[] = {launch->words,    launch->env,   launch->set_up,
-                                 launch->clean_up, launch->needs, launch->files};
+    GPtrArray *const arrays[] = {launch->words, launch->env,   launch->set_up, launch->clean_up,
+                                 launch->needs, launch->files, launch->after};
 
     for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_ptr_array_unref(arrays[i]);
     g_free(launch->name);
     g_free(launch->workdir);
-    g_free(launch->passes);
+
     g_free(launch);
 }
 
@@ -100,6 +100,7 @@ Launch *launches_add(GPtrArray *launches, const char *name, const char *workdir)
                        .set_up = g_ptr_array_new(),
                        .clean_up = g_ptr_array_new(),
                        .needs = g_ptr_array_new(),
+                       .after = g_ptr_array_new(),
                        .files = strings_new()};
     g_ptr_array_add(launches, launch);
     return launch;

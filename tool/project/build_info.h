@@ -35,8 +35,8 @@ typedef struct {
     gboolean pending;             /* it stands for tests that are listed once `program` is built */
     gboolean last_resort;         /* it is disabled or a fixture's step: it counts if nothing else starts the program */
     gboolean foreign;             /* it is meant to fail, or does not run the program that it names */
-    gboolean excluded; /* it is disabled or meant to fail, and its exit status or `passes` tells the result */
-    char *passes;      /* a pattern for the output of a pass, or NULL */
+    gboolean excluded;            /* it is disabled or meant to fail */
+    GPtrArray *after;             /* Launch, borrowed: those that it depends on, directly or not */
 } Launch;
 
 /* One of the project's own options that is either on or off. */

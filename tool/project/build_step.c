@@ -4,8 +4,9 @@
 #include "tool/project/follow.h"
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
-enum { LOG_LIMIT = 8 * 1024 * 1024, SHOWN_LINES = 25, SHOWN_BYTES = 6000 };
+enum { LOG_LIMIT = 8 * 1024 * 1024, SHOWN_LINES = 25, SHOWN_BYTES = 6000, LONGEST_COMPLAINT = 240 };
 
 char *workspace_build_directory(const Workspace *workspace, const Build *build)
 {
@@ -40,11 +41,45 @@ char **workspace_environment(const Workspace *workspace, const Build *build)
 
         env = g_environ_setenv(env, name, value, TRUE);
     }
+    for (char **pair = build->env; pair && *pair; pair++)
+        env = g_environ_setenv(env, interned("%.*s", (int)strcspn(*pair, "="), *pair), strchr(*pair, '=') + 1, TRUE);
     env = g_environ_setenv(env, "GIT_CEILING_DIRECTORIES", workspace->repo->state, TRUE);
     env = g_environ_setenv(env, "PWD", workspace->directories.source, TRUE);
     env = g_environ_setenv(env, "UNSKIP_SOURCE_DIR", workspace->directories.source, TRUE);
     env = g_environ_setenv(env, "UNSKIP_BUILD_DIR", directory, TRUE);
     return g_environ_setenv(env, "UNSKIP_JOBS", jobs, TRUE);
+}
+
+GPtrArray *check_variables(const Workspace *workspace, const ProjectCheck *check)
+{
+    g_autofree char *build = workspace_build_directory(workspace, check->build);
+    g_autofree char *tmp = g_build_filename(workspace->directories.sandbox, "tmp", NULL);
+    GPtrArray *pairs = strings_new();
+
+    hw_add_expanded(pairs, check->target ? check->target->env : NULL,
+                    (const char *const[]){"build", build, "source", workspace->directories.source, "tmp", tmp, "device",
+                                          check->target && *check->target->devices ? *check->target->devices : "",
+                                          NULL});
+    return pairs;
+}
+
+const char *build_log_first_complaint(const char *log)
+{
+    g_autofree char *line = pattern_capture(PATTERN("(?im)^(.*\\b(?:error|undefined)\\b.*)"), log);
+    g_autofree char *shown = text_line(line ? line : "the build failed", LONGEST_COMPLAINT);
+
+    return intern(shown);
+}
+
+/* A compiler also shows lines of the source, where such words stand in quotes. */
+gboolean build_log_blames_machine(const char *log)
+{
+    return pattern_in(
+        PATTERN("(?m)^[^\"\\n|]*(?:No space left on device|Disk quota exceeded|File too large|"
+                "File size limit exceeded|Input/output error|Read-only file system|Too many open files|"
+                "Cannot allocate memory|memory exhausted|: out of memory|Resource temporarily unavailable|"
+                "Killed signal terminated|terminated with signal 9|execute command: Killed)"),
+        log);
 }
 
 static const char *log_tail(const GString *log)
@@ -82,11 +117,12 @@ static gboolean run_process(Workspace *workspace, const BuildStep *step, int *st
                          .directory = step->directory,
                          .output = step->answer ? step->answer : workspace->log,
                          .output_limit = step->answer ? 0 : LOG_LIMIT,
+                         .writable = step->writable,
                          .errors = step->answer ? remarks : NULL};
     g_autofree char *stage = g_strdup_printf("%s %s", step->doing ? step->doing : "building", step->build->name);
-    if (!follow_process(&process, stage, workspace->verbose && !step->answer, error))
+    if (!follow_process(&process, stage, workspace->verbose && !step->answer, step->silence, error))
         return FALSE;
-    *status = process.status;
+    *status = process.timed_out ? STEP_HUNG : process.status;
     if (process.status)
         g_string_append(workspace->log, remarks->str);
     return TRUE;
@@ -97,10 +133,13 @@ gboolean workspace_run(Workspace *workspace, const BuildStep *step, GError **err
     g_autofree char *log_file = log_file_of(workspace, step->build);
     int status = 0;
 
+    unlink(log_file); /* GLib would not truncate it */
     if (!run_process(workspace, step, &status, error) ||
         !g_file_set_contents_full(log_file, workspace->log->str, (gssize)workspace->log->len, G_FILE_SET_CONTENTS_NONE,
                                   0666, error))
         return FALSE;
+    if (step->status)
+        *step->status = status;
     workspace->build_failed = status != 0 && status != step->partial_status;
     if (!workspace->build_failed)
         return TRUE;

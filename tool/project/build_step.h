@@ -5,6 +5,8 @@
 char *workspace_build_directory(const Workspace *workspace, const Build *build);
 gboolean workspace_make_build_directory(const Workspace *workspace, const Build *build, GError **error);
 char **workspace_environment(const Workspace *workspace, const Build *build);
+/* The `env` of a check's target, filled in. */
+GPtrArray *check_variables(const Workspace *workspace, const ProjectCheck *check);
 
 typedef struct {
     const Build *build;
@@ -14,7 +16,18 @@ typedef struct {
     const char *directory;
     GString *answer;    /* takes standard output; the rest then reaches the log only on a failure. May be NULL. */
     int partial_status; /* one more status that is no failure, or 0 */
+    /* For a step that runs tests; each may be left out. */
+    const GPtrArray *writable; /* as in an HwProcess */
+    double silence;            /* seconds without output after which it is ended */
+    int *status;               /* takes the exit status, or STEP_HUNG */
 } BuildStep;
+
+enum { STEP_HUNG = -1 };
+
+/* The first line of a log that speaks of an error, interned. A linker names no place, so this has to do. */
+const char *build_log_first_complaint(const char *log);
+/* Whether a log says that the machine gave out, as with a full disk. That is no evidence against the sources. */
+gboolean build_log_blames_machine(const char *log);
 
 /* The last lines of the log, and where all of it is. */
 char *workspace_log_end(const Workspace *workspace, const Build *build);

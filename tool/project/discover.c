@@ -30,6 +30,7 @@ static gboolean add_detected_build(const Workspace *workspace, Config *config, G
         return FALSE;
 
     Build *build = config_add_build(config, DEFAULT_BUILD);
+    build->is_found = TRUE;
     build->system = document_text(config->document, chosen->system->name);
     build->directory = document_text(config->document, chosen->directory);
     EACH (HwTarget, target, config->targets)
@@ -93,6 +94,7 @@ static void add_local_targets(Config *config)
     EACH (const Build, build, config->builds) {
         HwTarget *target = config_add_target(config, config->builds->len == 1 ? DEFAULT_TARGET : build->name);
 
+        target->is_added = TRUE;
         target->build = build->name;
         target->tags = document_texts(config->document, tags);
     }

@@ -11,6 +11,7 @@ enum { LONGEST_LINE = 64 * 1024 };
 typedef struct {
     GString *line;
     gboolean verbose;
+    double silence;
 } Follower;
 
 static guint number_in(const Match *match, const char *group, guint otherwise)
@@ -42,6 +43,8 @@ static void hear(HwProcess *process, const char *bytes, gsize length)
 {
     const Follower *follower = process->data;
 
+    if (follower->silence > 0)
+        process->deadline = hw_deadline(follower->silence);
     hw_capture(process->output, process->output_limit, bytes, length);
     for (gsize i = 0; i < length; i++) {
         if (bytes[i] == '\n' || follower->line->len == LONGEST_LINE)
@@ -51,11 +54,12 @@ static void hear(HwProcess *process, const char *bytes, gsize length)
     }
 }
 
-gboolean follow_process(HwProcess *process, const char *stage, gboolean verbose, GError **error)
+gboolean follow_process(HwProcess *process, const char *stage, gboolean verbose, double silence, GError **error)
 {
     g_autoptr(GString) line = g_string_new(NULL);
-    Follower follower = {line, verbose};
+    Follower follower = {line, verbose, silence};
 
+    process->deadline = silence > 0 ? hw_deadline(silence) : 0;
     process->on_output = hear;
     process->data = &follower;
     progress_begin(stage);

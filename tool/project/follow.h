@@ -2,5 +2,6 @@
 #pragma once
 #include "hw/process.h"
 
-/* As hw_process_run, for a process that has an `output`. */
-gboolean follow_process(HwProcess *process, const char *stage, gboolean verbose, GError **error);
+/* As hw_process_run, for a process that has an `output`. Unless `silence` is 0, it is ended after so many seconds
+ * without any. */
+gboolean follow_process(HwProcess *process, const char *stage, gboolean verbose, double silence, GError **error);

@@ -23,7 +23,7 @@ void invocations_find_programs(const GPtrArray *launches, const GPtrArray *units
     }
 }
 
-void invocation_free(Invocation *invocation)
+static void invocation_free(Invocation *invocation)
 {
     g_ptr_array_unref(invocation->args);
     g_ptr_array_unref(invocation->env);
@@ -36,7 +36,7 @@ static void add_variable(Invocation *invocation, const char *pair)
 {
     const Unit *program = invocation->launch->program;
     const char *word = NULL;
-    const HwWordRole role = program ? hw_variable_role(program->runner, pair, &word) : HW_WORD_OTHER;
+    const HwWordRole role = hw_variable_role(program->runner, pair, &word);
 
     if (role == HW_WORD_CHOOSES)
         g_ptr_array_add(invocation->choice, g_strdup(word));
@@ -44,21 +44,18 @@ static void add_variable(Invocation *invocation, const char *pair)
         g_ptr_array_add(invocation->env, g_strdup(pair));
 }
 
-Invocation *invocation_new(const Launch *launch)
+static Invocation *invocation_new(const Launch *launch)
 {
     Invocation *invocation = g_new0(Invocation, 1);
 
-    *invocation = (Invocation){launch, 0, strings_new(), strings_new(), strings_new(), 1, launch->timeout};
-    if (launch->program)
-        g_ptr_array_find_with_equal_func(launch->words, launch->program->file, g_str_equal, &invocation->position);
+    *invocation = (Invocation){launch, 0, strings_new(), strings_new(), strings_new(), 1, launch->timeout, FALSE};
+    g_ptr_array_find_with_equal_func(launch->words, launch->program->file, g_str_equal, &invocation->position);
     EACH (const char, pair, launch->env)
         add_variable(invocation, pair);
     for (guint i = invocation->position + 1; i < launch->words->len; i++) {
         const char *word = launch->words->pdata[i];
-        const HwWordRole role = !launch->program
-                                    ? HW_WORD_OTHER
-                                    : hw_word_role(launch->program->runner, word,
-                                                   i > invocation->position + 1 ? launch->words->pdata[i - 1] : "");
+        const HwWordRole role = hw_word_role(launch->program->runner, word,
+                                             i > invocation->position + 1 ? launch->words->pdata[i - 1] : "");
 
         if (role != HW_WORD_REPORTS)
             g_ptr_array_add(role == HW_WORD_CHOOSES ? invocation->choice : invocation->args, g_strdup(word));
@@ -134,6 +131,8 @@ GPtrArray *invocations_of(const Unit *program, const GPtrArray *launches, guint 
     /* A program whose launches are all disabled still shows how it would be started. */
     if (!invocations->len)
         add_invocations(invocations, program, launches, TRUE);
+    EACH (Invocation, invocation, invocations)
+        invocation->has_siblings = invocations->len > 1;
     return invocations;
 }
 
@@ -142,7 +141,9 @@ gboolean invocation_keeps_choice(const Invocation *invocation)
 {
     const char *word = invocation->choice->len ? invocation->choice->pdata[invocation->choice->len - 1] : "";
     const char *filter = *word == '-' && strchr(word, '=') ? strchr(word, '=') + 1 : word;
+    const gboolean is_written =
+        strpbrk(filter, "-*?:[~!") || (invocation->has_siblings && *filter && !strchr(filter, '.'));
 
-    return invocation->launches == 1 && !g_str_equal(filter, "*") && strpbrk(filter, "-*?:[~!") &&
+    return invocation->launches == 1 && !g_str_equal(filter, "*") && is_written &&
            !chooses_disabled_test(invocation->launch, word);
 }

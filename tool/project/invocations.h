@@ -12,6 +12,7 @@ typedef struct {
     GPtrArray *choice;     /* the arguments by which the first launch chooses tests */
     guint launches;
     double timeout;
+    gboolean has_siblings; /* the program is also started in another way */
 } Invocation;
 
 /* Sets each launch's `program` to the first test program among its words, and spells that word as the unit does. */
@@ -19,11 +20,6 @@ void invocations_find_programs(const GPtrArray *launches, const GPtrArray *units
 
 /* The program's Invocations. `*pending` is how many more there may be once it is built. */
 GPtrArray *invocations_of(const Unit *program, const GPtrArray *launches, guint *pending);
-
-/* The invocation of one launch, whose program need not be a test program. */
-Invocation *invocation_new(const Launch *launch);
-void invocation_free(Invocation *invocation);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Invocation, invocation_free)
 
 /* Whether its `choice` bounds a whole run as the project does. */
 gboolean invocation_keeps_choice(const Invocation *invocation);

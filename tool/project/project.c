@@ -48,9 +48,12 @@ Project *project_new(Workspace *workspace, Config *config, const Build *build, c
         .turned_on = strings_new(),
         .programs = programs_new(),
         .excluded = g_ptr_array_new(),
+        .spare = g_ptr_array_new(),
         .goals = strings_new()};
-    hw_add_all(project->options, build->options);
+
+    hw_add_all(project->options, (build->base ? build->base : build)->options);
     hw_add_all(project->options, config->options);
+    hw_add_all(project->options, build->base ? build->options : NULL);
     hw_add_all(project->goals, build->also);
     hw_add_list(project->files, files);
     return project;
@@ -58,10 +61,10 @@ Project *project_new(Workspace *workspace, Config *config, const Build *build, c
 
 void project_free(Project *project)
 {
-    GPtrArray *const arrays[] = {project->options,  project->files,     project->programs, project->units,
-                                 project->switches, project->tags,      project->emulator, project->variables,
-                                 project->hints,    project->turned_on, project->goals,    project->exclusions,
-                                 project->excluded, project->test_roots};
+    GPtrArray *const arrays[] = {project->options,  project->files,      project->programs, project->units,
+                                 project->switches, project->tags,       project->emulator, project->variables,
+                                 project->hints,    project->turned_on,  project->goals,    project->exclusions,
+                                 project->excluded, project->test_roots, project->spare};
 
     for (gsize i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_ptr_array_unref(arrays[i]);
@@ -241,4 +244,50 @@ gboolean project_build(Project *project, GError **error)
     /* The tests that the build has listed may need more. */
     return project->goals->len == known ||
            (build_goals(project, project->goals, error) && suites_complete(project, error));
+}
+
+gboolean project_build_all(Project *project, GError **error)
+{
+    g_autoptr(GPtrArray) by_default = strings_new();
+    g_autoptr(GPtrArray) goals = strings_new();
+    g_autoptr(GError) failure = NULL;
+
+    if (project->system->is_self_contained)
+        return TRUE;
+    EACH (const Unit, unit, project->spare)
+        unlink(unit->file);
+    /* What is broken among the default targets need not keep the tests from being built. */
+    build_goals(project, by_default, &failure);
+    if (!suites_add_test_goals(project, goals, error) || (goals->len && !build_goals(project, goals, error)))
+        return FALSE;
+    if (!failure)
+        return TRUE;
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return FALSE;
+}
+
+gboolean project_build_touched(Project *project, const GPtrArray *suites, const TestNames *names, GError **error)
+{
+    g_autoptr(GPtrArray) goals = strings_new();
+    guint built = 0;
+
+    hw_add_all(goals, project->build->also);
+    /* The tests that a build has listed may need more. */
+    for (;;) {
+        if (!suites_choose(project, suites, goals, names, error))
+            return FALSE;
+        if (goals->len == built || project->system->is_self_contained)
+            return TRUE;
+        built = goals->len;
+        if (!build_goals(project, goals, error))
+            return FALSE;
+    }
+}
+
+Project *project_find(const Workspace *workspace, const char *build)
+{
+    EACH (Project, project, workspace->projects)
+        if (g_str_equal(project->build->name, build))
+            return project;
+    return NULL;
 }

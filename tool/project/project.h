@@ -19,7 +19,8 @@ typedef struct {
     GPtrArray *options;
     const char *preset;
     GPtrArray *files;      /* with findings, from the repository's root */
-    GPtrArray *exclusions; /* the Findings that stand in build files and scripts; borrowed until suites_add */
+    GPtrArray *exclusions; /* the Findings that stand in build files and scripts; borrowed until conditions_add */
+    guint given_suites;    /* so many of the first suites are the user's */
 
     /* What configuring tells. */
     GPtrArray *units, *switches;
@@ -28,14 +29,30 @@ typedef struct {
     GPtrArray *variables;  /* NAME=value for the build and for every test */
     GPtrArray *hints;      /* names of options that may say where a dependency is; also after a failure */
     GPtrArray *test_roots; /* the directories of the build from which tests are listed */
+    const char *compiler;  /* as a tag, or NULL */
     char *configuration;   /* the one that is built, where the system has several at once */
 
     GPtrArray *turned_on; /* the words that switched the tests on */
     GPtrArray *programs;  /* Program, from suites.h */
     GPtrArray *excluded;  /* the HwSuites that stand for one launch each */
     GPtrArray *goals;
-    gboolean builds_all; /* a given suite runs something that no unit makes */
+    GPtrArray *spare;          /* the Units that only a disabled test needs; a plain build may not make them */
+    gboolean builds_all;       /* a given suite runs something that no unit makes */
+    gboolean runs_in_parallel; /* its tests are registered one by one, or a comment speaks of parallel runs */
+    gboolean is_checked;       /* it has been built for its own test command */
 } Project;
+
+/* Its texts are interned. `configuration` is "" if it names none, and `jobs` 0. */
+typedef struct {
+    const char *name, *configure, *configuration;
+    guint jobs;
+} TestPreset;
+
+/* The tests of some programs. */
+typedef struct {
+    GPtrArray *tests;        /* as the build system names them */
+    GPtrArray *unregistered; /* the paths of the programs of which it starts none */
+} TestNames;
 
 struct BuildSystem {
     const char *name, *title;
@@ -52,6 +69,23 @@ struct BuildSystem {
     GPtrArray *(*list_tests)(Project *project, gboolean built, GError **error);
     /* Adds the command that builds `goals`, or without any all that is built by default. */
     void (*add_build_words)(const Project *project, const GPtrArray *goals, GPtrArray *words);
+
+    /* Its own test command. */
+    const char *test_title;
+    const char *result_pattern; /* finds a test's `name` in its output, with `failed` or `skipped` unless it passed */
+    gboolean takes_jobs;        /* it runs one test at a time unless it is told otherwise */
+    gboolean is_self_contained; /* it builds what it tests, names tests as goals, and has a sandbox of its own */
+    /* Adds the commands, as lists of words, that run the named tests, or for NULL all. */
+    void (*add_test_commands)(const Project *project, const ProjectCheck *check, const GPtrArray *names, guint jobs,
+                              GPtrArray *commands);
+    /* Adds TestPresets. May be NULL. */
+    void (*add_test_presets)(const Project *project, GArray *presets);
+    /* Adds the command that runs a launch which is `excluded`, and gives the directory for it. NULL if none ever is. */
+    char *(*add_trial_words)(const Project *project, const Launch *launch, GPtrArray *words);
+
+    /* Options for other configurations, ended by NULL. */
+    const char *const *debug_options, *const *release_options;
+    const char *const *flag_options; /* each goes before a flag; NULL if CXXFLAGS and its like are read */
 };
 
 extern const BuildSystem system_cmake, system_meson, system_bazel;
@@ -67,6 +101,13 @@ gboolean project_configure(Project *project, GError **error);
 
 /* Builds the goals, and completes the suites. */
 gboolean project_build(Project *project, GError **error);
+
+/* These two build for the project's own test command: all that it builds by default, or the programs of some suites,
+ * whose tests they add to `names`. */
+gboolean project_build_all(Project *project, GError **error);
+gboolean project_build_touched(Project *project, const GPtrArray *suites, const TestNames *names, GError **error);
+/* The workspace's project for a build, or NULL. */
+Project *project_find(const Workspace *workspace, const char *build);
 
 /* Empties the directory of a build that now has a `command`, if a `system` made what is in it. */
 void project_abandon(const char *directory);

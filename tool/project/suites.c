@@ -138,21 +138,31 @@ static void add_needs(const Project *project, const Launch *launch, GPtrArray *n
             g_ptr_array_add(needs, unit);
 }
 
-/* The program, and the units that its command and fixtures name. */
-static GPtrArray *needs_of(const Project *project, const Unit *program, const Invocation *invocation)
+/* The program, and the units that a launch and its fixtures name. Either may be NULL. */
+static GPtrArray *needs_of(const Project *project, const Unit *program, const Launch *launch)
 {
     GPtrArray *needs = g_ptr_array_new();
 
     if (program)
         g_ptr_array_add(needs, (gpointer)program);
-    if (!invocation)
+    if (!launch)
         return needs;
-    add_needs(project, invocation->launch, needs);
-    EACH (const Launch, step, invocation->launch->set_up)
-        add_needs(project, step, needs);
-    EACH (const Launch, step, invocation->launch->clean_up)
-        add_needs(project, step, needs);
+    add_needs(project, launch, needs);
+
+    const GPtrArray *const others[] = {launch->set_up, launch->clean_up, launch->after};
+
+    for (gsize i = 0; i < G_N_ELEMENTS(others); i++)
+        EACH (const Launch, other, others[i])
+            add_needs(project, other, needs);
     return needs;
+}
+
+static void add_goals(const Project *project, const Unit *program, const Launch *launch, GPtrArray *goals)
+{
+    g_autoptr(GPtrArray) needs = needs_of(project, program, launch);
+
+    EACH (const Unit, unit, needs)
+        strings_add(goals, unit->goal);
 }
 
 static void add_deployed(const Project *project, const char *path, GPtrArray *deploy)
@@ -200,8 +210,7 @@ static char **keep_deploy(const Project *project, const GPtrArray *needs, const 
     return document_texts(project->config->document, deploy);
 }
 
-static char **keep_command(const Project *project, const char *file, const Invocation *invocation,
-                           gboolean whole_choice)
+static char **keep_command(const Project *project, const char *file, const Invocation *invocation)
 {
     g_autoptr(GPtrArray) words = strings_new();
     const char *relative = path_below(project->directory, file);
@@ -209,7 +218,7 @@ static char **keep_command(const Project *project, const char *file, const Invoc
     hw_add_words(words, relative ? relative : file, NULL);
     if (invocation)
         hw_add_list(words, invocation->args);
-    if (invocation && (whole_choice || invocation_keeps_choice(invocation)))
+    if (invocation && invocation_keeps_choice(invocation))
         hw_add_list(words, invocation->choice);
     return keep_all(project, words);
 }
@@ -220,7 +229,7 @@ static void start_plainly(const Project *project, HwSuite *suite, const Unit *pr
     g_autofree char *directory = g_path_get_dirname(program->file);
     g_autoptr(GPtrArray) none = strings_new();
 
-    suite->command = keep_command(project, program->file, NULL, FALSE);
+    suite->command = keep_command(project, program->file, NULL);
     suite->launcher = keep_all(project, none);
     suite->emulator = keep_all(project, project->emulator);
     suite->workdir = keep_template(project, directory);
@@ -234,8 +243,7 @@ static void start_as_registered(const Project *project, HwSuite *suite, const In
     const Launch *launch = invocation->launch;
     const guint emulator = emulator_start(project, launch->words, invocation->position);
 
-    suite->command =
-        keep_command(project, launch->words->pdata[invocation->position], invocation, suite->launch != NULL);
+    suite->command = keep_command(project, launch->words->pdata[invocation->position], invocation);
     suite->launcher = keep_range(project, launch->words, 0, emulator);
     suite->emulator = invocation->position ? keep_range(project, launch->words, emulator, invocation->position)
                                            : keep_all(project, project->emulator);
@@ -248,12 +256,13 @@ static void start_as_registered(const Project *project, HwSuite *suite, const In
 
 static void fill_suite(Project *project, HwSuite *suite, const Unit *program, const Invocation *invocation)
 {
-    g_autoptr(GPtrArray) needs = needs_of(project, program, invocation);
+    g_autoptr(GPtrArray) needs = needs_of(project, program, invocation ? invocation->launch : NULL);
 
     if (invocation)
         start_as_registered(project, suite, invocation);
     else
         start_plainly(project, suite, program);
+    suite->unregistered = !invocation;
     suite->deploy = keep_deploy(project, needs, invocation);
     EACH (const Unit, unit, needs)
         strings_add(project->goals, unit->goal);
@@ -276,16 +285,16 @@ static const Launch *launch_named(const GPtrArray *launches, const char *name)
 
 static void fill_excluded(Project *project, HwSuite *suite, const Launch *launch)
 {
-    if (!launch || !launch->words->len)
-        return;
+    g_autoptr(GPtrArray) words = strings_new();
+    g_autoptr(GPtrArray) none = strings_new();
+    g_autofree char *workdir = launch ? project->system->add_trial_words(project, launch, words) : NULL;
 
-    g_autoptr(Invocation) invocation = invocation_new(launch);
-    g_autofree char *installed = launch->program ? NULL : g_find_program_in_path(launch->words->pdata[0]);
-    g_assert(invocation);
-    fill_suite(project, suite, launch->program, invocation);
-    /* A suite takes a bare name for a file of the build. */
-    if (installed && !strchr(launch->words->pdata[0], '/'))
-        *suite->command = keep_template(project, installed);
+    if (!launch)
+        return;
+    suite->command = keep_all(project, words);
+    suite->workdir = keep_template(project, workdir);
+    suite->env = keep_env(project, none);
+    add_goals(project, launch->program, launch, project->goals);
 }
 
 static GPtrArray *target_names(const Project *project)
@@ -399,6 +408,7 @@ static void add_program(Project *project, const Unit *unit, const GPtrArray *lau
     guint pending = 0;
     g_autoptr(GPtrArray) invocations = invocations_of(unit, launches, &pending);
     char **files = keep_files(document, unit);
+    const char *script = script_that_starts(unit, launches);
     Program *program = g_new0(Program, 1);
 
     *program = (Program){unit, g_ptr_array_new()};
@@ -407,28 +417,58 @@ static void add_program(Project *project, const Unit *unit, const GPtrArray *lau
         HwSuite *suite = add_named_suite(project->config, unit->name);
 
         suite->runner = document_text(document, unit->runner);
-        suite->script = document_text(document, script_that_starts(unit, launches));
+        suite->program = document_text(document, unit->name);
+        if (script) {
+            suite->obstacle = document_text(
+                document, interned("the test %s starts its program through a script, so it is not known how", script));
+            suite->help = document_text(
+                document,
+                interned("add a suite named %s, with the `command` and `env` that the script uses", suite->name));
+        }
         suite->files = files;
         suite->targets = document_texts(document, targets);
         g_ptr_array_add(program->suites, suite);
     }
+    project->runs_in_parallel |= pending > 0;
+    EACH (const Invocation, invocation, invocations)
+        project->runs_in_parallel |= invocation->launches > 1;
     fill(project, program, invocations);
 }
 
-/* A test that the build system leaves out is a suite of its own, which starts just as the test would. */
-static void add_excluded(Project *project, const Finding *finding, const Launch *launch)
+/* Whether a test that is enabled needs the unit too. */
+static gboolean is_needed_anyway(const Unit *unit, const GPtrArray *launches)
+{
+    EACH (const Launch, launch, launches)
+        if (!launch->excluded && (launch->program == unit || mentions(launch->words, unit->file)))
+            return TRUE;
+    return FALSE;
+}
+
+/* A test that the build system leaves out is a suite of its own, which has that system run it. */
+static void add_excluded(Project *project, const Finding *finding, const Launch *launch, const GPtrArray *launches)
 {
     Document *document = project->config->document;
     g_autoptr(GPtrArray) targets = target_names(project);
     g_autoptr(GPtrArray) files = strings_new();
+    g_autoptr(GPtrArray) needs = needs_of(project, launch->program, launch);
     HwSuite *suite = add_named_suite(project->config, launch->name);
 
     g_ptr_array_add(files, path_as_glob(finding->file));
     suite->launch = document_text(document, launch->name);
-    suite->runner = document_text(document, launch->program ? launch->program->runner : "command");
-    suite->ran = launch->program ? NULL : document_text(document, launch->passes ? launch->passes : "\\A");
+    suite->program = document_text(document, launch->program ? launch->program->name : NULL);
+    suite->runner = document_text(document, project->system->test_title);
     suite->files = document_texts(document, files);
     suite->targets = document_texts(document, targets);
+    EACH (const HwTarget, target, project->config->targets) {
+        if (g_str_equal(target->build, project->build->name) && !hw_target_is_local(target)) {
+            suite->obstacle = document_text(
+                document, interned("only %s can try it, and that does not run on %s", suite->runner, target->name));
+            suite->help = document_text(document, "try it by hand, and then `unskip edit` it");
+        }
+    }
+    EACH (Unit, unit, needs)
+        if (!is_needed_anyway(unit, launches))
+            g_ptr_array_add(project->spare, unit);
     g_ptr_array_add(project->excluded, suite);
     fill_excluded(project, suite, launch);
 }
@@ -453,6 +493,7 @@ gboolean suites_add(Project *project, guint given, GError **error)
 
     if (!launches)
         return FALSE;
+    project->given_suites = given;
     for (guint i = 0; i < given; i++) {
         const HwSuite *suite = project->config->suites->pdata[i];
 
@@ -462,8 +503,8 @@ gboolean suites_add(Project *project, guint given, GError **error)
     EACH (const Finding, finding, project->exclusions) {
         const Launch *launch = finding->launch ? launch_named(launches, finding->launch) : NULL;
 
-        if (launch && launch->excluded && !(launch->program && launch->passes))
-            add_excluded(project, finding, launch);
+        if (launch && launch->excluded)
+            add_excluded(project, finding, launch, launches);
         else if (!finding->launch)
             program_files_add_exclusion(project->units, project->workspace->directories.source, finding);
         strings_add(project->files, finding->file);
@@ -498,5 +539,74 @@ gboolean suites_complete(Project *project, GError **error)
     }
     EACH (HwSuite, suite, project->excluded)
         fill_excluded(project, suite, launch_named(launches, suite->launch));
+    return TRUE;
+}
+
+gboolean suites_add_test_goals(Project *project, GPtrArray *goals, GError **error)
+{
+    g_autoptr(GPtrArray) launches = list_tests(project, TRUE, error);
+
+    if (!launches)
+        return FALSE;
+    EACH (const char, goal, project->goals)
+        hw_add_words(goals, goal, NULL);
+    EACH (const Launch, launch, launches)
+        EACH (const Unit, unit, launch->needs)
+            strings_add(goals, unit->goal);
+    EACH (const Unit, unit, project->spare)
+        for (guint at = 0; g_ptr_array_find_with_equal_func(goals, unit->goal, g_str_equal, &at);)
+            g_ptr_array_remove_index(goals, at);
+    return TRUE;
+}
+
+static void choose_program(const Project *project, const Unit *unit, const GPtrArray *launches, GPtrArray *goals,
+                           const TestNames *names)
+{
+    gboolean is_started = FALSE;
+
+    strings_add(goals, unit->goal);
+    EACH (const Launch, launch, launches) {
+        if (launch->program != unit)
+            continue;
+        is_started = TRUE;
+        hw_add_words(names->tests, launch->name, NULL);
+        add_goals(project, NULL, launch, goals);
+    }
+    if (project->system->is_self_contained)
+        hw_add_words(names->tests, unit->goal, NULL);
+    else if (!is_started)
+        hw_add_words(names->unregistered, unit->file, NULL);
+}
+
+gboolean suites_choose(Project *project, const GPtrArray *suites, GPtrArray *goals, const TestNames *names,
+                       GError **error)
+{
+    g_autoptr(GPtrArray) launches =
+        project->system->is_self_contained ? launches_new() : list_tests(project, TRUE, error);
+    g_autoptr(GPtrArray) programs = strings_new();
+
+    if (!launches)
+        return FALSE;
+    g_ptr_array_set_size(names->tests, 0);
+    g_ptr_array_set_size(names->unregistered, 0);
+    EACH (const char, name, suites) {
+        const HwSuite *suite = config_suite(project->config, name);
+        const Launch *launch = suite->launch ? launch_named(launches, suite->launch) : NULL;
+
+        if (!suite->launch)
+            strings_add(programs, suite->program);
+        if (!launch)
+            continue;
+        add_goals(project, launch->program, launch, goals);
+        hw_add_words(names->tests, launch->name, NULL);
+    }
+    EACH (const Unit, unit, project->units)
+        if (unit->runner && unit->file && strings_contain(programs, unit->name))
+            choose_program(project, unit, launches, goals, names);
+    /* A test that is chosen by name does not bring those that it depends on. */
+    EACH (const Launch, launch, launches)
+        if (launch->after->len && strings_contain(names->tests, launch->name))
+            EACH (const Launch, other, launch->after)
+                strings_add(names->tests, other->name);
     return TRUE;
 }

@@ -1,6 +1,7 @@
 #include "tool/project/workspace.h"
 
 #include "hw/process.h"
+#include "hw/sandbox.h"
 #include "tool/git/checkout.h"
 #include "tool/project/build_step.h"
 #include "tool/project/leftovers.h"
@@ -28,6 +29,21 @@ static int take_lock(const char *state, GError **error)
     return -1;
 }
 
+/* A link names it, so that the next sweep can remove it if this one is killed. */
+static char *replace_sandbox(const Repo *repo, GError **error)
+{
+    g_autofree char *link = g_build_filename(repo->state, "sandbox", NULL);
+    g_autofree char *earlier = g_file_read_link(link, NULL);
+    char *sandbox = hw_sandbox_new(error);
+
+    if (earlier && pattern_in(PATTERN("/unskip-\\w{6}\\z"), earlier))
+        hw_remove_tree(earlier);
+    unlink(link);
+    if (sandbox && symlink(sandbox, link) != 0)
+        diagnose("warning: %s: %s", link, g_strerror(errno));
+    return sandbox;
+}
+
 Workspace *workspace_open(const Repo *repo, guint jobs, GError **error)
 {
     const int lock = take_lock(repo->state, error);
@@ -38,6 +54,8 @@ Workspace *workspace_open(const Repo *repo, guint jobs, GError **error)
     Workspace *workspace = g_new0(Workspace, 1);
     *workspace = (Workspace){.repo = repo, .jobs = jobs, .lock = lock, .log = g_string_new(NULL)};
     workspace->projects = g_ptr_array_new_with_free_func((GDestroyNotify)project_free);
+    workspace->written = g_ptr_array_new();
+    workspace->spoiled = g_hash_table_new(NULL, NULL);
     workspace->made = g_hash_table_new(NULL, NULL);
     workspace->directories.source = g_build_filename(repo->state, WORKSPACE_DIRECTORY, NULL);
     workspace->directories.builds = g_build_filename(repo->state, "build", NULL);
@@ -46,13 +64,26 @@ Workspace *workspace_open(const Repo *repo, guint jobs, GError **error)
     leftovers_remove(workspace);
     leftovers_forget(workspace);
     hw_watchdog_start();
-    return workspace;
+    if ((workspace->directories.sandbox = replace_sandbox(repo, error)))
+        return workspace;
+    workspace_close(workspace);
+    return NULL;
 }
 
 void workspace_close(Workspace *workspace)
 {
     hw_watchdog_stop();
+    if (workspace->directories.sandbox) {
+        g_autofree char *link = g_build_filename(workspace->repo->state, "sandbox", NULL);
+
+        hw_remove_tree(workspace->directories.sandbox);
+        unlink(link);
+    }
     close(workspace->lock);
+    g_clear_pointer(&workspace->overlay, g_hash_table_unref);
+    g_ptr_array_unref(workspace->written);
+    g_hash_table_unref(workspace->spoiled);
+    g_free((char *)workspace->directories.sandbox);
     g_ptr_array_unref(workspace->projects);
     g_hash_table_unref(workspace->made);
     g_free((char *)workspace->directories.source);
@@ -67,9 +98,28 @@ GHashTable *overlay_new(void)
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
 }
 
-gboolean workspace_sync(const Workspace *workspace, GHashTable *overlay, GError **error)
+gboolean workspace_sync(Workspace *workspace, GHashTable *overlay, GError **error)
 {
+    g_autoptr(GHashTable) earlier = workspace->overlay;
+
+    workspace->overlay = overlay ? g_hash_table_ref(overlay) : NULL;
     return checkout_sync(workspace->repo, &workspace->commit, overlay, workspace->directories.source, error);
+}
+
+const char *workspace_restore(Workspace *workspace)
+{
+    g_autoptr(git_tree) tree = workspace->written->len ? repo_tree(workspace->repo->git, &workspace->commit) : NULL;
+
+    EACH (const char, path, workspace->written) {
+        g_autoptr(git_tree_entry) entry = NULL;
+
+        if (git_tree_entry_bypath(&entry, tree, path) != 0)
+            continue;
+        workspace_sync(workspace, workspace->overlay, NULL);
+        leftovers_mark(workspace, NULL);
+        return path;
+    }
+    return NULL;
 }
 
 static gboolean run_own_command(Workspace *workspace, const Build *build, GError **error)
@@ -93,9 +143,8 @@ gboolean workspace_build(Workspace *workspace, const Build *build, const char *p
     if (build->exported)
         return TRUE;
     diagnose("building %s %s", build->name, purpose);
-    EACH (Project, project, workspace->projects)
-        if (project->build == build)
-            return project_build(project, error);
+    if (project_find(workspace, build->name))
+        return project_build(project_find(workspace, build->name), error);
     return build->system || run_own_command(workspace, build, error);
 }
 

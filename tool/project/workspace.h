@@ -16,6 +16,9 @@ typedef struct {
     GString *log;          /* of the last build */
     gboolean build_failed; /* its last command did */
     GPtrArray *projects;   /* Project, for each build with a `system` that project_discover has configured */
+    GHashTable *overlay;   /* of the last sync, or NULL */
+    GPtrArray *written;    /* the sources that tests have written to since the last mark, from the root; interned */
+    GHashTable *spoiled;   /* likewise, the builds' own files, until they are made again */
     GHashTable *made;      /* for workspace_build_once: what a build was made from and left -> its log; both interned */
 } Workspace;
 
@@ -27,7 +30,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_close)
 GHashTable *overlay_new(void);
 
 /* With a NULL overlay, the C++ sources that the last one replaced stay, unless the commit has changed them. */
-gboolean workspace_sync(const Workspace *workspace, GHashTable *overlay, GError **error);
+gboolean workspace_sync(Workspace *workspace, GHashTable *overlay, GError **error);
+/* After leftovers_remove: puts back the tracked files that tests have written to, and gives the first, or NULL. */
+const char *workspace_restore(Workspace *workspace);
 
 /* Runs one build, unless it is exported. If it fails, the error shows the end of its log. */
 gboolean workspace_build(Workspace *workspace, const Build *build, const char *purpose, GError **error);

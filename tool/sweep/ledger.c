@@ -32,6 +32,8 @@ static const char *const migrations[] = {
     "CREATE TABLE mendings (finding TEXT PRIMARY KEY, version TEXT);",
 
     "ALTER TABLE runs ADD COLUMN own_log TEXT;",
+
+    "ALTER TABLE runs ADD COLUMN times INTEGER NOT NULL DEFAULT 1;",
 };
 
 struct Ledger {
@@ -231,12 +233,12 @@ static void add_runs(Ledger *ledger, gint64 launch, const HwJob *process, const 
             continue;
 
         g_autofree char *log = own_log(process, trial->name);
-        execute(ledger,
-                query(ledger, "INSERT INTO runs VALUES (NULL, ?, '', ?, ?, ?, ?, ?, ?, NULL, ?, ?)", "ittttittt",
-                      launch, trial->change, job->cleaned ? trial->name : trial->test,
-                      job->cleaned ? "cleanup" : trial->value,
-                      outcome_names[result->backend_down ? OUTCOME_UNCLEAR : result->outcome], (gint64)result->cases,
-                      result->backend_down ? result->backend_down : result->detail, purpose_names[job->purpose], log));
+        execute(ledger, query(ledger, "INSERT INTO runs VALUES (NULL, ?, '', ?, ?, ?, ?, ?, ?, NULL, ?, ?, ?)",
+                              "ittttittti", launch, trial->change, job->cleaned ? trial->name : trial->test,
+                              job->cleaned ? "cleanup" : trial->value,
+                              outcome_names[result->backend_down ? OUTCOME_UNCLEAR : result->outcome],
+                              (gint64)result->cases, result->backend_down ? result->backend_down : result->detail,
+                              purpose_names[job->purpose], log, (gint64)observation->runs));
     }
 }
 
@@ -367,7 +369,7 @@ void ledger_each_run(Ledger *ledger, const char *finding, void (*visit)(const Ru
 {
     sqlite3_stmt *rows = query(
         ledger,
-        "SELECT sweep, count(*), started, target, device, sdk, test, setting, purpose, outcome, detail, command,"
+        "SELECT sweep, sum(times), started, target, device, sdk, test, setting, purpose, outcome, detail, command,"
         " coalesce(own_log, log), min(runs.id) AS first FROM runs JOIN launches ON launches.id = launch JOIN sweeps ON "
         "sweeps.id = sweep"
         " WHERE finding = ? GROUP BY sweep, target, test, setting, purpose, outcome ORDER BY sweep, target, first",

@@ -36,7 +36,8 @@ static Change *removal_of(const Preparation *preparation, const SweepInput *inpu
     change->was_flaky = ledger_was_flaky(preparation->ledger, finding->id);
     change->mended_in = ledger_mended_in(preparation->ledger, finding->id);
     EACH (Cell, cell, input->cells)
-        if (kind_is_answered_by(finding, cell->suite))
+        if (kind_is_answered_by(finding, cell->suite) &&
+            (!cell->target->condition || strings_contain(finding->platforms, cell->target->condition)))
             g_ptr_array_add(change->cells, cell);
 
     const char *provider = missing_provider(change);
@@ -47,16 +48,13 @@ static Change *removal_of(const Preparation *preparation, const SweepInput *inpu
                         interned("no suite answers for this file's entries of provider %s", provider),
                         interned("add a suite with `provider: %s`", provider));
     EACH (const Cell, cell, change->cells)
-        if (cell->suite->script)
-            change_obstruct(
-                change, OBLIGATION_COVERED,
-                interned("the test %s starts its program through a script, so it is not known how",
-                         cell->suite->script),
-                interned("add a suite named %s, with the `command` and `env` that the script uses", cell->suite->name));
+        if (cell->suite->obstacle)
+            change_obstruct(change, OBLIGATION_COVERED, cell->suite->obstacle, cell->suite->help);
     if (!change->cells->len && finding->launch)
-        change_obstruct(change, OBLIGATION_COVERED,
-                        "no build with a `system` has that test and leaves it out in a way that can be tried",
-                        "add a build in which it is in force, or try it by hand and then `unskip edit` it");
+        change_obstruct(
+            change, OBLIGATION_COVERED,
+            "the build leaves that test out only under a condition that does not hold here, or is not CMake's",
+            "add a build in which it is in force, or try it by hand and then `unskip edit` it");
     if (!change->cells->len)
         change_obstruct(change, OBLIGATION_COVERED, "no suite answers for it",
                         kind_of(finding)->listed

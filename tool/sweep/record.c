@@ -20,6 +20,7 @@ static CellRecord *cell_new(void)
                          .at_line = lists_new(),
                          .by_ending = lists_new(),
                          .suites = set_new(),
+                         .selected = set_new(),
                          .died_in = g_ptr_array_new(),
                          .failing = g_ptr_array_new(),
                          .control = set_new(),
@@ -38,7 +39,7 @@ static void cell_free(gpointer data)
     g_autoptr(GList) lists = g_hash_table_get_values(cell->attempts);
     GHashTable *const tables[] = {cell->labels,   cell->defaults, cell->instances, cell->at_line, cell->by_ending,
                                   cell->suites,   cell->control,  cell->hitters,   cell->outside, cell->scores,
-                                  cell->attempts, cell->recalled, cell->tried};
+                                  cell->attempts, cell->recalled, cell->tried,     cell->selected};
 
     for (const GList *list = lists; list; list = list->next)
         g_ptr_array_set_free_func(list->data, (GDestroyNotify)attempt_free);
@@ -60,6 +61,8 @@ Record *record_new(void)
                        .by_key = set_new(),
                        .gatherings = g_ptr_array_new(),
                        .probed_changes = set_new(),
+                       .checks = set_new(),
+                       .hung = set_new(),
                        .flaky = set_new(),
                        .shared_failures = g_ptr_array_new_with_free_func(g_free)};
     g_hash_table_insert(record->cells, NULL, cell_new());
@@ -71,6 +74,8 @@ void record_free(Record *record)
     g_hash_table_unref(record->cells);
     g_hash_table_unref(record->by_key);
     g_hash_table_unref(record->probed_changes);
+    g_hash_table_unref(record->checks);
+    g_hash_table_unref(record->hung);
     g_hash_table_unref(record->flaky);
     g_ptr_array_unref(record->gatherings);
     g_ptr_array_unref(record->shared_failures);
@@ -147,6 +152,29 @@ static void add_survey(CellRecord *cell, const Observation *observation)
     }
 }
 
+static void add_selection(CellRecord *cell, const Observation *observation)
+{
+    cell->selection = observation;
+    EACH_IN (const Listed, listed, observation->listed) {
+        g_hash_table_add(cell->selected, (gpointer)listed->test);
+        g_hash_table_add(cell->selected, (gpointer)listed->instance);
+    }
+}
+
+static void add_times(Record *record, CellRecord *cell, const Observation *observation)
+{
+    double around = observation->seconds;
+
+    EACH_IN (const TestResult, result, observation->results) {
+        if (observation->hung && result->died && observation->job->purpose == PURPOSE_CONTROL)
+            g_hash_table_add(record->hung, (gpointer)result->name);
+        cell->slowest = MAX(cell->slowest, result->seconds / observation->runs);
+        around -= result->seconds;
+    }
+    if (!observation->hung)
+        cell->slowest = MAX(cell->slowest, around / observation->runs);
+}
+
 static void add_score(CellRecord *cell, const char *group, Outcome outcome)
 {
     if (!g_hash_table_contains(cell->scores, group))
@@ -204,7 +232,10 @@ static void add_to_cell(Record *record, CellRecord *cell, const Observation *obs
     }
     if (!job->cleaned && observation->origin == FROM_THIS_SWEEP)
         add_table(cell, observation);
-    if (job->purpose == PURPOSE_SURVEY)
+    add_times(record, cell, observation);
+    if (job->purpose == PURPOSE_SURVEY && job->whole)
+        add_selection(cell, observation);
+    else if (job->purpose == PURPOSE_SURVEY)
         add_survey(cell, observation);
     else if (job->purpose == PURPOSE_CONTROL)
         add_control(cell, observation);
@@ -219,6 +250,7 @@ static void add_build(Record *record, const Observation *observation)
     const Job *job = observation->job;
 
     record->built = observation;
+    record->in_place = observation->failure ? NULL : job->key;
     /* An exported build tells of its failure after it was taken to have worked. */
     if (observation->failure && record->probed && record->probed->job->key == job->key) {
         record->probed = NULL;
@@ -226,6 +258,11 @@ static void add_build(Record *record, const Observation *observation)
     }
     if (job->cleaned || job->isolates || observation->failure)
         return;
+    if (record->probed && record->probed->job->key != job->key) {
+        g_hash_table_remove_all(record->probed_changes);
+        g_hash_table_remove_all(record->cells);
+        g_hash_table_insert(record->cells, NULL, cell_new());
+    }
     record->probed = observation;
     EACH_IN (const Member, member, job->members)
         g_hash_table_add(record->probed_changes, (gpointer)member->change);
@@ -238,13 +275,17 @@ void record_add(Record *record, Observation *observation)
     g_ptr_array_add(record->observations, observation);
     if (job->key && observation->origin == FROM_THIS_SWEEP)
         g_hash_table_insert(record->by_key, (gpointer)job->key, observation);
-    if (!job->isolates &&
-        (job->purpose == PURPOSE_BUILD || job->purpose == PURPOSE_REWRITE || job->purpose == PURPOSE_TOGETHER))
+    if (!job->isolates && (job->purpose == PURPOSE_BUILD || job->purpose == PURPOSE_REWRITE ||
+                           job->purpose == PURPOSE_TOGETHER || job->purpose == PURPOSE_CHECK))
         g_ptr_array_add(record->gatherings, observation);
     if (job->purpose == PURPOSE_BUILD) {
         add_build(record, observation);
     } else if (job->purpose == PURPOSE_REWRITE) {
         record->rewritten = observation;
+    } else if (job->purpose == PURPOSE_CHECK) {
+        record->in_place = job->cleaned ? record->in_place : NULL;
+        if (!job->isolates)
+            g_hash_table_insert(record->checks, (gpointer)job->check, observation);
     } else {
         if (!g_hash_table_contains(record->cells, job->cell))
             g_hash_table_insert(record->cells, (gpointer)job->cell, cell_new());

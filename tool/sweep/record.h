@@ -57,6 +57,7 @@ typedef struct {
     gboolean reached;    /* as in an Observation */
     const char *sdk;
     gboolean surveyed;
+    double slowest; /* the longest that a test, or all else in a process, has taken */
 
     /* What the probe build says of itself. */
     gboolean stamped, stale; /* it gave the right stamp; it gave another */
@@ -71,6 +72,8 @@ typedef struct {
     GHashTable *at_line;   /* line -> Listed */
     GHashTable *by_ending; /* a name that an instance ends with -> Listed */
     GHashTable *suites;
+    const Observation *selection; /* the survey of what the suite's own filter takes, or NULL */
+    GHashTable *selected;         /* the tests and instances in that */
 
     /* The code as it stands. */
     const Observation *whole; /* the run of the whole program that got to its end, or NULL */
@@ -90,13 +93,16 @@ typedef struct {
 typedef struct {
     GPtrArray *observations;
     GHashTable *cells;
-    GHashTable *by_key;         /* a job's key -> its latest Observation */
-    GPtrArray *gatherings;      /* the Observations of builds, rewrites and runs together, less those that isolate */
+    GHashTable *by_key;    /* a job's key -> its latest Observation */
+    GPtrArray *gatherings; /* the Observations of builds, rewrites, checks and runs together, less those that isolate */
     const Observation *built;   /* the latest build */
+    const char *in_place;       /* the key of the build whose programs the workspace has, or NULL */
     const Observation *probed;  /* the latest probe build that worked */
     GHashTable *probed_changes; /* its members */
     const Observation *rewritten;
-    GHashTable *flaky; /* changes of which one test both passed and failed in one Attempt */
+    GHashTable *checks; /* by name, the latest Observation of each on a whole cleanup */
+    GHashTable *hung;   /* changes of which a test has hung, and tests that have as the code stands */
+    GHashTable *flaky;  /* changes of which one test both passed and failed in one Attempt */
     GPtrArray *shared_failures;
 } Record;
 
@@ -104,7 +110,7 @@ Record *record_new(void);
 void record_free(Record *record);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Record, record_free)
 
-/* Takes the observation over. */
+/* Takes the observation over. A probe build with other members than the last makes all cells start afresh. */
 void record_add(Record *record, Observation *observation);
 
 /* Never NULL. */

@@ -2,12 +2,15 @@
 
 #include "tool/git/age.h"
 #include "tool/git/owners.h"
+#include "tool/project/conditions.h"
+#include "tool/project/configurations.h"
 #include "tool/project/discover.h"
 #include "tool/project/leftovers.h"
 #include "tool/project/vendored.h"
 #include "tool/scan/usual.h"
 #include "tool/sweep/plan/plan.h"
 #include "tool/sweep/prepare.h"
+#include "tool/sweep/proof/facts.h"
 #include "tool/sweep/proof/judge.h"
 #include "tool/sweep/proof/narrowing.h"
 #include <string.h>
@@ -77,8 +80,10 @@ static gboolean take_findings(Sweep *sweep, Config *config, const SweepOptions *
 
     const char *pinned = age_date(
         &(AgeScope){config, repo, &workspace->commit, options->paths, workspace->jobs, options->trend}, chosen);
-    if (!project_discover(workspace, config, chosen, error))
+    if (!project_discover(workspace, config, chosen, error) || !conditions_add(workspace, config, chosen, error))
         return FALSE;
+    if (options->confirm)
+        configurations_add_checks(workspace, config);
     sweep->input = sweep_input_new(config);
     sweep->input->confirms = options->confirm;
     sweep->input->annotates = options->annotate;
@@ -173,7 +178,7 @@ static void conclude(Sweep *sweep, const Review *review)
 
     sweep->decisions = judge(review);
     sweep->edits = cleanup->len ? g_ptr_array_ref(sweep->executor->edits) : g_ptr_array_new();
-    sweep->degraded = sweep->executor->degraded;
+    sweep->degraded = executor_conclude(sweep->executor);
 }
 
 gboolean sweep_run(Sweep *sweep, GError **error)
@@ -191,7 +196,8 @@ gboolean sweep_run(Sweep *sweep, GError **error)
 
         if (review->fatal)
             return fail(error, STATUS_OUTSIDE_FAILED, "%s", review->fatal);
-        if (!narrowing_check_guards(sweep->input, sweep->record, error))
+        if (!narrowing_check_guards(sweep->input, sweep->record, error) ||
+            !facts_check_tags(sweep->input, sweep->record, error))
             return FALSE;
         if (batch_hold_up(sweep->executor, jobs))
             continue;

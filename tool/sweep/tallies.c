@@ -132,6 +132,9 @@ static void count_failure(const Counting *counting, Tally *tally, const TestResu
     }
     tally->died |= result->died;
     tally->hung |= result->died && counting->observation->hung;
+    if (tally->hung)
+        g_hash_table_add(counting->record->hung,
+                         (gpointer)((const Trial *)lists_get(counting->crowds, result->name)->pdata[0])->change);
     explain_shared_failures(tally, result->died);
 }
 
@@ -141,7 +144,7 @@ static void count_pass(const Counting *counting, Tally *tally, const TestResult 
         tally->soft_passes++;
         return;
     }
-    tally->passes++;
+    tally->passes += counting->observation->runs;
     tally->largest_batch = tally->largest_crowd = 0;
     tally->cases = result->cases;
     tally->seconds += result->seconds + counting->overhead;
@@ -187,7 +190,7 @@ static void count_trial(const Counting *counting, const Trial *trial, const Test
         count_failure(counting, tally, result);
     if (observation->origin != FROM_THIS_SWEEP)
         return;
-    tally->runs++;
+    tally->runs += observation->runs;
     g_hash_table_add(counting->cell->tried, (gpointer)trial->change);
     if (observation->cut_off)
         count_cut_off(counting, tally);

@@ -74,7 +74,7 @@ def test_exclusions_in_cmake(project):
     again = json.loads(project.unskip("fix", "--annotate", "--dry-run", "--format", "json").stdout)
     assert outcomes(again["findings"]) == outcomes(findings)
     annotated = again["diff"]
-    assert "+# Still fails on the target this-machine: exited with status 1\n set_property(TEST plain_bad" in annotated
+    assert "+# Still fails on the target this-machine: CTest says: Failed\n set_property(TEST plain_bad" in annotated
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,7 @@ LAB = "builds: [{name: host, command: make}]\ntargets:\n  - name: a\n"
             "suites:\n  - name: s\n    runner: command\n    command: [run, {name}]\n",
             ":4: command: expected text; put quotes",
         ),
-        ("suites:\n  - {name: s, runner: ctest, command: [a]}\n", ":2: runner: 'ctest' is none of"),
+        ("suites:\n  - {name: s, runner: cunit, command: [a]}\n", ":2: runner: 'cunit' is none of"),
         ("hook: {require: [ticket]}\n", ":1: hook.require: 'ticket' is none of"),
         ("policy:\n\trepeats: 3\n", ":2: not valid YAML"),
         ("sdk: &a {<<: *a}\n", ":1: sdk: aliases expand to too much"),

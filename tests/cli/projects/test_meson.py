@@ -60,10 +60,13 @@ def test_a_cross_file_gives_the_platform_and_the_emulator(project):
         exe_wrapper = ['env', 'EMULATED=1']
 
         [host_machine]
-        system = 'linux'
-        cpu_family = 'aarch64'
-        cpu = 'armv8'
+        system = 'qnx'
+        cpu_family = 'x86_64'
+        cpu = 'x86_64'
         endian = 'little'
+
+        [built-in options]
+        cpp_args = ['-D__QNX__']
         """,
     )
     source(
@@ -71,13 +74,13 @@ def test_a_cross_file_gives_the_platform_and_the_emulator(project):
         "t.cc",
         """
         TEST(S, On) { EXPECT_EQ(1, 1); }
-        // Fails on ARM64.
+        // Fails on QNX.
         TEST(S, DISABLED_Good) { EXPECT_EQ(Env("EMULATED"), "1"); }
-        // Fails on ARM64.
+        // Fails on QNX.
         TEST(S, DISABLED_Bad) { EXPECT_EQ(Env("EMULATED"), ""); }
         """,
     )
-    save(project, "builds: [{name: arm, system: meson, options: [--cross-file, cross.ini]}]")
+    save(project, "builds: [{name: qnx, system: meson, options: [--cross-file, cross.ini]}]")
     project.unskip("doctor")
     assert project.verdicts("verify") == VERDICTS
 

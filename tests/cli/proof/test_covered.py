@@ -284,7 +284,7 @@ def test_each_side_of_an_entrys_condition(project):
     assert '"one_side"' in project.cleaned("models.cc") and '"both_sides"' not in project.cleaned("models.cc")
 
 
-@pytest.mark.parametrize("tags, unguarded", [(["osprey"], "covered open"), (["osprey", "qnx"], "stale")])
+@pytest.mark.parametrize("tags, unguarded", [(["osprey"], "covered open"), (["osprey", "heron"], "stale")])
 def test_supported_platforms(project, tags, unguarded):
     project.models(
         mended=["unguarded", "guarded"],
@@ -295,8 +295,8 @@ def test_supported_platforms(project, tags, unguarded):
         #endif
         """,
         targets=[{"name": tag, "env": [f"SDK={project.sdk}"], "tags": [tag]} for tag in tags],
-        supported=[["linux", "gcc", "osprey"], ["qnx"]],
+        supported=[["linux", "gcc", "osprey"], ["heron"]],
     )
     found = project.findings("verify")
     assert outcomes(found) == {"unguarded": unguarded, "guarded": "stale"}
-    assert unguarded == "stale" or "`tags: [qnx]`" in found[0]["help"]
+    assert unguarded == "stale" or "`tags: [heron]`" in found[0]["help"]

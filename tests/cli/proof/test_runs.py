@@ -208,7 +208,7 @@ def test_a_suspect_runs_for_its_time(project):
         broken_tests.insert({"plain", "differs"});
         broken_tests.insert({"steady", "flaky"});
         """,
-        policy={"flaky_seconds": 1.5},
+        policy={"flaky_seconds": 1.5, "repeat_seconds": 0},
     )
     found = project.findings("verify")
     assert outcomes(found) == {"plain": "stale", "steady": "stale"}

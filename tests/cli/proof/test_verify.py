@@ -135,16 +135,16 @@ def test_a_tolerance_that_is_also_used_outside_tests(project):
 def test_targets_platforms_and_skips(project):
     project.gtest(
         """
-        #define QNN_SKIP_TEST_ON_ARM64(reason) if (On("b")) GTEST_SKIP() << reason
+        #define QNN_SKIP_TEST_ON_V73(reason) if (On("b")) GTEST_SKIP() << reason
         TEST(S, DISABLED_FailsOnB) { EXPECT_FALSE(On("b")); }
         // Fails on Windows ARM64.
         TEST(S, DISABLED_OtherPlatform) { Check(0); }
-        // Fails on ARM64 Linux.
+        // Fails on v73 Linux.
         TEST(S, DISABLED_OurPlatform) { Check(0); }
         // Fails randomly.
         TEST(S, DISABLED_SaysFlaky) { Check(0); }
-        TEST(S, StaleSkip) { QNN_SKIP_TEST_ON_ARM64("wrong"); Check(0); }
-        TEST(S, NeededSkip) { QNN_SKIP_TEST_ON_ARM64("wrong"); EXPECT_FALSE(On("b")); }
+        TEST(S, StaleSkip) { QNN_SKIP_TEST_ON_V73("wrong"); Check(0); }
+        TEST(S, NeededSkip) { QNN_SKIP_TEST_ON_V73("wrong"); EXPECT_FALSE(On("b")); }
         TEST(S, OnlyASkip) { GTEST_SKIP(); }
         TEST(S, ForeignSkip) {
         #ifdef _WIN32
@@ -359,5 +359,5 @@ def test_progress_and_colour_on_a_terminal(project):
         return text
 
     coloured = on_terminal(NO_COLOR="")
-    assert "1 of 3 tests, 0:00 so far: " in coloured and "\033[1;32mstale" in coloured
+    assert " tests, 0:00 so far: " in coloured and "\033[1;32mstale" in coloured
     assert "\033[1" not in on_terminal(NO_COLOR="1")

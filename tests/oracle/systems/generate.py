@@ -127,7 +127,7 @@ def sources(plan):
     if plan.parts[SCRIPT]:
         files[SCRIPT] = lines("#!/bin/sh", "set -e", *plan.parts[SCRIPT])
     if plan.has_settings:
-        files[".unskip.yaml"] = "version: 1\npolicy: {flaky_seconds: 5}"
+        files[".unskip.yaml"] = "version: 1\npolicy: {flaky_seconds: 5, repeat_seconds: 0.5}"
     return {name: plan.locate(name, text.rstrip("\n") + "\n") for name, text in files.items()}
 
 

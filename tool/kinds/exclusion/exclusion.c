@@ -90,7 +90,6 @@ static void launch_places(const ChangeBuilder *builder)
 {
     Change *change = builder->change;
 
-    change->tests.whole = TRUE;
     change->method.trusts_runner =
         change->cells->len && !hw_suite_lists(((const Cell *)change->cells->pdata[0])->suite);
     EACH (const Cell, cell, change->cells)

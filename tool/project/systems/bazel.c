@@ -14,8 +14,9 @@ static const char *const link_attributes[] = {"deps", "implementation_deps", "ac
 
 static void add_start(const Project *project, const char *command, GPtrArray *words)
 {
-    g_autofree char *base =
-        g_strdup_printf("--output_base=%s/bazel/%s", project->workspace->repo->state, project->build->name);
+    /* Each compilation mode has a directory of its own there. */
+    const Build *owner = project->build->role == BUILD_FOR_CHECK ? project->build->base : project->build;
+    g_autofree char *base = g_strdup_printf("--output_base=%s/bazel/%s", project->workspace->repo->state, owner->name);
 
     hw_add_words(words, system_program(project->system), "--batch", base, command, "--color=no", "--curses=no", NULL);
 }
@@ -205,6 +206,7 @@ static void read_sources(const Project *project, Unit *unit, const Json *rules)
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) labels = strings_new();
 
+    hw_add_list(unit->flags, project->options);
     hw_add_words(labels, unit->goal, NULL);
     EACH (char, label, labels) {
         const Json *rule = json_object_get(rules, label);
@@ -234,6 +236,9 @@ static gboolean drop_incompatible(const Project *project, GPtrArray *tests)
 static gboolean configure(Project *project, G_GNUC_UNUSED const GPtrArray *settings, GError **error)
 {
     g_autoptr(GPtrArray) tests = query_tests(project, error);
+    const char *compiler = g_environ_getenv(project->env, "CC");
+
+    project->compiler = compiler && strstr(compiler, "clang") ? "clang" : "gcc";
 
     if (tests && !tests->len && project->workspace->log->len) {
         g_autofree char *end = workspace_log_end(project->workspace, project->build);
@@ -400,6 +405,22 @@ static void add_build_words(const Project *project, const GPtrArray *goals, GPtr
     hw_add_list(words, goals);
 }
 
+static void add_test_commands(const Project *project, const ProjectCheck *check, const GPtrArray *names,
+                              G_GNUC_UNUSED guint jobs, GPtrArray *commands)
+{
+    g_autoptr(GPtrArray) variables = check_variables(project->workspace, check);
+    GPtrArray *words = strings_new();
+
+    add_configured_start(project, "test", words);
+    EACH (const char, pair, variables)
+        g_ptr_array_add(words, g_strdup_printf("--test_env=%.*s", (int)strcspn(pair, "="), pair));
+    hw_add_words(words, "--keep_going", "--test_output=errors", "--cache_test_results=no", "--", names ? NULL : "//...",
+                 NULL);
+    if (names)
+        hw_add_list(words, names);
+    g_ptr_array_add(commands, words);
+}
+
 const BuildSystem system_bazel = {.name = "bazel",
                                   .title = "Bazel",
                                   .markers =
@@ -409,4 +430,12 @@ const BuildSystem system_bazel = {.name = "bazel",
                                   .yields = TRUE,
                                   .configure = configure,
                                   .list_tests = list_tests,
-                                  .add_build_words = add_build_words};
+                                  .add_build_words = add_build_words,
+                                  .test_title = "bazel test",
+                                  .result_pattern = "^(?<name>\\S*//\\S+) +(?:PASSED|FLAKY|(?<skipped>SKIPPED)|"
+                                                    "(?<failed>FAILED TO BUILD|FAILED|TIMEOUT|NO STATUS|INCOMPLETE))",
+                                  .is_self_contained = TRUE,
+                                  .add_test_commands = add_test_commands,
+                                  .debug_options = (const char *const[]){"--compilation_mode=fastbuild", NULL},
+                                  .release_options = (const char *const[]){"--compilation_mode=opt", NULL},
+                                  .flag_options = (const char *const[]){"--copt=", "--linkopt=", NULL}};

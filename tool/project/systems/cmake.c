@@ -6,7 +6,6 @@
 
 #define API ".cmake/api/v1"
 #define CLIENT "client-unskip"
-#define USER_PRESETS "CMakeUserPresets.json"
 
 typedef struct {
     char *type, *value;
@@ -159,6 +158,19 @@ static void read_platform(Project *project, GTree *cache)
         hw_add_words(project->emulator, *word, NULL);
 }
 
+static void read_compiler(Project *project)
+{
+    g_autofree char *path = last_match(project, "CMakeFiles/*/CMakeCXXCompiler.cmake");
+    g_autofree char *script = NULL;
+
+    if (path)
+        g_file_get_contents(path, &script, NULL, NULL);
+
+    g_autofree char *name = setting_in(script, "CMAKE_CXX_COMPILER_ID");
+
+    project->compiler = g_str_equal(name, "gnu") ? "gcc" : intern(name);
+}
+
 static UnitKind kind_of(const char *type)
 {
     if (g_str_equal(type, "EXECUTABLE"))
@@ -275,6 +287,7 @@ static gboolean read_reply(Project *project, GTree *cache, GError **error)
     project->configuration = g_strdup(answer_text(model, "name"));
     add_switches(project, cache, model);
     read_platform(project, cache);
+    read_compiler(project);
     read_test_roots(project, model);
     return read_units(project, replies, model, error);
 }
@@ -312,7 +325,7 @@ static gboolean read_preset_environment(Project *project, GError **error)
     g_autoptr(GString) answer = g_string_new(NULL);
     Match match;
 
-    hw_add_words(words, "cmake", "--preset", project->preset, "-N", NULL);
+    hw_add_words(words, "cmake", "--preset", project->preset, "-N", "--log-level=VERBOSE", NULL);
     if (!project_run(project, "reading the preset of", words, answer, error))
         return FALSE;
 
@@ -388,4 +401,12 @@ const BuildSystem system_cmake = {.name = "cmake",
                                   .has_presets = TRUE,
                                   .configure = configure,
                                   .list_tests = ctest_list_tests,
-                                  .add_build_words = add_build_words};
+                                  .add_build_words = add_build_words,
+                                  .test_title = "ctest",
+                                  .result_pattern = HW_CTEST_RESULT,
+                                  .takes_jobs = TRUE,
+                                  .add_test_commands = ctest_add_test_commands,
+                                  .add_test_presets = cmake_add_test_presets,
+                                  .add_trial_words = ctest_add_trial_words,
+                                  .debug_options = (const char *const[]){"-DCMAKE_BUILD_TYPE=Debug", NULL},
+                                  .release_options = (const char *const[]){"-DCMAKE_BUILD_TYPE=Release", NULL}};

@@ -129,10 +129,7 @@ static void read_test(const Project *project, Listing *listing, const Json *test
     launch->timeout = json_number_value(property(test, "TIMEOUT"));
     launch->last_resort = disabled || is_step;
     launch->foreign = json_is_true(property(test, "WILL_FAIL")) || is_file_command(launch->words);
-    launch->excluded = (disabled || json_is_true(property(test, "WILL_FAIL"))) && launch->words->len &&
-                       !property(test, "FAIL_REGULAR_EXPRESSION") && !property(test, "SKIP_REGULAR_EXPRESSION") &&
-                       json_array_size(property(test, "PASS_REGULAR_EXPRESSION")) <= 1;
-    launch->passes = g_strdup(json_string_value(json_array_get(property(test, "PASS_REGULAR_EXPRESSION"), 0)));
+    launch->excluded = (disabled || json_is_true(property(test, "WILL_FAIL"))) && launch->words->len;
     if (is_step && !disabled && launch->words->len)
         g_array_append_val(listing->steps, index);
 }
@@ -195,21 +192,48 @@ static void add_steps(const Listing *listing, const GPtrArray *fixtures, const c
     }
 }
 
-static Json *ask(const Project *project, GError **error)
+static void add_dependencies(const Listing *listing, GHashTable *positions, Launch *launch, guint position)
 {
-    g_autofree char *directory = g_build_filename(project->workspace->directories.scratch, ".ctest", NULL);
+    EACH_JSON (name, property(json_array_get(listing->tests, position), "DEPENDS")) {
+        const guint other = GPOINTER_TO_UINT(g_hash_table_lookup(positions, json_string_value(name)));
+
+        if (!other || g_ptr_array_find(launch->after, listing->launches->pdata[other - 1], NULL))
+            continue;
+        g_ptr_array_add(launch->after, listing->launches->pdata[other - 1]);
+        add_dependencies(listing, positions, launch, other - 1);
+    }
+}
+
+/* Makes a directory from which CTest runs the project's tests. Its file has `before` and `after` around them. */
+static char *write_entry(const Project *project, const char *name, const char *before, const char *after,
+                         GError **error)
+{
+    g_autofree char *directory = g_build_filename(project->workspace->directories.scratch, ".ctest", name, NULL);
     g_autofree char *file = g_build_filename(directory, "CTestTestfile.cmake", NULL);
-    g_autoptr(GPtrArray) words = strings_new();
-    g_autoptr(GString) answer = g_string_new(NULL);
-    g_autoptr(GString) script = g_string_new(PREFIXING_FILE);
+    g_autoptr(GString) script = g_string_new(before);
 
     EACH (const char, root, project->test_roots)
         g_string_append_printf(script, "subdirs([====[%s]====])\n", root);
-    hw_add_words(words, "ctest", "--show-only=json-v1", NULL);
+    g_string_append(script, after);
+    g_mkdir_with_parents(directory, 0777);
+    return g_file_set_contents(file, script->str, -1, error) ? g_steal_pointer(&directory) : NULL;
+}
+
+static void add_configuration(const Project *project, GPtrArray *words)
+{
     if (*project->configuration)
         hw_add_words(words, "-C", project->configuration, NULL);
-    g_mkdir_with_parents(directory, 0777);
-    if (!g_file_set_contents_full(file, script->str, -1, G_FILE_SET_CONTENTS_NONE, 0666, error) ||
+}
+
+static Json *ask(const Project *project, GError **error)
+{
+    g_autofree char *directory = write_entry(project, "listing", PREFIXING_FILE, "", error);
+    g_autoptr(GPtrArray) words = strings_new();
+    g_autoptr(GString) answer = g_string_new(NULL);
+
+    hw_add_words(words, "ctest", "--show-only=json-v1", NULL);
+    add_configuration(project, words);
+    if (!directory ||
         !project_run_step(
             project,
             &(BuildStep){.doing = "listing the tests of", .words = words, .directory = directory, .answer = answer},
@@ -224,6 +248,7 @@ static Json *ask(const Project *project, GError **error)
 GPtrArray *ctest_list_tests(Project *project, G_GNUC_UNUSED gboolean built, GError **error)
 {
     g_autoptr(Json) root = ask(project, error);
+    g_autoptr(GHashTable) positions = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(guint));
 
     if (!root)
@@ -232,11 +257,67 @@ GPtrArray *ctest_list_tests(Project *project, G_GNUC_UNUSED gboolean built, GErr
     Listing listing = {json_object_get(root, "tests"), launches_new(), steps};
     EACH_JSON (test, listing.tests)
         read_test(project, &listing, test);
+    EACH (Launch, launch, listing.launches)
+        g_hash_table_insert(positions, launch->name, GUINT_TO_POINTER(launch_index + 1));
     EACH (Launch, launch, listing.launches) {
         g_autoptr(GPtrArray) fixtures = fixtures_of(&listing, json_array_get(listing.tests, launch_index));
 
+        add_dependencies(&listing, positions, launch, launch_index);
         add_steps(&listing, fixtures, "FIXTURES_SETUP", launch->set_up);
         add_steps(&listing, fixtures, "FIXTURES_CLEANUP", launch->clean_up);
     }
     return listing.launches;
+}
+
+/* Adds the option that chooses names from `first` on, as many as CTest's expressions hold, and gives the next. */
+static guint add_choice(const GPtrArray *names, guint first, GPtrArray *words)
+{
+    enum { LONGEST_EXPRESSION = 12000 };
+    g_autoptr(GString) expression = g_string_new(NULL);
+
+    for (; first < names->len && expression->len < LONGEST_EXPRESSION; first++) {
+        g_autofree char *name = text_escape(names->pdata[first], "\\^$.|?*+()[]");
+
+        g_string_append_printf(expression, "%s%s", expression->len ? "|" : "^(", name);
+    }
+    hw_add_words(words, "-R", g_string_append(expression, ")$")->str, NULL);
+    return first;
+}
+
+char *ctest_add_trial_words(const Project *project, const Launch *launch, GPtrArray *words)
+{
+    g_autoptr(GPtrArray) names = strings_new();
+    g_autofree char *program = g_find_program_in_path("ctest");
+
+    hw_add_words(names, launch->name, NULL);
+    EACH (const Launch, other, launch->after)
+        hw_add_words(names, other->name, NULL);
+    hw_add_words(words, program ? program : "ctest", "--output-on-failure", "-j", "1", NULL);
+    add_configuration(project, words);
+    add_choice(names, 0, words);
+    return write_entry(
+        project, text_digest(interned("%s %s", project->build->name, launch->name)), "",
+        interned("set_tests_properties([====[%s]====] PROPERTIES DISABLED FALSE WILL_FAIL FALSE)\n", launch->name),
+        NULL);
+}
+
+void ctest_add_test_commands(const Project *project, const ProjectCheck *check, const GPtrArray *names, guint jobs,
+                             GPtrArray *commands)
+{
+    EACH (const char, root, project->test_roots) {
+        guint next = 0;
+
+        do {
+            GPtrArray *words = strings_new();
+
+            if (check->test_preset)
+                hw_add_words(words, "ctest", "--preset", check->test_preset, "--test-dir", root, NULL);
+            else
+                hw_add_words(words, "cmake", "-E", "chdir", root, "ctest", NULL);
+            hw_add_words(words, "--output-on-failure", "--no-tests=ignore", "-j", interned("%u", jobs), NULL);
+            add_configuration(project, words);
+            next = names ? add_choice(names, next, words) : 0;
+            g_ptr_array_add(commands, words);
+        } while (names && next < names->len);
+    }
 }

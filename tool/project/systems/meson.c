@@ -177,6 +177,10 @@ static gboolean configure(Project *project, const GPtrArray *settings, GError **
     EACH_JSON (option, options)
         read_option(project, option);
     read_cross_files(project);
+
+    g_autoptr(Json) compilers = introspect(project, "compilers", NULL);
+
+    project->compiler = intern(answer_text(json_object_get(json_object_get(compilers, "host"), "cpp"), "id"));
     return options && read_links(project, error);
 }
 
@@ -228,12 +232,31 @@ static void add_build_words(const Project *project, const GPtrArray *goals, GPtr
     hw_add_list(words, goals);
 }
 
-const BuildSystem system_meson = {.name = "meson",
-                                  .title = "Meson",
-                                  .markers = (const char *const[]){"meson.build", NULL},
-                                  .programs = (const char *const[]){"meson", NULL},
-                                  .memory = (const char *const[]){CORE_DATA, COMMAND_LINE, NULL},
-                                  .example_option = "-DNAME=VALUE",
-                                  .configure = configure,
-                                  .list_tests = list_tests,
-                                  .add_build_words = add_build_words};
+static void add_test_commands(const Project *project, G_GNUC_UNUSED const ProjectCheck *check, const GPtrArray *names,
+                              G_GNUC_UNUSED guint jobs, GPtrArray *commands)
+{
+    GPtrArray *words = strings_new();
+
+    hw_add_words(words, "meson", "test", "-C", project->directory, "--no-rebuild", "--print-errorlogs", NULL);
+    /* A colon would be taken for the end of a project's name. */
+    for (guint i = 0; names && i < names->len; i++)
+        g_ptr_array_add(words, g_strconcat(":", names->pdata[i], NULL));
+    g_ptr_array_add(commands, words);
+}
+
+const BuildSystem system_meson = {
+    .name = "meson",
+    .title = "Meson",
+    .markers = (const char *const[]){"meson.build", NULL},
+    .programs = (const char *const[]){"meson", NULL},
+    .memory = (const char *const[]){CORE_DATA, COMMAND_LINE, NULL},
+    .example_option = "-DNAME=VALUE",
+    .configure = configure,
+    .list_tests = list_tests,
+    .add_build_words = add_build_words,
+    .test_title = "meson test",
+    .result_pattern = "^ *\\d+/\\d+ (?<name>.+?) +(?:OK|EXPECTEDFAIL|(?<skipped>SKIP|IGNORED)|"
+                      "(?<failed>FAIL|TIMEOUT|ERROR|UNEXPECTEDPASS|INTERRUPT)) +\\d+\\.\\d+s",
+    .add_test_commands = add_test_commands,
+    .debug_options = (const char *const[]){"-Dbuildtype=debug", "-Db_ndebug=false", NULL},
+    .release_options = (const char *const[]){"-Dbuildtype=release", "-Db_ndebug=true", NULL}};

@@ -109,7 +109,7 @@ gboolean batch_hold_up(const Executor *executor, const GPtrArray *jobs)
 {
     const Job *next = jobs->len ? jobs->pdata[0] : NULL;
 
-    if (next && next->purpose != PURPOSE_BUILD && next->purpose != PURPOSE_REWRITE)
+    if (next && next->purpose != PURPOSE_BUILD && next->purpose != PURPOSE_REWRITE && next->purpose != PURPOSE_CHECK)
         return FALSE;
     EACH (Task, task, executor->batch->queue)
         task->can_wait = FALSE;

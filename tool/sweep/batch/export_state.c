@@ -116,7 +116,7 @@ static void restore_observations(const json_t *all, Executor *executor)
         Observation *observation = observation_from_json(json_array_get(all, i));
 
         observation->origin = (ResultOrigin)json_integer_value(json_object_get(json_array_get(all, i), "origin"));
-        executor->degraded |= observation->failure && observation->job->cell;
+
         record_add(executor->record, observation);
     }
 }

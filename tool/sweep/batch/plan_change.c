@@ -25,7 +25,7 @@ gboolean plan_change_covers(const Cell *cell, const Change *change)
     const Method *method = &change->method;
     const Ladder ladder = ladder_for_need(method);
 
-    if (!change->finding || change->tests.whole || method_loosens(method))
+    if (!change->finding || method_loosens(method))
         return FALSE;
     if (change_has_value(change))
         return ladder_rung_over(ladder, method->number) - ladder_rung_under(ladder, method->floor) <= MOST_RUNGS;
@@ -186,13 +186,11 @@ static void require_pass(const Steps *steps, const char *step)
 /* Repeats the chosen value, at which the tests have `passes` already. */
 static void repeat(const Steps *steps, guint passes, const char *label)
 {
-    const Config *config = steps->executor->input->config;
-    const gboolean suspect = change_may_be_flaky(steps->task->change);
+    const Repeats repeats = repeats_for(steps->executor->input->config, change_may_be_flaky(steps->task->change));
 
-    steps_add(steps, label, NEXT, "rounds", "trial", LETTER_TRIAL, CHOSEN,
-              steps_number((gint64)least_passes(config, suspect) - passes),
-              steps_number(suspect && config->flaky_seconds > 0 ? SUSPECT_PASSES - passes : 0),
-              steps_hundredths(config->flaky_seconds), NULL);
+    steps_add(steps, label, NEXT, "rounds", "trial", LETTER_TRIAL, CHOSEN, steps_number((gint64)repeats.least - passes),
+              steps_number(repeats.most > repeats.least ? repeats.most - passes : 0), steps_hundredths(repeats.seconds),
+              NULL);
     steps_add(steps, END, END, "blame", NULL);
     steps_label(steps, label);
 }

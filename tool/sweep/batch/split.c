@@ -33,9 +33,9 @@ static double finding_seconds(const Executor *executor, const Task *task, double
     const double round = run * MAX(1, tests->len);
     const guint others = RUNS_BESIDE_REPEATS + (change_has_value(change) ? RUNS_OF_A_SEARCH : 0);
 
-    if (change_may_be_flaky(change))
-        return round * others + MAX(config->flaky_seconds, round * least_passes(config, TRUE));
-    return round * (others + config->repeats);
+    const Repeats repeats = repeats_for(config, change_may_be_flaky(change));
+
+    return round * others + CLAMP(repeats.seconds, round * repeats.least, round * repeats.most);
 }
 
 static double seconds_for(const Executor *executor, const Task *task, double run)

@@ -1,6 +1,8 @@
 /* Builds a job's tree in every configuration that some change needs, and reads the compiler's errors. */
 #include "tool/git/diff.h"
+#include "tool/project/build_step.h"
 #include "tool/project/leftovers.h"
+#include "tool/scan/scan.h"
 #include "tool/sweep/execute/execute.h"
 #include <string.h>
 
@@ -52,17 +54,19 @@ static const char *purpose_text(const Job *job)
     return job->cleaned ? "with the cleanup" : "with probes";
 }
 
-/* A linker names no line, so its first complaint has to do. */
-static const char *first_complaint(const char *log)
+/* Whether a compiler has failed without a word on any file that has probes. A patch's probe lands in another file. */
+static gboolean is_error_elsewhere(const char *log, GHashTable *overlay, const Observation *observation)
 {
-    Match match;
+    g_autoptr(GList) paths = g_hash_table_get_keys(overlay);
 
-    if (!pattern_find(PATTERN("(?im)^(?<line>.*\\b(?:error|undefined)\\b.*)"), log, strlen(log), 0, &match))
-        return "the build failed";
+    for (const GList *path = paths; path; path = path->next) {
+        g_autofree char *name = g_path_get_basename(path->data);
 
-    g_autofree char *line = match_text(&match, "line");
-    g_autofree char *shown = text_line(line, LONGEST_ERROR);
-    return intern(shown);
+        if (!scan_is_cxx(name) || strstr(log, interned("%s:", name)) || strstr(log, interned("%s(", name)))
+            return FALSE;
+    }
+    return observation->ending && !observation->job->cleaned && !strstr(log, "unskip_probe") &&
+           !strstr(log, "/probes-");
 }
 
 /* Tells whether the build worked. */
@@ -75,7 +79,8 @@ static gboolean read_log(const GString *log, const char *failure, GHashTable *ov
     /* A build may swallow its error. */
     if (!failure && !observation->remarks->len)
         return TRUE;
-    observation->ending = observation->ending ? observation->ending : first_complaint(text);
+    observation->abrupt = build_log_blames_machine(text) || is_error_elsewhere(text, overlay, observation);
+    observation->ending = observation->ending ? observation->ending : build_log_first_complaint(text);
     observation->failure = failure ? intern(failure) : observation->ending;
     return FALSE;
 }
@@ -89,13 +94,21 @@ static gboolean run_builds(const Executor *executor, GHashTable *overlay, const 
     EACH (const Build, build, builds) {
         g_autoptr(GError) failure = NULL;
 
+        /* A condition is tried, and not confirmed. */
+        if (build->role == BUILD_FOR_CONDITION && (observation->job->cleaned || observation->job->isolates))
+            continue;
         workspace_build_once(workspace, executor->input->config, build,
                              interned("%s %s", executor->stamp, observation->job->key), purpose_text(observation->job),
                              &failure);
         if (hw_interrupted() || (failure && failure->domain == G_FILE_ERROR))
             return fail(error, STATUS_OUTSIDE_FAILED, "%s", failure ? failure->message : "interrupted");
-        if (!read_log(workspace->log, failure ? failure->message : NULL, overlay, edits, observation))
+        if (build->role == BUILD_FOR_CONDITION) {
+            if (failure)
+                diagnose("warning: the build %s failed: %s", build->name,
+                         build_log_first_complaint(workspace->log->str));
+        } else if (!read_log(workspace->log, failure ? failure->message : NULL, overlay, edits, observation)) {
             break;
+        }
     }
     return TRUE;
 }

@@ -17,6 +17,7 @@ Executor *executor_new(const SweepInput *input, const Probes *probes, Workspace 
                            .lab = hw_lab_new(input->config->targets, input->config->suites, &workspace->directories),
                            .batch = batch_new(),
                            .tree = intern(git_oid_tostr_s(git_tree_id(tree))),
+                           .rounds = g_hash_table_new(NULL, NULL),
                            .keys = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     return executor;
 }
@@ -26,6 +27,7 @@ void executor_free(Executor *executor)
     hw_lab_free(executor->lab);
     batch_free(executor->batch);
     g_ptr_array_unref(executor->edits);
+    g_hash_table_unref(executor->rounds);
     g_hash_table_unref(executor->keys);
     g_clear_pointer(&executor->spellers, g_array_unref);
     g_free(executor);
@@ -51,7 +53,10 @@ static void run(Executor *executor, const GPtrArray *jobs)
     if (!runs->len)
         return;
 
-    const gboolean one_by_one = job_starts_clean(runs->pdata[0]) && executor_clear_leftovers(executor);
+    if (job_starts_clean(runs->pdata[0]))
+        executor_clear_leftovers(executor);
+
+    const gboolean one_by_one = job_starts_clean(runs->pdata[0]) && executor->leaves_files;
     /* Trials that came with such a run would go one by one too. Asked for again, they share the devices. */
     while (one_by_one && !job_starts_clean(runs->pdata[runs->len - 1]))
         g_ptr_array_set_size(runs, (int)runs->len - 1);
@@ -70,6 +75,12 @@ gboolean execute(Executor *executor, const GPtrArray *jobs, GError **error)
         executor_add(executor, observation);
         if (observation->stamp && !observation->failure)
             batch_expect_builds(executor, first);
+    } else if (first->purpose == PURPOSE_CHECK) {
+        Observation *observation = check_run(executor, first, error);
+
+        if (!observation)
+            return FALSE;
+        executor_add(executor, observation);
     } else if (first->purpose == PURPOSE_REWRITE) {
         rewrite(executor, first);
     } else {

@@ -29,8 +29,7 @@ typedef struct {
     Ledger *ledger;
     Record *record;
 
-    GPtrArray *edits;  /* FileEdit, of the latest rewrite */
-    gboolean degraded; /* a target failed */
+    GPtrArray *edits; /* FileEdit, of the latest rewrite */
 
     /* Private. */
     HwLab *lab;
@@ -39,6 +38,7 @@ typedef struct {
     const char *tree, *stamp;
     const char *phase;     /* that the user was last told of */
     GHashTable *keys;      /* cell -> CellKeys */
+    GHashTable *rounds;    /* a job's digest -> how often it has run */
     GArray *spellers;      /* NewFile: those that may spell a disabled name; made on demand */
     gboolean leaves_files; /* some test has left a file behind */
 } Executor;
@@ -50,6 +50,8 @@ void executor_free(Executor *executor);
 /* Fails only if the sweep cannot go on. A build or a target that fails is an observation. */
 gboolean execute(Executor *executor, const GPtrArray *jobs, GError **error);
 
+/* Whether a target has failed. It tells the user of those that it has kept quiet about. */
+gboolean executor_conclude(const Executor *executor);
 /* NULL for a cell that has not answered. */
 const CellKeys *executor_keys(const Executor *executor, const char *cell);
 
@@ -68,6 +70,9 @@ gboolean build_again(Executor *executor, GError **error);
 GHashTable *build_overlay(Executor *executor, const Job *job);
 Observation *build_reported(Executor *executor, Job *job, const GString *log, const char *failure);
 
+/* check.c */
+Observation *check_run(Executor *executor, Job *job, GError **error);
+
 /* survey.c */
 void survey_recall(Executor *executor, const Cell *cell, const char *sdk);
 void survey_cells(Executor *executor, const GPtrArray *jobs);
@@ -81,4 +86,5 @@ Observation *observe_end(const HwJob *process, const char *stamp);
 
 /* executor.c: records an observation, and tells the user of a target that failed. */
 void executor_add(Executor *executor, Observation *observation);
-gboolean executor_clear_leftovers(Executor *executor);
+/* Gives a tracked file that a test had written to, or NULL. */
+const char *executor_clear_leftovers(Executor *executor);

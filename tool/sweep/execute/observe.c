@@ -45,6 +45,7 @@ HwJob *observe_begin(const Executor *executor, Job *job, HwJobKind kind)
         g_ptr_array_add(process->tests, g_strdup(test));
     process->with_disabled = job->with_disabled;
     process->same_inputs = job->same_inputs;
+    process->keeps_choice = kind == HW_JOB_LIST && job->whole;
     process->listing = kind != HW_JOB_LIST && hw_suite_lists(cell->suite)
                            ? listing_for(record_cell(executor->record, job->cell), job)
                            : NULL;

@@ -66,7 +66,7 @@ void survey_cells(Executor *executor, const GPtrArray *jobs)
     EACH (Job, job, jobs) {
         const Cell *cell = sweep_input_cell(executor->input, job->cell);
 
-        if (!g_hash_table_contains(identities, cell->target))
+        if (!g_hash_table_contains(identities, cell->target) && !job->whole)
             ask_identity(executor, cell, identities);
         if (hw_suite_lists(cell->suite) && !job->cleaned)
             hw_lab_submit(executor->lab, observe_begin(executor, job, HW_JOB_LIST));
@@ -85,11 +85,18 @@ void survey_cells(Executor *executor, const GPtrArray *jobs)
         Observation *observation =
             g_hash_table_contains(listings, job) ? g_hash_table_lookup(listings, job) : observation_new(job);
 
+        /* A filter that takes nothing may fail the listing. */
+        if (job->whole) {
+            observation->failure = NULL;
+            observation->reached = FALSE;
+            executor_add(executor, observation);
+            continue;
+        }
         observation->sdk = identity->sdk;
         observation->failure = identity->failure ? identity->failure : observation->failure;
         observation->reached &= !identity->failure;
         executor_add(executor, observation);
-        if (!observation->failure && !job->cleaned)
+        if ((!observation->failure || observation->reached) && !job->cleaned)
             survey_recall(executor, cell, identity->sdk);
     }
 }

@@ -38,6 +38,19 @@ static Job *first_look(const Cell *cell, const CellRecord *record)
     return job;
 }
 
+/* Its tests are listed under the names that they would get. */
+static Job *selection_of(const Review *review, const Cell *cell)
+{
+    Job *job = job_new(PURPOSE_SURVEY, cell->name);
+
+    job->whole = TRUE;
+    EACH (const Change, change, review->input->changes)
+        if (g_ptr_array_find(change->cells, cell, NULL))
+            EACH (const char, rename, change->method.renames)
+                interned_add(job->settings, rename);
+    return job;
+}
+
 /* The surveys, and then the whole programs as they stand, that changes wait for. */
 static void add_first_looks(const Review *review, GPtrArray *jobs)
 {
@@ -48,8 +61,12 @@ static void add_first_looks(const Review *review, GPtrArray *jobs)
             const CellRecord *record = state->record;
             const gboolean lacks_run = scope_lacks_whole_run(assessment, state);
 
-            if (!record->failure && (!record->surveyed || lacks_run) && g_hash_table_add(asked, (gpointer)state->cell))
-                g_ptr_array_add(jobs, first_look(state->cell, record));
+            const gboolean lacks_selection = record->surveyed && scope_lacks_selection(assessment, state);
+
+            if (!record->failure && (!record->surveyed || lacks_run || lacks_selection) &&
+                g_hash_table_add(asked, (gpointer)state->cell))
+                g_ptr_array_add(jobs,
+                                lacks_selection ? selection_of(review, state->cell) : first_look(state->cell, record));
         }
     }
 }
@@ -84,26 +101,39 @@ static GPtrArray *copy_of(const GPtrArray *jobs)
     return copy;
 }
 
+/* Whether there is a probe build, and it has no member that it has to go without. */
+static gboolean is_probed(const Review *review)
+{
+    const Observation *probed = review->record->probed;
+
+    for (guint i = 0; probed && i < probed->job->members->len; i++)
+        if (g_hash_table_contains(review->unprobed, g_array_index(probed->job->members, Member, i).change))
+            return FALSE;
+    return probed != NULL;
+}
+
 GPtrArray *plan(const Review *review)
 {
     const Record *record = review->record;
+    const gboolean probed = is_probed(review);
 
     if (review->fatal || review->isolating->len)
         return copy_of(review->isolating);
 
-    g_autoptr(Job) build = record->probed ? job_ref(record->probed->job) : probe_build(review);
+    g_autoptr(Job) build = probed ? job_ref(record->probed->job) : probe_build(review);
     GPtrArray *jobs = jobs_new();
-    if (record->probed)
+
+    if (probed)
         add_first_looks(review, jobs);
-    if (record->probed && !jobs->len)
+    if (probed && !jobs->len)
         add_requests(review, jobs);
-    if (record->probed && !jobs->len) {
+    if (probed && !jobs->len) {
         g_autoptr(GArray) cleanup = judge_pick(review);
 
         g_ptr_array_unref(jobs);
         return confirm_jobs(review, cleanup);
     }
-    if (build && (!record->probed || record->built->job->key != build->key)) {
+    if (build && (!probed || record->in_place != build->key)) {
         g_ptr_array_set_size(jobs, 0);
         g_ptr_array_add(jobs, g_steal_pointer(&build));
     }

@@ -2,7 +2,7 @@
 #pragma once
 #include "tool/sweep/proof/review.h"
 
-/* Jobs that can be done at the same time; a build or a rewrite comes alone. None when the sweep is done. */
+/* Jobs that can be done at the same time; a build, a rewrite or a check comes alone. None when the sweep is done. */
 GPtrArray *plan(const Review *review);
 
 /* The rest is private to tool/sweep. */

@@ -39,10 +39,14 @@ static void weigh_other_failures(Assessment *assessment, TargetState *state)
         return;
     if (recalled && recalled->kind == REMARK_FLAKY)
         call_flaky(assessment, state, interned("in an earlier sweep of this tree: %s", recalled->text));
+    else if (recalled && recalled->kind == REMARK_WROTE)
+        doubt_on(assessment, state, OBLIGATION_ALONE,
+                 interned("its test writes to the tracked file %s", recalled->text),
+                 "let it write elsewhere; if it is there to update that file, mark it `// unskip: keep <reason>`");
     else if (recalled)
         doubt_on(assessment, state, OBLIGATION_REPEATED,
                  interned("a failure of this tree is on record: %s", recalled->text), HELP_ON_RECORD);
-    state->evidence.lasting = FALSE;
+    state->evidence.lasting = recalled && recalled->kind == REMARK_WROTE;
     EACH (const Attempt, attempt, lists_get(state->record->attempts, id)) {
         const SharedFailure *shared_failure = attempt->value && *attempt->value == '-' ? NULL : unexplained_in(attempt);
         const char *settled = settled_failure_in(assessment, state, attempt);

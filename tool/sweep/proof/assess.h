@@ -45,6 +45,10 @@ gboolean coverage_is_on(const Assessment *assessment, const TargetState *state, 
 /* Whether the change waits for the cell's whole program to run as it stands. */
 gboolean scope_lacks_whole_run(const Assessment *assessment, const TargetState *state);
 
+/* Likewise, to list what its own filter takes. That matters where a program is started in several ways. */
+gboolean scope_lacks_selection(const Assessment *assessment, const TargetState *state);
+/* Whether only other ways of starting the state's program would run this test. */
+gboolean scope_leaves_to_others(const Assessment *assessment, const TargetState *state, const char *test);
 Aim switch_aim(const Change *change);
 
 /* Why passes with these labels checked nothing, or NULL. Helpers are asked about only with `with_helpers`. */

@@ -30,7 +30,7 @@ const Observation *review_isolate(Review *review, Job *job)
 
     job->isolates = TRUE;
     EACH (const Job, asked, review->isolating)
-        if (!observation && (asked->key == job->key || job->purpose == PURPOSE_BUILD)) {
+        if (!observation && (asked->key == job->key || !job->cell || !asked->cell)) {
             job_unref(job);
             return NULL;
         }
@@ -39,6 +39,22 @@ const Observation *review_isolate(Review *review, Job *job)
     else
         g_ptr_array_add(review->isolating, job);
     return observation;
+}
+
+const Observation *review_isolate_on(Review *review, Job *build, Job *run)
+{
+    g_autoptr(Job) own_build = build;
+    const Observation *built = record_find(review->record, build->key);
+
+    if (record_find(review->record, run->key) || review->record->in_place == build->key)
+        return review_isolate(review, run);
+    job_unref(run);
+    if (built && built->failure)
+        return built;
+    build->isolates = TRUE;
+    if (!review->isolating->len)
+        g_ptr_array_add(review->isolating, g_steal_pointer(&own_build));
+    return NULL;
 }
 
 int review_bisect(guint count, int (*is_bad)(guint step, gpointer data), gpointer data)

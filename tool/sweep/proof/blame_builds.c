@@ -98,6 +98,10 @@ static int fails_with(guint count, gpointer data)
     job->key = interned("%s/%u/%u", root->key, isolation->index, count);
 
     const Observation *step = review_isolate(isolation->review, job);
+    if (step && step->abrupt) {
+        isolation->review->fatal = step->failure;
+        return -1;
+    }
     return step ? step->failure && (!isolation->error || first_error(step, isolation->error->subject)) : -1;
 }
 
@@ -128,6 +132,8 @@ static void search_members(Review *review, const Observation *failed, guint inde
     const int count = give_up ? 0 : review_bisect(suspects->len, fails_with, &isolation);
     /* A failure that names no file may have been chance. */
     if (count < 0 || (count > 0 && !isolation.error && fails_with((guint)count, &isolation) <= 0))
+        return;
+    if (!count && failed->job->cleaned && !builds_as_it_stands(review))
         return;
     if (!count && isolation.error)
         interned_add(review->plain, isolation.error->subject);
@@ -162,6 +168,10 @@ void blame_builds(Review *review)
                                                "remove it by hand"}});
         if (job->purpose != PURPOSE_BUILD)
             continue;
+        if (observation->abrupt) {
+            review->fatal = observation->failure;
+            return;
+        }
         if (!observation->failure && observation->ending && job->cleaned)
             blame_unstamped(review, observation);
         if (observation->failure && !blame_by_lines(review, observation) && !blame_files(review, observation))

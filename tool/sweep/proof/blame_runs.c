@@ -137,6 +137,7 @@ static int recurs_with(guint count, gpointer data)
     job->key = interned("%s/%u/%u", root->key, isolation->index, count);
     job->cleaned = root->cleaned;
     job->whole = TRUE;
+    job->times = root->times;
     g_ptr_array_extend(job->settings, root->settings, NULL, NULL);
     g_ptr_array_extend(job->tests, root->tests, NULL, NULL);
     for (guint i = count; i < isolation->switched->len; i++)
@@ -159,6 +160,18 @@ static int recurs_with(guint count, gpointer data)
     return 0;
 }
 
+/* Whether the test has also passed in a run of this build. */
+static gboolean comes_and_goes(const Isolation *isolation, const char *name)
+{
+    EACH (const Observation, run, isolation->review->record->observations)
+        if (run->job->purpose == PURPOSE_TOGETHER && run->job->cell == isolation->run->job->cell &&
+            run->stamp == isolation->run->stamp)
+            EACH_IN (const TestResult, result, run->results)
+                if (result->name == name && result->outcome == OUTCOME_PASSED)
+                    return TRUE;
+    return FALSE;
+}
+
 static void follow(Isolation *isolation, const Regression *regression)
 {
     isolation->regression = regression;
@@ -168,22 +181,27 @@ static void follow(Isolation *isolation, const Regression *regression)
         return;
 
     const int again = recurs_with(isolation->switched->len, isolation);
-    if (again == 0 && !regression->known &&
-        blame_owners(isolation, isolation->switched, regression, TRUE) +
-                blame_owners(isolation, isolation->valued, regression, TRUE) ==
-            0) {
+    if (again == 0 && !regression->known) {
         const char *detail = interned("%s; it did not do so again, so anybody may be to blame", regression->detail);
 
-        blame_all(isolation, isolation->switched, detail);
-        blame_all(isolation, isolation->valued, detail);
+        blame_owners(isolation, isolation->switched, regression, TRUE);
+        blame_owners(isolation, isolation->valued, regression, TRUE);
+        /* Another's test that comes and goes is excused, but a process has no such owner. */
+        if (!regression->name) {
+            blame_all(isolation, isolation->switched, detail);
+            blame_all(isolation, isolation->valued, detail);
+        }
     }
     if (again <= 0 || blame_owners(isolation, isolation->switched, regression, FALSE))
         return;
 
-    const int count = review_bisect(isolation->switched->len, recurs_with, isolation);
+    /* Without any of their tests first, since one that fails by chance would mislead the search. */
+    const int without = recurs_with(0, isolation);
+    const int count = without ? MIN(without, 0) : review_bisect(isolation->switched->len, recurs_with, isolation);
     if (count > 0)
         blame_change(isolation, isolation->switched->pdata[count - 1], regression->detail, FALSE);
-    if (count != 0 || blame_owners(isolation, isolation->valued, regression, FALSE))
+    if (count != 0 || blame_owners(isolation, isolation->valued, regression, FALSE) ||
+        comes_and_goes(isolation, regression->name))
         return;
     blame_all(isolation, isolation->valued->len ? isolation->valued : isolation->switched, regression->detail);
     EACH_IN (const Member, member, isolation->run->job->members)
@@ -239,7 +257,7 @@ static gboolean check_stamp(const Isolation *isolation)
         const Change *change = sweep_input_change(isolation->review->input, trial->change);
 
         /* An edit of a build file leaves no stamp. */
-        expected |= change->scope.compiled && !change->finding->source_file;
+        expected |= change->scope.compiled && !(change->finding && change->finding->source_file);
     }
     if (!foreign && (!expected || interned_in(run->labels, own)))
         return TRUE;

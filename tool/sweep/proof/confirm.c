@@ -3,6 +3,7 @@
 #include "hw/batch.h"
 #include "tool/frameworks/framework.h"
 #include "tool/model/labels.h"
+#include "tool/sweep/proof/green.h"
 #include <string.h>
 
 /* The state of a member that is removed, tightened or narrowed, if the cell answers for it. */
@@ -74,6 +75,16 @@ static gsize add_member(const Review *review, Job *job, const Member *member, co
     return bytes;
 }
 
+/* A program may choose another order each time, in which one of the members harms another test. */
+static guint times_for(const Review *review, const Cell *cell)
+{
+    enum { MOST_RUNS = 20 };
+    const Observation *whole = record_cell(review->record, cell->name)->whole;
+    const double affordable = whole ? review->input->config->repeat_seconds / MAX(whole->seconds, 1e-3) : 1;
+
+    return hw_target_is_batch(cell->target) ? 1 : (guint)CLAMP(affordable, 1, MOST_RUNS);
+}
+
 /* One run, unless the settings of all members do not fit into one command. */
 static GPtrArray *whole_runs(const Review *review, const GArray *cleanup, const Cell *cell, const char *key)
 {
@@ -90,6 +101,7 @@ static GPtrArray *whole_runs(const Review *review, const GArray *cleanup, const 
 
             bytes += state ? add_member(review, job, member, state, renames) : 0;
         }
+        job->times = times_for(review, cell);
         g_ptr_array_extend(job->tests, record->died_in, NULL, NULL);
         if (renames->len)
             leave_out_namesakes(job, cell, record, renames);
@@ -133,8 +145,9 @@ static void ask_for_runs(const Review *review, GPtrArray *asked, const GArray *c
                          const char *key)
 {
     const CellRecord *record = record_cell(review->record, cell->name);
-    g_autoptr(GPtrArray) jobs =
-        record->surveyed && !record->failure ? whole_runs(review, cleanup, cell, key) : jobs_new();
+    g_autoptr(GPtrArray) jobs = record->surveyed && !record->failure && !cell->target->condition
+                                    ? whole_runs(review, cleanup, cell, key)
+                                    : jobs_new();
 
     EACH (Job, job, jobs) {
         const gboolean lacks_whole = record->whole && !record_find(review->record, job->key);
@@ -157,29 +170,65 @@ static void ask_for_identities(const Review *review, GPtrArray *asked, const cha
 
         job->key = interned("%s %s", key, cell->name);
         job->cleaned = TRUE;
-        if (record->sdk && !record->failure)
+        if (record->sdk && !record->failure && !cell->target->condition)
+            ask(review, asked, job);
+    }
+}
+
+/* NULL if no member is in force on a cell that the check bears on. */
+static Job *check_job(const Review *review, const ProjectCheck *check, const Job *build)
+{
+    g_autoptr(GArray) trials = g_array_new(FALSE, FALSE, sizeof(Trial));
+    g_autoptr(GPtrArray) cells = g_ptr_array_new();
+
+    EACH (const Cell, cell, review->input->cells) {
+        g_autoptr(GPtrArray) runs =
+            green_bears_on(check, cell) ? whole_runs(review, build->members, cell, "") : jobs_new();
+
+        EACH (const Job, run, runs)
+            g_array_append_vals(trials, run->trials->data, run->trials->len);
+        if (runs->len)
+            g_ptr_array_add(cells, (gpointer)cell);
+    }
+    return cells->len ? green_job(review, check, build, trials, cells) : NULL;
+}
+
+/* One at a time, since a member that fails one need not go through the others. */
+static void ask_for_check(const Review *review, GPtrArray *asked, const Job *build)
+{
+    EACH (const ProjectCheck, check, review->input->config->checks) {
+        g_autoptr(Job) job = asked->len ? NULL : check_job(review, check, build);
+
+        if (job)
             ask(review, asked, job);
     }
 }
 
 GPtrArray *confirm_jobs(const Review *review, const GArray *cleanup)
 {
-    const Observation *built = review->record->built;
     GPtrArray *asked = jobs_new();
 
     if (!cleanup->len)
         return asked;
 
     g_autoptr(Job) rewrite = review_job(PURPOSE_REWRITE, FALSE, cleanup, NULL);
-    g_autoptr(Job) build = review->input->confirms ? review_job(PURPOSE_BUILD, TRUE, cleanup, review->plain) : NULL;
+    g_autoptr(Job) build = review->input->confirms ? review_job(PURPOSE_BUILD, TRUE, cleanup, review->plain)
+                                                   : job_ref(review->record->probed->job);
+    const Observation *built = record_find(review->record, build->key);
+
     ask(review, asked, rewrite);
-    if (build && !asked->len && (built->job->key != build->key || built->failure))
-        g_ptr_array_add(asked, job_ref(build));
-    if (build && !asked->len)
-        ask_for_identities(review, asked, build->key);
     if (asked->len)
         return asked;
+    if (build->cleaned)
+        ask_for_identities(review, asked, build->key);
     EACH (const Cell, cell, review->input->cells)
-        ask_for_runs(review, asked, cleanup, cell, build ? build->key : rewrite->key);
+        if (!asked->len || ((const Job *)asked->pdata[0])->purpose != PURPOSE_SURVEY)
+            ask_for_runs(review, asked, cleanup, cell, build->cleaned ? build->key : rewrite->key);
+    if (!built || built->failure || (asked->len && review->record->in_place != build->key)) {
+        g_ptr_array_set_size(asked, 0);
+        g_ptr_array_add(asked, job_ref(build));
+    }
+    if (build->cleaned && !asked->len)
+        ask_for_check(review, asked, build);
     return asked;
 }

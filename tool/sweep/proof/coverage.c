@@ -2,6 +2,7 @@
 #include "tool/comments/comments.h"
 #include "tool/model/releases.h"
 #include "tool/sweep/proof/assess.h"
+#include "tool/sweep/proof/facts.h"
 #include <string.h>
 
 static void add_tag(const Rules *rules, const char *tag, GPtrArray *tags)
@@ -27,6 +28,10 @@ static GPtrArray *tags_of(const Rules *rules, const TargetState *state)
         strings_add(tags, fact);
     for (char **tag = state->cell->target->tags; *tag; tag++)
         add_tag(rules, *tag, tags);
+    /* Those that unskip has guessed give way. */
+    for (guint i = tags->len; i-- > 0;)
+        if (facts_contradict(state->record->facts, tags->pdata[i]))
+            g_ptr_array_remove_index(tags, i);
     return tags;
 }
 

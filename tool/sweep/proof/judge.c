@@ -3,15 +3,16 @@
 #include "tool/sweep/proof/annotation.h"
 #include "tool/sweep/proof/brought_in.h"
 #include "tool/sweep/proof/confirm.h"
+#include "tool/sweep/proof/green.h"
 #include "tool/sweep/proof/narrowing.h"
 
 enum { MOST_NAMED = 5 };
 
-/* Whether it meets all the obligations that its own runs can. The other two are met by the cleanup as a whole. */
+/* Whether it meets all the obligations that its own runs can. The other three are met by the cleanup as a whole. */
 static gboolean is_proven(const Assessment *assessment)
 {
     for (Obligation obligation = 0; obligation < OBLIGATION_COUNT; obligation++)
-        if (obligation != OBLIGATION_ALONE && obligation != OBLIGATION_SAME_EDIT &&
+        if (obligation != OBLIGATION_ALONE && obligation != OBLIGATION_SAME_EDIT && obligation != OBLIGATION_GREEN &&
             assessment->proof[obligation].state != STATE_MET)
             return FALSE;
     return assessment_is_ready(assessment);
@@ -175,6 +176,7 @@ static void judge_ready(Decision *decision, const Review *review, const Assessme
                 review->input->confirms ? "the rewrite does what was tried, and its own build passed"
                                         : "the rewrite does what was tried",
                 NULL};
+    decision->proof[OBLIGATION_GREEN] = green_claim(review, assessment);
     decision->proposed = assessment->proposed;
     decision->verdict = assessment->proposed ? VERDICT_LOOSE : VERDICT_STALE;
     decision->reason =

@@ -1,6 +1,7 @@
 /* A narrowing is a removal on the targets that passed. So it gets an assessment of its own, in which the failing
  * targets take no part, and which has to meet all that a removal does. */
 #include "tool/sweep/proof/narrowing.h"
+#include "tool/sweep/proof/facts.h"
 
 /* Whether every target on which it is in force has either needed it or passed without it, and both have happened. */
 static gboolean is_mixed(const Assessment *assessment)
@@ -47,6 +48,11 @@ static const char *lacking_key(const Assessment *assessment)
 
     if (failing_beside_passing(assessment, TRUE))
         return NULL;
+    if (facts_rival_causes(assessment))
+        return interned(
+            "it is not narrowed: %s differs from the other targets in %s, and any of those may be the cause; "
+            "add a target that tells them apart, or give it a `guard`",
+            assessment->narrowing.targets, facts_rival_causes(assessment));
     if (options->obstacle && !options->skippable)
         return interned("it cannot be narrowed: %s", options->obstacle);
     if (sharing && !options->skippable)
@@ -86,6 +92,9 @@ void narrowing_assess(Assessment *assessment)
 
     if (assessment->waits || assessment->requests->len || !is_mixed(assessment))
         return;
+    EACH_IN (const TargetState, state, assessment->states)
+        if (state->needs_it && state->cell->target->condition)
+            return;
     if (assessment->first_doubt) {
         if (input->narrows)
             assessment->narrowing_help = interned("it is not narrowed: %s", assessment->first_doubt->reason);

@@ -1,6 +1,7 @@
 /* Chooses what a narrowing writes. Each term is the set of targets on which the probe build saw it hold. Terms that
  * hold on no passing target are joined by `||` until they take in every failing one. */
 #include "tool/model/condition_text.h"
+#include "tool/sweep/proof/facts.h"
 #include "tool/sweep/proof/narrowing.h"
 #include <string.h>
 
@@ -176,6 +177,15 @@ static void add_wording(const Choice *choice, Narrowing *narrowing)
     narrowing->places = intern(place_names);
 }
 
+/* Of several things that tell the targets apart, only the workaround's comment can say which one matters. */
+static gboolean knows_cause(const Choice *choice)
+{
+    EACH (const char, platform, choice->assessment->change->scope.platforms)
+        if (on_platform(choice, platform) == choice->failing)
+            return TRUE;
+    return !facts_rival_causes(choice->assessment);
+}
+
 Narrowing narrowing_choose(const Assessment *assessment, gboolean by_release)
 {
     Choice choice = {assessment, &assessment->change->narrowing, 0, 0};
@@ -191,7 +201,7 @@ Narrowing narrowing_choose(const Assessment *assessment, gboolean by_release)
 
     const char *declared =
         choice.options->obstacle ? NULL : cover(&choice, by_release ? ORIGIN_RELEASE : ORIGIN_TARGET);
-    if (by_release || (declared && !asks_platform_only(&choice, declared)))
+    if (by_release || (declared && !asks_platform_only(&choice, declared)) || !knows_cause(&choice))
         narrowing.condition = declared;
     else if (!(narrowing.skips = project_macro(&choice)) && !choice.options->obstacle)
         narrowing.condition = declared ? declared : cover(&choice, ORIGIN_COMPILER);

@@ -53,7 +53,8 @@ static void look_at(Assessment *assessment, TargetState *state, const char *test
     const TestResult *result = control_of(state, test);
     const char *disabled = disabled_instance(state, test);
 
-    if (lists && !g_hash_table_contains(state->record->instances, test))
+    if (lists &&
+        (!g_hash_table_contains(state->record->instances, test) || scope_leaves_to_others(assessment, state, test)))
         return;
     sighting->listed |= lists || !result || result->outcome != OUTCOME_ABSENT;
     if (disabled)

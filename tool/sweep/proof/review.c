@@ -1,5 +1,6 @@
 #include "tool/sweep/proof/review.h"
 
+#include "tool/sweep/proof/green.h"
 #include "tool/sweep/proof/narrowing.h"
 
 static gboolean proved_flaky(const Review *review, const Change *change)
@@ -14,16 +15,50 @@ static const char *comment_of(const Change *change)
     return change->finding ? change->finding->comment : NULL;
 }
 
+/* The suite in a test's name, or else `file`. Catch2 and doctest name their tests with sentences. */
+static const char *group_of(const char *test, const char *file)
+{
+    g_autofree char *suite =
+        pattern_capture(PATTERN("\\A(?|(?:\\w+/)?(?:DISABLED_)?(\\w+)(?:/\\d+)?\\.\\S+|([\\w/]+)/\\w+)\\z"), test);
+
+    return intern(suite ? suite : file);
+}
+
+/* NULL for a list's entry, and for all else that has no test around it. */
+static const char *group_of_change(const Change *change)
+{
+    const Finding *finding = change->finding;
+
+    return finding && finding->test ? group_of(finding->test, finding->file) : NULL;
+}
+
+/* The comments and the groups of what has proved flaky, and the groups in which a test has hung. */
+static GHashTable *signs_of_trouble(const Review *review)
+{
+    g_autoptr(GList) hung = g_hash_table_get_keys(review->record->hung);
+    GHashTable *signs = g_hash_table_new(NULL, NULL);
+
+    EACH (const Change, change, review->input->changes) {
+        if (proved_flaky(review, change))
+            g_hash_table_add(signs, (gpointer)intern(comment_of(change)));
+        if (proved_flaky(review, change) || g_hash_table_contains(review->record->hung, change->id))
+            g_hash_table_add(signs, (gpointer)group_of_change(change));
+    }
+    for (const GList *test = hung; test; test = test->next)
+        g_hash_table_add(signs, (gpointer)group_of(test->data, NULL));
+    g_hash_table_remove(signs, NULL);
+    return signs;
+}
+
 static void assess_all(Review *review)
 {
-    g_autoptr(GHashTable) flaky_comments = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) signs = signs_of_trouble(review);
 
-    EACH (const Change, change, review->input->changes)
-        if (comment_of(change) && proved_flaky(review, change))
-            g_hash_table_add(flaky_comments, (gpointer)comment_of(change));
     EACH (const Change, change, review->input->changes) {
-        const gboolean suspect = change_may_be_flaky(change) ||
-                                 (comment_of(change) && g_hash_table_contains(flaky_comments, comment_of(change)));
+        const gboolean suspect =
+            change_may_be_flaky(change) ||
+            (g_hash_table_size(signs) && (g_hash_table_contains(signs, intern(comment_of(change))) ||
+                                          g_hash_table_contains(signs, group_of_change(change))));
         Assessment *assessment = assess(review->input, review->record, change, suspect);
 
         narrowing_assess(assessment);
@@ -45,9 +80,13 @@ Review *review_new(const SweepInput *input, const Record *record)
         .assessments = g_ptr_array_new_with_free_func((GDestroyNotify)assessment_free),
     };
     blame_builds(review);
-    EACH (const Observation, observation, record->gatherings)
+    blame_brought_in(review);
+    EACH (const Observation, observation, record->gatherings) {
         if (observation->job->purpose == PURPOSE_TOGETHER && !observation->failure)
             blame_run(review, observation, observation_index);
+        else if (observation->job->purpose == PURPOSE_CHECK)
+            blame_check(review, observation);
+    }
     assess_all(review);
     return review;
 }

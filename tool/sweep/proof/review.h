@@ -17,10 +17,10 @@ typedef struct {
     const Record *record;
 
     GHashTable *blames;   /* change -> its first Blame */
-    GHashTable *unprobed; /* changes whose probes do not compile */
+    GHashTable *unprobed; /* changes that the probe build has to go without */
     GPtrArray *plain;     /* files that compile only as they are */
     GPtrArray *isolating; /* Jobs that have to be done before a failure can be blamed */
-    const char *fatal;    /* why the tree does not build as it stands, or NULL */
+    const char *fatal;    /* why the tree does not build as it stands, or on this machine; or NULL */
 
     GPtrArray *assessments; /* one for each change */
 } Review;
@@ -40,10 +40,13 @@ Job *review_job(Purpose purpose, gboolean cleaned, const GArray *members, const 
 /* The observation of a job that isolates a failure. If there is none yet, it is asked for. Takes the job over. */
 const Observation *review_isolate(Review *review, Job *job);
 
+/* The same for a run that needs a build of its own. If that build has failed, its observation is given. */
+const Observation *review_isolate_on(Review *review, Job *build, Job *run);
 /* The least of 0 to `count` for which `is_bad` holds, given that it does for `count`; -1 if a job is lacking.
  * `is_bad` answers likewise with -1. */
 int review_bisect(guint count, int (*is_bad)(guint step, gpointer data), gpointer data);
 
-/* blame_builds.c and blame_runs.c. `index` tells the observation from others of the same job. */
+/* blame_builds.c, blame_brought_in.c and blame_runs.c. `index` tells the observation from others of the same job. */
 void blame_builds(Review *review);
+void blame_brought_in(Review *review);
 void blame_run(Review *review, const Observation *observation, guint index);

@@ -1,4 +1,5 @@
 /* Sums up the runs of one attempt, and asks for those that it lacks. */
+#include "hw/batch.h"
 #include "tool/sweep/proof/assess.h"
 #include "tool/sweep/proof/policy.h"
 
@@ -112,24 +113,38 @@ void request_runs(Assessment *assessment, Request request, guint passes)
         g_ptr_array_unref(request.tests);
 }
 
-/* A suspect goes on in steps that are powers of two, so that suspects can share their processes. */
-static guint wanted_passes(const Assessment *assessment, const TargetState *state, Summary summary)
+/* It goes on in steps that are powers of two, so that tests can share their processes. */
+static guint passes_within(Repeats repeats, guint passes, double seconds)
+{
+    if (passes < repeats.least || passes >= repeats.most || seconds >= repeats.seconds)
+        return repeats.least;
+
+    const double affordable = (repeats.seconds - seconds) / MAX(seconds, 1e-9) * passes;
+    const guint step = 1U << (g_bit_storage((gulong)CLAMP(affordable, 1, 4.0 * passes)) - 1);
+
+    return MIN(passes + step, repeats.most);
+}
+
+/* A suspect's tests share its budget. So do a tolerance's, which may be thousands, and those in a bundle. */
+static guint wanted_passes(const Assessment *assessment, const TargetState *state, Summary summary, const Tally *own)
 {
     const Config *config = assessment->input->config;
-    const guint least = least_passes(config, assessment->suspect || summary.cut_off);
-    const guint passes = summary.tally->passes;
+    const gboolean in_bundles = hw_target_is_batch(state->cell->target);
+    const guint least = repeats_for(config, assessment->suspect || summary.cut_off).least;
 
-    /* Where it cannot be removed anyway, one run still tells whether it is needed. */
-    if (assessment->first_doubt || assessment->needed)
+    /* Where it cannot be removed anyway, one run still tells whether it is needed. And the first may show that. */
+    if (assessment->first_doubt || assessment->needed ||
+        (summary.sum == SUM_UNTRIED && !in_bundles && !change_has_value(assessment->change)))
         return 1;
-    if (!assessment->suspect || passes < least || passes >= SUSPECT_PASSES ||
-        summary.seconds >= config->flaky_seconds ||
-        g_hash_table_contains(state->record->recalled, assessment->change->id))
+    if (summary.tally->passes < least || g_hash_table_contains(state->record->recalled, assessment->change->id))
         return least;
 
-    const double affordable = (config->flaky_seconds - summary.seconds) / MAX(summary.seconds, 1e-9) * passes;
-    const guint step = 1U << (g_bit_storage((gulong)CLAMP(affordable, 1, 4.0 * passes)) - 1);
-    return MIN(passes + step, SUSPECT_PASSES);
+    const guint together =
+        passes_within(repeats_for(config, assessment->suspect), summary.tally->passes, summary.seconds);
+
+    if (in_bundles || change_has_value(assessment->change))
+        return together;
+    return MAX(together, passes_within(repeats_for(config, FALSE), own->passes, own->seconds));
 }
 
 void request_repeats(Assessment *assessment, TargetState *state, Aim aim, Summary summary)
@@ -137,11 +152,25 @@ void request_repeats(Assessment *assessment, TargetState *state, Aim aim, Summar
     state->evidence.result = summary.sum == SUM_PASSED ? RESULT_PASSED : RESULT_INCONCLUSIVE;
     state->evidence.runs = state->evidence.passes = summary.tally->passes;
     state->evidence.detail = summary.detail;
-    request_runs(assessment,
-                 (Request){.state = state,
-                           .purpose = PURPOSE_TRIAL,
-                           .aim = aim,
-                           .value = state->value,
-                           .largest_crowd = aim != AIM_VALUE},
-                 wanted_passes(assessment, state, summary));
+
+    const Attempt *attempt = attempt_of(assessment, state, PURPOSE_TRIAL, state->value);
+    g_autoptr(GHashTable) by_passes = lists_new();
+    g_autoptr(GPtrArray) counts = g_ptr_array_new();
+
+    EACH (const char, test, state->tests) {
+        gpointer passes = GUINT_TO_POINTER(wanted_passes(assessment, state, summary, attempt_tally(attempt, test)));
+
+        if (!g_hash_table_contains(by_passes, passes))
+            g_ptr_array_add(counts, passes);
+        lists_add(by_passes, passes, test);
+    }
+    EACH (void, passes, counts)
+        request_runs(assessment,
+                     (Request){.state = state,
+                               .purpose = PURPOSE_TRIAL,
+                               .aim = aim,
+                               .value = state->value,
+                               .tests = (GPtrArray *)lists_get(by_passes, passes),
+                               .largest_crowd = aim != AIM_VALUE},
+                     GPOINTER_TO_UINT(passes));
 }

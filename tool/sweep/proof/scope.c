@@ -1,4 +1,5 @@
 /* Whether a change is in force on each cell, and which tests answer for it there. */
+#include "hw/batch.h"
 #include "tool/frameworks/framework.h"
 #include "tool/sweep/proof/assess.h"
 #include "tool/sweep/proof/policy.h"
@@ -31,15 +32,38 @@ static GPtrArray *names_of(const Change *change, const TargetState *state)
     return names;
 }
 
-/* What the suite's command ran, or died in. */
-static void choose_whole(Assessment *assessment, TargetState *state)
+static gboolean shares_program(const TargetState *state, const TargetState *other)
 {
-    g_ptr_array_extend(state->tests, state->record->died_in, NULL, NULL);
-    EACH_IN (const TestResult, result, state->record->whole->results)
-        if (result->instance_of && result->outcome != OUTCOME_SKIPPED && result->outcome != OUTCOME_ABSENT)
-            interned_append(state->tests, result->name);
-    if (!state->tests->len)
-        doubt_on(assessment, state, OBLIGATION_CHECKED, "its command runs no test", "add a target on which it does");
+    return other != state && other->cell->target == state->cell->target &&
+           g_str_equal(*other->cell->suite->command, *state->cell->suite->command);
+}
+
+gboolean scope_lacks_selection(const Assessment *assessment, const TargetState *state)
+{
+    const Cell *cell = state->cell;
+    gboolean is_shared = FALSE;
+
+    if (state->record->selection || !hw_suite_lists(cell->suite) || hw_target_is_batch(cell->target) ||
+        !hw_suite_filter(cell->suite, cell->target))
+        return FALSE;
+    EACH_IN (const TargetState, other, assessment->states)
+        is_shared |= shares_program(state, other);
+    return is_shared;
+}
+
+static gboolean selects(const TargetState *state, const char *name)
+{
+    return !state->record->selection || g_hash_table_contains(state->record->selected, name);
+}
+
+gboolean scope_leaves_to_others(const Assessment *assessment, const TargetState *state, const char *test)
+{
+    const char *name = name_renamed(test, assessment->change->method.renames);
+
+    EACH_IN (const TargetState, other, assessment->states)
+        if (!selects(state, name) && shares_program(state, other) && selects(other, name))
+            return TRUE;
+    return FALSE;
 }
 
 static void choose_named(Assessment *assessment, TargetState *state)
@@ -48,6 +72,7 @@ static void choose_named(Assessment *assessment, TargetState *state)
     const gboolean lists = hw_suite_lists(state->cell->suite);
     g_autoptr(GPtrArray) names = names_of(change, state);
     gboolean is_enabled = FALSE;
+    gboolean is_others = FALSE;
 
     EACH (const char, name, names) {
         const char *enabled = name_renamed(name, change->method.renames);
@@ -55,13 +80,19 @@ static void choose_named(Assessment *assessment, TargetState *state)
         is_enabled |= change->tests.declared->len && g_hash_table_contains(state->record->instances, enabled);
         if (lists && !g_hash_table_contains(state->record->instances, name))
             continue;
+        if (scope_leaves_to_others(assessment, state, name)) {
+            is_others = TRUE;
+            continue;
+        }
         interned_append(state->tests, name);
         if (enabled != name && g_hash_table_contains(state->record->instances, enabled))
             doubt_on(assessment, state, OBLIGATION_SAME_EDIT,
                      interned("enabling it would collide with the test %s", enabled),
                      "rename or delete one of the two");
     }
-    if (!state->tests->len && is_enabled)
+    if (!state->tests->len && is_others)
+        does_not_apply(state, "the filter of this suite would not take its test");
+    else if (!state->tests->len && is_enabled)
         does_not_apply(state, "its macro leaves the test enabled");
     else if (!state->tests->len)
         doubt_on(assessment, state, OBLIGATION_COVERED,
@@ -149,8 +180,7 @@ static void choose_tests(Assessment *assessment, TargetState *state)
         choose_wherever_it_is(assessment, state);
     else if (change->tests.in_filter && (!filter || !strstr(filter, change->tests.in_filter)))
         does_not_apply(state, "the suite's own filter does not have it, so its condition may not hold");
-    else if (hw_suite_lists(state->cell->suite) && change->tests.whole)
-        choose_whole(assessment, state);
+
     else if (hw_suite_lists(state->cell->suite) && (change->tests.pattern || change->tests.case_name))
         choose_instances(assessment, state);
     else
@@ -238,7 +268,7 @@ static void open_states(Assessment *assessment)
 {
     EACH_IN (TargetState, state, assessment->states) {
         state->open = !state->record->failure;
-        if (state->open && !state->record->surveyed) {
+        if (state->open && (!state->record->surveyed || scope_lacks_selection(assessment, state))) {
             assessment->waits = TRUE;
             state->open = FALSE;
         }

@@ -47,7 +47,8 @@ static void check_assertions(Assessment *assessment, TargetState *state, const A
         const Tally *tally = attempt_tally(attempt, test);
         const char *why = why_unchecked(tally->labels, !lists);
 
-        if (!why && lists && tally->passes && !find_label(tally->labels, LABEL_TEST, ""))
+        if (!why && (lists || state->cell->suite->launch) && tally->passes &&
+            !find_label(tally->labels, LABEL_TEST, ""))
             why =
                 "its assertions could not be counted, since no file of the repository includes its framework's header "
                 "for it";
@@ -173,7 +174,8 @@ static gboolean was_passed_by(const Change *change, Summary summary)
     if (summary.sum == SUM_UNTRIED || !change->scope.reached || change->tests.reach->len || !summary.tally->missed)
         return FALSE;
     if (summary.tally->other == OUTCOME_ABSENT)
-        return !change->method.trusts_runner || change->finding->guards->len || change->finding->providers->len;
+        return !change->method.trusts_runner || !change->finding || change->finding->guards->len ||
+               change->finding->providers->len;
     return summary.tally->other != OUTCOME_UNCLEAR;
 }
 
@@ -201,7 +203,7 @@ static void weigh(Assessment *assessment, TargetState *state, Aim aim)
         state->evidence.detail = "this place was not reached";
     } else if (summary.sum == SUM_OTHER) {
         weigh_other(assessment, state, summary);
-    } else if (!change->method.trusts_runner) {
+    } else if (!change->method.trusts_runner || (state->cell->suite->launch && state->cell->suite->program)) {
         check_assertions(assessment, state, attempt);
     } else if (change->method.has_versions && summary.tally->passes) {
         check_versions(assessment, state, summary);
@@ -249,5 +251,5 @@ void switch_assess(Assessment *assessment)
 
 Aim switch_aim(const Change *change)
 {
-    return change->tests.pattern || change->tests.case_name || change->tests.whole ? AIM_INSTANCES : AIM_SWITCH;
+    return change->tests.pattern || change->tests.case_name ? AIM_INSTANCES : AIM_SWITCH;
 }
