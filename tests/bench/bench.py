@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 import history
+import minutes
 import page
 import projects
 import size
@@ -154,6 +155,7 @@ def main():
         "cost": sweeps.cost,
         "devices": sweeps.devices,
         "share": sweeps.share,
+        "minutes": minutes.device_minutes,
         "memory": size.memory,
         "entries": size.entries,
         "crowd": size.crowd,

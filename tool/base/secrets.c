@@ -41,7 +41,7 @@ void secret_add(const char *name, const char *value, SecretReach reach)
 
     const gboolean masked = strlen(value) >= SHORTEST_SECRET && !pattern_in(PATTERN("\\Av?\\d+(\\.\\d+)+\\z"), value);
     g_autoptr(GString) quoted = g_string_new(value);
-    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
     if (!secrets)
         secrets = g_array_new(FALSE, FALSE, sizeof(Secret));
     for (guint depth = 0; depth <= DEEPEST_QUOTING; depth++) {
@@ -58,7 +58,7 @@ void secret_add(const char *name, const char *value, SecretReach reach)
 
 gboolean secrets_stay_here(const char *pair)
 {
-    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
 
     for (guint i = 0; secrets && i < secrets->len; i++) {
         const Secret *secret = &g_array_index(secrets, Secret, i);
@@ -88,7 +88,7 @@ static const Secret *secret_at(const char *at, gsize *length)
 
 void secrets_mask(GString *text)
 {
-    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
     g_autoptr(GString) out = g_string_new(NULL);
 
     if (!secrets)
@@ -115,7 +115,7 @@ const char *secrets_masked(const char *text)
 
 char *secrets_mask_command(const char *command)
 {
-    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
     GString *out = g_string_new(NULL);
     gboolean quoted = FALSE;
 

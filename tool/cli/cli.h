@@ -13,7 +13,8 @@ typedef struct {
     char *directory, *config_file, *format_name, *branch, *since, *test;
     char *preset, **options;
     char **kinds, **verdicts, **sdk_versions;
-    int jobs, max_minutes;
+    int jobs;
+    char *max_minutes;
     gboolean dry_run, annotate, narrow, fresh, history, install, no_build, no_cache, verbose, plan;
     char *state, *export_directory;
     char **arguments;

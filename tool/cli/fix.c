@@ -37,6 +37,8 @@ static const Decision *contradicted(const Cli *cli, const Sweep *sweep, const gi
     EACH (const Decision, decision, sweep->decisions) {
         gboolean failed = FALSE;
 
+        if (sweep_left_out(sweep, decision->finding->id))
+            continue;
         for (Obligation obligation = 0; obligation < OBLIGATION_COUNT; obligation++)
             failed |= decision->proof[obligation].state == STATE_FAILED;
         if ((failed || decision->verdict == VERDICT_HELD ||

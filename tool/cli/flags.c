@@ -6,7 +6,7 @@
 #define BUILDING SWEEPING " import doctor"
 #define FILTERING "scan verify fix import"
 #define FILTER_DETAILS "This does not change what is examined or committed."
-#define MEMBER(name) offsetof(Cli, name)
+#define MEMBER(name) .member = offsetof(Cli, name)
 
 static void add_formats(GPtrArray *choices)
 {
@@ -58,6 +58,9 @@ const Flag flags[] = {
     {"test", FLAG_TEXT, MEMBER(test), "NAME", "bisect", .help = "Find the release that broke this test"},
     {"fresh", FLAG_SWITCH, MEMBER(fresh), NULL, SWEEPING, .help = "Reuse no run from the ledger",
      .details = "No failure is recalled either.", .scope = SCOPE_PROCESS},
+    {"max-minutes", FLAG_TEXT, MEMBER(max_minutes), "N", "verify fix bot export",
+     .help = "Spend at most N minutes on tests",
+     .details = "They are summed over all devices. The next sweep goes on with what is left."},
     {"install", FLAG_SWITCH, MEMBER(install), NULL, "hook", .help = "Install it as git's pre-commit hook"},
     {"no-build", FLAG_SWITCH, MEMBER(no_build), NULL, "doctor", .help = "Leave out the builds and suites"},
     {"option", FLAG_TEXTS, MEMBER(options), "WORD", BUILDING " init",
@@ -65,7 +68,7 @@ const Flag flags[] = {
     {"preset", FLAG_TEXT, MEMBER(preset), "NAME", BUILDING " init", .help = "Configure with this CMake preset"},
     {"verbose", FLAG_SWITCH, MEMBER(verbose), NULL, BUILDING, .help = "Show the builds' output as it comes",
      .details = "It goes to standard error.", .short_form = "-v", .scope = SCOPE_PROCESS},
-    {"plan", FLAG_SWITCH, MEMBER(plan), NULL, "verify", .help = "Print the builds, programs and runs; make none",
+    {"plan", FLAG_SWITCH, MEMBER(plan), NULL, "verify", .help = "Print the builds, runs, minutes and jobs; make none",
      .details = "It configures the project, and writes text only."},
     {0},
 };

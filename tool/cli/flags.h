@@ -16,6 +16,7 @@ typedef enum {
 typedef struct {
     const char *name;
     FlagType type;
+    FlagScope scope;
     gsize member;         /* its offset in Cli */
     const char *value;    /* what the help calls it; DIR and FILE are completed as such. NULL for a switch. */
     const char *commands; /* that take it, with spaces between; NULL for all */
@@ -23,7 +24,6 @@ typedef struct {
     const char *details;                     /* sentences for the man page, or NULL */
     const char *short_form;                  /* such as "-v", or NULL */
     void (*add_choices)(GPtrArray *choices); /* the only values that it takes, or NULL */
-    FlagScope scope;
 } Flag;
 
 /* Ended by a NULL name. */

@@ -46,6 +46,8 @@ static gboolean check_flags(Cli *cli, const Command *command, GError **error)
         return fail(error, STATUS_BAD_INPUT, "--state: expected the name of a directory");
     if (cli->jobs < 1)
         return fail(error, STATUS_BAD_INPUT, "-j: expected a number from 1");
+    if (cli->max_minutes && !pattern_in(PATTERN("\\A(?=.*[1-9])\\d*\\.?\\d+\\z"), cli->max_minutes))
+        return fail(error, STATUS_BAD_INPUT, "--max-minutes: '%s' is not a number above 0", cli->max_minutes);
     cli->jobs = MIN(cli->jobs, MOST_JOBS);
     if (cli->directory && chdir(cli->directory) != 0)
         return fail(error, STATUS_BAD_INPUT, "-C %s: %s", cli->directory, g_strerror(errno));

@@ -183,20 +183,19 @@ static const char *outcome_of(const Sweep *sweep, const PullBody *body)
     return text_digest(all->str);
 }
 
-static void leave_evidence(const Cli *cli, const Remote *remote, const Sweep *sweep, const git_oid *tip)
+static void leave_evidence(const Remote *remote, const Sweep *sweep, const git_oid *tip)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Ledger) ledger = ledger_open(cli->repo->records, &error);
+
     g_autoptr(GHashTable) texts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 
-    for (guint i = 0; ledger && i < sweep->decisions->len; i++) {
-        const Decision *decision = sweep->decisions->pdata[i];
+    EACH (const Decision, decision, sweep->decisions) {
         g_autoptr(json_t) finding = report_finding(decision);
 
-        json_object_set_new(finding, "runs", runs_to_publish(ledger, decision->finding->id));
+        json_object_set_new(finding, "runs", runs_to_publish(sweep->ledger, decision->finding->id));
         g_hash_table_insert(texts, (gpointer)decision->finding->id, json_dumps(finding, JSON_COMPACT));
     }
-    if (!ledger || !evidence_publish(remote, texts, tip, &error))
+    if (!evidence_publish(remote, texts, tip, &error))
         diagnose("warning: `unskip explain` will not work in other clones, since " EVIDENCE_REF " was not pushed: %s",
                  error->message);
 }
@@ -239,8 +238,24 @@ static gboolean propose(const Cli *cli, const Remote *remote, const Published *p
     g_autofree char *title = describe_cleanup(cleaned);
     pull_body_write(body, &report, &parts);
     if (!cli->dry_run && !proposal_is_current(proposal, body->str))
-        leave_evidence(cli, remote, sweep, &series->tip);
+        leave_evidence(remote, sweep, &series->tip);
     return proposal_publish(proposal, title, body->str, owners, error);
+}
+
+/* Whether the open pull request has all of this cleanup, and beyond it only changes that the budget left out. */
+static gboolean is_part_of_open(const Published *published, const Sweep *sweep)
+{
+    const Pull *open = published->proposal->open;
+    g_autoptr(GPtrArray) proposed = open ? proposal_marked(open, "findings") : g_ptr_array_new();
+
+    EACH (const FileEdit, edit, sweep->edits)
+        EACH (const char, id, edit->changes)
+            if (!g_ptr_array_remove(proposed, (gpointer)id))
+                return FALSE;
+    EACH (const char, id, proposed)
+        if (!sweep_left_out(sweep, id) || g_hash_table_contains(published->declined, id))
+            return FALSE;
+    return proposed->len > 0;
 }
 
 gboolean publish(const Cli *cli, const Remote *remote, const Published *published, const Sweep *sweep, GError **error)
@@ -250,6 +265,11 @@ gboolean publish(const Cli *cli, const Remote *remote, const Published *publishe
     if (sweep->degraded)
         return fail(error, STATUS_OUTSIDE_FAILED,
                     "a target failed, so the branch and the pull request stay as they are");
+    if (is_part_of_open(published, sweep)) {
+        cli_say(cli, "Nothing changed: the time ran out before all of %s was tried again",
+                published->proposal->open->url);
+        return TRUE;
+    }
     return push_what_is_taken(cli, remote, published, sweep, &series, error) &&
            propose(cli, remote, published, sweep, &series, error);
 }

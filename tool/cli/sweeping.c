@@ -100,6 +100,7 @@ Sweep *sweeping_run(Cli *cli, Workspace *workspace, const GPtrArray *paths, GHas
                                   .confirm = confirm,
                                   .declined = held,
                                   .exchange = cli->exchange,
+                                  .max_minutes = cli->max_minutes ? g_ascii_strtod(cli->max_minutes, NULL) : 0,
                                   .trend = cli->format->shows_trend && !cli->trend ? &cli->trend : NULL};
     g_autoptr(Sweep) sweep = sweep_new(cli->config, workspace, &options, error);
 

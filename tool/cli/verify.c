@@ -10,9 +10,12 @@ static gboolean print_plan(const Cli *cli, Workspace *workspace, const GPtrArray
         return fail(error, STATUS_BAD_INPUT, "--format: --plan writes text only");
 
     g_autoptr(Sweep) sweep = sweep_new(cli->config, workspace, &(SweepOptions){.paths = paths}, error);
-    if (sweep)
-        report_plan(out, sweep->input);
-    return sweep && cli_write(out, error);
+    if (!sweep)
+        return FALSE;
+
+    g_autoptr(Costs) costs = costs_read(sweep->ledger, cli->config);
+    report_plan(out, sweep->input, costs);
+    return cli_write(out, error);
 }
 
 static gboolean run(Cli *cli, GError **error)

@@ -1,12 +1,16 @@
 /* Markdown, as for a job summary. */
 #include "tool/report/markdown.h"
+#include "tool/base/pattern.h"
 
 enum { LONGEST_CELL = 300, MOST_REASONS = 3 };
 
 void markdown_code(GString *out, const char *text)
 {
     g_autofree char *inert = text_inert(text, LONGEST_CELL);
-    g_autoptr(GString) cell = g_string_new(g_strdelimit(inert, "`", '\''));
+    /* GitLab closes a tracker's ticket on "fixes ABC-12" even in a code span, but not across a no-break space. */
+    g_autofree char *harmless = pattern_replace(
+        PATTERN("\\b((?i:clos|fix|resolv|implement)\\w*:?) (?=(?:issues? )?[A-Z]\\w+-\\d)"), inert, "${1}\xC2\xA0");
+    g_autoptr(GString) cell = g_string_new(g_strdelimit(harmless ? harmless : inert, "`", '\''));
 
     /* Forges disagree on a backslash before a bar, so the bar is replaced rather than escaped. */
     g_string_replace(cell, "|", "\xC2\xA6", 0);

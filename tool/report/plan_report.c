@@ -1,4 +1,6 @@
 #include "tool/report/plan_report.h"
+#include "hw/batch.h"
+#include <math.h>
 
 static void add_builds(GString *out, const SweepInput *input)
 {
@@ -49,7 +51,65 @@ static void add_runs(GString *out, const SweepInput *input)
                                config->flaky_seconds, suspects);
 }
 
-void report_plan(GString *out, const SweepInput *input)
+/* What the trials and the confirming runs take on one target. */
+typedef struct {
+    double as_before, if_all_pass, confirming;
+    double filled; /* of the last bundle */
+    guint jobs;
+    gboolean guessed;
+} Load;
+
+static void add_cell(Load *load, const SweepInput *input, const Costs *costs, const Cell *cell)
+{
+    const double room = costs_bundle_room(cell->target);
+    guint members = 0;
+
+    EACH (const Change, change, input->changes) {
+        if (!change_is_tried(change) || !g_ptr_array_find(change->cells, cell, NULL))
+            continue;
+
+        const double seconds = costs_to_prove(costs, change, cell);
+        if (!load->jobs || (room > 0 && load->filled + seconds > room)) {
+            load->jobs++;
+            load->filled = 0;
+        }
+        load->filled += seconds;
+        load->if_all_pass += seconds;
+        load->as_before += costs_as_before(costs, change, cell);
+        members++;
+    }
+    load->guessed |= members && !costs_are_recorded(costs, cell);
+    load->confirming += (members ? costs_whole(costs, cell) : 0) + costs_to_confirm(costs, cell, members);
+}
+
+static const char *minutes_text(double seconds)
+{
+    const double minutes = seconds / 60;
+
+    return minutes < 10 ? interned("%.2g", minutes) : interned("%.0f", ceil(minutes));
+}
+
+static void add_target(GString *out, const SweepInput *input, const Costs *costs, const HwTarget *target)
+{
+    Load load = {0};
+
+    EACH (const Cell, cell, input->cells)
+        if (cell->target == target)
+            add_cell(&load, input, costs, cell);
+    if (!load.jobs)
+        return;
+    g_string_append_printf(out, "  %s: %s minutes", target->name, minutes_text(load.as_before + load.confirming));
+    if (load.guessed)
+        g_string_append(out, ", guessed until it has been swept");
+    else
+        g_string_append_printf(out, " by the times on record, and %s if all pass",
+                               minutes_text(load.if_all_pass + load.confirming));
+    if (hw_target_is_batch(target))
+        g_string_append_printf(out, "; %u job%s, and 1 to confirm", load.jobs, plural(load.jobs));
+    g_string_append_c(out, '\n');
+}
+
+void report_plan(GString *out, const SweepInput *input, const Costs *costs)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     guint tried = 0;
@@ -67,6 +127,9 @@ void report_plan(GString *out, const SweepInput *input)
         EACH (const Cell, cell, input->cells)
             add_program(text, input, cell);
         add_runs(text, input);
+        g_string_append(text, "\nDevice time, if no run is reused:\n");
+        EACH (const HwTarget, target, input->config->targets)
+            add_target(text, input, costs, target);
     }
 
     g_autofree char *shown = text_printable(text->str);

@@ -35,8 +35,7 @@ static void add_excuse(GString *out, const Finding *finding)
     if (finding->stated_reason)
         markdown_code(g_string_append(out, DETAIL "Its reason: "), finding->stated_reason);
     EACH (const char, ticket, finding->tickets)
-        markdown_code(g_string_append(out, ticket_index ? ", " : DETAIL "Tickets, which this does not close: "),
-                      ticket);
+        markdown_code(g_string_append(out, ticket_index ? ", " : DETAIL "Tickets, which stay open: "), ticket);
 }
 
 static void add_details(GString *out, const Provenance *provenance, const Decision *decision)

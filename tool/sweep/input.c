@@ -52,6 +52,17 @@ const Cell *sweep_input_cell(const SweepInput *input, const char *name)
     return NULL;
 }
 
+GPtrArray *sweep_input_tried_cells(const SweepInput *input)
+{
+    GPtrArray *cells = g_ptr_array_new();
+
+    EACH (const Change, change, input->changes)
+        EACH (Cell, cell, change->cells)
+            if (change_is_tried(change) && !g_ptr_array_find(cells, cell, NULL))
+                g_ptr_array_add(cells, cell);
+    return cells;
+}
+
 GPtrArray *sweep_input_builds(const SweepInput *input)
 {
     GPtrArray *builds = g_ptr_array_new();

@@ -30,5 +30,8 @@ const Cell *sweep_input_cell(const SweepInput *input, const char *name);
 /* A change's index. */
 guint sweep_input_index(const SweepInput *input, const char *id);
 
+/* The Cells of the changes that are tried. */
+GPtrArray *sweep_input_tried_cells(const SweepInput *input);
+
 /* The Builds that the changes to be tried need. */
 GPtrArray *sweep_input_builds(const SweepInput *input);

@@ -34,7 +34,34 @@ static const char *const migrations[] = {
     "ALTER TABLE runs ADD COLUMN own_log TEXT;",
 
     "ALTER TABLE runs ADD COLUMN times INTEGER NOT NULL DEFAULT 1;",
+
+    "ALTER TABLE launches ADD COLUMN whole_seconds REAL;"
+    "ALTER TABLE runs ADD COLUMN seconds REAL;"
+    "CREATE TABLE needs (finding TEXT NOT NULL, cell TEXT NOT NULL, key TEXT NOT NULL, sweep INTEGER NOT NULL,"
+    "  json TEXT NOT NULL, PRIMARY KEY (finding, cell));"
+    "CREATE TABLE snapshots (key TEXT PRIMARY KEY, sweep INTEGER NOT NULL, identified INTEGER NOT NULL, json TEXT NOT "
+    "NULL);",
 };
+
+/* `explain` shows one log for each group of equal runs, and only from a finding's latest sweep on each target. An
+ * observation serves a later sweep only of the same tree, after the last `--fresh`, and from a target that identifies
+ * itself unless its sweep was cut off. */
+static const char pruning[] =
+    "CREATE TEMP TABLE shown AS WITH tried AS (SELECT runs.id, launch, finding, target, sweep, test, setting, purpose, "
+    "outcome"
+    "  FROM runs JOIN launches ON launches.id = launch),"
+    "  latest AS (SELECT finding, target, max(sweep) AS sweep FROM tried GROUP BY finding, target)"
+    "  SELECT min(id) AS id, launch FROM tried JOIN latest USING (finding, target, sweep)"
+    "  GROUP BY finding, target, test, setting, purpose, outcome;"
+    "UPDATE runs SET own_log = NULL WHERE own_log IS NOT NULL AND id NOT IN (SELECT id FROM shown);"
+    "UPDATE launches SET log = NULL WHERE log IS NOT NULL AND id NOT IN (SELECT launch FROM shown);"
+    "DROP TABLE shown;"
+    "UPDATE launches SET observation = NULL, key = NULL WHERE observation IS NOT NULL AND sweep IN"
+    "  (SELECT id FROM sweeps WHERE (finished AND launches.sdk IS NULL) OR id < (SELECT max(id) FROM sweeps WHERE "
+    "fresh)"
+    "  OR commit_id NOT IN (SELECT commit_id FROM sweeps GROUP BY commit_id ORDER BY max(id) DESC LIMIT 4));"
+    "DELETE FROM needs WHERE sweep < (SELECT max(id) FROM sweeps WHERE fresh);"
+    "DELETE FROM snapshots WHERE key NOT IN (SELECT key FROM snapshots ORDER BY sweep DESC LIMIT 3);";
 
 struct Ledger {
     sqlite3 *db;
@@ -42,7 +69,7 @@ struct Ledger {
     GHashTable *statements; /* by the address of their text */
     GHashTable *replayed;   /* key -> the last launch that was replayed */
     gint64 sweep;
-    gboolean continued;
+    gboolean continued;         /* from observations that a replay would count again */
     gint64 resumable, reusable; /* the first sweep whose runs count, without and with an SDK identity */
 };
 
@@ -52,7 +79,7 @@ static void note_failure(Ledger *ledger)
         ledger->failure = g_strdup(sqlite3_errmsg(ledger->db));
 }
 
-/* A statement ready to step. `types` has a letter for each value: t for text, i for gint64. */
+/* A statement ready to step. `types` has a letter for each value: t for text, i for gint64, f for double. */
 static sqlite3_stmt *query(Ledger *ledger, const char *sql, const char *types, ...)
 {
     sqlite3_stmt *statement = g_hash_table_lookup(ledger->statements, sql);
@@ -68,6 +95,8 @@ static sqlite3_stmt *query(Ledger *ledger, const char *sql, const char *types, .
     for (int i = 0; types[i]; i++) {
         if (types[i] == 't')
             sqlite3_bind_text(statement, i + 1, va_arg(values, const char *), -1, SQLITE_STATIC);
+        else if (types[i] == 'f')
+            sqlite3_bind_double(statement, i + 1, va_arg(values, double));
         else
             sqlite3_bind_int64(statement, i + 1, va_arg(values, gint64));
     }
@@ -196,9 +225,15 @@ void ledger_continue_sweep(Ledger *ledger, gint64 sweep)
     ledger->reusable = execute(ledger, query(ledger, "SELECT max(id) FROM sweeps WHERE fresh", ""));
 }
 
+void ledger_stop_replaying(Ledger *ledger)
+{
+    ledger->continued = TRUE;
+}
+
 void ledger_end_sweep(Ledger *ledger)
 {
     execute(ledger, query(ledger, "UPDATE sweeps SET finished = 1 WHERE id = ?", "i", ledger->sweep));
+    run_script(ledger, pruning);
 }
 
 /* The last `most` bytes of some output, as they are stored. */
@@ -233,12 +268,13 @@ static void add_runs(Ledger *ledger, gint64 launch, const HwJob *process, const 
             continue;
 
         g_autofree char *log = own_log(process, trial->name);
-        execute(ledger, query(ledger, "INSERT INTO runs VALUES (NULL, ?, '', ?, ?, ?, ?, ?, ?, NULL, ?, ?, ?)",
-                              "ittttittti", launch, trial->change, job->cleaned ? trial->name : trial->test,
-                              job->cleaned ? "cleanup" : trial->value,
-                              outcome_names[result->backend_down ? OUTCOME_UNCLEAR : result->outcome],
-                              (gint64)result->cases, result->backend_down ? result->backend_down : result->detail,
-                              purpose_names[job->purpose], log, (gint64)observation->runs));
+        execute(ledger,
+                query(ledger, "INSERT INTO runs VALUES (NULL, ?, '', ?, ?, ?, ?, ?, ?, NULL, ?, ?, ?, ?)",
+                      "ittttitttif", launch, trial->change, job->cleaned ? trial->name : trial->test,
+                      job->cleaned ? "cleanup" : trial->value,
+                      outcome_names[result->backend_down ? OUTCOME_UNCLEAR : result->outcome], (gint64)result->cases,
+                      result->backend_down ? result->backend_down : result->detail, purpose_names[job->purpose], log,
+                      (gint64)observation->runs, observation->seconds / job->trials->len));
     }
 }
 
@@ -253,9 +289,11 @@ void ledger_add_launch(Ledger *ledger, const HwJob *process, const Observation *
     g_autofree char *text = key || troubled ? json_dumps(json, JSON_COMPACT) : NULL;
 
     ledger_begin(ledger);
-    execute(ledger, query(ledger, "INSERT INTO launches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "itttttitttt",
-                          ledger->sweep, process->target->name, process->suite->name, process->device_name,
-                          observation->sdk, command, (gint64)process->status, log, text, key, troubled ? setup : NULL));
+    execute(ledger,
+            query(ledger, "INSERT INTO launches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0))",
+                  "itttttittttf", ledger->sweep, process->target->name, process->suite->name, process->device_name,
+                  observation->sdk, command, (gint64)process->status, log, text, key, troubled ? setup : NULL,
+                  observation->job->whole ? observation->seconds / observation->runs : 0.0));
     add_runs(ledger, sqlite3_last_insert_rowid(ledger->db), process, observation);
     ledger_commit(ledger);
 }
@@ -336,6 +374,97 @@ void ledger_add_verdict(Ledger *ledger, const char *finding, const char *json, g
 gboolean ledger_was_flaky(Ledger *ledger, const char *finding)
 {
     return execute(ledger, query(ledger, "SELECT was_flaky FROM verdicts WHERE finding = ?", "t", finding)) != 0;
+}
+
+const char *ledger_verdict(Ledger *ledger, const char *finding)
+{
+    sqlite3_stmt *rows =
+        query(ledger, "SELECT json_extract(json, '$.verdict') FROM verdicts WHERE finding = ?", "t", finding);
+    const char *verdict = NULL;
+
+    while (next_row(ledger, rows))
+        verdict = intern(text_at(rows, 0));
+    return verdict;
+}
+
+/* The first column of a query's last row. */
+static json_t *json_of(Ledger *ledger, sqlite3_stmt *rows)
+{
+    json_t *json = NULL;
+
+    while (next_row(ledger, rows)) {
+        json_decref(json);
+        json = json_loads(text_at(rows, 0), 0, NULL);
+    }
+    return json;
+}
+
+void ledger_add_need(Ledger *ledger, const char *finding, const char *cell, const char *key, const json_t *need)
+{
+    g_autofree char *text = json_dumps(need, JSON_COMPACT);
+
+    execute(ledger, query(ledger, "INSERT OR REPLACE INTO needs VALUES (?, ?, ?, ?, ?)", "tttit", finding, cell, key,
+                          ledger->sweep, text));
+}
+
+json_t *ledger_need(Ledger *ledger, const char *finding, const char *cell, const char *key)
+{
+    return json_of(ledger,
+                   query(ledger, "SELECT json FROM needs WHERE finding = ? AND cell = ? AND key = ? AND sweep >= ?",
+                         "ttti", finding, cell, key, ledger->reusable));
+}
+
+void ledger_forget_needs(Ledger *ledger, const char *finding)
+{
+    execute(ledger, query(ledger, "DELETE FROM needs WHERE finding = ?", "t", finding));
+}
+
+void ledger_add_snapshot(Ledger *ledger, const char *key, const json_t *snapshot, gboolean identified)
+{
+    g_autofree char *text = json_dumps(snapshot, JSON_COMPACT);
+
+    execute(ledger, query(ledger, "INSERT OR REPLACE INTO snapshots VALUES (?, ?, ?, ?)", "tiit", key, ledger->sweep,
+                          (gint64)identified, text));
+}
+
+#define SOUND_SNAPSHOT                                                                                                 \
+    "FROM snapshots JOIN sweeps ON sweeps.id = sweep WHERE key = ? AND sweep >= ?"                                     \
+    " AND (identified OR started >= datetime('now', '-3 days')) AND NOT EXISTS (SELECT 1 FROM launches"                \
+    " WHERE launches.sweep > snapshots.sweep AND troubled_setup IS NOT NULL)"
+
+gboolean ledger_has_snapshot(Ledger *ledger, const char *key)
+{
+    return execute(ledger, query(ledger, "SELECT 1 " SOUND_SNAPSHOT, "ti", key, ledger->reusable)) != 0;
+}
+
+json_t *ledger_snapshot(Ledger *ledger, const char *key)
+{
+    return json_of(ledger, query(ledger, "SELECT json " SOUND_SNAPSHOT, "ti", key, ledger->reusable));
+}
+
+void ledger_forget_snapshot(Ledger *ledger, const char *key)
+{
+    execute(ledger, query(ledger, "DELETE FROM snapshots WHERE key = ?", "t", key));
+}
+
+void ledger_each_time(Ledger *ledger, void (*visit)(const Time *, gpointer), gpointer data)
+{
+    sqlite3_stmt *rows = query(
+        ledger,
+        "SELECT target, suite, finding, max(sweep), seconds, times, tests FROM (SELECT target, suite, finding, sweep,"
+        "  sum(seconds) AS seconds, sum(times) AS times, count(DISTINCT test) AS tests FROM runs"
+        "  JOIN launches ON launches.id = launch WHERE seconds IS NOT NULL AND purpose != 'together'"
+        "  GROUP BY target, suite, finding, sweep"
+        " UNION ALL SELECT target, suite, '', sweep, max(whole_seconds), 1, 0 FROM launches WHERE whole_seconds IS NOT "
+        "NULL"
+        "  GROUP BY target, suite, sweep) GROUP BY target, suite, finding",
+        "");
+
+    while (next_row(ledger, rows))
+        visit(&(Time){intern(text_at(rows, 0)), intern(text_at(rows, 1)), intern(text_at(rows, 2)),
+                      sqlite3_column_int64(rows, 3), sqlite3_column_double(rows, 4), (guint)sqlite3_column_int(rows, 5),
+                      (guint)sqlite3_column_int(rows, 6)},
+              data);
 }
 
 void ledger_set_mended_in(Ledger *ledger, const char *finding, const char *version)

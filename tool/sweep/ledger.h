@@ -15,11 +15,15 @@ gboolean ledger_check(const Ledger *ledger, GError **error);
 
 /* With `fresh`, no earlier run is reused, now or later. */
 void ledger_begin_sweep(Ledger *ledger, const char *commit, gboolean fresh);
+/* Also drops the output that nothing can use any more. */
 void ledger_end_sweep(Ledger *ledger);
 
 /* The number of the sweep, by which another process can go on with it. No earlier run is replayed there. */
 gint64 ledger_sweep(const Ledger *ledger);
 void ledger_continue_sweep(Ledger *ledger, gint64 sweep);
+
+/* For a sweep that has taken over the runs of an earlier one, which must not count twice. */
+void ledger_stop_replaying(Ledger *ledger);
 
 /* Writes between these two are stored together or not at all. */
 void ledger_begin(Ledger *ledger);
@@ -45,6 +49,31 @@ void ledger_recall(Ledger *ledger, const char *setup, const char *cell, gboolean
 
 void ledger_add_verdict(Ledger *ledger, const char *finding, const char *json, gboolean flaky);
 gboolean ledger_was_flaky(Ledger *ledger, const char *finding);
+
+/* The name of its latest verdict, interned, or NULL. */
+const char *ledger_verdict(Ledger *ledger, const char *finding);
+
+/* For thrift/reuse.h. Each is found by its key, unless a later sweep was `--fresh`. */
+void ledger_add_need(Ledger *ledger, const char *finding, const char *cell, const char *key, const json_t *need);
+json_t *ledger_need(Ledger *ledger, const char *finding, const char *cell, const char *key);
+void ledger_forget_needs(Ledger *ledger, const char *finding);
+
+/* A snapshot also lapses when a later trial fails, and after three days unless its targets were `identified`. */
+void ledger_add_snapshot(Ledger *ledger, const char *key, const json_t *snapshot, gboolean identified);
+gboolean ledger_has_snapshot(Ledger *ledger, const char *key);
+json_t *ledger_snapshot(Ledger *ledger, const char *key);
+void ledger_forget_snapshot(Ledger *ledger, const char *key);
+
+/* What a finding's trials took on a cell, in the last sweep that made any. Its texts are interned. */
+typedef struct {
+    const char *target, *suite;
+    const char *finding; /* "" for the whole program */
+    gint64 sweep;
+    double seconds;
+    guint runs, tests;
+} Time;
+
+void ledger_each_time(Ledger *ledger, void (*visit)(const Time *, gpointer), gpointer data);
 
 /* The release that `bisect` found to have mended a finding, interned; NULL where none is known, and to forget it. */
 void ledger_set_mended_in(Ledger *ledger, const char *finding, const char *version);

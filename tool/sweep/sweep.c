@@ -13,6 +13,8 @@
 #include "tool/sweep/proof/facts.h"
 #include "tool/sweep/proof/judge.h"
 #include "tool/sweep/proof/narrowing.h"
+#include "tool/sweep/thrift/budget.h"
+#include "tool/sweep/thrift/reuse.h"
 #include <string.h>
 
 typedef struct {
@@ -152,6 +154,7 @@ Sweep *sweep_new(Config *config, Workspace *workspace, const SweepOptions *optio
     EACH (Change, change, sweep->input->changes)
         change->rests = options->resting && g_hash_table_contains(options->resting, change->id);
     sweep->executor = executor_new(sweep->input, sweep->probes, workspace, sweep->ledger, sweep->record);
+    sweep->executor->budget.seconds = 60 * options->max_minutes;
     return g_steal_pointer(&sweep);
 }
 
@@ -159,6 +162,7 @@ static gboolean begin(Sweep *sweep, GError **error)
 {
     gboolean resumed = FALSE;
 
+    budget_begin(sweep->executor);
     sweep->executor->batch->exports = sweep->exchange.directory != NULL;
     if (!batch_check(sweep->executor, error) || (sweep->exchange.directory && !sweep->fresh &&
                                                  !exchange_resume(&sweep->exchange, sweep->executor, &resumed, error)))
@@ -169,13 +173,25 @@ static gboolean begin(Sweep *sweep, GError **error)
     EACH (const Change, change, sweep->input->changes)
         if (sweep->fresh)
             ledger_forget_failures(sweep->ledger, change->id);
+    reuse_foresee(sweep->executor);
     return TRUE;
+}
+
+/* Once the probes are built, and before the planner asks for runs: finds out which of them are on record. */
+static gboolean look_back(Executor *executor, GError **error)
+{
+    g_autoptr(GPtrArray) surveys = reuse_surveys(executor);
+
+    if (!executor->budget.waves)
+        budget_take_up(executor);
+    return surveys->len ? execute(executor, surveys, error) : reuse_settle(executor, error);
 }
 
 static void conclude(Sweep *sweep, const Review *review)
 {
     g_autoptr(GArray) cleanup = judge_pick(review);
 
+    budget_end(sweep->executor);
     sweep->decisions = judge(review);
     sweep->edits = cleanup->len ? g_ptr_array_ref(sweep->executor->edits) : g_ptr_array_new();
     sweep->degraded = executor_conclude(sweep->executor);
@@ -191,6 +207,12 @@ gboolean sweep_run(Sweep *sweep, GError **error)
         if (sweep->executor->batch->out->len)
             return exchange_suspend(&sweep->exchange, sweep->executor, error);
 
+        if (sweep->record->probed && g_hash_table_size(sweep->executor->known)) {
+            if (!look_back(sweep->executor, error))
+                return FALSE;
+            continue;
+        }
+
         g_autoptr(Review) review = review_new(sweep->input, sweep->record);
         g_autoptr(GPtrArray) jobs = plan(review);
 
@@ -199,7 +221,7 @@ gboolean sweep_run(Sweep *sweep, GError **error)
         if (!narrowing_check_guards(sweep->input, sweep->record, error) ||
             !facts_check_tags(sweep->input, sweep->record, error))
             return FALSE;
-        if (batch_hold_up(sweep->executor, jobs))
+        if (budget_steer(sweep->executor, jobs) || batch_hold_up(sweep->executor, jobs))
             continue;
         if (!jobs->len) {
             conclude(sweep, review);
@@ -229,13 +251,21 @@ gboolean sweep_record(Sweep *sweep, char *(*describe)(const Decision *), GError 
                 ledger_add_failure(sweep->ledger, keys->setup, id,
                                    evidence->result == RESULT_FLAKY ? REMARK_FLAKY : REMARK_DOUBT, evidence->detail);
         }
-        if (json)
+        if (json && !sweep_left_out(sweep, id))
             ledger_add_verdict(sweep->ledger, id, json, flaky);
     }
+    reuse_remember(sweep->executor, sweep->decisions);
     if (!sweep->degraded)
         ledger_end_sweep(sweep->ledger);
     ledger_commit(sweep->ledger);
     return ledger_check(sweep->ledger, error);
+}
+
+gboolean sweep_left_out(const Sweep *sweep, const char *id)
+{
+    const Change *change = sweep_input_change(sweep->input, id);
+
+    return change && change->rests;
 }
 
 GPtrArray *sweep_decisions_of(const Sweep *sweep, const FileEdit *edit)

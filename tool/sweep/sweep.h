@@ -16,6 +16,7 @@ typedef struct {
     const char *test;    /* in place of the findings under `paths`: a test to run as it stands. Or NULL. */
     GHashTable *resting; /* ids that are probed and not run, or NULL */
     Trend **trend;       /* gets the trend under `paths`, or is NULL */
+    double max_minutes;  /* of device time; 0 is no limit */
 } SweepOptions;
 
 typedef struct {
@@ -24,11 +25,11 @@ typedef struct {
     GPtrArray *decisions; /* one for each finding under the paths, sorted; NULL while an exported sweep waits */
     GPtrArray *edits;     /* FileEdit */
     gboolean degraded;
+    Ledger *ledger;
 
     /* Private. */
     gboolean fresh;
     Exchange exchange;
-    Ledger *ledger;
     Scan *scan;
     Probes *probes;
     Record *record;
@@ -45,6 +46,9 @@ gboolean sweep_run(Sweep *sweep, GError **error);
 gboolean sweep_record(Sweep *sweep, char *(*describe)(const Decision *), GError **error);
 void sweep_free(Sweep *sweep);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sweep, sweep_free)
+
+/* Whether the finding was left for the next sweep, so that its decision says nothing of it. */
+gboolean sweep_left_out(const Sweep *sweep, const char *id);
 
 /* The decisions on the findings that an edit changes. */
 GPtrArray *sweep_decisions_of(const Sweep *sweep, const FileEdit *edit);

@@ -136,7 +136,8 @@ def test_a_ledger_that_release_7020607_wrote_opens_whole(project):
     ids = {name: finding["id"] for name, finding in project.by_name("scan").items()}
     assert [project.findings("explain", ids[name])[0]["verdict"] for name in ids] == ["stale", "needed", "flaky"]
     assert "| result differs" in project.unskip("explain", ids["broken"]).stdout
-    assert rows_of(ledger) == {**before, "runs": [(*row, None, 1) for row in before["runs"]]}
+    assert rows_of(ledger) == {**before, "runs": [(*row, None, 1, None) for row in before["runs"]],
+                               "launches": [(*row, None) for row in before["launches"]], "needs": [], "snapshots": []}
 
     # Its failure on record still counts for this tree, and so does the answer of `bisect`.
     found = project.by_name("verify")

@@ -393,6 +393,8 @@ def test_without_the_flag_the_reports_say_that_it_could_be_narrowed(project):
     project.reconfigure(policy={"narrow": True})
     report = project.unskip("fix", "--format", "markdown").stdout
     assert "### Narrowed" in report and "`Narrow one to b`" in report and "What stays" not in report
+    assert "| repeated | `" in report
+    assert {claim["state"] for claim in project.findings("explain", finding["id"])[0]["proof"]} == {"met"}
 
 
 def test_the_bot_proposes_it(project, forge):

@@ -126,14 +126,14 @@ def test_the_body_tells_where_a_workaround_came_from_and_owners_are_asked(projec
     project.models("z", bot={**forge.settings, "reviewers": ["lead"]}, policy={"repeats": 1})
     entry = '  // Fails on QNN 2.17, see AISW-12.\n  broken_tests.insert({"a", "wrong sum"});\n'
     project.write("models.cc", project.read("models.cc").replace("  for (int i", entry + "  for (int i"))
-    commit = project.commit("Take QNN 2.17, fixes #31")
+    commit = project.commit("Take QNN 2.17, fixes #31, closes AISW-12")
     project.mend("a")
     Bot(project, forge).publish()
     project.unskip("bot", "models.cc", env={"UNSKIP_TOKEN": forge.token})
     [pull] = forge.pulls()
-    assert f"in `{commit[:10]}` by `Tester`: `Take QNN 2.17, fixes # 31`" in pull["body"]
+    assert f"in `{commit[:10]}` by `Tester`: `Take QNN 2.17, fixes # 31, closes\xa0AISW-12`" in pull["body"]
     assert "Fails on QNN 2.17, see AISW-12.`" in pull["body"] and "Its reason: `wrong sum`" in pull["body"]
-    assert "does not close: `AISW-12`, `# 31`" in pull["body"]
+    assert "stay open: `AISW-12`, `# 31`" in pull["body"]
     assert pull["reviewers"] == ([42, 9] if forge.kind == "gitlab" else [])
 
 

@@ -398,4 +398,4 @@ def test_a_failure_on_an_identified_target_outlives_the_choice_of_paths(project)
     first = {"S.Moody": "needed", "S.Steady": "stale", "S.Drifts": "loose", "U.Elsewhere": "stale"}
     assert project.verdicts("verify", env={"BAD_DAY": "1"}) == first
     assert project.verdicts("verify") == first
-    assert project.verdicts("verify", "t.cc") == {"S.Moody": "flaky", "S.Steady": "stale", "S.Drifts": "flaky"}
+    assert project.verdicts("verify", "t.cc") == {"S.Moody": "needed", "S.Steady": "stale", "S.Drifts": "flaky"}

@@ -2,6 +2,7 @@
 
 #include "hw/process.h"
 #include "tool/base/progress.h"
+#include "tool/base/secrets.h"
 #include "tool/sweep/batch/bundle.h"
 #include "tool/sweep/batch/plan_change.h"
 #include "tool/sweep/batch/read_results.h"
@@ -41,24 +42,36 @@ gboolean batch_check(const Executor *executor, GError **error)
            fail(error, STATUS_BAD_INPUT, "there is nothing to export, since no target has `transport: batch`");
 }
 
-/* The first question to a cell brings all the answers that can be foreseen. */
+static void queue_change(const Executor *executor, const Change *change, const Cell *cell)
+{
+    Task task = {.kind = TASK_FINDING, .cell = cell, .change = change};
+
+    if (change->rests || !g_hash_table_contains(executor->record->probed_changes, change->id) ||
+        !plan_change_covers(cell, change))
+        return;
+    if (!record_cell(executor->record, cell->name)->whole)
+        tasks_add(executor->batch->queue, (Task){.kind = TASK_LOOK, .cell = cell, .whole = TRUE});
+    tasks_add(executor->batch->queue, task);
+    /* Whether its tests can be renamed shows only in the program's list. */
+    task.with_disabled = TRUE;
+    if (change->method.joins && !change->tests.pattern)
+        tasks_add(executor->batch->queue, task);
+}
+
+/* The first question to a cell brings all the answers that can be foreseen, less those that may be on record. */
 static void queue_first_look(const Executor *executor, const Cell *cell)
 {
-    GPtrArray *queue = executor->batch->queue;
+    tasks_add(executor->batch->queue,
+              (Task){.kind = TASK_LOOK, .cell = cell, .whole = !g_hash_table_size(executor->known)});
+    EACH (const Change, change, executor->input->changes)
+        if (g_ptr_array_find(change->cells, cell, NULL) && !g_hash_table_contains(executor->known, change->id))
+            queue_change(executor, change, cell);
+}
 
-    tasks_add(queue, (Task){.kind = TASK_LOOK, .cell = cell, .whole = TRUE});
-    EACH (const Change, change, executor->input->changes) {
-        Task task = {.kind = TASK_FINDING, .cell = cell, .change = change};
-
-        if (change->rests || !g_hash_table_contains(executor->record->probed_changes, change->id) ||
-            !g_ptr_array_find(change->cells, cell, NULL) || !plan_change_covers(cell, change))
-            continue;
-        tasks_add(queue, task);
-        /* Whether its tests can be renamed shows only in the program's list. */
-        task.with_disabled = TRUE;
-        if (change->method.joins && !change->tests.pattern)
-            tasks_add(queue, task);
-    }
+void batch_foresee(const Executor *executor, const Change *change, const Cell *cell)
+{
+    if (hw_target_is_batch(cell->target) && record_cell(executor->record, cell->name)->surveyed)
+        queue_change(executor, change, cell);
 }
 
 static void divert(Executor *executor, const Cell *cell, Job *job)
@@ -127,7 +140,8 @@ static void weed(Executor *executor)
 
         if (record->failure && task->job)
             fail_cells(executor, task->cell->target, task->job, record->failure);
-        if (record->failure || executor->record->built->failure)
+        if (record->failure || executor->record->built->failure ||
+            (task->kind == TASK_FINDING && executor_time_left(executor) <= 0))
             g_ptr_array_remove_index(queue, i);
     }
 }
@@ -290,7 +304,8 @@ static gboolean round_trip(Executor *executor, GError **error)
             take(executor, bundle, results);
         else
             set_back(executor, bundle, 0,
-                     submission->trouble ? interned("%s (%s)", fault->message, submission->trouble) : fault->message);
+                     submission->trouble ? interned("%s (%s)", fault->message, secrets_masked(submission->trouble))
+                                         : fault->message);
     }
     g_ptr_array_set_size(out, 0);
     return ledger_check(executor->ledger, error) &&

@@ -22,6 +22,10 @@ gboolean batch_check(const Executor *executor, GError **error);
 /* Queues the jobs of batch targets, and gives the others. */
 GPtrArray *batch_divert(Executor *executor, const GPtrArray *jobs);
 
+/* Queues the trials of a change that the first look at the cell left out. It does nothing before that, or on a live
+ * target. */
+void batch_foresee(const Executor *executor, const Change *change, const Cell *cell);
+
 /* An exported build is taken to have worked, until a bundle says otherwise. This makes sure that one is asked. */
 void batch_expect_builds(Executor *executor, const Job *build);
 

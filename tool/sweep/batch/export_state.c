@@ -1,4 +1,5 @@
 #include "tool/sweep/batch/export_state.h"
+#include "tool/sweep/snapshot.h"
 
 #include <unistd.h>
 
@@ -23,20 +24,8 @@ static gboolean flag_at(const json_t *object, const char *key)
 
 static const char *key_of(const Executor *executor, const Beginning *beginning)
 {
-    const SweepInput *input = executor->input;
-    g_autoptr(GString) all = g_string_new(NULL);
-    g_autofree char *settings = NULL;
-
-    if (input->config->file)
-        g_file_get_contents(input->config->file, &settings, NULL, NULL);
-    g_string_printf(all, UNSKIP_VERSION " %s %s %s %s\n%s\n", probes_version(executor->probes),
-                    git_oid_tostr_s(&executor->workspace->commit), beginning->terms,
-                    beginning->holds ? beginning->holds : "", settings ? settings : "");
-    EACH (const Cell, cell, input->cells)
-        g_string_append_printf(all, "%s\n", cell->name);
-    EACH (const Change, change, input->changes)
-        g_string_append_printf(all, "%s %d\n", change->id, change_is_tried(change));
-    return text_digest(all->str);
+    return text_digest(interned("%s %s %s %s", snapshot_key(executor), git_oid_tostr_s(&executor->workspace->commit),
+                                beginning->terms, beginning->holds ? beginning->holds : ""));
 }
 
 static const char *sum_of(const json_t *sweep)
@@ -110,15 +99,28 @@ static void tasks_from_json(const json_t *all, const SweepInput *input, GPtrArra
     }
 }
 
-static void restore_observations(const json_t *all, Executor *executor)
+static void restore_thrift(const json_t *json, Executor *executor)
 {
-    for (gsize i = 0; i < json_array_size(all); i++) {
-        Observation *observation = observation_from_json(json_array_get(all, i));
+    const json_t *known = json_object_get(json, "known");
 
-        observation->origin = (ResultOrigin)json_integer_value(json_object_get(json_array_get(all, i), "origin"));
+    executor->budget.spent = json_number_value(json_object_get(json, "spent"));
+    executor->budget.reserve = json_number_value(json_object_get(json, "reserve"));
+    executor->budget.waves = count_at(json, "waves");
+    executor->budget.closed = flag_at(json, "closed");
+    for (gsize i = 0; i < json_array_size(known); i++)
+        g_hash_table_add(executor->known, (gpointer)json_interned(json_array_get(known, i)));
+}
 
-        record_add(executor->record, observation);
-    }
+static json_t *thrift_to_json(const Executor *executor)
+{
+    const Budget *budget = &executor->budget;
+    json_t *known = json_array();
+
+    EACH (const Change, change, executor->input->changes)
+        if (g_hash_table_contains(executor->known, change->id))
+            json_array_append_new(known, json_string(change->id));
+    return json_pack("{s:f, s:f, s:i, s:b, s:o}", "spent", budget->spent, "reserve", budget->reserve, "waves",
+                     (int)budget->waves, "closed", budget->closed, "known", known);
 }
 
 static void restore_batch(const json_t *json, const Executor *executor)
@@ -142,7 +144,7 @@ gboolean export_state_restore(const ExportState *saved, Executor *executor, GErr
     const json_t *json = saved->json;
 
     ledger_continue_sweep(executor->ledger, json_integer_value(json_object_get(json, "number")));
-    restore_observations(json_object_get(json, "observations"), executor);
+    restore_thrift(json_object_get(json, "thrift"), executor);
     restore_batch(json, executor);
     EACH (const Cell, cell, executor->input->cells) {
         const json_t *keys = json_object_get(json_object_get(json, "keys"), cell->name);
@@ -152,32 +154,15 @@ gboolean export_state_restore(const ExportState *saved, Executor *executor, GErr
                 executor->keys, (gpointer)cell->name,
                 g_memdup2(&(CellKeys){text_at(keys, "setup"), text_at(keys, "exact")}, sizeof(CellKeys)));
     }
-    executor->stamp = text_at(json, "stamp");
-    executor->lacks_build = TRUE;
-    if (!executor->record->rewritten)
-        return TRUE;
-
-    /* The formatter reads its settings from the workspace. */
-    g_autoptr(Observation) unused = observation_new(executor->record->rewritten->job);
-    if (!workspace_sync(executor->workspace, NULL, error))
-        return FALSE;
-    g_ptr_array_unref(executor->edits);
-    executor->edits = render_cleanup(executor, unused->job->members, unused);
-    return TRUE;
+    return snapshot_restore(json_object_get(json, "snapshot"), executor, error);
 }
 
 static json_t *sweep_to_json(const Executor *executor, const Beginning *beginning)
 {
-    json_t *observations = json_array();
+
     json_t *keys = json_object();
     json_t *out = json_array();
 
-    EACH (const Observation, observation, executor->record->observations) {
-        json_t *json = observation_to_json(observation);
-
-        json_object_set_new(json, "origin", json_integer(observation->origin));
-        json_array_append_new(observations, json);
-    }
     EACH (const Cell, cell, executor->input->cells) {
         const CellKeys *own = executor_keys(executor, cell->name);
 
@@ -190,8 +175,8 @@ static json_t *sweep_to_json(const Executor *executor, const Beginning *beginnin
     return json_pack("{s:s, s:s, s:O, s:o, s:I, s:o, s:i, s:o, s:o, s:o, s:o}", "key", key_of(executor, beginning),
                      "commit", intern(git_oid_tostr_s(&executor->workspace->commit)), "command", beginning->command,
                      "holds", json_text(beginning->holds), "number", (json_int_t)ledger_sweep(executor->ledger),
-                     "stamp", json_text(executor->stamp), "trips", (int)executor->batch->trips, "keys", keys, "queue",
-                     tasks_to_json(executor->batch->queue), "out", out, "observations", observations);
+                     "thrift", thrift_to_json(executor), "trips", (int)executor->batch->trips, "keys", keys, "queue",
+                     tasks_to_json(executor->batch->queue), "out", out, "snapshot", snapshot_take(executor));
 }
 
 gboolean export_state_save(const Executor *executor, const Beginning *beginning, GError **error)

@@ -1,8 +1,11 @@
 #include "tool/sweep/batch/plan_script.h"
 
+#include "tool/sweep/batch/batch.h"
 #include "tool/sweep/batch/plan_change.h"
 #include "tool/sweep/batch/results_file.h"
+#include "tool/sweep/costs.h"
 #include "tool/sweep/proof/policy.h"
+#include <math.h>
 
 static const struct {
     const char *variable;
@@ -118,14 +121,17 @@ static void write_task(Steps *steps, guint number)
     script_call(steps->script, "close_task", NULL);
 }
 
-static void write_settings(const Script *script, const Bundle *bundle)
+static void write_settings(const Script *script, const Executor *executor, const Bundle *bundle)
 {
-    const double seconds = bundle->target->max_minutes * 60 * USABLE_SHARE;
+    const double in_a_job =
+        bundle->target->max_minutes > 0 ? bundle->target->max_minutes * 60 * USABLE_SHARE : INFINITY;
+    const double share = executor_time_left(executor) / executor->batch->out->len;
+    const double seconds = MIN(in_a_job, share > 0 ? share : INFINITY);
     g_auto(GStrv) signs = hw_batch_signs(bundle->target);
 
     script_set(script, "stamp", bundle->stamp);
     script_set(script, "target", bundle->target->name);
-    script_set(script, "budget", seconds > 0 ? steps_hundredths(MAX(seconds, 0.01)) : "");
+    script_set(script, "budget", isfinite(seconds) ? steps_hundredths(MAX(seconds, 0.01)) : "");
     script_set(script, "signs", lines_of((const char *const *)signs));
     for (gsize i = 0; i < G_N_ELEMENTS(limits); i++)
         script_set(script, limits[i].variable, steps_number(limits[i].size));
@@ -160,7 +166,7 @@ GString *plan_script_write(const Script *script, const Executor *executor, const
 {
     Steps steps = {.script = script, .executor = executor};
 
-    write_settings(script, bundle);
+    write_settings(script, executor, bundle);
     script_call(script, "open_bundle", results_heading(executor->tree, bundle->stamp), NULL);
     write_start(&steps, bundle->target, programs);
     EACH (const Task, task, bundle->tasks) {

@@ -4,9 +4,6 @@
 #include "tool/sweep/batch/script.h"
 #include "tool/sweep/batch/task.h"
 
-/* The share of `max_minutes` after which a bundle begins no further run. */
-#define USABLE_SHARE 0.9
-
 /* `programs` are the bundle's files that have to be executable. Gives the text of the file `ladders`. */
 GString *plan_script_write(const Script *script, const Executor *executor, const Bundle *bundle,
                            const GPtrArray *programs);

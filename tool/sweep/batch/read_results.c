@@ -217,6 +217,7 @@ static void take_run(Reader *reader, Job *job, const HwKept *kept)
 
     Observation *observation = observe_end(process, executor->stamp);
     observation->sdk = reader->sdk;
+    executor->budget.spent += process->seconds;
     if (!observation->failure)
         ledger_add_launch(executor->ledger, process, observation, NULL, executor_keys(executor, job->cell)->setup);
     executor_add(executor, observation);

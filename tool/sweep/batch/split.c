@@ -1,52 +1,16 @@
-/* Times are guessed until the cell has run something. A bundle that was filled too high stops by itself, and what it
- * left is shared out by measured times. */
+/* A bundle that was filled too high stops by itself, and what it left is shared out by the times that it measured. */
 #include "tool/sweep/batch/split.h"
 
-#include "tool/sweep/batch/plan_script.h"
-#include "tool/sweep/proof/policy.h"
+#include "tool/sweep/costs.h"
 
-enum { RUNS_BESIDE_REPEATS = 2, RUNS_OF_A_SEARCH = 16 };
-
-static const double GUESSED_RUN_SECONDS = 2;
-static const double SCRIPT_SECONDS = 0.05; /* around each run */
-static const double FILLED_SHARE = 0.8;
-
-static double run_seconds(const Record *record, const Cell *cell)
+static double seconds_for(const Costs *costs, const Task *task)
 {
-    double seconds = 0;
-    guint runs = 0;
-
-    EACH (const Observation, observation, record->observations) {
-        if (observation->job->cell == cell->name && !observation->job->whole && !observation->hung) {
-            seconds += observation->seconds;
-            runs += observation->job->tests->len;
-        }
-    }
-    return runs ? seconds / runs + SCRIPT_SECONDS : GUESSED_RUN_SECONDS;
-}
-
-static double finding_seconds(const Executor *executor, const Task *task, double run)
-{
-    const Config *config = executor->input->config;
-    const Change *change = task->change;
-    g_autoptr(GPtrArray) tests = task_tests(task);
-    const double round = run * MAX(1, tests->len);
-    const guint others = RUNS_BESIDE_REPEATS + (change_has_value(change) ? RUNS_OF_A_SEARCH : 0);
-
-    const Repeats repeats = repeats_for(config, change_may_be_flaky(change));
-
-    return round * others + CLAMP(repeats.seconds, round * repeats.least, round * repeats.most);
-}
-
-static double seconds_for(const Executor *executor, const Task *task, double run)
-{
-    const Observation *whole = record_cell(executor->record, task->cell->name)->whole;
-
     if (task->kind == TASK_FINDING)
-        return finding_seconds(executor, task, run);
+        return costs_to_prove(costs, task->change, task->cell);
     if (task->kind != TASK_JOB)
         return 0;
-    return task->job->times * (task->job->whole && whole ? whole->seconds : run * task->job->tests->len);
+    return task->job->times *
+           (task->job->whole ? costs_whole(costs, task->cell) : costs_run(costs, task->cell) * task->job->tests->len);
 }
 
 /* A finding's task chooses its tests by what the look before it saw, so each bundle has a look at its cells. */
@@ -88,22 +52,21 @@ static gboolean is_answered_anyway(const GPtrArray *queue, const Task *task)
     return FALSE;
 }
 
-static void split_target(const Executor *executor, const GPtrArray *queue, const HwTarget *target, guint trip,
-                         GPtrArray *bundles)
+static void split_target(const Executor *executor, const Costs *costs, const GPtrArray *queue, const HwTarget *target,
+                         guint trip, GPtrArray *bundles)
 {
-    const double room = target->max_minutes * 60 * USABLE_SHARE * FILLED_SHARE;
+    const double room = costs_bundle_room(target);
     Bundle *bundle = NULL;
     guint count = 0;
     double filled = 0;
 
     EACH (const Cell, cell, executor->input->cells) {
-        const double run = cell->target == target ? run_seconds(executor->record, cell) : 0;
 
         EACH (const Task, task, queue) {
             if (cell->target != target || task->cell != cell || is_answered_anyway(queue, task))
                 continue;
 
-            const double seconds = seconds_for(executor, task, run);
+            const double seconds = seconds_for(costs, task);
             if (!bundle || (room > 0 && filled > 0 && filled + seconds > room)) {
                 bundle = add_bundle(bundles, target, trip, ++count);
                 filled = 0;
@@ -116,10 +79,11 @@ static void split_target(const Executor *executor, const GPtrArray *queue, const
 
 void split(const Executor *executor, GPtrArray *queue, guint trip, GPtrArray *bundles)
 {
+    g_autoptr(Costs) costs = costs_read(executor->ledger, executor->input->config);
     g_autoptr(GPtrArray) staying = tasks_new();
 
     EACH (const HwTarget, target, executor->input->config->targets)
-        split_target(executor, queue, target, trip, bundles);
+        split_target(executor, costs, queue, target, trip, bundles);
     EACH (const Task, task, queue)
         if (is_answered_anyway(queue, task))
             tasks_add(staying, *task);

@@ -16,6 +16,7 @@ Executor *executor_new(const SweepInput *input, const Probes *probes, Workspace 
                            .edits = g_ptr_array_new(),
                            .lab = hw_lab_new(input->config->targets, input->config->suites, &workspace->directories),
                            .batch = batch_new(),
+                           .known = g_hash_table_new(NULL, NULL),
                            .tree = intern(git_oid_tostr_s(git_tree_id(tree))),
                            .rounds = g_hash_table_new(NULL, NULL),
                            .keys = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
@@ -29,6 +30,8 @@ void executor_free(Executor *executor)
     g_ptr_array_unref(executor->edits);
     g_hash_table_unref(executor->rounds);
     g_hash_table_unref(executor->keys);
+    g_hash_table_unref(executor->known);
+    g_clear_pointer(&executor->inputs, g_hash_table_unref);
     g_clear_pointer(&executor->spellers, g_array_unref);
     g_free(executor);
 }

@@ -20,6 +20,14 @@ typedef struct {
     const char *exact; /* and the program itself */
 } CellKeys;
 
+/* See thrift/budget.h. Times are in seconds. */
+typedef struct {
+    double seconds; /* the limit; 0 if there is none */
+    double spent, reserve;
+    guint waves;
+    gboolean closed; /* the cleanup is being confirmed, and no further change is taken up */
+} Budget;
+
 typedef struct Batch Batch;
 
 typedef struct {
@@ -35,6 +43,9 @@ typedef struct {
     HwLab *lab;
     Batch *batch;
     gboolean lacks_build; /* the latest was made by another process, and the workspace may not have it */
+    Budget budget;
+    GHashTable *known;  /* see thrift/reuse.h */
+    GHashTable *inputs; /* program_inputs; made on demand */
     const char *tree, *stamp;
     const char *phase;     /* that the user was last told of */
     GHashTable *keys;      /* cell -> CellKeys */
@@ -84,7 +95,9 @@ void launch_jobs(Executor *executor, const GPtrArray *jobs, gboolean one_by_one)
 HwJob *observe_begin(const Executor *executor, Job *job, HwJobKind kind);
 Observation *observe_end(const HwJob *process, const char *stamp);
 
-/* executor.c: records an observation, and tells the user of a target that failed. */
+/* executor.c: the seconds that the budget has left for trials; infinite without one. */
+double executor_time_left(const Executor *executor);
+/* Records an observation, and tells the user of a target that failed. */
 void executor_add(Executor *executor, Observation *observation);
 /* Gives a tracked file that a test had written to, or NULL. */
 const char *executor_clear_leftovers(Executor *executor);

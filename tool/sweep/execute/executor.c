@@ -1,6 +1,7 @@
 /* What the steps of the executor share. */
 #include "tool/project/leftovers.h"
 #include "tool/sweep/execute/execute.h"
+#include <math.h>
 
 const CellKeys *executor_keys(const Executor *executor, const char *cell)
 {
@@ -54,4 +55,11 @@ const char *executor_clear_leftovers(Executor *executor)
 
     executor->leaves_files |= here || on_devices || written;
     return written;
+}
+
+double executor_time_left(const Executor *executor)
+{
+    const Budget *budget = &executor->budget;
+
+    return budget->seconds > 0 && !budget->closed ? budget->seconds - budget->reserve - budget->spent : INFINITY;
 }

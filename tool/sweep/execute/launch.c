@@ -187,6 +187,7 @@ static void take(Launcher *launcher, HwJob *process)
 
     observation->sdk = record_cell(executor->record, running->job->cell)->sdk;
     launcher->begun += process->begun;
+    executor->budget.spent += process->seconds;
     if (waits && running->streak && streak_extend(running->streak, observation)) {
         observation_free(observation);
         hw_job_free(process);
@@ -197,7 +198,7 @@ static void take(Launcher *launcher, HwJob *process)
     }
     if (!waits)
         end_streak(executor, running);
-    if (goes_on && ledger_check(executor->ledger, NULL))
+    if (goes_on && executor_time_left(executor) > 0 && ledger_check(executor->ledger, NULL))
         submit(launcher, running);
     else
         end_streak(executor, running);

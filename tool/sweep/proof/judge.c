@@ -162,6 +162,18 @@ static const char *alone_reason(const Assessment *assessment)
                     assessment->sampled ? "each of a sample of its tests" : "each of its tests");
 }
 
+/* The obligations that the cleanup as a whole has met. */
+static void add_confirmed_claims(Decision *decision, const Review *review, const Assessment *assessment)
+{
+    decision->proof[OBLIGATION_ALONE] = (Claim){OBLIGATION_ALONE, STATE_MET, alone_reason(assessment), NULL};
+    decision->proof[OBLIGATION_SAME_EDIT] =
+        (Claim){OBLIGATION_SAME_EDIT, STATE_MET,
+                review->input->confirms ? "the rewrite does what was tried, and its own build passed"
+                                        : "the rewrite does what was tried",
+                NULL};
+    decision->proof[OBLIGATION_GREEN] = green_claim(review, assessment);
+}
+
 static void judge_ready(Decision *decision, const Review *review, const Assessment *assessment)
 {
     const char *targets = targets_with(assessment, RESULT_PASSED);
@@ -170,13 +182,7 @@ static void judge_ready(Decision *decision, const Review *review, const Assessme
     EACH_IN (const Evidence, evidence, decision->evidence)
         if (evidence->result == RESULT_PASSED)
             passes = MIN(passes, evidence->passes);
-    decision->proof[OBLIGATION_ALONE] = (Claim){OBLIGATION_ALONE, STATE_MET, alone_reason(assessment), NULL};
-    decision->proof[OBLIGATION_SAME_EDIT] =
-        (Claim){OBLIGATION_SAME_EDIT, STATE_MET,
-                review->input->confirms ? "the rewrite does what was tried, and its own build passed"
-                                        : "the rewrite does what was tried",
-                NULL};
-    decision->proof[OBLIGATION_GREEN] = green_claim(review, assessment);
+    add_confirmed_claims(decision, review, assessment);
     decision->proposed = assessment->proposed;
     decision->verdict = assessment->proposed ? VERDICT_LOOSE : VERDICT_STALE;
     decision->reason =
@@ -248,7 +254,8 @@ static const char *release_after_failures(const Assessment *assessment)
     return NULL;
 }
 
-static void weigh_narrowing(Decision *decision, const Assessment *assessment, const Blame *blame, Member made)
+static void weigh_narrowing(Decision *decision, const Review *review, const Assessment *assessment, const Blame *blame,
+                            Member made)
 {
     const Narrowing *narrowing = &assessment->narrowing;
     const char *spelling = narrowing_spelling(narrowing);
@@ -268,6 +275,10 @@ static void weigh_narrowing(Decision *decision, const Assessment *assessment, co
         return;
     }
     decision->narrowing = made.detail;
+    /* The proof is that of the change which is made, on the targets that lose the workaround. */
+    for (Obligation obligation = 0; obligation < OBLIGATION_COUNT; obligation++)
+        decision->proof[obligation] = assessment->narrowed->proof[obligation];
+    add_confirmed_claims(decision, review, assessment->narrowed);
     decision->mended_in = release_after_failures(assessment);
     EACH_IN (const TargetState, state, assessment->narrowed->states)
         if (!state->needs_it)
@@ -291,7 +302,7 @@ GPtrArray *judge(const Review *review)
         take_proof(decision, assessment, blame);
         name_failing_tests(&decision->proof[OBLIGATION_CONTROL], assessment, failing);
         weigh(decision, review, assessment, blame, made);
-        weigh_narrowing(decision, assessment, blame, made);
+        weigh_narrowing(decision, review, assessment, blame, made);
         if (decision->verdict == VERDICT_STALE)
             decision->mended_in = assessment->change->mended_in;
         for (Obligation obligation = 0; obligation < OBLIGATION_COUNT; obligation++)
