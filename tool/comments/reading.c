@@ -26,9 +26,9 @@ static void read_comment(Finding *finding, const Rules *rules, Comment comment)
     }
 }
 
-/* The words of the test that was last asked about. */
+/* The words of the test or helper that was last asked about. */
 typedef struct {
-    const Test *test;
+    int first; /* its first token, or NONE */
     GHashTable *words;
 } OwnWords;
 
@@ -53,22 +53,36 @@ static void add_words(GHashTable *words, const char *text, Span span)
     }
 }
 
-/* Whether the test's own name or code has the first word of a tag. A string with spaces may be the excuse itself. */
+/* The finding's test, or the helper that it stands in; `first` is NONE without either. A list's function is no
+ * helper, since it names all other entries too. */
+static Range own_code(const Finding *finding)
+{
+    const Site *site = finding->site;
+    const gboolean is_entry = site->variable != NONE && !finding->value;
+    const int body = site->test || !site->source->tokens->len ? NONE : syntax_function(site->source, site->anchor);
+
+    if (site->test)
+        return (Range){site->test->macro, MAX(site->test->close, site->test->end)};
+    return body == NONE || is_entry ? (Range){NONE, NONE} : (Range){body, token_at(site->source, body)->match};
+}
+
+/* Whether its own name or code has the first word of a tag. A string with spaces may be the excuse itself. */
 static gboolean is_own_word(OwnWords *own, const Finding *finding, const char *tag)
 {
     const Source *source = finding->site->source;
-    const Test *test = finding->site->test;
+    const Range code = own_code(finding);
     g_autofree char *word = g_strndup(tag, strcspn(tag, "-"));
 
-    if (!test || test != own->test) {
-        own->test = test;
+    if (code.first == NONE || code.first != own->first) {
+        own->first = code.first;
         g_hash_table_remove_all(own->words);
         add_words(own->words, finding->name, (Span){0, (guint)strlen(finding->name)});
-        for (int i = test ? test->macro : 0; test && i <= MAX(test->close, test->end); i++)
-            if (token_at(source, i)->kind == TOKEN_NAME || i < test->close ||
-                !memchr(source->text + token_at(source, i)->span.start, ' ',
-                        token_at(source, i)->span.end - token_at(source, i)->span.start))
-                add_words(own->words, source->text, token_at(source, i)->span);
+        for (int i = MAX(code.first, 0); i <= code.last; i++) {
+            const Span span = token_at(source, i)->span;
+
+            if (!memchr(source->text + span.start, ' ', span.end - span.start))
+                add_words(own->words, source->text, span);
+        }
     }
     return g_hash_table_contains(own->words, word);
 }
@@ -127,7 +141,7 @@ void reading_apply(Source *source, const Rules *rules, const GPtrArray *findings
     g_autoptr(NearbyComments) nearby = findings->len ? nearby_comments_new(source, rules) : NULL;
     g_autoptr(GHashTable) words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) heads = g_hash_table_new(NULL, NULL);
-    OwnWords own = {NULL, words};
+    OwnWords own = {NONE, words};
 
     EACH (Finding, finding, findings) {
         finding->comment = quoted_comment(finding, heads);
