@@ -82,6 +82,8 @@ struct BuildSystem {
     void (*add_test_presets)(const Project *project, GArray *presets);
     /* Adds the command that runs a launch which is `excluded`, and gives the directory for it. NULL if none ever is. */
     char *(*add_trial_words)(const Project *project, const Launch *launch, GPtrArray *words);
+    const char
+        *trial_pass; /* a pattern for what that prints for a pass; NULL if a runner is named after the test command */
 
     /* Options for other configurations, ended by NULL. */
     const char *const *debug_options, *const *release_options;

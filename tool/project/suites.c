@@ -456,13 +456,14 @@ static void add_excluded(Project *project, const Finding *finding, const Launch 
     g_ptr_array_add(files, path_as_glob(finding->file));
     suite->launch = document_text(document, launch->name);
     suite->program = document_text(document, launch->program ? launch->program->name : NULL);
-    suite->runner = document_text(document, project->system->test_title);
+    suite->runner = document_text(document, project->system->trial_pass ? "command" : project->system->test_title);
+    suite->ran = document_text(document, project->system->trial_pass);
     suite->files = document_texts(document, files);
     suite->targets = document_texts(document, targets);
     EACH (const HwTarget, target, project->config->targets) {
         if (g_str_equal(target->build, project->build->name) && !hw_target_is_local(target)) {
-            suite->obstacle = document_text(
-                document, interned("only %s can try it, and that does not run on %s", suite->runner, target->name));
+            suite->obstacle = document_text(document, interned("only %s can try it, and that does not run on %s",
+                                                               project->system->test_title, target->name));
             suite->help = document_text(document, "try it by hand, and then `unskip edit` it");
         }
     }
@@ -501,11 +502,14 @@ gboolean suites_add(Project *project, guint given, GError **error)
             add_given_goal(project, suite);
     }
     EACH (const Finding, finding, project->exclusions) {
-        const Launch *launch = finding->launch ? launch_named(launches, finding->launch) : NULL;
+        /* Meson does not tell which tests should fail. */
+        const gboolean is_told = !g_str_has_suffix(finding->file, "meson.build");
 
-        if (launch && launch->excluded)
-            add_excluded(project, finding, launch, launches);
-        else if (!finding->launch)
+        EACH (const Launch, launch, launches)
+            if (!finding->obstacle && (is_told ? launch->excluded : project->system->trial_pass != NULL) &&
+                finding_names_launch(finding, launch->name))
+                add_excluded(project, finding, launch, launches);
+        if (!finding->launch)
             program_files_add_exclusion(project->units, project->workspace->directories.source, finding);
         strings_add(project->files, finding->file);
     }

@@ -118,6 +118,19 @@ static void mark_restored(const Preparation *preparation, const SweepInput *inpu
     }
 }
 
+/* CMake and Meson compile sources where they lie, so a header outside the tree is found. */
+static gboolean offer_header(const Preparation *preparation, const Config *config, Probes *probes, GError **error)
+{
+    gboolean for_all = TRUE;
+
+    EACH (const Build, build, config->builds) {
+        if (build->exported)
+            return TRUE;
+        for_all &= build->system && !g_str_equal(build->system, "bazel");
+    }
+    return probes_write_header(probes, preparation->repo->state, for_all, error);
+}
+
 gboolean prepare(const Preparation *preparation, SweepInput *input, Probes *probes, GError **error)
 {
     g_autoptr(GHashTable) blobs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -133,7 +146,8 @@ gboolean prepare(const Preparation *preparation, SweepInput *input, Probes *prob
     }
     if (!any_tried)
         return TRUE;
-    if (!repo_each_file(preparation->repo, preparation->commit, add_file, &reader, error))
+    if (!offer_header(preparation, input->config, probes, error) ||
+        !repo_each_file(preparation->repo, preparation->commit, add_file, &reader, error))
         return FALSE;
     adopt_sources(preparation, input, corpus);
     corpus_link(corpus);

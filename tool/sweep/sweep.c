@@ -73,7 +73,7 @@ static gboolean take_findings(Sweep *sweep, Config *config, const SweepOptions *
 
     if (!(sweep->scan = sweep_scan_commit(config, repo, &workspace->commit, error)))
         return FALSE;
-    scan_report_warnings(sweep->scan);
+    vendored_report_warnings(&(VendoredScope){config, repo, &workspace->commit, NULL, options->paths}, sweep->scan);
     EACH (Finding, finding, sweep->scan->findings)
         if (text_is_under(options->paths, finding->file))
             g_ptr_array_add(chosen, finding);

@@ -1,6 +1,7 @@
 /* What a filter or property leaves out can be run as it is. A source is put back for the probe build, and then tells
  * whether the command that removes it was reached. */
 #include "tool/kinds/exclusion/exclusion.h"
+#include "tool/kinds/exclusion/meson.h"
 
 #include <string.h>
 
@@ -129,6 +130,9 @@ static void probe(const ChangeBuilder *builder)
     const Site *site = builder->site;
     CorpusFile *file = builder->finding->source_file ? removed_file(builder) : NULL;
 
+    if (builder->finding->launch && meson_is_named(site->source->path))
+        probe_replace(builder_probe(builder, builder->finding->id),
+                      (Span){site->span.end - (guint)strlen("true"), site->span.end}, "false");
     if (!file)
         return;
 

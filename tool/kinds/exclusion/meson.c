@@ -27,6 +27,17 @@ static char *name_of(const char *argument)
     return g_string_free(name, FALSE);
 }
 
+/* Meson lists tests by name alone, so under a condition the name has to be this call's and no other's. */
+static gboolean may_be_another(const Source *source, Span call, const char *name)
+{
+    g_autofree char *escaped = pattern_escape(name);
+    g_autoptr(Pattern) twin = pattern_new(interned("\\btest\\s*\\(\\s*'%s'", escaped), NULL);
+
+    return source_line_start(source, call.start) < call.start &&
+           (strstr(name, "${") || pattern_find(twin, source->text, call.start, 0, NULL) ||
+            pattern_find(twin, source->text, source->length, call.end, NULL));
+}
+
 static void add_keyword(Matching *matching, const Rule *rule, const Match *call, Span keyword)
 {
     const Source *source = matching->source;
@@ -39,6 +50,9 @@ static void add_keyword(Matching *matching, const Rule *rule, const Match *call,
     finding->site->list = whole;
     finding->name = name_of(argument ? argument : "");
     names_set_launch(finding);
+    if (!finding->obstacle && may_be_another(source, whole, finding->name))
+        finding->obstacle =
+            g_strdup("another call may declare a test of this name, and Meson does not tell which is in force");
     site_add_comment(finding->site, own_comment_over(matching, keyword.start, BOND_NEARBY));
     site_add_comment(finding->site, comment_above(source, whole.start, BOND_NEARBY));
     site_add_comment(finding->site,

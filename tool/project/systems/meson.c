@@ -244,6 +244,18 @@ static void add_test_commands(const Project *project, G_GNUC_UNUSED const Projec
     g_ptr_array_add(commands, words);
 }
 
+/* The probe build takes `should_fail` off the test, so Meson has to read its files again even if nothing is compiled.
+ */
+static char *add_trial_words(const Project *project, const Launch *launch, GPtrArray *words)
+{
+    g_autofree char *program = g_find_program_in_path("meson");
+
+    strings_add(project->goals, "build.ninja");
+    hw_add_words(words, program ? program : "meson", "test", "--no-rebuild", "--print-errorlogs",
+                 interned(":%s", launch->name), NULL);
+    return g_strdup(project->directory);
+}
+
 const BuildSystem system_meson = {
     .name = "meson",
     .title = "Meson",
@@ -258,5 +270,7 @@ const BuildSystem system_meson = {
     .result_pattern = "^ *\\d+/\\d+ (?<name>.+?) +(?:OK|EXPECTEDFAIL|(?<skipped>SKIP|IGNORED)|"
                       "(?<failed>FAIL|TIMEOUT|ERROR|UNEXPECTEDPASS|INTERRUPT)) +\\d+\\.\\d+s",
     .add_test_commands = add_test_commands,
+    .add_trial_words = add_trial_words,
+    .trial_pass = "(?m)^ *\\d+/\\d+ .+ OK +\\d+\\.\\d+s",
     .debug_options = (const char *const[]){"-Dbuildtype=debug", "-Db_ndebug=false", NULL},
     .release_options = (const char *const[]){"-Dbuildtype=release", "-Db_ndebug=true", NULL}};
