@@ -58,7 +58,7 @@ const Flag flags[] = {
     {"test", FLAG_TEXT, MEMBER(test), "NAME", "bisect", .help = "Find the release that broke this test"},
     {"fresh", FLAG_SWITCH, MEMBER(fresh), NULL, SWEEPING, .help = "Reuse no run from the ledger",
      .details = "No failure is recalled either.", .scope = SCOPE_PROCESS},
-    {"max-minutes", FLAG_TEXT, MEMBER(max_minutes), "N", "verify fix bot export",
+    {"max-minutes", FLAG_TEXT, MEMBER(max_minutes), "N", "verify fix bot export import",
      .help = "Spend at most N minutes on tests",
      .details = "They are summed over all devices. The next sweep goes on with what is left."},
     {"install", FLAG_SWITCH, MEMBER(install), NULL, "hook", .help = "Install it as git's pre-commit hook"},

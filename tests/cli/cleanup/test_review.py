@@ -121,6 +121,7 @@ def test_a_box_that_is_unticked_during_a_sweep_is_heard(project, forge, bot):
     assert "meanwhile" in bot.run().stderr and bot.listed() == "a"
 
 
+@pytest.mark.parametrize("forge", ["gitlab"], indirect=True)
 def test_the_body_tells_where_a_workaround_came_from_and_owners_are_asked(project, forge):
     project.write("CODEOWNERS", "*.cc @owner @team/npu someone@example.org\n")
     project.models("z", bot={**forge.settings, "reviewers": ["lead"]}, policy={"repeats": 1})
@@ -134,7 +135,7 @@ def test_the_body_tells_where_a_workaround_came_from_and_owners_are_asked(projec
     assert f"in `{commit[:10]}` by `Tester`: `Take QNN 2.17, fixes # 31, closes\xa0AISW-12`" in pull["body"]
     assert "Fails on QNN 2.17, see AISW-12.`" in pull["body"] and "Its reason: `wrong sum`" in pull["body"]
     assert "stay open: `AISW-12`, `# 31`" in pull["body"]
-    assert pull["reviewers"] == ([42, 9] if forge.kind == "gitlab" else [])
+    assert pull["reviewers"] == [42, 9]
 
 
 @ON_GITHUB

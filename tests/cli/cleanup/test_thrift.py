@@ -105,3 +105,15 @@ def test_the_plan_has_minutes_and_jobs_and_the_ledger_drops_old_logs(project):
     assert "second words" in project.unskip("explain", found[0]["id"]).stdout
     with closing(sqlite3.connect(project.path / ".git/unskip/ledger.sqlite")) as ledger:
         assert "first words" not in "".join(ledger.iterdump())
+
+
+def test_an_exported_build_has_a_budget_and_is_spared_too(project, ran):
+    cloud = Cloud(project)
+    project.models(*"abc", targets=[cloud.target(identify="cat $SDK/version")], policy={"repeats": 1})
+    project.mend(*"abc", script=ran.script)
+    project.reconfigure(builds=[{**project.config["builds"][0], "export": True}])
+    project.clone("cloud/the checkout")
+    found = cloud.sweep_exported("--max-minutes=0.2")
+    assert [finding["verdict"] for finding in found] == ["stale"] * 3 and cloud.trips() == 3 and ran() == "abc"
+    cloud.behave()
+    assert cloud.sweep_exported() == found and cloud.trips() == 1 and ran() == ""
