@@ -79,6 +79,8 @@ static void add_suite_command(const HwDevice *device, const HwJob *job, HwComman
     hw_add_expanded(words, suite->args, values);
     if (runner->add_arguments)
         runner->add_arguments(job, report, words);
+    for (guint i = 0; suite->subcommand && suite->subcommand[i]; i++)
+        g_ptr_array_insert(words, (int)i + 1, g_strdup(suite->subcommand[i]));
     move_long_flag(job, folder, words, command->flags);
     if (job->loaded && !hw_target_is_windows(job->target))
         hw_launch_add_load(command->argv);
@@ -178,6 +180,10 @@ void hw_job_read(HwJob *job, const char *report, const char *hits)
         if (job->kind == HW_JOB_TESTS)
             hw_job_expect(job, test);
     (job->kind == HW_JOB_LIST ? runner->read_listing : runner->read_results)(job, report);
+    if (!job->failure && strlen(report) >= HW_FILE_LIMIT)
+        job->failure = g_strdup_printf("its report is larger than %d MiB, which is all that is read; give it several "
+                                       "suites, each with a filter of its own",
+                                       HW_FILE_LIMIT >> 20);
     job->hits_cut = strlen(hits) >= HW_FILE_LIMIT;
     read_hits(job, runner, hits);
     hw_backends_read(job);
@@ -303,6 +309,8 @@ static gboolean run_job(const HwDevice *device, HwJob *job, const char *scratch,
 
     const gboolean ran = run_command(device, &command, error);
     job->seconds = (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC;
+    if (job->on_test)
+        job->on_test(job, NULL);
     job->timed_out = command.timed_out;
     job->cut_off += (guint)command.cut_off;
     if (ran)

@@ -39,6 +39,7 @@ typedef struct {
     char **files;
     char *provider;
     char **command, **args;
+    char **subcommand; /* the words by which a program is told to run its tests; its framework never sees them */
     char *ran;
     char **targets;
     char *workdir;
@@ -149,7 +150,8 @@ typedef struct {
     GHashTable *listing;    /* made by a list job, and used by others if given */
     gboolean second_try;    /* of a list job; hw/ sets it */
     gpointer data;
-    void (*on_test)(const char *name); /* called from another thread as each test begins; may be NULL */
+    /* Called from another thread as each test begins, and with a NULL name as the process ends. May be NULL. */
+    void (*on_test)(gconstpointer job, const char *name);
 
     char *failure;
     gboolean reached; /* the device answered, so a failure is the suite's */
@@ -163,7 +165,7 @@ typedef struct {
     GPtrArray *sections;    /* likewise */
     char *sanitizer_report; /* one that belongs to no test */
     char *stray_sign;       /* a line outside any test that says that a backend did not start */
-    guint begun;            /* how often `on_test` was called */
+    guint begun;            /* how many tests `on_test` was told of */
     GHashTable *results;    /* name -> HwResult: for every one of `tests`, or for each instance of a whole run */
     const char *ended_in;   /* the result of the test in which the process died, or NULL */
     guint strays;           /* instances that ran without being asked for */

@@ -146,7 +146,7 @@ void hw_job_begin_test(HwJob *job, const char *name)
     if (!job->on_test)
         return;
     job->begun++;
-    job->on_test(name);
+    job->on_test(job, name);
 }
 
 void hw_job_take_section(HwJob *job, const char *name, guint index)

@@ -355,6 +355,8 @@ char *hw_lab_fingerprint(const HwLab *lab, const HwTarget *target, const HwSuite
 
         g_string_append_printf(all, "%s\1", expanded);
     }
+    for (char **word = suite->subcommand; word && *word; word++)
+        g_string_append_printf(all, "%s\1", *word);
     for (char **path = target->writable; lab && *path; path++)
         g_string_append_printf(all, "%s\1", *path);
     for (char **library = target->libraries; lab && *library; library++)

@@ -10,10 +10,11 @@
 #define LAST_LINE "Leaving test module \""
 #define ERROR_LINE "error: in \""
 #define SKIP_LINE "Test case \""
+#define DEPENDENCY_LINE "Including test "
 
 static const char *const test_ends[] = {LEAVE_CASE, NULL};
-static const char *const marks[] = {ENTER_CASE, ENTER_SUITE, LEAVE_CASE, LEAVE_SUITE,
-                                    LAST_LINE,  ERROR_LINE,  SKIP_LINE,  NULL};
+static const char *const marks[] = {ENTER_CASE, ENTER_SUITE, LEAVE_CASE,      LEAVE_SUITE, LAST_LINE,
+                                    ERROR_LINE, SKIP_LINE,   DEPENDENCY_LINE, NULL};
 static const char *const unset[] = {"BOOST_TEST_RUN_FILTERS", "BOOST_TEST_LOGGER",        "BOOST_TEST_LOG_SINK",
                                     "BOOST_TEST_RANDOM",      "BOOST_TEST_OUTPUT_FORMAT", "BOOST_TEST_RESULT_CODE",
                                     "BOOST_TEST_REPORT_SINK", "BOOST_TEST_SHOW_PROGRESS", NULL};
@@ -30,7 +31,7 @@ static HwWordRole role_of(const char *word, const char *previous)
                : HW_WORD_OTHER;
 }
 
-/* The program's own arguments follow `--`, so these go first. */
+/* The program's own arguments follow `--`, so these go first, after any subcommand. */
 static void add_arguments(const HwJob *job, G_GNUC_UNUSED const char *report, GPtrArray *words)
 {
     g_autoptr(GPtrArray) own = g_ptr_array_new();
@@ -47,8 +48,12 @@ static void add_arguments(const HwJob *job, G_GNUC_UNUSED const char *report, GP
         g_string_append_printf(filter, "%s%s%s", test_index ? ":" : "", job->kind == HW_JOB_WHOLE ? "!" : "", test);
     if (job->tests->len)
         hw_add_words(own, filter->str, NULL);
+
+    guint at = 1;
+    while (at < words->len && *(const char *)words->pdata[at] != '-')
+        at++;
     EACH (char, word, own)
-        g_ptr_array_insert(words, (int)word_index + 1, word);
+        g_ptr_array_insert(words, (int)(at + word_index), word);
 }
 
 static void leave_suite(GString *path)
@@ -107,6 +112,15 @@ static void read_error(const HwStream *stream, const char *line)
         hw_stream_conclude(stream, HW_FAILED, detail);
 }
 
+/* Choosing a test also runs the cases and suites that it `depends_on`. */
+static void read_dependency(const HwStream *stream, const char *line)
+{
+    char *path = pattern_capture(PATTERN("\\A" DEPENDENCY_LINE "(?:case|suite) (.+?) as a dependency of "), line);
+
+    if (path)
+        g_ptr_array_add(stream->needed, path);
+}
+
 static double seconds_of(const char *line)
 {
     const char *time = strstr(line, "testing time: ");
@@ -130,6 +144,8 @@ static void read_line(HwStream *stream, const char *line)
         hw_stream_begin(stream, test);
     } else if (g_str_has_prefix(line, LEAVE_CASE)) {
         hw_stream_end(stream, seconds_of(line));
+    } else if (g_str_has_prefix(line, DEPENDENCY_LINE)) {
+        read_dependency(stream, line);
     } else if (g_str_has_prefix(line, ERROR_LINE)) {
         read_error(stream, line);
     } else if (g_str_has_prefix(line, LAST_LINE)) {

@@ -18,15 +18,16 @@ static const char *const marks[] = {TEST_LINE,  RESULT_LINE, FAILED_LINE, "<Fail
 static const char *const unset[] = {"BAZEL_TEST",       "TESTBRIDGE_TEST_ONLY", "TEST_TOTAL_SHARDS",
                                     "TEST_SHARD_INDEX", "XML_OUTPUT_FILE",      NULL};
 
-/* A word chooses tests unless it is an option, or follows one that may take a value. */
+/* A word chooses tests unless it is an option, or follows one that may take a value. catch_discover_tests puts an
+ * option and its value into one word. */
 static HwWordRole role_of(const char *word, const char *previous)
 {
-    if (pattern_in(PATTERN("\\A(?:" REPORT_OPTION "(?:[=:]|\\z)|(?:-s|--success)\\z)"), word) ||
+    if (pattern_in(PATTERN("\\A(?:" REPORT_OPTION "(?:[=: ]|\\z)|(?:-s|--success)\\z)"), word) ||
         pattern_in(PATTERN("\\A" REPORT_OPTION "\\z"), previous))
         return HW_WORD_REPORTS;
     return *word == '-' ||
                    pattern_in(PATTERN("\\A(?!(?:-[sbeia#]|--(?:success|break|nothrow|invisibles|abort|"
-                                      "filenames-as-tags|skip-benchmarks|allow-running-no-tests))\\z)-[^=]*\\z"),
+                                      "filenames-as-tags|skip-benchmarks|allow-running-no-tests))\\z)-[^= ]*\\z"),
                               previous)
                ? HW_WORD_OTHER
                : HW_WORD_CHOOSES;

@@ -179,14 +179,17 @@ static char *failure_in_output(const HwJob *job, const char *name)
     return failure ? hw_gtest_summarise(failure) : NULL;
 }
 
-/* The process ended inside this test. */
+/* The process ended inside this test. With `throw_on_failure`, a failed assertion is what ended it. */
 static void blame(HwJob *job, const char *name, const char *instance)
 {
     g_autofree char *failure = failure_in_output(job, name);
+    g_autofree char *ending = hw_job_was_killed(job) ? hw_job_ending(job) : NULL;
 
     add_failed(job, name, instance);
     if (hw_job_is_clean(job))
         hw_job_conclude(job, name, HW_VANISHED, "the process exited with 0 inside the test, and wrote no report");
+    else if (failure && ending)
+        hw_job_conclude(job, name, HW_FAILED, "%s; then it %s", failure, ending);
     else
         hw_job_conclude_failure(job, name, failure ? failure : "");
     job->ended_in = name;

@@ -29,7 +29,8 @@ void hw_stream_begin(HwStream *stream, const char *test)
 
     if (job->kind == HW_JOB_WHOLE && !g_hash_table_contains(job->results, test))
         hw_job_expect(job, test)->test = g_strdup(test);
-    job->strays += !g_hash_table_lookup_extended(job->results, test, &name, NULL) && !comes_along(job, test);
+    job->strays += !g_hash_table_lookup_extended(job->results, test, &name, NULL) && !comes_along(job, test) &&
+                   !text_is_under(stream->needed, test);
     stream->name = name;
     stream->in_test = TRUE;
 }
@@ -81,7 +82,8 @@ void hw_stream_read(HwJob *job, const char *heartbeat, void (*read_line)(HwStrea
 {
     g_auto(GStrv) lines = g_strsplit_set(job->kept_lines, "\n", -1);
     g_autoptr(GString) path = g_string_new(NULL);
-    HwStream stream = {.job = job, .path = path};
+    g_autoptr(GPtrArray) needed = strings_new();
+    HwStream stream = {.job = job, .path = path, .needed = needed};
     guint begun = 0;
 
     for (char **line = lines; *line; line++) {

@@ -56,3 +56,42 @@ def built(project, name, build="host"):
 
 def verdicts_by_file(project, *words):
     return {(f["file"], f["name"].replace("DISABLED_", "")): f["verdict"] for f in project.findings(*words)}
+
+
+def check_fetched_patch(project):
+    """A patch adds two entries to the list of a runner that the build downloads. One of their models is mended."""
+    runner = dedent("""
+        #include <cstdio>
+        #include <set>
+        #include <string>
+        int main(int, char** argv) {
+          std::set<std::string> all, *broken_tests = &all;
+          const std::string name = argv[1];
+          if (broken_tests->count(name)) return 0;
+          std::puts("ran 1 case");
+          return name == "bad";
+        }
+        """)
+    place = "  const std::string name"
+    entries = '  broken_tests->insert({"good"});\n  broken_tests->insert({"bad"});\n'
+    project.write(project.outside / "a/run.cc", runner)
+    project.write(project.outside / "b/run.cc", runner.replace(place, entries + place))
+    project.run("tar", "czf", "runner.tgz", "a", cwd=project.outside)
+    patch = project.run("diff", "-u", "a/run.cc", "b/run.cc", cwd=project.outside, status=1).stdout
+    project.write("patches/list.patch", patch.encode())
+    project.write(
+        "CMakeLists.txt",
+        f"""
+        cmake_minimum_required(VERSION 3.20...4.0)
+        project(demo CXX)
+        include(FetchContent)
+        FetchContent_Declare(runner URL {project.outside}/runner.tgz
+                             PATCH_COMMAND patch -p1 -i ${{CMAKE_SOURCE_DIR}}/patches/list.patch)
+        FetchContent_MakeAvailable(runner)
+        add_executable(run ${{runner_SOURCE_DIR}}/run.cc)
+        """,
+    )
+    save(project, 'suites: [{name: models, runner: command, command: [run, "{name}"], ran: ran 1 case}]\n')
+    assert project.verdicts("fix") == {"good": "stale", "bad": "needed"}
+    for text in (project.cleaned("patches/list.patch"), project.read(".git/unskip/build/host/_deps/runner-src/run.cc")):
+        assert '"bad"});' in text and '"good"' not in text

@@ -7,12 +7,21 @@
 
 enum { REDRAW_MICROSECONDS = 100000, LOG_MICROSECONDS = 30 * G_USEC_PER_SEC, LONGEST_STAGE = 36, USUAL_COLUMNS = 80 };
 
+enum { SLOW_MICROSECONDS = 5 * G_USEC_PER_SEC };
+
+typedef struct {
+    gconstpointer process;
+    char *name;
+    gint64 started;
+} RunningTest;
+
 static struct {
     GMutex lock;
     GCond ended;
     GThread *ticker;
-    char *stage; /* NULL between stages */
-    char *test;  /* the one that began last, or NULL */
+    char *stage;    /* NULL between stages */
+    char *test;     /* the one that began last, or NULL */
+    GList *running; /* RunningTest, from the oldest on */
     guint done, total;
     gint64 started, updated, written;
     char *drawn; /* the live line, or NULL */
@@ -44,6 +53,27 @@ static void add_time(GString *line)
     g_string_append_printf(line, holds ? "about %u:%02u remaining" : "%u:%02u so far", seconds / 60, seconds % 60);
 }
 
+static void running_test_free(gpointer test)
+{
+    g_free(((RunningTest *)test)->name);
+    g_free(test);
+}
+
+/* The test that the stage waits for, if one is slow, and else the latest. */
+static void add_test(GString *line, glong columns)
+{
+    const RunningTest *oldest = now.running ? now.running->data : NULL;
+    const gint64 waited = oldest ? g_get_monotonic_time() - oldest->started : 0;
+    const gboolean is_slow = waited >= SLOW_MICROSECONDS;
+
+    if (is_slow)
+        g_string_append_printf(line, ", waiting %d s for", (int)(waited / G_USEC_PER_SEC));
+
+    g_autofree char *name =
+        text_line(is_slow ? oldest->name : now.test, on_terminal() ? MAX(columns - (glong)line->len - 6, 4) : G_MAXINT);
+    g_string_append_printf(line, "%s %s", is_slow ? "" : ":", name);
+}
+
 /* The live line must not wrap. A stage that runs tests has been announced, and leaves its room to their names. */
 static void show(void)
 {
@@ -60,10 +90,8 @@ static void show(void)
         g_string_append_printf(line, "%u%%, ", (guint)(100.0 * now.done / now.total));
     add_time(line);
 
-    g_autofree char *test =
-        now.test ? text_line(now.test, on_terminal() ? MAX(columns - (glong)line->len - 6, 4) : G_MAXINT) : NULL;
-    if (test)
-        g_string_append_printf(line, ": %s", test);
+    if (now.test)
+        add_test(line, columns);
     now.written = g_get_monotonic_time();
     if (!on_terminal()) {
         fprintf(stderr, "%s\n", line->str);
@@ -116,18 +144,33 @@ void progress_expect_tests(guint total)
     g_mutex_unlock(&now.lock);
 }
 
-void progress_begin_test(const char *name)
+static void end_test(gconstpointer process)
 {
-    g_mutex_lock(&now.lock);
+    GList *link = now.running;
 
+    while (link && ((const RunningTest *)link->data)->process != process)
+        link = link->next;
+    if (link)
+        running_test_free(link->data);
+    now.running = g_list_delete_link(now.running, link);
+}
+
+void progress_begin_test(gconstpointer process, const char *name)
+{
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&now.lock);
     const gboolean first = !now.test;
+
+    end_test(process);
+    if (!name)
+        return;
     now.done += !first;
     g_free(now.test);
     now.test = g_strdup(name);
     now.updated = g_get_monotonic_time();
+    now.running = g_list_append(now.running,
+                                g_memdup2(&(RunningTest){process, g_strdup(name), now.updated}, sizeof(RunningTest)));
     if (first && on_terminal())
         show();
-    g_mutex_unlock(&now.lock);
 }
 
 void progress_end(void)
@@ -135,6 +178,7 @@ void progress_end(void)
     g_mutex_lock(&now.lock);
     g_clear_pointer(&now.stage, g_free);
     g_clear_pointer(&now.test, g_free);
+    g_clear_list(&now.running, running_test_free);
     wipe();
     g_cond_signal(&now.ended);
     g_mutex_unlock(&now.lock);

@@ -8,7 +8,8 @@ void progress_begin(const char *stage);
 void progress_update(guint done, guint total);
 /* Counts tests instead, as in "3 of 40 tests". `total` is 0 where it is unknown. Any thread may begin a test. */
 void progress_expect_tests(guint total);
-void progress_begin_test(const char *name);
+/* `process` stands for one of those that run at once; a NULL name says that it has ended. */
+void progress_begin_test(gconstpointer process, const char *name);
 void progress_end(void);
 
 /* Writes a line of its own to standard error, above the live one. */

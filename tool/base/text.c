@@ -146,6 +146,18 @@ char *strings_join(const GPtrArray *strings, const char *separator)
     return g_string_free(out, FALSE);
 }
 
+char *strings_some_of(const GPtrArray *names)
+{
+    enum { MOST_SHOWN = 6 };
+    GString *text = g_string_new(NULL);
+
+    for (guint i = 0; i < MIN(names->len, MOST_SHOWN); i++)
+        g_string_append_printf(text, "%s%s", i ? ", " : "", (const char *)names->pdata[i]);
+    if (names->len > MOST_SHOWN)
+        g_string_append_printf(text, " and %u more", names->len - MOST_SHOWN);
+    return g_string_free(text, FALSE);
+}
+
 int strings_compare(gconstpointer a, gconstpointer b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);

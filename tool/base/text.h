@@ -35,6 +35,8 @@ gboolean strings_contain(const GPtrArray *strings, const char *text);
 /* Adds a copy of `text` unless it is there already. */
 void strings_add(GPtrArray *strings, const char *text);
 char *strings_join(const GPtrArray *strings, const char *separator);
+/* The first few, and how many more there are. */
+char *strings_some_of(const GPtrArray *names);
 /* For g_ptr_array_sort. */
 int strings_compare(gconstpointer a, gconstpointer b);
 

@@ -83,6 +83,10 @@ gboolean cli_load_config(Cli *cli, GError **error)
     cli->config->options = cli->options;
     cli->config->preset = cli->preset;
     cli->config->narrow |= cli->narrow;
+    if (cli->timeout < 0)
+        return fail(error, STATUS_BAD_INPUT, "--timeout: expected seconds above 0, not %d", cli->timeout);
+    if (cli->timeout)
+        config_force_timeout(cli->config, cli->timeout);
     return TRUE;
 }
 

@@ -13,7 +13,7 @@ typedef struct {
     char *directory, *config_file, *format_name, *branch, *since, *test;
     char *preset, **options;
     char **kinds, **verdicts, **sdk_versions;
-    int jobs;
+    int jobs, timeout;
     char *max_minutes;
     gboolean dry_run, annotate, narrow, fresh, history, install, no_build, no_cache, verbose, plan;
     char *state, *export_directory;

@@ -24,7 +24,9 @@ static gboolean print_diff(const Cli *cli, const Sweep *sweep, Report report, co
         return cli_report(cli, report, error);
     report_text(verdicts, &report);
     diagnose("%s%s", verdicts->str,
-             sweep->edits->len ? "" : "\nNothing to do: no workaround can be removed or tightened.");
+             sweep->edits->len || sweeping_tried_nothing(sweep)
+                 ? ""
+                 : "\nNothing to do: no workaround can be removed or tightened.");
     return cli_write(diff, error);
 }
 
@@ -96,7 +98,7 @@ static gboolean run(Cli *cli, GError **error)
     else if (commits)
         cli_say(cli, "Made %u commit%s on %s. Review with: git log -p HEAD..%s", commits, plural(commits), branch,
                 branch);
-    else if (!refuted)
+    else if (!refuted && !sweeping_tried_nothing(sweep))
         cli_say(cli, "Nothing to do: no workaround can be removed or tightened.");
     return TRUE;
 }

@@ -61,6 +61,8 @@ const Flag flags[] = {
     {"max-minutes", FLAG_TEXT, MEMBER(max_minutes), "N", "verify fix bot export import",
      .help = "Spend at most N minutes on tests",
      .details = "They are summed over all devices. The next sweep goes on with what is left."},
+    {"timeout", FLAG_NUMBER, MEMBER(timeout), "SECONDS", SWEEPING " doctor", .help = "Wait so long for one test",
+     .details = "This replaces the configuration's timeouts and the build system's."},
     {"install", FLAG_SWITCH, MEMBER(install), NULL, "hook", .help = "Install it as git's pre-commit hook"},
     {"no-build", FLAG_SWITCH, MEMBER(no_build), NULL, "doctor", .help = "Leave out the builds and suites"},
     {"option", FLAG_TEXTS, MEMBER(options), "WORD", BUILDING " init",

@@ -12,25 +12,33 @@
 
 /* What the file is to say, beside the findings. */
 typedef struct {
-    const Detected *detected; /* NULL if the build needs a command */
+    Detected *detected; /* NULL if the build needs a command */
     GPtrArray *options, *tags;
     GPtrArray *programs; /* names of the suites that the build system gave */
     gboolean ready;
 } Found;
 
 /* A script at the root knows more than a build system in a directory below it. */
-static const Detected *choose_system(const Cli *cli, const GPtrArray *all)
+static Detected likeliest_system(const Cli *cli, const GPtrArray *findings)
 {
-    const Detected *chosen = detect_choose(all, cli->preset != NULL, NULL);
+    g_autoptr(GPtrArray) files = g_ptr_array_new();
 
-    if (!chosen && all->len)
-        chosen = all->pdata[0];
-    return chosen && chosen->directory && guess_has_script(cli->root) ? NULL : chosen;
+    EACH (const Finding, finding, findings)
+        g_ptr_array_add(files, finding->file);
+
+    g_autoptr(GPtrArray) all = detect_all(cli->root, files);
+    const Detected *chosen = detect_likeliest(all, cli->preset != NULL);
+    if (!chosen || (chosen->directory && guess_has_script(cli->root)))
+        return (Detected){0};
+    return (Detected){chosen->system, document_text(cli->config->document, chosen->directory)};
 }
 
 static void take_project(const Config *config, const Workspace *workspace, Found *found)
 {
     const HwTarget *target = config->targets->pdata[0];
+    const Build *build = config->builds->pdata[0];
+
+    *found->detected = (Detected){system_named(build->system), build->directory};
 
     EACH (const Project, project, workspace->projects)
         hw_add_list(found->options, project->turned_on);
@@ -51,9 +59,6 @@ static gboolean try_system(Cli *cli, const GPtrArray *findings, Found *found, GE
     if (!workspace)
         return FALSE;
 
-    Build *build = config_add_build(cli->config, DEFAULT_BUILD);
-    build->system = document_text(cli->config->document, found->detected->system->name);
-    build->directory = document_text(cli->config->document, found->detected->directory);
     if (repo_resolve(cli->repo, "HEAD", &workspace->commit, &cause) &&
         project_discover(workspace, cli->config, findings, &cause))
         take_project(cli->config, workspace, found);
@@ -122,13 +127,19 @@ static GString *starting_configuration(const Cli *cli, const GPtrArray *findings
 static GString *describe_repository(Cli *cli, const GPtrArray *all_findings, const GPtrArray *paths, gboolean *ready,
                                     GError **error)
 {
-    g_autoptr(GPtrArray) systems = detect_all(cli->root);
     g_autoptr(GPtrArray) findings = g_ptr_array_new();
     g_autoptr(GPtrArray) options = strings_new();
     g_autoptr(GPtrArray) tags = strings_new();
     g_autoptr(GPtrArray) programs = strings_new();
-    Found found = {choose_system(cli, systems), options, tags, programs, FALSE};
     struct utsname machine;
+
+    vendored_hold(&(VendoredScope){cli->config, cli->repo, NULL, cli->root, paths}, all_findings);
+    EACH (Finding, finding, all_findings)
+        if (!finding->vendored_in && !finding->is_design)
+            g_ptr_array_add(findings, finding);
+
+    Detected detected = likeliest_system(cli, findings);
+    Found found = {detected.system ? &detected : NULL, options, tags, programs, FALSE};
 
     if ((cli->options && !found.detected) ||
         (cli->preset && !(found.detected && found.detected->system->has_presets))) {
@@ -139,10 +150,7 @@ static GString *describe_repository(Cli *cli, const GPtrArray *all_findings, con
     hw_add_words(tags, "linux", machine.machine, NULL);
     for (char **option = cli->options; option && *option; option++)
         hw_add_words(options, *option, NULL);
-    vendored_hold(&(VendoredScope){cli->config, cli->repo, NULL, cli->root, paths}, all_findings);
-    EACH (Finding, finding, all_findings)
-        if (!finding->vendored_in && !finding->is_design)
-            g_ptr_array_add(findings, finding);
+
     if (found.detected && cli->repo && !try_system(cli, findings, &found, error))
         return NULL;
     *ready = found.ready;

@@ -7,6 +7,8 @@
 #include "tool/project/preset_secrets.h"
 #include <string.h>
 
+#define NOTHING_TRIED "No workaround could be tried, so this sweep does not tell whether any is stale."
+
 /* A build may print a variable before any command has asked for it. */
 static void note_secrets(const Cli *cli)
 {
@@ -81,6 +83,23 @@ static const char *digest_of_keys(GHashTable *table)
     return keys ? text_digest(all->str) : NULL;
 }
 
+gboolean sweeping_tried_nothing(const Sweep *sweep)
+{
+    gboolean any = FALSE;
+
+    EACH (const Decision, decision, sweep->decisions) {
+        if (decision->verdict == VERDICT_HELD || sweep_left_out(sweep, decision->finding->id))
+            continue;
+        if (decision->verdict != VERDICT_UNPROVEN)
+            return FALSE;
+        EACH_IN (const Evidence, evidence, decision->evidence)
+            if (evidence->runs)
+                return FALSE;
+        any = TRUE;
+    }
+    return any;
+}
+
 Sweep *sweeping_run(Cli *cli, Workspace *workspace, const GPtrArray *paths, GHashTable *declined, gboolean confirm,
                     GError **error)
 {
@@ -111,6 +130,10 @@ Sweep *sweeping_run(Cli *cli, Workspace *workspace, const GPtrArray *paths, GHas
         return g_steal_pointer(&sweep);
     if (!sweep_record(sweep, report_finding_json, error))
         return NULL;
+    if (sweeping_tried_nothing(sweep) && cli->dry_run)
+        diagnose(NOTHING_TRIED);
+    else if (sweeping_tried_nothing(sweep))
+        cli_say(cli, NOTHING_TRIED);
     cli->swept = workspace->commit;
     if (sweep->degraded)
         cli->status = STATUS_OUTSIDE_FAILED;

@@ -15,6 +15,9 @@ GHashTable *sweeping_declined(const Cli *cli, GHashTable *holds, const git_oid *
 Sweep *sweeping_run(Cli *cli, Workspace *workspace, const GPtrArray *paths, GHashTable *declined, gboolean confirm,
                     GError **error);
 
+/* Whether there were workarounds to examine, and no test was run for any. sweeping_run then says so. */
+gboolean sweeping_tried_nothing(const Sweep *sweep);
+
 GString *sweeping_diff(const Sweep *sweep);
 
 guint sweeping_count_commits(const Sweep *sweep);

@@ -94,6 +94,7 @@ static const Field suite_fields[] = {
     {FIELD("files", FIELD_TEXTS, HwSuite, files)},
     {FIELD("provider", FIELD_TEXT, HwSuite, provider)},
     {FIELD("command", FIELD_TEXTS, HwSuite, command), .required = TRUE},
+    {FIELD("subcommand", FIELD_TEXTS, HwSuite, subcommand)},
     {FIELD("args", FIELD_TEXTS, HwSuite, args)},
     {FIELD("ran", FIELD_TEXT, HwSuite, ran)},
     {FIELD("targets", FIELD_TEXTS, HwSuite, targets)},
@@ -166,6 +167,14 @@ const Build *config_build(const Config *config, const char *name)
 const HwSuite *config_suite(const Config *config, const char *name)
 {
     return find_named(config->suites, name);
+}
+
+void config_force_timeout(Config *config, double seconds)
+{
+    config->timeout = seconds;
+    config->timeout_given = config->timeout_forced = TRUE;
+    EACH (HwSuite, suite, config->suites)
+        suite->timeout = 0;
 }
 
 const ProjectCheck *config_check(const Config *config, const char *name)

@@ -30,6 +30,9 @@ typedef struct Build {
     const Release *release; /* the oldest whose `env` it is built with, or NULL for the usual one */
 
     gboolean is_found; /* by its files: no configuration names it */
+    const char
+        *inner_source;    /* of a superbuild: the project that is built in its place, as an absolute path; or NULL */
+    char **inner_options; /* and what the superbuild passes to that */
     BuildRole role;
     const struct Build *base; /* of one that unskip has added: the build that it is a variant of */
     char **env;               /* and its own variables, or NULL */
@@ -72,7 +75,8 @@ typedef struct {
 
     guint repeats, flaky_repeats;
     double repeat_seconds, flaky_seconds, margin, timeout;
-    gboolean timeout_given; /* or else a test is not waited for much longer than its program's tests take */
+    gboolean timeout_given;  /* or else a test is not waited for much longer than its program's tests take */
+    gboolean timeout_forced; /* it also replaces those that a build system gives */
     gboolean narrow;
 
     GPtrArray *builds;  /* Build */
@@ -101,6 +105,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Config, config_free)
 Build *config_add_build(Config *config, const char *name);
 HwTarget *config_add_target(Config *config, const char *name);
 HwSuite *config_add_suite(Config *config, const char *name);
+
+/* Makes this the timeout of every test, whatever its suite says. */
+void config_force_timeout(Config *config, double seconds);
 
 const HwSuite *config_suite(const Config *config, const char *name);
 const Build *config_build(const Config *config, const char *name);

@@ -15,6 +15,7 @@ static void unit_free(gpointer data)
     g_ptr_array_unref(unit->flags);
     g_ptr_array_unref(unit->links);
     g_hash_table_unref(unit->holds);
+    g_hash_table_unref(unit->words);
     g_free(unit);
 }
 
@@ -35,7 +36,8 @@ Unit *units_add(GPtrArray *units, UnitKind kind, const char *name, const char *g
                    .include_directories = strings_new(),
                    .flags = strings_new(),
                    .links = g_ptr_array_new(),
-                   .holds = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+                   .holds = g_hash_table_new(g_str_hash, g_str_equal),
+                   .words = g_hash_table_new(g_str_hash, g_str_equal)};
     g_ptr_array_add(units, unit);
     return unit;
 }

@@ -15,9 +15,11 @@ typedef struct {
     GPtrArray *flags; /* the compiler's, of which only `-include` and `-D` matter */
     GPtrArray *links; /* Unit, borrowed */
 
-    /* From program_files.h, for programs. */
-    GHashTable *holds;  /* paths from the repository's root */
+    /* From program_files.h. */
+    GHashTable *holds;  /* interned paths from the repository's root */
     const char *runner; /* NULL if it is no test program of a known framework */
+    guint sought;       /* how many of the files with findings a test program holds */
+    GHashTable *words;  /* those that its main() may look for among its arguments, interned */
 } Unit;
 
 /* In a launch's words and variables, this stands for an empty directory of the process's own. */

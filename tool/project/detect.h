@@ -1,4 +1,5 @@
-/* Finds a repository's build system by its files: at the root, or else in one directory right below. */
+/* Finds a repository's builds by their files: at the root or else right below it, and around the files with findings.
+ */
 #pragma once
 #include "tool/project/project.h"
 
@@ -7,12 +8,18 @@ typedef struct {
     char *directory; /* from the root; NULL for the root itself */
 } Detected;
 
-/* All that are there, the likeliest first. */
-GPtrArray *detect_all(const char *root);
+/* All that are there, the likeliest to build `files` first. */
+GPtrArray *detect_all(const char *root, const GPtrArray *files);
 
-/* The one to take without asking. If there is none, or a real choice, the error has the lines to write. `preset` leaves
- * only the systems that have presets. */
-const Detected *detect_choose(const GPtrArray *detected, gboolean preset, GError **error);
+/* The first that is installed, and with `preset` has presets; or else the nearest to that. NULL if there is none. */
+const Detected *detect_likeliest(const GPtrArray *detected, gboolean preset);
+
+/* Says that there is none, with the lines to write. */
+gboolean detect_fail(GError **error);
+
+/* Such as "CMake in test", interned. */
+const char *detect_title(const Detected *detected);
+guint detect_count_under(const Detected *detected, const GPtrArray *files);
 
 /* The lines of CONFIG_NAME that ask for this build, each after `indent`. `options` and `preset` may be NULL. */
 char *detect_lines(const Detected *detected, const char *name, const GPtrArray *options, const char *preset,

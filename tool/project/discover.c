@@ -1,48 +1,13 @@
 #include "tool/project/discover.h"
 
 #include "tool/model/releases.h"
-#include "tool/project/detect.h"
+#include "tool/project/opening.h"
+#include "tool/project/orphans.h"
 #include "tool/project/suites.h"
 #include "tool/project/systems/system.h"
 #include <sys/utsname.h>
 
 #define DEFAULT_TARGET "this-machine"
-enum { MOST_NAMES_SHOWN = 6 };
-
-/* The first few, and how many more there are. */
-static char *some_of(const GPtrArray *names)
-{
-    GString *text = g_string_new(NULL);
-
-    for (guint i = 0; i < MIN(names->len, MOST_NAMES_SHOWN); i++)
-        g_string_append_printf(text, "%s%s", i ? ", " : "", (const char *)names->pdata[i]);
-    if (names->len > MOST_NAMES_SHOWN)
-        g_string_append_printf(text, " and %u more", names->len - MOST_NAMES_SHOWN);
-    return g_string_free(text, FALSE);
-}
-
-static gboolean add_detected_build(const Workspace *workspace, Config *config, GError **error)
-{
-    g_autoptr(GPtrArray) all = detect_all(workspace->directories.source);
-    const Detected *chosen = detect_choose(all, config->preset != NULL, error);
-
-    if (!chosen)
-        return FALSE;
-
-    Build *build = config_add_build(config, DEFAULT_BUILD);
-    build->is_found = TRUE;
-    build->system = document_text(config->document, chosen->system->name);
-    build->directory = document_text(config->document, chosen->directory);
-    EACH (HwTarget, target, config->targets)
-        target->build = build->name;
-    diagnose("found %s%s%s", chosen->system->title, chosen->directory ? " in " : "",
-             chosen->directory ? chosen->directory : "");
-    EACH (const Detected, other, all)
-        if (other != chosen)
-            diagnose("  also %s, which a build with `system: %s` in " CONFIG_NAME " would use", other->system->title,
-                     other->system->name);
-    return TRUE;
-}
 
 static gboolean check_system(const Config *config, const Build *build, GError **error)
 {
@@ -108,34 +73,6 @@ static void tag_targets(const Project *project)
             target->tags = document_texts(project->config->document, project->tags);
 }
 
-static void add_help(const Project *project, GError **error)
-{
-    const Detected detected = {project->system, project->build->directory};
-    g_autoptr(GPtrArray) options = strings_new();
-    g_autofree char *hints = some_of(project->hints);
-
-    if (!error || !*error || error_status(*error) != STATUS_OUTSIDE_FAILED)
-        return;
-    hw_add_list(options, project->options);
-    hw_add_words(options, project->system->example_option, NULL);
-
-    g_autoptr(GError) cause = g_steal_pointer(error);
-    g_autofree char *lines = detect_lines(&detected, project->build->name, options, project->preset, "    ");
-    fail(error, STATUS_OUTSIDE_FAILED,
-         "%s\n  help: it is configured in a copy of the commit, so all it needs has to be committed or installed%s%s\n"
-         "  help: pass an option with `--option %s`, or write in " CONFIG_NAME ":\n%s",
-         cause->message, *hints ? "\n  help: these options may say where a dependency is: " : "", hints,
-         project->system->example_option, lines);
-}
-
-static gboolean is_answered_for(const Config *config, const char *file)
-{
-    EACH (const HwSuite, suite, config->suites)
-        if (!*suite->files || text_matches_glob(suite->files, file))
-            return TRUE;
-    return FALSE;
-}
-
 static void announce(const Project *project)
 {
     g_autoptr(GPtrArray) programs = strings_new();
@@ -148,29 +85,13 @@ static void announce(const Project *project)
     }
 
     g_autofree char *switched = strings_join(project->turned_on, " ");
-    g_autofree char *program_names = some_of(programs);
-    g_autofree char *target_names = some_of(targets);
+    g_autofree char *program_names = strings_some_of(programs);
+    g_autofree char *target_names = strings_some_of(targets);
     if (*switched)
         diagnose("  turned its tests on with %s", switched);
     if (programs->len)
         diagnose("  will build %u test program%s and run %s on %s: %s", programs->len, plural(programs->len),
                  programs->len == 1 ? "it" : "them", target_names, program_names);
-}
-
-static void announce_orphans(const Config *config, const GPtrArray *files)
-{
-    g_autoptr(GPtrArray) orphans = strings_new();
-
-    EACH (const char, file, files)
-        if (!is_answered_for(config, file))
-            hw_add_words(orphans, file, NULL);
-
-    g_autofree char *names = some_of(orphans);
-    if (orphans->len)
-        diagnose("  no test program of a known framework holds %s\n  help: `--option` can turn more of the project on, "
-                 "and `suites` "
-                 "in " CONFIG_NAME " can add other programs",
-                 names);
 }
 
 static gboolean has_target(const Config *config, const Build *build)
@@ -179,22 +100,6 @@ static gboolean has_target(const Config *config, const Build *build)
         if (g_str_equal(target->build, build->name))
             return TRUE;
     return FALSE;
-}
-
-static gboolean explore(Project *project, guint given_suites, GError **error)
-{
-    if (!g_file_test(project->source, G_FILE_TEST_IS_DIR))
-        return document_fail(project->config->document, project->build, "directory", error,
-                             "the commit has no such directory");
-    diagnose("configuring %s with %s", project->build->name, project->system->title);
-    if (!project_configure(project, error)) {
-        add_help(project, error);
-        return FALSE;
-    }
-    if (!suites_add(project, given_suites, error))
-        return FALSE;
-    announce(project);
-    return TRUE;
 }
 
 static gboolean is_exclusion(const Finding *finding)
@@ -223,30 +128,36 @@ static gboolean discover(Workspace *workspace, Config *config, const GPtrArray *
 {
     const guint given_suites = config->suites->len;
     const gboolean given_targets = config->targets->len > 0;
+    g_autoptr(Project) found = NULL;
     gboolean asks = !config->builds->len;
 
     EACH (const Build, build, config->builds)
         asks |= build->system != NULL;
+    g_hash_table_remove_all(workspace->orphans);
     if ((asks && !workspace_sync(workspace, NULL, error)) ||
-        (!config->builds->len && !add_detected_build(workspace, config, error)) || !check_builds(config, error))
+        (!config->builds->len && !opening_find_build(workspace, config, files, exclusions, &found, error)) ||
+        !check_builds(config, error))
         return FALSE;
     if (!given_targets)
         add_local_targets(config);
     releases_apply(config);
-    EACH (const Build, build, config->builds) {
+    EACH (Build, build, config->builds) {
         if (!build->system || files->len + exclusions->len == 0 || !has_target(config, build))
             continue;
 
-        Project *project = project_new(workspace, config, build, files);
+        Project *project = found ? g_steal_pointer(&found) : opening_configure(workspace, config, build, files, error);
+        if (!project)
+            return FALSE;
         g_ptr_array_extend(project->exclusions, exclusions, NULL, NULL);
         g_ptr_array_add(workspace->projects, project);
-        if (!explore(project, given_suites, error))
+        if (!suites_add(project, given_suites, error))
             return FALSE;
+        announce(project);
         if (!given_targets)
             tag_targets(project);
     }
     if (workspace->projects->len)
-        announce_orphans(config, files);
+        orphans_explain(workspace, config, files, exclusions);
     return TRUE;
 }
 

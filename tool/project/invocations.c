@@ -25,6 +25,7 @@ void invocations_find_programs(const GPtrArray *launches, const GPtrArray *units
 
 static void invocation_free(Invocation *invocation)
 {
+    g_ptr_array_unref(invocation->subcommand);
     g_ptr_array_unref(invocation->args);
     g_ptr_array_unref(invocation->env);
     g_ptr_array_unref(invocation->choice);
@@ -48,7 +49,8 @@ static Invocation *invocation_new(const Launch *launch)
 {
     Invocation *invocation = g_new0(Invocation, 1);
 
-    *invocation = (Invocation){launch, 0, strings_new(), strings_new(), strings_new(), 1, launch->timeout, FALSE};
+    *invocation =
+        (Invocation){launch, 0, strings_new(), strings_new(), strings_new(), strings_new(), 1, launch->timeout, FALSE};
     g_ptr_array_find_with_equal_func(launch->words, launch->program->file, g_str_equal, &invocation->position);
     EACH (const char, pair, launch->env)
         add_variable(invocation, pair);
@@ -57,7 +59,10 @@ static Invocation *invocation_new(const Launch *launch)
         const HwWordRole role = hw_word_role(launch->program->runner, word,
                                              i > invocation->position + 1 ? launch->words->pdata[i - 1] : "");
 
-        if (role != HW_WORD_REPORTS)
+        if (role == HW_WORD_CHOOSES && i == invocation->position + 1 + invocation->subcommand->len &&
+            g_hash_table_contains(launch->program->words, word))
+            g_ptr_array_add(invocation->subcommand, g_strdup(word));
+        else if (role != HW_WORD_REPORTS)
             g_ptr_array_add(role == HW_WORD_CHOOSES ? invocation->choice : invocation->args, g_strdup(word));
     }
     return invocation;
@@ -71,6 +76,8 @@ static char *key_of(const Invocation *invocation)
 
     for (guint i = 0; i < invocation->position; i++)
         g_string_append_printf(key, "\1%s", (const char *)launch->words->pdata[i]);
+    EACH (const char, word, invocation->subcommand)
+        g_string_append_printf(key, "\6%s", word);
     EACH (const char, word, invocation->args)
         g_string_append_printf(key, "\2%s", word);
     EACH (const char, pair, invocation->env)

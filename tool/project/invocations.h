@@ -8,6 +8,7 @@
 typedef struct {
     const Launch *launch;  /* the first of them */
     guint position;        /* of the program among its words */
+    GPtrArray *subcommand; /* its first arguments, where its framework would take them for the name of a test */
     GPtrArray *args, *env; /* less what chooses tests or asks for a report */
     GPtrArray *choice;     /* the arguments by which the first launch chooses tests */
     guint launches;

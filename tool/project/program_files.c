@@ -3,21 +3,32 @@
 #include "tool/base/pattern.h"
 #include "tool/frameworks/framework.h"
 #include "tool/syntax/includes.h"
+#include "tool/syntax/patch/patch.h"
 #include <stdlib.h>
 #include <string.h>
 
 /* What one file's text says. */
 typedef struct {
     char *path;
+    const char *relative;     /* interned; NULL for a file of the build */
+    GPtrArray *words;         /* as in a Unit */
     GArray *includes;         /* Include */
     guint included, declared; /* the frameworks whose header it includes and whose tests it has, as bits */
 } Text;
 
+/* What a unit brings into each program that it is a part of. */
+typedef struct {
+    guint included, declared;
+    GPtrArray *holds, *words;
+} Share;
+
 typedef struct {
     char *source, *build;
+    GHashTable *sought;  /* the files with findings, interned */
+    GHashTable *patches; /* the interned path of a file that some of those patch, from any directory -> those */
     GHashTable *places;  /* path -> the real path of the regular file there, or NULL */
     GHashTable *texts;   /* real path -> Text */
-    GHashTable *reached; /* Unit -> GPtrArray of the Texts that compiling it reads */
+    GHashTable *shares;  /* Unit -> Share */
 } Reader;
 
 static void text_free(gpointer data)
@@ -26,10 +37,32 @@ static void text_free(gpointer data)
 
     g_free(text->path);
     g_array_unref(text->includes);
+    g_ptr_array_unref(text->words);
     g_free(text);
 }
 
-static Text *read_text(const char *path)
+static void share_free(gpointer share)
+{
+    g_ptr_array_unref(((Share *)share)->holds);
+    g_ptr_array_unref(((Share *)share)->words);
+    g_free(share);
+}
+
+/* The plain words in quotes, less the names of tests. */
+static void add_words(const char *content, gsize length, GPtrArray *words)
+{
+    const Pattern *pattern =
+        PATTERN("\\b[A-Z_]{4,}\\s*\\([\\w\\s,:]*\"[^\"]*\"(*SKIP)(*FAIL)|\"(?<word>[A-Za-z][\\w-]*)\"");
+    Match match;
+
+    for (guint at = 0; pattern_find(pattern, content, length, at, &match); at = match_next(&match)) {
+        g_autofree char *word = match_text(&match, "word");
+
+        interned_append(words, intern(word));
+    }
+}
+
+static Text *read_text(const Reader *reader, const char *path)
 {
     g_autofree char *bytes = NULL;
     gsize length = 0;
@@ -37,13 +70,18 @@ static Text *read_text(const char *path)
     const gboolean is_framework = frameworks_own(path, content, length);
     Text *text = g_new0(Text, 1);
 
-    *text = (Text){.path = g_strdup(path), .includes = includes_in(content, length)};
+    *text = (Text){.path = g_strdup(path),
+                   .relative = intern(path_below(reader->source, path)),
+                   .words = g_ptr_array_new(),
+                   .includes = includes_in(content, length)};
     for (guint i = 0; frameworks[i]; i++) {
         EACH_IN (const Include, include, text->includes)
             text->included |= (guint)frameworks[i]->is_header(include->name) << i;
         if (!is_framework)
             text->declared |= (guint)framework_finds(frameworks[i], SIGN_DECLARES, content, length) << i;
     }
+    if (!is_framework && ((text->included && !text->declared) || pattern_in(PATTERN("\\bint\\s+main\\s*\\("), content)))
+        add_words(content, length, text->words);
     return text;
 }
 
@@ -67,7 +105,7 @@ static void reach(const Reader *reader, const char *path, GHashTable *seen, GPtr
 
     Text *text = g_hash_table_lookup(reader->texts, path);
     if (!text) {
-        text = read_text(path);
+        text = read_text(reader, path);
         g_hash_table_insert(reader->texts, text->path, text);
     }
     if (g_hash_table_add(seen, text))
@@ -83,15 +121,10 @@ static char *header_of_flag(const char *flag)
     return pattern_find(pattern, flag, strlen(flag), 0, &match) ? match_text(&match, "name") : NULL;
 }
 
-static const GPtrArray *reached_by(const Reader *reader, const Unit *unit)
+/* The Texts that compiling the unit reads. */
+static GPtrArray *reached_by(const Reader *reader, const Unit *unit)
 {
-    GPtrArray *reached = g_hash_table_lookup(reader->reached, unit);
-
-    if (reached)
-        return reached;
-    reached = g_ptr_array_new();
-    g_hash_table_insert(reader->reached, (gpointer)unit, reached);
-
+    GPtrArray *reached = g_ptr_array_new();
     const IncludeSearch search = {unit->include_directories, find_file, reader};
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) forced = strings_new();
@@ -112,6 +145,43 @@ static const GPtrArray *reached_by(const Reader *reader, const Unit *unit)
     return reached;
 }
 
+static void add_patches_of(const Reader *reader, const Text *fetched, GHashTable *holds)
+{
+    for (const char *slash = fetched->path; g_hash_table_size(reader->patches) && (slash = strchr(slash, '/'));) {
+        const GPtrArray *patches = lists_get(reader->patches, intern(++slash));
+
+        EACH (char, patch, patches)
+            g_hash_table_add(holds, patch);
+    }
+}
+
+static const Share *share_of(const Reader *reader, const Unit *unit)
+{
+    Share *share = g_hash_table_lookup(reader->shares, unit);
+
+    if (share)
+        return share;
+    share = g_memdup2(&(Share){0, 0, g_ptr_array_new(), g_ptr_array_new()}, sizeof *share);
+    g_hash_table_insert(reader->shares, (gpointer)unit, share);
+
+    g_autoptr(GPtrArray) reached = reached_by(reader, unit);
+    EACH (const Text, text, reached) {
+        share->included |= text->included;
+        share->declared |= text->declared;
+        g_ptr_array_extend(share->words, text->words, NULL, NULL);
+        if (text->relative)
+            g_hash_table_add(unit->holds, (gpointer)text->relative);
+        else
+            add_patches_of(reader, text, unit->holds);
+    }
+
+    g_autoptr(GList) paths = g_hash_table_get_keys(unit->holds);
+    for (const GList *path = paths; path; path = path->next)
+        if (share->declared || g_hash_table_contains(reader->sought, path->data))
+            g_ptr_array_add(share->holds, path->data);
+    return share;
+}
+
 /* Including a framework is not enough: a product may do so for FRIEND_TEST, and must not be started as a test. */
 static void examine_program(const Reader *reader, Unit *program)
 {
@@ -120,18 +190,37 @@ static void examine_program(const Reader *reader, Unit *program)
     guint declared = 0;
 
     EACH (const Unit, unit, units) {
-        const GPtrArray *reached = reached_by(reader, unit);
+        const Share *share = share_of(reader, unit);
 
-        EACH (const Text, text, reached) {
-            const char *relative = path_below(reader->source, text->path);
-
-            included |= text->included;
-            declared |= text->declared;
-            if (relative)
-                g_hash_table_add(program->holds, g_strdup(relative));
-        }
+        included |= share->included;
+        declared |= share->declared;
+        EACH (char, path, share->holds)
+            g_hash_table_add(program->holds, path);
+        EACH (char, word, share->words)
+            g_hash_table_add(program->words, word);
     }
     program->runner = included & declared ? frameworks[g_bit_nth_lsf(included & declared, -1)]->runner : NULL;
+
+    g_autoptr(GList) paths = program->runner ? g_hash_table_get_keys(program->holds) : NULL;
+    for (const GList *path = paths; path; path = path->next)
+        program->sought += (guint)g_hash_table_contains(reader->sought, path->data);
+}
+
+static void read_patch(const Reader *reader, const char *file)
+{
+    g_autofree char *path = g_build_filename(reader->source, file, NULL);
+    g_autofree char *text = NULL;
+    gsize length = 0;
+    Match match;
+
+    g_file_get_contents(path, &text, &length, NULL);
+    for (guint at = 0; text && pattern_find(PATTERN("(?m)^\\+\\+\\+ (?:[^/\\s]*/)?(?<changed>[^\\t\\r\\n]+)"), text,
+                                            length, at, &match);
+         at = match_next(&match)) {
+        g_autofree char *changed = match_text(&match, "changed");
+
+        lists_add(reader->patches, intern(changed), file);
+    }
 }
 
 static char *real_directory(const char *path)
@@ -141,14 +230,22 @@ static char *real_directory(const char *path)
     return real ? real : g_strdup(path);
 }
 
-void program_files_find(const GPtrArray *units, const char *source, const char *build)
+void program_files_find(const GPtrArray *units, const GPtrArray *files, const char *source, const char *build)
 {
     g_autofree char *real_source = real_directory(source);
     g_autofree char *real_build = real_directory(build);
     g_autoptr(GHashTable) places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free);
     g_autoptr(GHashTable) texts = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, text_free);
-    g_autoptr(GHashTable) reached = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-    const Reader reader = {real_source, real_build, places, texts, reached};
+    g_autoptr(GHashTable) shares = g_hash_table_new_full(NULL, NULL, NULL, share_free);
+    g_autoptr(GHashTable) sought = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) patches = lists_new();
+    const Reader reader = {real_source, real_build, sought, patches, places, texts, shares};
+
+    EACH (const char, file, files) {
+        g_hash_table_add(sought, (gpointer)intern(file));
+        if (patch_is_named(file))
+            read_patch(&reader, intern(file));
+    }
 
     EACH (Unit, unit, units)
         if (unit->kind == UNIT_PROGRAM)
@@ -193,31 +290,37 @@ void program_files_add_exclusion(const GPtrArray *units, const char *source, con
         if (unit->runner && (finding->filter ? framework_of_runner(unit->runner)->takes_filters &&
                                                    may_match_filter(unit, source, finding->filter)
                                              : finding->source_file && may_take_source(unit, finding)))
-            g_hash_table_add(unit->holds, g_strdup(finding->file));
+            unit->sought += (guint)g_hash_table_add(unit->holds, (gpointer)intern(finding->file));
 }
 
-guint program_files_count_in(const Unit *unit, const GPtrArray *files)
-{
-    guint count = 0;
-
-    EACH (const char, file, files)
-        count += unit->runner && g_hash_table_contains(unit->holds, file);
-    return count;
-}
-
-static gboolean any_test_has(const GPtrArray *units, const char *file)
+gboolean program_files_have_tests(const GPtrArray *units)
 {
     EACH (const Unit, unit, units)
-        if (unit->runner && g_hash_table_contains(unit->holds, file))
+        if (unit->runner)
             return TRUE;
     return FALSE;
 }
 
+GPtrArray *program_files_left(const GPtrArray *units, const GPtrArray *files)
+{
+    g_autoptr(GHashTable) held = g_hash_table_new(g_str_hash, g_str_equal);
+    GPtrArray *left = g_ptr_array_new();
+
+    EACH (const Unit, unit, units) {
+        g_autoptr(GList) paths = unit->sought ? g_hash_table_get_keys(unit->holds) : NULL;
+
+        for (const GList *path = paths; path; path = path->next)
+            g_hash_table_add(held, path->data);
+    }
+    EACH (char, file, files)
+        if (!g_hash_table_contains(held, file))
+            g_ptr_array_add(left, file);
+    return left;
+}
+
 guint program_files_count(const GPtrArray *units, const GPtrArray *files)
 {
-    guint count = 0;
+    g_autoptr(GPtrArray) left = program_files_left(units, files);
 
-    EACH (const char, file, files)
-        count += any_test_has(units, file);
-    return count;
+    return files->len - left->len;
 }

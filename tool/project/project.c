@@ -1,6 +1,9 @@
 #include "tool/project/project.h"
 
 #include "hw/process.h"
+#include "tool/project/fetched.h"
+#include "tool/project/gates.h"
+#include "tool/project/orphans.h"
 #include "tool/project/program_files.h"
 #include "tool/project/suites.h"
 #include "tool/project/switches.h"
@@ -24,33 +27,35 @@ const BuildSystem *system_named(const char *name)
 Project *project_new(Workspace *workspace, Config *config, const Build *build, const GPtrArray *files)
 {
     const BuildSystem *system = system_named(build->system);
+    const char *directory = build->inner_source ? build->inner_source : build->directory;
+    const char *preset = config->preset && system->has_presets ? config->preset : build->preset;
     Project *project = g_new0(Project, 1);
 
-    *project = (Project){
-        .system = system,
-        .build = build,
-        .workspace = workspace,
-        .config = config,
-        .source = g_canonicalize_filename(build->directory ? build->directory : ".", workspace->directories.source),
-        .directory = workspace_build_directory(workspace, build),
-        .env = workspace_environment(workspace, build),
-        .options = strings_new(),
-        .preset = config->preset && system->has_presets ? config->preset : build->preset,
-        .files = strings_new(),
-        .exclusions = g_ptr_array_new(),
-        .units = units_new(),
-        .switches = switches_new(),
-        .tags = strings_new(),
-        .emulator = strings_new(),
-        .variables = strings_new(),
-        .hints = strings_new(),
-        .test_roots = strings_new(),
-        .turned_on = strings_new(),
-        .programs = programs_new(),
-        .excluded = g_ptr_array_new(),
-        .spare = g_ptr_array_new(),
-        .goals = strings_new()};
+    *project = (Project){.system = system,
+                         .build = build,
+                         .workspace = workspace,
+                         .config = config,
+                         .source = g_canonicalize_filename(directory ? directory : ".", workspace->directories.source),
+                         .directory = workspace_build_directory(workspace, build),
+                         .env = workspace_environment(workspace, build),
+                         .options = strings_new(),
+                         .preset = build->inner_source ? NULL : preset,
+                         .files = strings_new(),
+                         .exclusions = g_ptr_array_new(),
+                         .units = units_new(),
+                         .switches = switches_new(),
+                         .tags = strings_new(),
+                         .emulator = strings_new(),
+                         .variables = strings_new(),
+                         .hints = strings_new(),
+                         .test_roots = strings_new(),
+                         .turned_on = strings_new(),
+                         .programs = programs_new(),
+                         .excluded = g_ptr_array_new(),
+                         .spare = g_ptr_array_new(),
+                         .goals = strings_new()};
 
+    hw_add_all(project->options, build->inner_options);
     hw_add_all(project->options, (build->base ? build->base : build)->options);
     hw_add_all(project->options, config->options);
     hw_add_all(project->options, build->base ? build->options : NULL);
@@ -116,16 +121,8 @@ static gboolean configure_once(Project *project, const char *setting, GError **e
     hw_add_words(settings, setting, NULL);
     if (!project->system->configure(project, settings, error))
         return FALSE;
-    program_files_find(project->units, project->workspace->directories.source, project->directory);
+    program_files_find(project->units, project->files, project->workspace->directories.source, project->directory);
     return TRUE;
-}
-
-static gboolean has_test_programs(const Project *project)
-{
-    EACH (const Unit, unit, project->units)
-        if (unit->runner)
-            return TRUE;
-    return FALSE;
 }
 
 /* Flips one switch after another while files are in no test program. One that breaks the configuration is put back,
@@ -135,8 +132,9 @@ static gboolean switch_tests_on(Project *project, GError **error)
     g_autoptr(GPtrArray) tried = strings_new();
 
     for (guint held; (held = program_files_count(project->units, project->files)) < project->files->len ||
-                     !has_test_programs(project);) {
-        const Switch *next = switches_next(project->switches, project->options, tried, !has_test_programs(project));
+                     !program_files_have_tests(project->units);) {
+        const Switch *next =
+            switches_next(project->switches, project->options, tried, !program_files_have_tests(project->units));
         g_autoptr(GError) cause = NULL;
 
         if (!next)
@@ -148,7 +146,7 @@ static gboolean switch_tests_on(Project *project, GError **error)
         strings_add(tried, next->name);
 
         const gboolean configured = configure_once(project, flipped, &cause);
-        if (configured && (sure || has_test_programs(project))) {
+        if (configured && (sure || program_files_have_tests(project->units))) {
             strings_add(project->turned_on, flipped);
             continue;
         }
@@ -162,6 +160,60 @@ static gboolean switch_tests_on(Project *project, GError **error)
         if (!configure_once(project, as_it_was, error))
             return FALSE;
     }
+    return TRUE;
+}
+
+/* Flips the switches that keep some files from being built, and those that only then show. They stay flipped if more
+ * files are in test programs with them. */
+static gboolean open_gates(Project *project, Gates *gates, const GPtrArray *files, GError **error)
+{
+    const guint known = project->turned_on->len;
+    const guint held = program_files_count(project->units, project->files);
+    g_autoptr(GPtrArray) settings = strings_new();
+
+    for (guint flipped = 0;; flipped = settings->len) {
+        gates_add_settings(gates, files->pdata[0], settings);
+        if (settings->len == flipped)
+            break;
+        EACH (const char, setting, settings)
+            strings_add(project->turned_on, setting);
+        if (!configure_once(project, NULL, NULL)) {
+            EACH (const char, file, files)
+                orphans_note_refusal(project, file, settings);
+            break;
+        }
+        if (program_files_count(project->units, project->files) > held)
+            return TRUE;
+    }
+    if (project->turned_on->len == known)
+        return TRUE;
+    g_ptr_array_set_size(project->turned_on, (int)known);
+    forget_settings(project);
+    return configure_once(project, NULL, error);
+}
+
+/* Files that the same switches keep out are tried together. */
+static gboolean switch_files_on(Project *project, GError **error)
+{
+    enum { MOST_TRIES = 8 };
+    g_autoptr(Gates) gates = gates_new(project);
+    g_autoptr(GPtrArray) left = program_files_left(project->units, project->files);
+    g_autoptr(GHashTable) groups = lists_new();
+    g_autoptr(GPtrArray) tries = g_ptr_array_new();
+
+    EACH (const char, file, left) {
+        g_autoptr(GPtrArray) settings = strings_new();
+
+        gates_add_settings(gates, file, settings);
+
+        g_autofree char *words = strings_join(settings, " ");
+        if (settings->len && tries->len < MOST_TRIES)
+            interned_add(tries, intern(words));
+        lists_add(groups, intern(words), file);
+    }
+    EACH (const char, words, tries)
+        if (!open_gates(project, gates, lists_get(groups, words), error))
+            return FALSE;
     return TRUE;
 }
 
@@ -206,11 +258,13 @@ gboolean project_configure(Project *project, GError **error)
 
     if (!resumed)
         hw_remove_tree(project->directory);
+    fetched_refresh(project->workspace->directories.source, project->directory);
     forget_settings(project);
     /* If the switches of last time no longer work, the next sweep looks for others. */
     if (workspace_make_build_directory(project->workspace, project->build, error) &&
         write_record(project, SWITCHES_FILE, "", error) && configure_once(project, NULL, error) &&
-        switch_tests_on(project, error) && record(project, settings, error))
+        switch_tests_on(project, error) && (project->build->base || switch_files_on(project, error)) &&
+        record(project, settings, error))
         return TRUE;
     if (!resumed)
         hw_remove_tree(project->directory);
@@ -229,6 +283,7 @@ static gboolean build_goals(const Project *project, const GPtrArray *goals, GErr
 {
     g_autoptr(GPtrArray) words = strings_new();
 
+    fetched_refresh(project->workspace->directories.source, project->directory);
     project->system->add_build_words(project, goals, words);
     return project_run(project, NULL, words, NULL, error);
 }

@@ -97,6 +97,7 @@ const BuildSystem *system_named(const char *name);
 
 Project *project_new(Workspace *workspace, Config *config, const Build *build, const GPtrArray *files);
 void project_free(Project *project);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Project, project_free)
 
 /* Configures, with the project's tests switched on. If that never worked in this directory, it is removed. */
 gboolean project_configure(Project *project, GError **error);

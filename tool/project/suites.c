@@ -230,7 +230,7 @@ static void start_plainly(const Project *project, HwSuite *suite, const Unit *pr
     g_autoptr(GPtrArray) none = strings_new();
 
     suite->command = keep_command(project, program->file, NULL);
-    suite->launcher = keep_all(project, none);
+    suite->subcommand = suite->launcher = keep_all(project, none);
     suite->emulator = keep_all(project, project->emulator);
     suite->workdir = keep_template(project, directory);
     suite->env = keep_env(project, none);
@@ -244,12 +244,13 @@ static void start_as_registered(const Project *project, HwSuite *suite, const In
     const guint emulator = emulator_start(project, launch->words, invocation->position);
 
     suite->command = keep_command(project, launch->words->pdata[invocation->position], invocation);
+    suite->subcommand = keep_all(project, invocation->subcommand);
     suite->launcher = keep_range(project, launch->words, 0, emulator);
     suite->emulator = invocation->position ? keep_range(project, launch->words, emulator, invocation->position)
                                            : keep_all(project, project->emulator);
     suite->workdir = keep_template(project, launch->workdir);
     suite->env = keep_env(project, invocation->env);
-    suite->timeout = invocation->timeout;
+    suite->timeout = project->config->timeout_forced ? 0 : invocation->timeout;
     suite->set_up = keep_steps(project, launch->set_up);
     suite->clean_up = keep_steps(project, launch->clean_up);
 }
@@ -514,8 +515,7 @@ gboolean suites_add(Project *project, guint given, GError **error)
         strings_add(project->files, finding->file);
     }
     EACH (const Unit, unit, project->units) {
-        g_autoptr(GPtrArray) targets =
-            program_files_count_in(unit, project->files) ? targets_left(project, unit, given) : NULL;
+        g_autoptr(GPtrArray) targets = unit->sought ? targets_left(project, unit, given) : NULL;
 
         if (targets && targets->len && unit->file)
             add_program(project, unit, launches, targets);

@@ -25,7 +25,7 @@ static gboolean may_be_for_tests(const Switch *option)
            pattern_in(PATTERN("(?i)(?:\\A|[-_])" TESTS "(?:[-_]enabled?)?\\z"), option->name);
 }
 
-static gboolean is_set(const GPtrArray *options, const char *name)
+gboolean switch_is_set(const GPtrArray *options, const char *name)
 {
     EACH (const char, word, options) {
         const char *setting = g_str_has_prefix(word, "-D") ? word + strlen("-D") : word;
@@ -41,7 +41,7 @@ const Switch *switches_next(const GPtrArray *switches, const GPtrArray *options,
     const Switch *best = NULL;
 
     EACH (const Switch, option, switches) {
-        if (tried->len == MOST_TRIES || strings_contain(tried, option->name) || is_set(options, option->name))
+        if (tried->len == MOST_TRIES || strings_contain(tried, option->name) || switch_is_set(options, option->name))
             continue;
         if (switch_is_for_tests(option))
             return option;

@@ -26,7 +26,7 @@ static GString *flags_of(const Project *project)
     GString *flags = g_string_new(NULL);
 
     EACH (const Unit, unit, project->units)
-        if (!holds_any || program_files_count_in(unit, project->files))
+        if (!holds_any || unit->sought)
             EACH (const char, flag, unit->flags)
                 g_string_append_printf(flags, " %s", flag);
     return flags;

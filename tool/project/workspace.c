@@ -4,6 +4,7 @@
 #include "hw/sandbox.h"
 #include "tool/git/checkout.h"
 #include "tool/project/build_step.h"
+#include "tool/project/fetched.h"
 #include "tool/project/leftovers.h"
 #include "tool/project/project.h"
 #include <errno.h>
@@ -54,6 +55,7 @@ Workspace *workspace_open(const Repo *repo, guint jobs, GError **error)
     Workspace *workspace = g_new0(Workspace, 1);
     *workspace = (Workspace){.repo = repo, .jobs = jobs, .lock = lock, .log = g_string_new(NULL)};
     workspace->projects = g_ptr_array_new_with_free_func((GDestroyNotify)project_free);
+    workspace->orphans = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     workspace->written = g_ptr_array_new();
     workspace->spoiled = g_hash_table_new(NULL, NULL);
     workspace->made = g_hash_table_new(NULL, NULL);
@@ -81,6 +83,7 @@ void workspace_close(Workspace *workspace)
     }
     close(workspace->lock);
     g_clear_pointer(&workspace->overlay, g_hash_table_unref);
+    g_hash_table_unref(workspace->orphans);
     g_ptr_array_unref(workspace->written);
     g_hash_table_unref(workspace->spoiled);
     g_free((char *)workspace->directories.sandbox);
@@ -130,6 +133,7 @@ static gboolean run_own_command(Workspace *workspace, const Build *build, GError
 
     hw_add_words(words, "sh", "-c", build->command, NULL);
     project_abandon(directory);
+    fetched_refresh(workspace->directories.source, directory);
     return workspace_make_build_directory(workspace, build, error) &&
            workspace_run(
                workspace,

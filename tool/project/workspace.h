@@ -6,6 +6,11 @@
 
 #define WORKSPACE_DIRECTORY "workspace" /* of the sources, in the repository's `state` */
 
+/* Why no suite answers for a file, and what would help. Both are interned. */
+typedef struct {
+    const char *reason, *help;
+} Orphan;
+
 typedef struct {
     const Repo *repo;
     git_oid commit;
@@ -16,6 +21,7 @@ typedef struct {
     GString *log;          /* of the last build */
     gboolean build_failed; /* its last command did */
     GPtrArray *projects;   /* Project, for each build with a `system` that project_discover has configured */
+    GHashTable *orphans;   /* the interned path of a file with findings that those leave out -> Orphan */
     GHashTable *overlay;   /* of the last sync, or NULL */
     GPtrArray *written;    /* the sources that tests have written to since the last mark, from the root; interned */
     GHashTable *spoiled;   /* likewise, the builds' own files, until they are made again */

@@ -14,15 +14,21 @@ static void add_builds(GString *out, const SweepInput *input)
     }
 }
 
-static void add_program(GString *out, const SweepInput *input, const Cell *cell)
+static void add_programs(GString *out, const SweepInput *input)
 {
-    guint count = 0;
+    g_autoptr(GHashTable) by_cell = lists_new();
 
     EACH (const Change, change, input->changes)
-        count += change_is_tried(change) && g_ptr_array_find(change->cells, cell, NULL);
-    if (count)
-        g_string_append_printf(out, "  %s on %s: %u workaround%s%s\n", cell->suite->name, cell->target->name, count,
-                               plural(count), hw_suite_lists(cell->suite) ? "; all of its tests run twice" : "");
+        EACH (const Cell, cell, change->cells)
+            if (change_is_tried(change))
+                lists_add(by_cell, cell, change);
+    EACH (const Cell, cell, input->cells) {
+        const guint count = lists_get(by_cell, cell)->len;
+
+        if (count)
+            g_string_append_printf(out, "  %s on %s: %u workaround%s%s\n", cell->suite->name, cell->target->name, count,
+                                   plural(count), hw_suite_lists(cell->suite) ? "; all of its tests run twice" : "");
+    }
 }
 
 static void add_runs(GString *out, const SweepInput *input)
@@ -124,8 +130,7 @@ void report_plan(GString *out, const SweepInput *input, const Costs *costs)
     if (tried) {
         add_builds(text, input);
         g_string_append(text, "\nPrograms:\n");
-        EACH (const Cell, cell, input->cells)
-            add_program(text, input, cell);
+        add_programs(text, input);
         add_runs(text, input);
         g_string_append(text, "\nDevice time, if no run is reused:\n");
         EACH (const HwTarget, target, input->config->targets)

@@ -1,5 +1,6 @@
 #include "tool/sweep/prepare.h"
 
+#include "tool/base/glob_index.h"
 #include "tool/cleanup/narrowing/narrowing.h"
 #include "tool/git/commit.h"
 #include "tool/scan/scan.h"
@@ -25,8 +26,9 @@ static const char *missing_provider(const Change *change)
     return NULL;
 }
 
-static Change *removal_of(const Preparation *preparation, const SweepInput *input, const Finding *finding)
+static Change *removal_of(const Preparation *preparation, const GPtrArray *cells, const Finding *finding)
 {
+    const Orphan *orphan = g_hash_table_lookup(preparation->orphans, intern(finding->file));
     const char *declined = preparation->declined ? g_hash_table_lookup(preparation->declined, finding->id) : NULL;
     Change *change = change_for(finding);
 
@@ -35,7 +37,7 @@ static Change *removal_of(const Preparation *preparation, const SweepInput *inpu
         return change;
     change->was_flaky = ledger_was_flaky(preparation->ledger, finding->id);
     change->mended_in = ledger_mended_in(preparation->ledger, finding->id);
-    EACH (Cell, cell, input->cells)
+    EACH (Cell, cell, cells)
         if (kind_is_answered_by(finding, cell->suite) &&
             (!cell->target->condition || strings_contain(finding->platforms, cell->target->condition)))
             g_ptr_array_add(change->cells, cell);
@@ -43,6 +45,8 @@ static Change *removal_of(const Preparation *preparation, const SweepInput *inpu
     const char *provider = missing_provider(change);
     if (finding->obstacle)
         change_obstruct(change, OBLIGATION_SAME_EDIT, intern(finding->obstacle), "try it and remove it by hand");
+    if (orphan && !finding->launch)
+        change_obstruct(change, OBLIGATION_COVERED, orphan->reason, orphan->help);
     if (provider)
         change_obstruct(change, OBLIGATION_COVERED,
                         interned("no suite answers for this file's entries of provider %s", provider),
@@ -136,10 +140,15 @@ gboolean prepare(const Preparation *preparation, SweepInput *input, Probes *prob
     g_autoptr(GHashTable) blobs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     Reader reader = {preparation, NULL, blobs};
     g_autoptr(Corpus) corpus = reader.corpus = corpus_new(input->config->rules, read_file, &reader);
+    g_autoptr(GlobIndex) by_file = glob_index_new();
     gboolean any_tried = FALSE;
 
+    EACH (const Cell, cell, input->cells)
+        glob_index_add(by_file, cell->suite->files, cell);
     EACH (const Finding, finding, preparation->chosen) {
-        Change *change = removal_of(preparation, input, finding);
+        g_autoptr(GPtrArray) cells =
+            finding->launch ? g_ptr_array_ref(input->cells) : glob_index_find(by_file, finding->file);
+        Change *change = removal_of(preparation, cells, finding);
 
         any_tried |= change_is_tried(change);
         sweep_input_add(input, change);

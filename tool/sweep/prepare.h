@@ -2,6 +2,7 @@
 #pragma once
 #include "tool/git/repo.h"
 #include "tool/probes/probes.h"
+#include "tool/project/workspace.h"
 #include "tool/sweep/input.h"
 #include "tool/sweep/ledger.h"
 
@@ -11,6 +12,7 @@ typedef struct {
     const GPtrArray *all, *chosen; /* findings: of the whole commit, and those that are swept */
     GHashTable *declined;          /* id -> why it is not to be proposed again, or NULL */
     Ledger *ledger;
+    GHashTable *orphans; /* as in a Workspace */
 } Preparation;
 
 gboolean prepare(const Preparation *preparation, SweepInput *input, Probes *probes, GError **error);

@@ -91,9 +91,9 @@ static gboolean take_findings(Sweep *sweep, Config *config, const SweepOptions *
     sweep->input->annotates = options->annotate;
     sweep->input->narrows = config->narrow;
     sweep->input->pinned = pinned;
-    return prepare(
-        &(Preparation){repo, &workspace->commit, sweep->scan->findings, chosen, options->declined, sweep->ledger},
-        sweep->input, sweep->probes, error);
+    return prepare(&(Preparation){repo, &workspace->commit, sweep->scan->findings, chosen, options->declined,
+                                  sweep->ledger, workspace->orphans},
+                   sweep->input, sweep->probes, error);
 }
 
 typedef struct {

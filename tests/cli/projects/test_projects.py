@@ -14,21 +14,14 @@ def test_no_build_system(project):
         assert "found no build system" in message and "unskip init" in message and "command: make" in message
 
 
-@pytest.mark.parametrize(
-    "files, names",
-    [
-        (["CMakeLists.txt", "meson.build"], "CMake and Meson"),
-        (["a/CMakeLists.txt", "b/CMakeLists.txt", "vendor/CMakeLists.txt"], "CMake in a and CMake in b\n"),
-    ],
-)
-def test_two_build_systems(project, files, names):
-    for name in files:
+def test_without_findings_any_of_several_build_systems_will_do(project):
+    for name in ("a/CMakeLists.txt", "b/meson.build", "vendor/CMakeLists.txt"):
         project.write(name, "")
     save(project, None)
-    message = project.unskip("verify", status=2).stderr
-    assert f"more than one build system: {names}" in message and "system: cmake" in message
+    message = project.unskip("verify").stderr
+    assert "found CMake in a" in message and "also Meson in b" in message and "vendor" not in message
     project.unskip("init")
-    assert yaml.safe_load(project.read(".unskip.yaml"))["builds"][0]["system"] == "cmake"
+    assert yaml.safe_load(project.read(".unskip.yaml"))["builds"][0]["directory"] == "a"
     project.unskip("verify")
 
 

@@ -104,16 +104,27 @@ static gboolean is_of_dependency(const Project *project, const Json *model, cons
     return FALSE;
 }
 
+/* The value that turns on an option which is a text, such as one of OFF, LOCAL and SYSTEM. */
+static const char *value_for_on(GTree *cache, const char *name)
+{
+    const char *choices = cached(cache, interned("%s-STRINGS", name));
+    g_autofree char *installed = pattern_capture(PATTERN("(?i)(?:\\A|;)(system|on)(?:;|\\z)"), choices);
+    g_autofree char *other = pattern_capture(PATTERN("(?i)(?:\\A|;)(?!off(?:;|\\z))([^;]+)"), choices);
+
+    return intern(installed ? installed : other ? other : "ON");
+}
+
 static void add_switches(Project *project, GTree *cache, const Json *model)
 {
     for (GTreeNode *node = g_tree_node_first(cache); node; node = g_tree_node_next(node)) {
         const CacheEntry *entry = g_tree_node_value(node);
         const char *name = g_tree_node_key(node);
         const gboolean on = is_true(entry->value);
+        const gboolean is_text = g_str_equal(entry->type, "STRING") && g_ascii_strcasecmp(entry->value, "OFF") == 0;
 
-        if (g_str_equal(entry->type, "BOOL") && !g_str_has_prefix(name, "CMAKE_") &&
+        if ((g_str_equal(entry->type, "BOOL") || is_text) && !g_str_has_prefix(name, "CMAKE_") &&
             !is_of_dependency(project, model, name))
-            switches_add(project->switches, name, on, on ? "ON" : "OFF", on ? "OFF" : "ON");
+            switches_add(project->switches, name, on, on ? "ON" : "OFF", on ? "OFF" : value_for_on(cache, name));
     }
 }
 

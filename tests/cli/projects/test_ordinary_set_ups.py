@@ -1,0 +1,68 @@
+"""Plain ways to start a test program, and to get its sources."""
+import pytest
+from proofs import outcomes
+from systems import check_fetched_patch, cmake, save, source
+
+
+def test_a_patch_that_fetchcontent_applies(project):
+    check_fetched_patch(project)
+
+
+@pytest.mark.slow
+def test_a_boost_test_that_depends_on_another_behind_a_subcommand(project):
+    cmake(
+        project,
+        """
+        add_executable(app t.cc)
+        target_link_libraries(app boost_unit_test_framework)
+        add_test(NAME unit COMMAND app selftest)
+        """,
+    )
+    project.write(
+        "t.cc",
+        """
+        #define BOOST_TEST_DYN_LINK
+        #include <boost/test/unit_test.hpp>
+        namespace utf = boost::unit_test;
+        static int rows;
+        BOOST_AUTO_TEST_SUITE(db)
+        BOOST_AUTO_TEST_CASE(opens) { BOOST_TEST((rows = 1) == 1); }
+        BOOST_AUTO_TEST_SUITE_END()
+        BOOST_AUTO_TEST_CASE(counts, *utf::depends_on("db") * utf::disabled()) { BOOST_TEST(rows == 1); }
+        BOOST_AUTO_TEST_CASE(sums, *utf::depends_on("db/opens") * utf::disabled()) { BOOST_TEST(rows == 2); }
+        int main(int argc, char** argv) {
+          if (argc < 2 || std::string(argv[1]) != "selftest") return 0;
+          return utf::unit_test_main([] { return true; }, argc - 1, argv + 1);
+        }
+        """,
+    )
+    save(project)
+    assert outcomes(project.findings("verify")) == {"counts": "stale", "sums": "needed"}
+
+
+def test_what_ended_a_process_is_told(project):
+    cmake(
+        project,
+        """
+        program(unit t.cc)
+        add_test(NAME unit COMMAND unit)
+        set_tests_properties(unit PROPERTIES TIMEOUT 600)
+        """,
+    )
+    source(
+        project,
+        "t.cc",
+        """
+        #include <unistd.h>
+        TEST(S, On) { EXPECT_EQ(1, 1); }
+        TEST(S, DISABLED_Good) { EXPECT_EQ(1, 1); }
+        TEST(S, DISABLED_Throws) { testing::GTEST_FLAG(throw_on_failure) = true; ASSERT_EQ(1, 2001); }
+        TEST(S, DISABLED_Hangs) { pause(); EXPECT_EQ(1, 1); }
+        """,
+    )
+    save(project)
+    findings = project.by_name("verify", "--timeout", "3")
+    assert findings["S.Good"]["verdict"] == "stale"
+    assert "2001" in findings["S.Throws"]["reason"] and "signal 6" in findings["S.Throws"]["reason"]
+    assert "the timeout of 3 s" in findings["S.Hangs"]["reason"]
+    assert "--timeout: expected seconds above 0" in project.unskip("verify", "--timeout=-1", status=2).stderr
