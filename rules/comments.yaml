@@ -138,6 +138,7 @@ words:
     | (?:enough|too\ much|lots\ of|a\ lot\ of|(?:large|huge)\ amounts?\ of)\ (?:free\ )?(?:memory|RAM|disk) | (?:memory|resource|CPU)[-\ ](?:hungry|intensive|heavy)
     | (?:needs?|requires?|uses|takes|allocates|writes|downloads)\ (?:\S+\ ){0,3}(?:[\d.~>]+\+?\ ?[GT]i?B|gigabytes)
     | (?<!fails\ |failed\ |unable\ )to\ (?:accept|update|record|refresh|rebaseline)\ (?:\S+\ ){0,3}(?:golden|baseline|snapshot|output|expectation)s?
+    | (?:CI|time|memory|resource|disk)\ constraints | (?:cannot|can't)\ (?:always\ run|run\ (?:\S+\ ){0,2}(?:always|every\ time))
     | on\ purpose | intentionally | deliberately | by\ design | disabled\ by\ default | perf(?:ormance)?\ (?:tests?|measure\w*)
     | (?:used|run|it|this|enable|only)\ to\ (?:re-?)?generate | ^(?:re)?generates | regenerates?
     | (?<!to\ |should\ |not\ |n't\ )(?:works?|pass(?:es)?),?\ but\ (?:is\ |are\ )?(?:disabled|skipped)

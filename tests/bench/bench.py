@@ -160,6 +160,7 @@ def main():
         "entries": size.entries,
         "crowd": size.crowd,
         "projects": projects.cost,
+        "planning": projects.planning,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(

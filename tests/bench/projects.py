@@ -1,9 +1,10 @@
-"""What a sweep costs in a CMake project with no configuration, against building its programs."""
+"""What a sweep costs in a CMake project with no configuration: against building its programs, and with very many."""
 import os
+import subprocess
 import time
 from pathlib import Path
 
-from project import Project
+from project import UNSKIP, Project
 from systems import cmake, save, source
 
 PROGRAMS = "abcdef"
@@ -75,3 +76,44 @@ def cost(scratch, _):
     compiled = {Path(line).name for line in log.read_text().splitlines()} & own
     others = compiled - {f"{name}0.cc" for name in WITH_FINDINGS}
     yield "second sweep's files without findings", len(others), "<=", 0, "compiled " + " ".join(sorted(compiled))
+
+
+def many_programs(project, count):
+    """Each has seven disabled tests, and links one library that has ten sources for each program."""
+    sources = [f"src/s{i}.cc" for i in range(count * 10)]
+    lists = "cmake_minimum_required(VERSION 3.20)\nproject(p CXX)\nenable_testing()\n"
+    lists += f"add_library(core {' '.join(sources)})\n"
+    for i, name in enumerate(sources):
+        project.write(name, f"int v{i};\n")
+    for i in range(count):
+        tests = "".join(f"TEST(S{i}, DISABLED_T{n}) {{ EXPECT_EQ(1, 1); }}\n" for n in range(7))
+        project.write(f"tests/t{i}.cc", "#include <gtest/gtest.h>\n" + tests)
+        lists += f"add_executable(t{i} tests/t{i}.cc)\ntarget_link_libraries(t{i} core)\n"
+        lists += f"add_test(NAME t{i} COMMAND t{i})\n"
+    project.write("CMakeLists.txt", lists)
+    project.commit()
+
+
+def planning(scratch, _):
+    """Processor time of `verify --plan`, less CMake's."""
+    times = []
+    for count in (200, 2000):
+        project = Project(scratch / f"programs{count}/repo")
+        del project.env["G_SLICE"]
+        project.git("config", "gc.auto", "0")
+        many_programs(project, count)
+        times.append(own_seconds(project, "verify", "--plan"))
+    small, large = times
+    yield "ten times the test programs", large / small, "<=", 12, f"{large:.2f} s and {small:.2f} s"
+    yield "planning 2,000 programs, s", large, "<=", 10, "beyond configuring"
+
+
+def own_seconds(project, *words):
+    """Until it is reaped, a process that has ended still tells its own time apart from its children's."""
+    run = subprocess.Popen(
+        [UNSKIP, *words], cwd=project.path, env=project.env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
+    os.waitid(os.P_PID, run.pid, os.WEXITED | os.WNOWAIT)
+    user, system = Path(f"/proc/{run.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    assert run.wait() == 0
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")

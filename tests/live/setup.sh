@@ -17,20 +17,25 @@ sh "$(dirname "$0")/../../tool/packaging/setup.sh" openssh-server slurmctld slur
 sh "$(dirname "$0")/../../fixtures/install-qnn.sh" "$tools/qnn" 2.3.0 2.4.0 2.7.0
 
 if ! command -v micromamba >/dev/null; then
-    echo 'micromamba is needed to install Gitea, PowerShell, Catch2 3, Biome and a current libgit2' >&2
+    echo 'micromamba is needed to install Gitea, PowerShell, Catch2 3, Biome, and current build systems and libraries' >&2
     exit 1
 fi
 environment() {
     [ ! -e "$tools/$1/.complete" ] || return 0
-    rm -rf "${tools:?}/$1"
-    micromamba create -q -y -p "$tools/$1" -c conda-forge "$2"
-    touch "$tools/$1/.complete"
+    prefix=${tools:?}/$1
+    shift
+    rm -rf "$prefix"
+    micromamba create -q -y -p "$prefix" -c conda-forge "$@"
+    touch "$prefix/.complete"
 }
 mkdir -p "$tools/pkgconfig"
 environment gitea gitea
 environment actionlint actionlint
 environment powershell powershell
 environment catch2 'catch2>=3'
+environment current 'cmake>=4' 'meson>=1.9' 'gtest>=1.17'
+environment bazel-7 'bazel=7'
+environment bazel-9 'bazel=9'
 environment biome 'biome=2.4'
 environment libgit2 'libgit2>=1.9'
 

@@ -1,32 +1,12 @@
 """Debian's Bazel, which is given local copies of the rules that it would download, and MPICH."""
 import pytest
+from bazel import bazel_without_downloads
 from systems import MAIN, cmake, save, source, verdicts_by_file
-
-NATIVE_RULES = "cc_library cc_binary cc_test cc_import cc_toolchain cc_toolchain_suite cc_proto_library objc_library"
 
 
 @pytest.fixture
 def offline(project):
-    """Options that say where the rules are."""
-    rules = project.outside / "rules"
-    forwarding = "".join(f"def {rule}(**a):\n    native.{rule}(**a)\n" for rule in NATIVE_RULES.split())
-    project.write(rules / "cc/cc/defs.bzl", forwarding)
-    project.write(
-        rules / "coverage/BUILD",
-        "".join(
-            f'filegroup(name="{name}", visibility=["//visibility:public"])\n'
-            for name in ("coverage_report_generator", "lcov_merger")
-        ),
-    )
-    for name in ("cc/WORKSPACE", "cc/BUILD", "cc/cc/BUILD", "coverage/WORKSPACE"):
-        project.write(rules / name, "")
-    places = {
-        "rules_cc": rules / "cc",
-        "remote_coverage_tools": rules / "coverage",
-        "rules_java": "/usr/share/bazel/rules/java",
-        "bazel_skylib": "/usr/share/bazel/tools/skylib",
-    }
-    return [f"--option=--override_repository={name}={path}" for name, path in places.items()]
+    return bazel_without_downloads(project)
 
 
 def test_bazel(project, offline):

@@ -2,6 +2,12 @@
 // CMake's gtest_add_tests searches a source's text, so nothing here may look like the header of a test.
 #if defined(GTEST_TEST) && defined(GTEST_AMBIGUOUS_ELSE_BLOCKER_) && !defined(UNSKIP_GTEST)
 #define UNSKIP_GTEST
+// GoogleTest does not tell its version, but these macros came with 1.8.0 and 1.8.1.
+#if !defined(GTEST_SKIP) && !defined(GTEST_FLAG_SAVER_)
+static_assert(false, "unskip needs GoogleTest 1.8.1 or later, and this is 1.7 or older");
+#elif !defined(GTEST_SKIP) && !defined(GTEST_ATTRIBUTE_PRINTF_)
+static_assert(false, "unskip needs GoogleTest 1.8.1 or later, and this is 1.8.0");
+#endif
 namespace unskip_probe {
 inline void enter(const ::testing::TestInfo *info) {
 #ifdef GTEST_SKIP

@@ -35,6 +35,7 @@ typedef struct {
     GPtrArray *files;             /* to be sent to a device with it */
     const Unit *program;          /* NULL leaves it to be found among the words */
     gboolean pending;             /* it stands for tests that are listed once `program` is built */
+    gboolean is_required;         /* and until then, the build system runs no test at all */
     gboolean last_resort;         /* it is disabled or a fixture's step: it counts if nothing else starts the program */
     gboolean foreign;             /* it is meant to fail, or does not run the program that it names */
     gboolean excluded;            /* it is disabled or meant to fail */

@@ -33,6 +33,19 @@ static const Unit *program_with(const Project *project, const char *file)
     return NULL;
 }
 
+/* If some gate asks for a dependency, the others, which may well be open, are left unsaid. */
+static void keep_dependencies(GArray *shut)
+{
+    const Pattern *pattern = PATTERN("(?i)_FOUND\\b|\\.found\\(\\)|\\bTARGET ");
+    gboolean any = FALSE;
+
+    EACH_IN (const Gate, gate, shut)
+        any |= pattern_in(pattern, gate->condition);
+    for (guint i = shut->len; any && i-- > 0;)
+        if (!pattern_in(pattern, g_array_index(shut, Gate, i).condition))
+            g_array_remove_index(shut, i);
+}
+
 static Orphan explain(const Project *project, Gates *gates, const char *file)
 {
     const char *option = project->system->example_option;
@@ -50,6 +63,7 @@ static Orphan explain(const Project *project, Gates *gates, const char *file)
                         interned("pass the option that turns it on, as in `--option %s`, or name the build that has it "
                                  "in " CONFIG_NAME,
                                  option)};
+    keep_dependencies(shut);
     for (guint i = 0; i < MIN(shut->len, MOST_GATES_SHOWN); i++) {
         g_autofree char *condition = text_line(g_array_index(shut, Gate, i).condition, LONGEST_CONDITION);
 

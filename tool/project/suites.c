@@ -165,6 +165,13 @@ static void add_goals(const Project *project, const Unit *program, const Launch 
         strings_add(goals, unit->goal);
 }
 
+static void add_required_goals(const Project *project, const GPtrArray *launches, GPtrArray *goals)
+{
+    EACH (const Launch, launch, launches)
+        if (launch->is_required)
+            add_goals(project, NULL, launch, goals);
+}
+
 static void add_deployed(const Project *project, const char *path, GPtrArray *deploy)
 {
     const char *relative = path ? path_below(project->directory, path) : NULL;
@@ -472,6 +479,7 @@ static void add_excluded(Project *project, const Finding *finding, const Launch 
         if (!is_needed_anyway(unit, launches))
             g_ptr_array_add(project->spare, unit);
     g_ptr_array_add(project->excluded, suite);
+    add_required_goals(project, launches, project->goals);
     fill_excluded(project, suite, launch);
 }
 
@@ -554,6 +562,7 @@ gboolean suites_add_test_goals(Project *project, GPtrArray *goals, GError **erro
         return FALSE;
     EACH (const char, goal, project->goals)
         hw_add_words(goals, goal, NULL);
+    add_required_goals(project, launches, goals);
     EACH (const Launch, launch, launches)
         EACH (const Unit, unit, launch->needs)
             strings_add(goals, unit->goal);
@@ -591,6 +600,7 @@ gboolean suites_choose(Project *project, const GPtrArray *suites, GPtrArray *goa
 
     if (!launches)
         return FALSE;
+    add_required_goals(project, launches, goals);
     g_ptr_array_set_size(names->tests, 0);
     g_ptr_array_set_size(names->unregistered, 0);
     EACH (const char, name, suites) {

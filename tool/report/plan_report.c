@@ -14,14 +14,20 @@ static void add_builds(GString *out, const SweepInput *input)
     }
 }
 
-static void add_programs(GString *out, const SweepInput *input)
+/* Maps each Cell to the Changes that are tried in it. */
+static GHashTable *changes_by_cell(const SweepInput *input)
 {
-    g_autoptr(GHashTable) by_cell = lists_new();
+    GHashTable *by_cell = lists_new();
 
     EACH (const Change, change, input->changes)
         EACH (const Cell, cell, change->cells)
             if (change_is_tried(change))
                 lists_add(by_cell, cell, change);
+    return by_cell;
+}
+
+static void add_programs(GString *out, const SweepInput *input, GHashTable *by_cell)
+{
     EACH (const Cell, cell, input->cells) {
         const guint count = lists_get(by_cell, cell)->len;
 
@@ -65,14 +71,12 @@ typedef struct {
     gboolean guessed;
 } Load;
 
-static void add_cell(Load *load, const SweepInput *input, const Costs *costs, const Cell *cell)
+static void add_cell(Load *load, const GPtrArray *changes, const Costs *costs, const Cell *cell)
 {
     const double room = costs_bundle_room(cell->target);
-    guint members = 0;
+    const guint members = changes->len;
 
-    EACH (const Change, change, input->changes) {
-        if (!change_is_tried(change) || !g_ptr_array_find(change->cells, cell, NULL))
-            continue;
+    EACH (const Change, change, changes) {
 
         const double seconds = costs_to_prove(costs, change, cell);
         if (!load->jobs || (room > 0 && load->filled + seconds > room)) {
@@ -82,7 +86,6 @@ static void add_cell(Load *load, const SweepInput *input, const Costs *costs, co
         load->filled += seconds;
         load->if_all_pass += seconds;
         load->as_before += costs_as_before(costs, change, cell);
-        members++;
     }
     load->guessed |= members && !costs_are_recorded(costs, cell);
     load->confirming += (members ? costs_whole(costs, cell) : 0) + costs_to_confirm(costs, cell, members);
@@ -95,13 +98,14 @@ static const char *minutes_text(double seconds)
     return minutes < 10 ? interned("%.2g", minutes) : interned("%.0f", ceil(minutes));
 }
 
-static void add_target(GString *out, const SweepInput *input, const Costs *costs, const HwTarget *target)
+static void add_target(GString *out, const SweepInput *input, GHashTable *by_cell, const Costs *costs,
+                       const HwTarget *target)
 {
     Load load = {0};
 
     EACH (const Cell, cell, input->cells)
         if (cell->target == target)
-            add_cell(&load, input, costs, cell);
+            add_cell(&load, lists_get(by_cell, cell), costs, cell);
     if (!load.jobs)
         return;
     g_string_append_printf(out, "  %s: %s minutes", target->name, minutes_text(load.as_before + load.confirming));
@@ -118,6 +122,7 @@ static void add_target(GString *out, const SweepInput *input, const Costs *costs
 void report_plan(GString *out, const SweepInput *input, const Costs *costs)
 {
     g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GHashTable) by_cell = changes_by_cell(input);
     guint tried = 0;
     guint held = 0;
 
@@ -130,11 +135,11 @@ void report_plan(GString *out, const SweepInput *input, const Costs *costs)
     if (tried) {
         add_builds(text, input);
         g_string_append(text, "\nPrograms:\n");
-        add_programs(text, input);
+        add_programs(text, input, by_cell);
         add_runs(text, input);
         g_string_append(text, "\nDevice time, if no run is reused:\n");
         EACH (const HwTarget, target, input->config->targets)
-            add_target(text, input, costs, target);
+            add_target(text, input, by_cell, costs, target);
     }
 
     g_autofree char *shown = text_printable(text->str);

@@ -54,11 +54,12 @@ const Cell *sweep_input_cell(const SweepInput *input, const char *name)
 
 GPtrArray *sweep_input_tried_cells(const SweepInput *input)
 {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     GPtrArray *cells = g_ptr_array_new();
 
     EACH (const Change, change, input->changes)
         EACH (Cell, cell, change->cells)
-            if (change_is_tried(change) && !g_ptr_array_find(cells, cell, NULL))
+            if (change_is_tried(change) && g_hash_table_add(seen, cell))
                 g_ptr_array_add(cells, cell);
     return cells;
 }

@@ -12,6 +12,7 @@ COMMENTS = [
     ("Off, as one run takes a few minutes.", "Fails after a few minutes."),
     ("Takes about 40 seconds.", "Hangs, and takes 40 seconds to die."),
     ("Formats the attached disk.", "Formats the date without its year."),
+    ("We cannot run this test always because of CI constraints.", "Breaks the constraints in CI."),
     ("Slow.", "Flaky if the disk is slow."),
     ("Run with --gtest_also_run_disabled_tests.", "Run() returns 3."),
     ("Enable it to update the golden files.", "Fails to update the golden files."),

@@ -222,7 +222,7 @@ static void read_sources(const Project *project, Unit *unit, const Json *rules)
     }
 }
 
-/* Bazel refuses a test by name that is not for this platform. Tells whether the log names any of these. */
+/* Bazel 4 refuses to analyse a test that is not for this platform. Tells whether the log names any of these. */
 static gboolean drop_incompatible(const Project *project, GPtrArray *tests)
 {
     const guint count = tests->len;
@@ -231,6 +231,40 @@ static gboolean drop_incompatible(const Project *project, GPtrArray *tests)
         if (strstr(project->workspace->log->str, interned("Target %s is incompatible", (const char *)tests->pdata[i])))
             g_ptr_array_remove_index(tests, i);
     return tests->len < count;
+}
+
+static gboolean has_constraints(Json *rules)
+{
+    for (void *at = json_object_iter(rules); at; at = json_object_iter_next(rules, at))
+        if (json_array_size(
+                json_object_get(attribute_of(json_object_iter_value(at), "target_compatible_with"), "stringListValue")))
+            return TRUE;
+    return FALSE;
+}
+
+/* Later releases analyse such a test, and only refuse to build it. */
+static gboolean keep_compatible(const Project *project, GPtrArray *tests, GError **error)
+{
+    static const char script[] =
+        "def format(target):\n"
+        "    is_out = \"IncompatiblePlatformProvider\" in (providers(target) or {})\n"
+        "    return \"//%s:%s\" % (target.label.package, target.label.name) if is_out else \"\"\n";
+    g_autofree char *file = g_build_filename(project->directory, "incompatible.cquery", NULL);
+    g_autofree char *labels = strings_join(tests, "\" \"");
+    g_autoptr(GPtrArray) words = strings_new();
+    g_autoptr(GString) answer = g_string_new(NULL);
+
+    add_configured_start(project, "cquery", words);
+    hw_add_words(words, "--output=starlark", interned("--starlark:file=%s", file), interned("set(\"%s\")", labels),
+                 NULL);
+    if (!g_file_set_contents(file, script, -1, error) || !project_run(project, "analysing", words, answer, error))
+        return FALSE;
+
+    g_auto(GStrv) lines = g_strsplit(answer->str, "\n", -1);
+    for (guint i = tests->len; i-- > 0;)
+        if (g_strv_contains((const char *const *)lines, tests->pdata[i]))
+            g_ptr_array_remove_index(tests, i);
+    return TRUE;
 }
 
 static gboolean configure(Project *project, G_GNUC_UNUSED const GPtrArray *settings, GError **error)
@@ -254,10 +288,12 @@ static gboolean configure(Project *project, G_GNUC_UNUSED const GPtrArray *setti
         g_clear_error(error);
         rules = tests->len ? query_configured(project, tests, TRUE, error) : json_object();
     }
+    if (!rules || (has_constraints(rules) && !keep_compatible(project, tests, error)))
+        return FALSE;
     EACH (Unit, unit, project->units)
-        if (rules && strings_contain(tests, unit->goal))
+        if (strings_contain(tests, unit->goal))
             read_sources(project, unit, rules);
-    return rules != NULL;
+    return TRUE;
 }
 
 /* The name of the workspace within runfiles: bazel-bin leads to execroot/NAME/bazel-out. */

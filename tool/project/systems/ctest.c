@@ -15,6 +15,25 @@ static const char PREFIXING_FILE[] = "function(add_test)\n"
                                      "  cmake_language(EVAL CODE \"_add_test(\\\"\\${ARGV0}\\\" /bin/sh ${words})\")\n"
                                      "endfunction()\n";
 
+/* CMake 4.4's discover_tests runs its program whenever CTest starts, and CTest stops if that is not there. So for one
+ * of the programs in `unskip_unbuilt`, a single test takes its place. The others get a word before their commands too.
+ */
+#define UNDISCOVERED "unskip" NOT_BUILT
+static const char DISCOVERING_FILE[] =
+    "function(discover_tests)\n"
+    "  set(words \"\")\n"
+    "  math(EXPR last \"${ARGC} - 1\")\n"
+    "  foreach(i RANGE 1 ${last})\n"
+    "    list(FIND unskip_unbuilt \"${ARGV${i}}\" at)\n"
+    "    if(at GREATER -1)\n"
+    "      add_test(" UNDISCOVERED " \"${ARGV${i}}\")\n"
+    "      return()\n"
+    "    endif()\n"
+    "    string(APPEND words \" \\\"\\${ARGV${i}}\\\"\")\n"
+    "  endforeach()\n"
+    "  cmake_language(EVAL CODE \"_discover_tests(COMMAND /usr/bin/env ${words})\")\n"
+    "endfunction()\n";
+
 /* The tests as CTest lists them, and their launches in the same order. */
 typedef struct {
     const Json *tests;
@@ -127,6 +146,8 @@ static void read_test(const Project *project, Listing *listing, const Json *test
         read_bare_name(project, launch);
     read_environment(project, launch, test);
     launch->timeout = json_number_value(property(test, "TIMEOUT"));
+    launch->is_required = g_str_equal(launch->name, UNDISCOVERED);
+    launch->pending |= launch->is_required;
     launch->last_resort = disabled || is_step;
     launch->foreign = json_is_true(property(test, "WILL_FAIL")) || is_file_command(launch->words);
     launch->excluded = (disabled || json_is_true(property(test, "WILL_FAIL"))) && launch->words->len;
@@ -225,9 +246,21 @@ static void add_configuration(const Project *project, GPtrArray *words)
         hw_add_words(words, "-C", project->configuration, NULL);
 }
 
+static char *listing_script(const Project *project)
+{
+    GString *script = g_string_new(PREFIXING_FILE);
+
+    g_string_append_printf(script, "%sset(unskip_unbuilt", DISCOVERING_FILE);
+    EACH (const Unit, unit, project->units)
+        if (unit->kind == UNIT_PROGRAM && unit->file && !g_file_test(unit->file, G_FILE_TEST_EXISTS))
+            g_string_append_printf(script, " [====[%s]====]", unit->file);
+    return g_string_free(g_string_append(script, ")\n"), FALSE);
+}
+
 static Json *ask(const Project *project, GError **error)
 {
-    g_autofree char *directory = write_entry(project, "listing", PREFIXING_FILE, "", error);
+    g_autofree char *script = listing_script(project);
+    g_autofree char *directory = write_entry(project, "listing", script, "", error);
     g_autoptr(GPtrArray) words = strings_new();
     g_autoptr(GString) answer = g_string_new(NULL);
 
