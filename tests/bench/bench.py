@@ -1,4 +1,4 @@
-"""Measures the ratios that tool/docs/performance.md states, each against its baseline in the same run."""
+"""Measures the ratios that tool/docs/measurements.md states, each against its baseline in the same run."""
 import argparse
 import os
 import random
