@@ -41,6 +41,7 @@ typedef struct {
     char **command, **args;
     char **subcommand; /* the words by which a program is told to run its tests; its framework never sees them */
     char *ran;
+    char **cases; /* names, or globs of files that are named for them; may be NULL. hw/ does not read them. */
     char **targets;
     char *workdir;
     char **deploy, **data;
@@ -68,6 +69,8 @@ gboolean hw_suite_runs_on(const HwSuite *suite, const HwTarget *target);
 /* Whether the suite's program lists its tests, runs them all when none is chosen, and names them in hits. */
 gboolean hw_suite_lists(const HwSuite *suite);
 
+/* The name under which a runner that lists nothing runs all of its cases, and names the `failed`; NULL if it cannot. */
+const char *hw_suite_all_cases(const HwSuite *suite);
 /* Whether its tests draw their inputs from a seed that is new in each run, unless a job has `same_inputs`. */
 gboolean hw_suite_draws_inputs(const HwSuite *suite);
 

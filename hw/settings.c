@@ -173,6 +173,11 @@ gboolean hw_suite_lists(const HwSuite *suite)
     return hw_runner(suite)->read_listing != NULL;
 }
 
+const char *hw_suite_all_cases(const HwSuite *suite)
+{
+    return hw_runner(suite)->all_cases;
+}
+
 gboolean hw_suite_draws_inputs(const HwSuite *suite)
 {
     const char *flag = hw_runner(suite)->seed_flag;

@@ -6,7 +6,7 @@ set -eu
 cd "$(dirname "$0")/.."
 
 # Folders joined by a comma share a layer, and do not include each other.
-LAYERS='base hw model syntax sites comments frameworks probes kinds scan git project cleanup sweep report,forge cli'
+LAYERS='base hw model syntax sites comments frameworks probes kinds scan git project cleanup sweep quarantine report,forge cli'
 KIND_AWARE='^tool/(model|sites|kinds|cleanup/narrowing)/'
 
 find hw tool -name '*.[ch]' -exec awk -v layers="$LAYERS" -v kind_aware="$KIND_AWARE" '

@@ -1,13 +1,22 @@
 /* ONNX Runtime's onnx_test_runner and its twin for plugins, one case at a time: the summary counts results but does not
  * name the passes. They exit with 0 when they ran nothing, and when an operator is not implemented. */
 #include "hw/runners/runner.h"
+#include "tool/base/text.h"
+#include <string.h>
+
+#define ALL_CASES "*"
+
+static gboolean is_for_all(const HwJob *job)
+{
+    return g_str_equal(job->tests->pdata[0], ALL_CASES);
+}
 
 static void add_arguments(const HwJob *job, G_GNUC_UNUSED const char *report, GPtrArray *words)
 {
     /* Options stand before the data directories, since not every getopt looks past those. */
     const char *const options[] = {"-j", "1", "-n", job->tests->pdata[0]};
 
-    for (gsize i = 0; i < G_N_ELEMENTS(options); i++)
+    for (gsize i = 0; i < G_N_ELEMENTS(options) / (is_for_all(job) ? 2 : 1); i++)
         g_ptr_array_insert(words, (int)i + 1, g_strdup(options[i]));
 }
 
@@ -19,6 +28,16 @@ static gboolean was_cut_short(const HwJob *job)
            (job->status > 1 && job->status != G_MAXUINT8);
 }
 
+static void read_failed_cases(const HwJob *job, HwResult *result)
+{
+    const Pattern *line = PATTERN("(?m)^test (?<name>\\S+) failed, please fix it");
+    Match match;
+
+    result->failed = strings_new();
+    for (guint at = 0; pattern_find(line, job->output, strlen(job->output), at, &match); at = match_next(&match))
+        g_ptr_array_add(result->failed, match_text(&match, "name"));
+}
+
 static void read_results(HwJob *job, G_GNUC_UNUSED const char *report)
 {
     const char *test = job->tests->pdata[0];
@@ -26,7 +45,7 @@ static void read_results(HwJob *job, G_GNUC_UNUSED const char *report)
     g_autofree char *name = pattern_escape(test);
     g_autofree char *expression = g_strdup_printf("Load Test Case: %s(?: in .*)?$", name);
     g_autoptr(Pattern) load_line = pattern_new_multiline(expression, NULL);
-    const gboolean loaded = pattern_in(load_line, job->output);
+    const gboolean loaded = is_for_all(job) || pattern_in(load_line, job->output);
     g_autofree char *cause = /* less the time, which would differ in each run */
         pattern_capture(
             PATTERN("(*ANYCRLF)(?m)^(?:\\d{4}-[\\d-]+ [\\d:.]+ )?(.*(?:\\[E:|expected |[Ee]rror|failed).*)"),
@@ -35,6 +54,8 @@ static void read_results(HwJob *job, G_GNUC_UNUSED const char *report)
     const guint succeeded = pattern_number(PATTERN("Succeeded: (\\d+)"), summary);
 
     ((HwResult *)g_hash_table_lookup(job->results, test))->cases = total;
+    if (is_for_all(job))
+        read_failed_cases(job, g_hash_table_lookup(job->results, test));
     if (!hw_job_is_clean(job) && (loaded || was_cut_short(job)))
         hw_job_conclude_failure(job, test, cause ? g_strstrip(cause) : "");
     else if (!hw_job_is_clean(job) || !summary)
@@ -50,4 +71,5 @@ static void read_results(HwJob *job, G_GNUC_UNUSED const char *report)
         hw_job_conclude(job, test, HW_PASSED, "passed");
 }
 
-const HwRunner hw_runner_onnx = {.name = "onnx", .add_arguments = add_arguments, .read_results = read_results};
+const HwRunner hw_runner_onnx = {
+    .name = "onnx", .all_cases = ALL_CASES, .add_arguments = add_arguments, .read_results = read_results};

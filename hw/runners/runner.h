@@ -34,6 +34,7 @@ typedef struct {
     HwRoleOf role_of;
     /* As hw_variable_role. */
     HwWordRole (*role_of_variable)(const char *pair, const char **word);
+    const char *all_cases; /* as hw_suite_all_cases gives it */
 } HwRunner;
 
 /* Ended by NULL. The Makefile makes this table from the files of this folder. */

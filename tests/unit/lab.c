@@ -100,7 +100,7 @@ static void study_tolerance(Change *change, const Plant *plant)
     interned_append(change->tests.reach, change->id);
     change->method.integer = plant->integer;
     change->method.floor = plant->integer ? 0 : LAB_FLOOR;
-    change->method.ceiling = plant->ceiling;
+    change->method.only_returns = plant->only_returns;
     change->method.defaults.written = plant->rule_default ? plant->rule_default : NAN;
     change->method.defaults.helper = plant->helper_default ? plant->helper_default : NAN;
     change->method.defaults.empty_label = plant->real_default ? empty_label(change->id) : NULL;
@@ -309,7 +309,7 @@ static void run_plant(Planted *planted, const Process *process, TestResult *resu
         result->labels->pdata[1] = (gpointer)word(LABEL_TEST LABEL_UNDONE);
     if (plant->seconds)
         result->seconds = plant->seconds;
-    if ((planted->changed || plant->ceiling) && fails(planted, process)) {
+    if (planted->changed && fails(planted, process)) {
         result->outcome = OUTCOME_FAILED;
         result->died |= plant->crashes;
     }

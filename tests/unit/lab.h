@@ -52,7 +52,7 @@ typedef struct {
     Use use;
     double need[MOST_TARGETS];
     double rule_default, helper_default;
-    double ceiling;      /* up to which it is to be loosened; its test may then fail as it stands */
+    gboolean only_returns;
     double real_default; /* what the program reports of the empty constructor, whatever the rule says */
 } Plant;
 

@@ -143,22 +143,16 @@ static void test_headroom_under_the_default(void)
     g_assert_cmpfloat_with_epsilon(g_array_index(evidence, Evidence, 1).headroom, 0.025, 0.01);
 }
 
-static void test_a_ceiling_makes_the_search_go_upwards(void)
+static void test_a_quarantined_tolerance_returns_or_stays(void)
 {
     const Plant plants[] = {
-        {.value = "0.01f", .ceiling = 0.1, .rule_default = 0.004, .need = {0.005, 0.0213}},
-        {.value = "2", .ceiling = 200, .integer = TRUE, .need = {100, 7}},
-        {.value = "0.01", .ceiling = 0.1, .need = {0.099, 0.099}},
-        {.value = "0.01", .ceiling = 0.1, .need = {0.02, 0.2}},
-        {.value = "0.01", .ceiling = 0.1, .need = {0.001, 0.001}},
+        {.value = "0.008f", .only_returns = TRUE, .rule_default = 0.004, .need = {0.001, 0.003}},
+        {.value = "0.008f", .only_returns = TRUE, .rule_default = 0.004, .need = {0.001, 0.005}},
     };
     g_autoptr(Swept) swept = lab_sweep((Conditions){.two_targets = TRUE}, plants, G_N_ELEMENTS(plants));
 
-    assert_verdict(swept->decisions->pdata[0], VERDICT_LOOSE, "be 0.0224f:");
-    assert_verdict(swept->decisions->pdata[1], VERDICT_LOOSE, "be 105:");
-    assert_verdict(swept->decisions->pdata[2], VERDICT_LOOSE, "be 0.1:");
-    assert_verdict(swept->decisions->pdata[3], VERDICT_UNPROVEN, "on second, it fails even at 0.1");
-    assert_verdict(swept->decisions->pdata[4], VERDICT_UNPROVEN, "pass with it as it stands");
+    assert_verdict(swept->decisions->pdata[0], VERDICT_STALE, "without the workaround");
+    assert_verdict(swept->decisions->pdata[1], VERDICT_NEEDED, "of its 0.008f on second");
 }
 
 /* A bundle's values come back as text, and have to be taken for the rungs that they were. */
@@ -276,7 +270,7 @@ int main(int argc, char **argv)
     ADD_ROWS("/search", rows, test_row);
     g_test_add_func("/search/default/written-out", test_a_looser_helper_gets_the_default_written_out);
     g_test_add_func("/search/default/headroom", test_headroom_under_the_default);
-    g_test_add_func("/search/upwards", test_a_ceiling_makes_the_search_go_upwards);
+    g_test_add_func("/search/returns", test_a_quarantined_tolerance_returns_or_stays);
     g_test_add_func("/search/ladder", test_rungs_survive_as_text);
     g_test_add_func("/search/targets/one-down", test_no_value_is_proposed_with_a_target_down);
     g_test_add_func("/search/crowded", test_processes_grow_with_the_tolerances_that_fail);

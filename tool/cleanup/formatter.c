@@ -61,3 +61,10 @@ GBytes *formatter_apply(const char *root, const char *path, GBytes *before, GByt
         diagnose("%s: warning: the changed lines are not formatted: %s", path, error->message);
     return formatted ? g_string_free_to_bytes(formatted) : g_bytes_ref(after);
 }
+
+GBytes *formatter_apply_if_kept(const char *root, const char *path, GBytes *before, GBytes *after)
+{
+    g_autoptr(GBytes) formatted = formatter_apply(root, path, after, before);
+
+    return g_bytes_equal(formatted, before) ? formatter_apply(root, path, before, after) : g_bytes_ref(after);
+}

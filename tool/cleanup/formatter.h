@@ -4,3 +4,7 @@
 
 /* `path` is relative to `root`. If the program fails, it warns and returns the bytes as they are. */
 GBytes *formatter_apply(const char *root, const char *path, GBytes *before, GBytes *after);
+
+/* The same, but only if the formatter would have left those lines as they were before. So an edit that is later undone
+ * gives back the first bytes. */
+GBytes *formatter_apply_if_kept(const char *root, const char *path, GBytes *before, GBytes *after);

@@ -2,11 +2,13 @@
  * that differ by just its edit, and a merge carries that difference over to today's file. */
 #include "tool/cleanup/restore.h"
 
+#include "tool/cleanup/additions.h"
 #include "tool/cleanup/cleanup.h"
 #include "tool/cleanup/formatter.h"
 #include "tool/cleanup/renames.h"
 #include "tool/git/commit.h"
 #include "tool/git/diff.h"
+#include "tool/kinds/kind.h"
 #include "tool/scan/scan.h"
 #include <string.h>
 
@@ -31,8 +33,8 @@ static Action action_of(const char *value)
  */
 static GHashTable *read_trailers(const char *message, const char *wanted, Restoration *restoration)
 {
-    const Pattern *pattern =
-        PATTERN("(?m)^[ \\t]*Unskip-(?:Removed|Tightened|Narrowed): (?<id>\\w+) (?<file>\\S+)(?: (?<value>\\S+))?");
+    const Pattern *pattern = PATTERN("(?m)^[ \\t]*Unskip-(?:Removed|Tightened|Narrowed|(?<added>Quarantined)): "
+                                     "(?<id>\\w+) (?<file>\\S+)(?: (?<value>\\S+))?");
     GHashTable *values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     Match match;
 
@@ -44,6 +46,7 @@ static GHashTable *read_trailers(const char *message, const char *wanted, Restor
         if (g_str_has_prefix(id, wanted) && !restoration->id) {
             restoration->id = g_strdup(id);
             restoration->path = g_uri_unescape_string(file, NULL);
+            restoration->lifts = match_span(&match, "added").end > 0;
         }
         g_hash_table_insert(values, id, value ? value : g_strdup(""));
     }
@@ -194,10 +197,36 @@ static gboolean merge_back(const Config *config, const Repo *repo, const git_oid
            merge_renames_back(config, &earlier, tip, &(RenamePair){all_renames, other_renames}, restoration, error);
 }
 
+/* Its note says how it is undone, so today's file is enough. */
+static gboolean lift(const Config *config, const Repo *repo, const git_oid *tip, Restoration *restoration,
+                     GError **error)
+{
+    g_autoptr(GBytes) current = repo_file(repo, tip, restoration->path);
+    Revision today = {repo, tip};
+    g_autoptr(Headers) headers = headers_new(config->rules, repo_read, &today);
+    g_autoptr(Scan) scan = current ? scan_bytes(config->rules, headers, restoration->path, current, NULL) : NULL;
+    const Finding *finding = find_like(scan, restoration->id, NULL);
+    g_autoptr(GPtrArray) only = g_ptr_array_new();
+
+    if (!finding || !finding->noted)
+        return fail(error, STATUS_BAD_INPUT, "%s: the workaround that commit %.10s added is not there",
+                    restoration->path, git_oid_tostr_s(&restoration->removal));
+    g_ptr_array_add(only, (gpointer)finding);
+
+    g_autoptr(GBytes) undone = additions_undo(config->rules, scan->findings, only);
+    restoration->name = kind_enabled_name(finding);
+    restoration->files = new_files_new();
+    g_array_append_vals(
+        restoration->files,
+        &(NewFile){restoration->path, formatter_apply_if_kept(repo->root, restoration->path, current, undone)}, 1);
+    return TRUE;
+}
+
 gboolean restore_find_removal(const Repo *repo, const git_oid *from, const char *id, git_oid *removal)
 {
     g_autofree char *escaped = pattern_escape(id);
-    g_autofree char *expression = g_strconcat("(?m)^[ \\t]*Unskip-(?:Removed|Tightened|Narrowed): ", escaped, NULL);
+    g_autofree char *expression =
+        g_strconcat("(?m)^[ \\t]*Unskip-(?:Removed|Tightened|Narrowed|Quarantined): ", escaped, NULL);
     g_autoptr(Pattern) trailer = pattern_new(expression, NULL);
 
     return commit_search(repo, from, trailer, removal);
@@ -214,7 +243,9 @@ Restoration *restore_prepare(const Config *config, const Repo *repo, const git_o
         return NULL;
 
     g_autoptr(GHashTable) values = read_trailers(git_commit_message(removal), id, restoration);
-    return restoration->path && merge_back(config, repo, tip, removal, values, restoration, error)
+    return restoration->path &&
+                   (restoration->lifts ? lift(config, repo, tip, restoration, error)
+                                       : merge_back(config, repo, tip, removal, values, restoration, error))
                ? g_steal_pointer(&restoration)
                : NULL;
 }

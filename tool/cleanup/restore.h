@@ -1,4 +1,4 @@
-/* Works out the files with one removed or tightened workaround put back. */
+/* Works out the files with one of unskip's changes undone: a workaround put back, or one of `quarantine` taken out. */
 #pragma once
 #include "tool/git/commit.h"
 #include "tool/model/config.h"
@@ -6,7 +6,8 @@
 typedef struct {
     char *id, *path, *name;
     git_oid removal;
-    GArray *files; /* NewFile: its own, and those that spell its name */
+    gboolean lifts; /* that commit added the workaround, and it is taken out */
+    GArray *files;  /* NewFile: its own, and those that spell its name */
 } Restoration;
 
 /* The newest commit reachable from `from` that removed, tightened or narrowed the finding. */

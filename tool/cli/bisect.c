@@ -19,10 +19,10 @@ static GPtrArray *bisections_for(const Cli *cli, const Scan *scan, GError **erro
             return NULL;
         interned_append(chosen, finding->id);
     }
-    if (cli->test)
-        g_ptr_array_add(bisections, bisection_new(NULL, cli->test, versions));
+    if (cli->tests)
+        g_ptr_array_add(bisections, bisection_new(NULL, *cli->tests, versions));
     EACH (const Finding, finding, scan->findings)
-        if (!cli->test && (!chosen->len || interned_in(chosen, finding->id)))
+        if (!cli->tests && (!chosen->len || interned_in(chosen, finding->id)))
             g_ptr_array_add(bisections, bisection_new(finding, NULL, versions));
     return g_steal_pointer(&bisections);
 }
@@ -125,8 +125,8 @@ static gboolean try_release(Cli *cli, Workspace *workspace, const Scan *scan, co
         cli->config->narrow = FALSE;
         workspace->build_failed = FALSE;
         diagnose("trying release %s", cli->config->only_release->version);
-        done = cli->test ? run_test(cli, workspace, all->pdata[0], release, error)
-                         : sweep_release(cli, workspace, scan, all, release, error);
+        done = cli->tests ? run_test(cli, workspace, all->pdata[0], release, error)
+                          : sweep_release(cli, workspace, scan, all, release, error);
     }
     g_ptr_array_set_size(workspace->projects, 0);
     g_clear_pointer(&cli->config, config_free);
@@ -184,10 +184,10 @@ static gboolean remember(const Cli *cli, const GPtrArray *bisections, GError **e
 
 static gboolean run(Cli *cli, GError **error)
 {
-    if (cli->test && *cli->arguments)
+    if (cli->tests && *cli->arguments)
         return fail(error, STATUS_BAD_INPUT, "--test: give either a test or the ids of workarounds");
-    if (cli->test && !*cli->test)
-        return fail(error, STATUS_BAD_INPUT, "--test: expected a name such as Gemm.Bias");
+    if (cli->tests && (!**cli->tests || cli->tests[1]))
+        return fail(error, STATUS_BAD_INPUT, "--test: expected one name, such as Gemm.Bias");
     if (cli->format->write != report_text && cli->format->write != report_json)
         return fail(error, STATUS_BAD_INPUT, "--format: bisect writes text or json");
 

@@ -87,15 +87,22 @@ static gboolean conclude(const Cli *cli, const Remote *remote, const Published *
                          GError **error)
 {
     g_autoptr(GString) diff = sweeping_diff(sweep);
+    g_autoptr(GString) red = g_string_new(NULL);
     const gboolean done = publish(cli, remote, published, sweep, error);
+
+    report_red_text(red, &(Report){.red = sweep->seen});
+    if (red->len && cli->format->write == report_text)
+        cli_say(cli, "%s", red->str + 1);
 
     if (published->proposal->log->len)
         cli_say(cli, "%s", g_strchomp(published->proposal->log->str));
-    return done &&
-           (cli->format->write == report_text ||
-            cli_report(cli,
-                       (Report){.decisions = sweep->decisions, .verified = TRUE, .applied = TRUE, .diff = diff->str},
-                       error));
+    return done && (cli->format->write == report_text || cli_report(cli,
+                                                                    (Report){.decisions = sweep->decisions,
+                                                                             .red = sweep->seen,
+                                                                             .verified = TRUE,
+                                                                             .applied = TRUE,
+                                                                             .diff = diff->str},
+                                                                    error));
 }
 
 /* A sweep may take hours, so the forge is read again after it. `outdated` says that a review has overtaken it. */

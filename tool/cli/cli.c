@@ -68,26 +68,31 @@ gboolean cli_require_repo(Cli *cli, GError **error)
            fail(error, STATUS_BAD_INPUT, "%s is not in a git repository, and this command needs one", cli->root);
 }
 
-gboolean cli_load_config(Cli *cli, GError **error)
+Config *cli_read_config(gconstpointer data, GError **error)
 {
+    const Cli *cli = data;
     g_autofree char *here = resolve(".");
     g_autofree char *usual =
         g_str_equal(here, cli->root) ? g_strdup(CONFIG_NAME) : g_build_filename(cli->root, CONFIG_NAME, NULL);
 
-    cli->config = config_load(cli->config_file                         ? cli->config_file
-                              : g_file_test(usual, G_FILE_TEST_EXISTS) ? usual
-                                                                       : NULL,
-                              error);
-    if (!cli->config)
-        return FALSE;
-    cli->config->options = cli->options;
-    cli->config->preset = cli->preset;
-    cli->config->narrow |= cli->narrow;
-    if (cli->timeout < 0)
-        return fail(error, STATUS_BAD_INPUT, "--timeout: expected seconds above 0, not %d", cli->timeout);
+    Config *config = config_load(cli->config_file                         ? cli->config_file
+                                 : g_file_test(usual, G_FILE_TEST_EXISTS) ? usual
+                                                                          : NULL,
+                                 error);
+    if (!config)
+        return NULL;
+    config->options = cli->options;
+    config->preset = cli->preset;
+    config->narrow |= cli->narrow;
+
     if (cli->timeout)
-        config_force_timeout(cli->config, cli->timeout);
-    return TRUE;
+        config_force_timeout(config, cli->timeout);
+    return config;
+}
+
+gboolean cli_load_config(Cli *cli, GError **error)
+{
+    return (cli->config = cli_read_config(cli, error)) != NULL;
 }
 
 Remote cli_remote(const Cli *cli)

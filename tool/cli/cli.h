@@ -10,12 +10,13 @@ typedef struct Command Command;
 
 typedef struct {
     /* What flags.c sets. */
-    char *directory, *config_file, *format_name, *branch, *since, *test;
+    char *directory, *config_file, *format_name, *branch, *since, *ticket, *sdk;
+    char **tests, **results;
     char *preset, **options;
     char **kinds, **verdicts, **sdk_versions;
     int jobs, timeout;
     char *max_minutes;
-    gboolean dry_run, annotate, narrow, fresh, history, install, no_build, no_cache, verbose, plan;
+    gboolean working_tree, dry_run, annotate, narrow, fresh, history, install, no_build, no_cache, verbose, plan;
     char *state, *export_directory;
     char **arguments;
 
@@ -30,6 +31,7 @@ typedef struct {
     Cache *cache;
     Trend *trend; /* NULL unless it was read */
     Exchange exchange;
+    json_t *stages;            /* what the finished sweeps of an exported command saw: see tool/quarantine/stages.h */
     git_oid begun_at;          /* the commit of the sweep that `import` goes on with; else zero */
     gboolean hides_job_tokens; /* builds and tests do not get those of the CI job either */
     gboolean waits;            /* the sweep has stopped for its bundles */
@@ -44,14 +46,18 @@ struct Command {
 };
 
 extern const Command command_scan, command_verify, command_fix, command_edit, command_explain, command_restore,
-    command_init, command_doctor, command_hook, command_bot, command_export, command_import, command_bisect;
+    command_init, command_doctor, command_hook, command_bot, command_export, command_import, command_bisect,
+    command_quarantine;
 
 #define DEFAULT_BRANCH "unskip/cleanup"
+#define QUARANTINE_BRANCH "unskip/quarantine"
 
 /* Finds the root and any repository: around the current directory, or else around `path`. */
 void cli_locate(Cli *cli, const char *path);
 gboolean cli_require_repo(Cli *cli, GError **error);
 gboolean cli_load_config(Cli *cli, GError **error);
+/* Another copy, for a sweep that adds to it. `cli` is a Cli. */
+Config *cli_read_config(gconstpointer cli, GError **error);
 
 /* The configured remote, with git's own credentials. Its `url` is NULL if the repository has none of that name. */
 Remote cli_remote(const Cli *cli);

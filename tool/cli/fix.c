@@ -3,33 +3,6 @@
 #include "tool/git/commit.h"
 #include <string.h>
 
-static gboolean read_own_branch(const Cli *cli, const char *branch, const git_oid *base, git_oid *tip, GError **error)
-{
-    git_oid foreign;
-
-    if (!branch_read(cli->repo, branch, tip, error) || (!cli->dry_run && !branch_has_room(cli->repo, branch, error)))
-        return FALSE;
-    return cli->dry_run || !commit_find_foreign(cli->repo, tip, base, &foreign) ||
-           fail(error, STATUS_BAD_INPUT,
-                "the branch %s has commit %.10s, which unskip did not make and will not overwrite\n"
-                "  help: merge or delete the branch, or give another --branch",
-                branch, git_oid_tostr_s(&foreign));
-}
-
-static gboolean print_diff(const Cli *cli, const Sweep *sweep, Report report, const GString *diff, GError **error)
-{
-    g_autoptr(GString) verdicts = g_string_new(NULL);
-
-    if (cli->format->write != report_text)
-        return cli_report(cli, report, error);
-    report_text(verdicts, &report);
-    diagnose("%s%s", verdicts->str,
-             sweep->edits->len || sweeping_tried_nothing(sweep)
-                 ? ""
-                 : "\nNothing to do: no workaround can be removed or tightened.");
-    return cli_write(diff, error);
-}
-
 /* The first workaround that an earlier cleanup on the branch removes or narrows, and that this sweep does not prove. A
  * target that is down is no evidence against it. */
 static const Decision *contradicted(const Cli *cli, const Sweep *sweep, const git_oid *old)
@@ -55,6 +28,23 @@ static const Decision *contradicted(const Cli *cli, const Sweep *sweep, const gi
     return NULL;
 }
 
+#define NOTHING_TO_DO "Nothing to do: no workaround can be removed or tightened."
+
+static gboolean edit_in_place(const Cli *cli, const Sweep *sweep, Report report, GError **error)
+{
+    g_autoptr(GArray) files = new_files_new();
+
+    EACH (const FileEdit, edit, sweep->edits)
+        g_array_append_vals(files, &(NewFile){edit->path, g_bytes_ref(edit->after)}, 1);
+    if (!sweeping_edit_in_place(cli, &sweep->workspace->commit, files, error) || !cli_report(cli, report, error))
+        return FALSE;
+    if (files->len)
+        cli_say(cli, "Edited %u file%s in place. Review with: git diff", files->len, plural(files->len));
+    else
+        cli_say(cli, NOTHING_TO_DO);
+    return TRUE;
+}
+
 static gboolean run(Cli *cli, GError **error)
 {
     const char *branch = cli->branch ? cli->branch : DEFAULT_BRANCH;
@@ -63,8 +53,8 @@ static gboolean run(Cli *cli, GError **error)
     git_oid old;
     git_oid new;
 
-    if (!paths || !repo_resolve(cli->repo, "HEAD", &workspace->commit, error) ||
-        !read_own_branch(cli, branch, &workspace->commit, &old, error))
+    if (!paths || !sweeping_subject(cli, &workspace->commit, error) ||
+        !sweeping_own_branch(cli, branch, &workspace->commit, &old, error))
         return FALSE;
 
     g_autoptr(Sweep) sweep = sweeping_run(cli, workspace, paths, NULL, TRUE, error);
@@ -73,9 +63,12 @@ static gboolean run(Cli *cli, GError **error)
 
     g_autoptr(GString) diff = sweeping_diff(sweep);
     const guint commits = sweeping_count_commits(sweep);
-    Report report = {.decisions = sweep->decisions, .verified = TRUE, .applied = TRUE, .diff = diff->str};
+    Report report = {
+        .decisions = sweep->decisions, .red = sweep->seen, .verified = TRUE, .applied = TRUE, .diff = diff->str};
     if (cli->dry_run)
-        return print_diff(cli, sweep, report, diff, error);
+        return sweeping_print_diff(cli, report, sweep->edits->len ? NULL : NOTHING_TO_DO, error);
+    if (cli->working_tree)
+        return edit_in_place(cli, sweep, report, error);
     if (!sweeping_commit(cli, sweep, &new, error))
         return FALSE;
 
@@ -99,7 +92,7 @@ static gboolean run(Cli *cli, GError **error)
         cli_say(cli, "Made %u commit%s on %s. Review with: git log -p HEAD..%s", commits, plural(commits), branch,
                 branch);
     else if (!refuted && !sweeping_tried_nothing(sweep))
-        cli_say(cli, "Nothing to do: no workaround can be removed or tightened.");
+        cli_say(cli, NOTHING_TO_DO);
     return TRUE;
 }
 

@@ -2,7 +2,7 @@
 
 #include "hw/words.h"
 
-#define SWEEPING "verify fix bot bisect export"
+#define SWEEPING "verify fix quarantine bot bisect export"
 #define BUILDING SWEEPING " import doctor"
 #define FILTERING "scan verify fix import"
 #define FILTER_DETAILS "This does not change what is examined or committed."
@@ -44,18 +44,28 @@ const Flag flags[] = {
     {"since", FLAG_TEXT, MEMBER(since), "REV", "scan", .help = "Apply the hook's check to all that came after REV"},
     {"history", FLAG_SWITCH, MEMBER(history), NULL, "scan", .help = "Read git history; implied by `sdk.pin`"},
     {"no-cache", FLAG_SWITCH, MEMBER(no_cache), NULL, "scan", .help = "Neither read nor write the cache"},
-    {"branch", FLAG_TEXT, MEMBER(branch), "NAME", "fix bot export import restore", .help = "Commit to this branch",
-     .scope = SCOPE_RENEWABLE},
-    {"export", FLAG_TEXT, MEMBER(export_directory), "DIR", "fix bot",
+    {"branch", FLAG_TEXT, MEMBER(branch), "NAME", "fix quarantine bot export import restore",
+     .help = "Commit to this branch", .scope = SCOPE_RENEWABLE},
+    {"export", FLAG_TEXT, MEMBER(export_directory), "DIR", "fix quarantine bot",
      .help = "Write the bundles of batch targets into DIR, and end",
      .details = "`unskip import DIR` goes on from there.", .scope = SCOPE_PROCESS},
-    {"dry-run", FLAG_SWITCH, MEMBER(dry_run), NULL, "fix bot import edit restore init",
+    {"dry-run", FLAG_SWITCH, MEMBER(dry_run), NULL, "fix quarantine bot import edit restore init",
      .help = "Print what would change, and change nothing", .scope = SCOPE_PROCESS},
     {"annotate", FLAG_SWITCH, MEMBER(annotate), NULL, "fix bot export",
      .help = "Note the SDK version on what still fails"},
-    {"narrow", FLAG_SWITCH, MEMBER(narrow), NULL, "fix bot export",
-     .help = "Limit workarounds to the targets that need them"},
-    {"test", FLAG_TEXT, MEMBER(test), "NAME", "bisect", .help = "Find the release that broke this test"},
+    {"narrow", FLAG_SWITCH, MEMBER(narrow), NULL, "verify fix bot export",
+     .help = "Limit workarounds to the targets that need them",
+     .details = "A disabled test that passes with a looser tolerance gets that instead."},
+    {"working-tree", FLAG_SWITCH, MEMBER(working_tree), NULL, "verify fix quarantine",
+     .help = "Take the files as they are, and edit them in place",
+     .details = "New files count unless git ignores them. Nothing is committed."},
+    {"results", FLAG_TEXTS, MEMBER(results), "[TARGET=]PATH", "quarantine",
+     .help = "Take the failures from CI's result files, and run nothing",
+     .details = "PATH is a file or a directory. It may be given more than once."},
+    {"ticket", FLAG_TEXT, MEMBER(ticket), "TEXT", "quarantine", .help = "Name this ticket above each workaround"},
+    {"sdk", FLAG_TEXT, MEMBER(sdk), "VERSION", "quarantine", .help = "The SDK's version, where no target says it"},
+    {"test", FLAG_TEXTS, MEMBER(tests), "NAME", "bisect quarantine",
+     .help = "The test to bisect, or one to quarantine in spite of doubts"},
     {"fresh", FLAG_SWITCH, MEMBER(fresh), NULL, SWEEPING, .help = "Reuse no run from the ledger",
      .details = "No failure is recalled either.", .scope = SCOPE_PROCESS},
     {"max-minutes", FLAG_TEXT, MEMBER(max_minutes), "N", "verify fix bot export import",

@@ -18,8 +18,9 @@ enum { LEAKS_ARE_CHECKED = FALSE };
 #endif
 
 static const Command *const commands[] = {
-    &command_scan,   &command_verify, &command_fix, &command_edit,   &command_explain, &command_restore, &command_init,
-    &command_doctor, &command_hook,   &command_bot, &command_export, &command_import,  &command_bisect,  NULL};
+    &command_scan,    &command_verify,  &command_fix,    &command_quarantine, &command_edit,
+    &command_explain, &command_restore, &command_init,   &command_doctor,     &command_hook,
+    &command_bot,     &command_export,  &command_import, &command_bisect,     NULL};
 
 static void print_overview(FILE *stream)
 {
@@ -27,7 +28,7 @@ static void print_overview(FILE *stream)
           "Usage: unskip COMMAND [OPTION...]\n\nCommands:\n",
           stream);
     for (gsize i = 0; commands[i]; i++)
-        fprintf(stream, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
+        fprintf(stream, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
     fputs("\n`unskip COMMAND --help` shows options and examples; `unskip --version` the version.\n"
           "Exit status: 0 done, 1 a check failed, 2 bad usage, configuration or input,\n"
           "3 a build, target or forge failed.\n",
@@ -44,6 +45,8 @@ static gboolean check_flags(Cli *cli, const Command *command, GError **error)
         cli->format++;
     if (cli->state && !*cli->state)
         return fail(error, STATUS_BAD_INPUT, "--state: expected the name of a directory");
+    if (cli->timeout < 0)
+        return fail(error, STATUS_BAD_INPUT, "--timeout: expected seconds above 0, not %d", cli->timeout);
     if (cli->jobs < 1)
         return fail(error, STATUS_BAD_INPUT, "-j: expected a number from 1");
     if (cli->max_minutes && !pattern_in(PATTERN("\\A(?=.*[1-9])\\d*\\.?\\d+\\z"), cli->max_minutes))
@@ -88,6 +91,7 @@ static void cli_clear(Cli *cli)
     flags_clear(cli);
     g_free(cli->root);
     json_decref(cli->exchange.beginning.command);
+    json_decref(cli->stages);
     g_clear_pointer(&cli->scan, scan_free);
     g_clear_pointer(&cli->cache, cache_free);
     g_clear_pointer(&cli->trend, trend_free);

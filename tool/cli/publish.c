@@ -212,6 +212,7 @@ static gboolean propose(const Cli *cli, const Remote *remote, const Published *p
     const PullBody parts = {boxes, published->answers->unclear, series->unpushed->len ? series->unpushed->str : NULL,
                             g_strcmp0(cli->branch, DEFAULT_BRANCH) == 0 ? NULL : cli->branch};
     const Report report = {.decisions = sweep->decisions,
+                           .red = sweep->seen,
                            .provenance = &provenance,
                            .verified = TRUE,
                            .applied = TRUE,

@@ -28,14 +28,18 @@ static gboolean commit(const Cli *cli, const Destination *place, GError **error)
 {
     const Restoration *restoration = place->restoration;
     const git_oid *base = &place->base;
-    const char *branch = cli->branch     ? cli->branch
-                         : place->merged ? interned("unskip/restore-%s", restoration->id)
-                                         : DEFAULT_BRANCH;
+    const char *branch = cli->branch          ? cli->branch
+                         : place->merged      ? interned("unskip/restore-%s", restoration->id)
+                         : restoration->lifts ? QUARANTINE_BRANCH
+                                              : DEFAULT_BRANCH;
     const CommitOptions options = {.sign_off = cli->config->sign_off, .sign = cli->config->sign};
     g_autofree char *name = text_inert(restoration->name, 100);
-    g_autofree char *message = g_strdup_printf("Restore the workaround for %s\n\nCommit %.10s had taken it out. unskip "
-                                               "holds it from now on.\n\n" TRAILER_RESTORED "%s",
-                                               name, git_oid_tostr_s(&restoration->removal), restoration->id);
+    g_autofree char *message =
+        restoration->lifts ? g_strdup_printf("Take %s out of quarantine\n\nCommit %.10s had put it there.", name,
+                                             git_oid_tostr_s(&restoration->removal))
+                           : g_strdup_printf("Restore the workaround for %s\n\nCommit %.10s had taken it out. unskip "
+                                             "holds it from now on.\n\n" TRAILER_RESTORED "%s",
+                                             name, git_oid_tostr_s(&restoration->removal), restoration->id);
     git_oid old;
     git_oid new = *base;
 
@@ -98,7 +102,10 @@ static gboolean find(const Cli *cli, const char *branch, Destination *place, GEr
     if (!repo_resolve(cli->repo, "HEAD", &head, error) || !branch_read(cli->repo, branch, &tip, error))
         return FALSE;
     place->merged = TRUE;
-    if (try_onto(cli, &head, &head, place) || try_branch(cli, &tip, &head, place) || !remote.url)
+    if (try_onto(cli, &head, &head, place) || try_branch(cli, &tip, &head, place) ||
+        (!cli->branch && branch_read(cli->repo, QUARANTINE_BRANCH, &tip, NULL) &&
+         try_branch(cli, &tip, &head, place)) ||
+        !remote.url)
         return TRUE;
     if (!remote_fetch(&remote, branch, &tip, place->fault ? NULL : error))
         return place->fault != NULL;
@@ -142,7 +149,7 @@ static gboolean run(Cli *cli, GError **error)
 const Command command_restore = {
     "restore",
     "ID",
-    "Put one removed, tightened or narrowed workaround back, as a commit on a branch.",
+    "Undo one change of `fix` or `quarantine`, as a commit on a branch.",
     "  unskip restore 3f9a1c07be52     commits to unskip/restore-3f9a1c07be52\n"
     "  unskip restore --dry-run 3f9a1c | git apply",
     1,

@@ -80,6 +80,8 @@ static void make_absolute(char **path)
 static gboolean run(Cli *cli, const Command *command, GError **error)
 {
     cli->exchange.beginning = beginning_of(cli, command);
+    cli->stages = cli->stages ? cli->stages : json_array();
+    json_object_set(cli->exchange.beginning.command, "stages", cli->stages);
     return command->run(cli, error) &&
            (cli->waits || cli->dry_run || exchange_finish(&cli->exchange, cli->repo, error));
 }
@@ -159,7 +161,10 @@ gboolean stretch_go_on(Cli *cli, GError **error)
                     cli->repo->records);
 
     const Command *command = recall(cli, saved->beginning.command, error);
-    git_oid_fromstr(&cli->begun_at, saved->commit);
+    const char *first = json_string_value(json_object_get(saved->beginning.command, FIRST_COMMIT_KEY));
+
+    git_oid_fromstr(&cli->begun_at, first ? first : saved->commit);
+    cli->stages = json_incref(json_object_get(saved->beginning.command, "stages"));
     g_clear_pointer(&saved, export_state_free);
     return command && run(cli, command, error);
 }

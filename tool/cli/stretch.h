@@ -5,6 +5,9 @@
 #pragma once
 #include "tool/cli/cli.h"
 
+/* In the saved command of one that sweeps drafts: the commit that it began with. */
+#define FIRST_COMMIT_KEY "first"
+
 /* Both take the bundles' directory from `export_directory`. */
 gboolean stretch_begin(Cli *cli, const Command *command, GError **error);
 gboolean stretch_go_on(Cli *cli, GError **error);

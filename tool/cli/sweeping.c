@@ -1,10 +1,14 @@
 #include "tool/cli/sweeping.h"
 
 #include "hw/words.h"
+#include "tool/cleanup/replace.h"
 #include "tool/git/commit.h"
 #include "tool/git/diff.h"
+#include "tool/git/draft.h"
 #include "tool/git/holds.h"
 #include "tool/project/preset_secrets.h"
+#include "tool/quarantine/weaken.h"
+#include "tool/sweep/batch/batch.h"
 #include <string.h>
 
 #define NOTHING_TRIED "No workaround could be tried, so this sweep does not tell whether any is stale."
@@ -36,15 +40,79 @@ Workspace *sweeping_open(Cli *cli, GHashTable **secrets, GError **error)
     return workspace;
 }
 
-static gboolean is_same_commit(const Cli *cli, const Workspace *workspace, GError **error)
+static gboolean is_same_commit(const Cli *cli, const git_oid *commit, GError **error)
 {
     g_autofree char *begun_at = g_strdup(git_oid_tostr_s(&cli->begun_at));
 
-    return git_oid_is_zero(&cli->begun_at) || git_oid_equal(&cli->begun_at, &workspace->commit) ||
+    return git_oid_is_zero(&cli->begun_at) || git_oid_equal(&cli->begun_at, commit) ||
            fail(error, STATUS_BAD_INPUT,
                 "the results are for the commit %.10s, and HEAD is %.10s\n"
                 "  help: check that commit out, or export anew",
-                begun_at, git_oid_tostr_s(&workspace->commit));
+                begun_at, git_oid_tostr_s(commit));
+}
+
+gboolean sweeping_subject(const Cli *cli, git_oid *commit, GError **error)
+{
+    if (cli->working_tree && cli->branch)
+        return fail(error, STATUS_BAD_INPUT, "--branch does not go with --working-tree, which commits nothing");
+    return (cli->working_tree ? draft_of_working_tree(cli->repo, commit, error)
+                              : repo_resolve(cli->repo, "HEAD", commit, error)) &&
+           is_same_commit(cli, commit, error);
+}
+
+Stages sweeping_stages(const Cli *cli, Workspace *workspace)
+{
+    return (Stages){.workspace = workspace,
+                    .load_config = cli_read_config,
+                    .data = cli,
+                    .fresh = cli->fresh,
+                    .exchange = cli->exchange,
+                    .finished = cli->stages};
+}
+
+gboolean sweeping_own_branch(const Cli *cli, const char *branch, const git_oid *base, git_oid *tip, GError **error)
+{
+    const gboolean commits = !cli->dry_run && !cli->working_tree;
+    git_oid foreign;
+
+    if (!branch_read(cli->repo, branch, tip, error) || (commits && !branch_has_room(cli->repo, branch, error)))
+        return FALSE;
+    return !commits || !commit_find_foreign(cli->repo, tip, base, &foreign) ||
+           fail(error, STATUS_BAD_INPUT,
+                "the branch %s has commit %.10s, which unskip did not make and will not overwrite\n"
+                "  help: merge or delete the branch, or give another --branch",
+                branch, git_oid_tostr_s(&foreign));
+}
+
+gboolean sweeping_edit_in_place(const Cli *cli, const git_oid *swept, GArray *files, GError **error)
+{
+    return draft_fit_working_tree(cli->repo, swept, files, error) && files_replace(cli->root, files, error);
+}
+
+gboolean sweeping_print_diff(const Cli *cli, Report report, const char *remark, GError **error)
+{
+    g_autoptr(GString) verdicts = g_string_new(NULL);
+    g_autoptr(GString) diff = g_string_new(report.diff);
+
+    if (cli->format->write != report_text)
+        return cli_report(cli, report, error);
+    report_text(verdicts, &report);
+    diagnose("%s%s%s", verdicts->str, remark ? "\n" : "", remark ? remark : "");
+    return cli_write(diff, error);
+}
+
+/* That takes sweeps of its own, which neither an export nor a budget of minutes has room for. Unasked, it is not worth
+ * a round trip, or the minutes of a bot. */
+static gboolean try_weaker_workarounds(const Cli *cli, Sweep *sweep, const GPtrArray *paths, gboolean confirm,
+                                       GError **error)
+{
+    const gboolean asked = cli->config->narrow;
+    g_auto(Stages) stages = sweeping_stages(cli, sweep->workspace);
+
+    if (cli->exchange.directory || cli->max_minutes || sweep->degraded ||
+        (!asked && (cli->hides_job_tokens || sweep->executor->batch->trips)))
+        return TRUE;
+    return weaken(sweep, paths, &stages, asked, asked && confirm, error);
 }
 
 GHashTable *sweeping_declined(const Cli *cli, GHashTable *holds, const git_oid *commit, Scan **scan, GError **error)
@@ -104,7 +172,7 @@ Sweep *sweeping_run(Cli *cli, Workspace *workspace, const GPtrArray *paths, GHas
                     GError **error)
 {
 
-    if (!is_same_commit(cli, workspace, error))
+    if (!is_same_commit(cli, &workspace->commit, error))
         return NULL;
 
     g_autoptr(GHashTable) held =
@@ -128,7 +196,7 @@ Sweep *sweeping_run(Cli *cli, Workspace *workspace, const GPtrArray *paths, GHas
     cli->waits = !sweep->decisions;
     if (cli->waits)
         return g_steal_pointer(&sweep);
-    if (!sweep_record(sweep, report_finding_json, error))
+    if (!try_weaker_workarounds(cli, sweep, paths, confirm, error) || !sweep_record(sweep, report_finding_json, error))
         return NULL;
     if (sweeping_tried_nothing(sweep) && cli->dry_run)
         diagnose(NOTHING_TRIED);

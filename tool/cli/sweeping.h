@@ -2,10 +2,21 @@
 #pragma once
 #include "tool/cli/cli.h"
 #include "tool/forge/forge.h"
+#include "tool/quarantine/stages.h"
 #include "tool/sweep/sweep.h"
 
 /* Loads the configuration, hides the forge tokens in `*secrets` (may be NULL), and opens the workspace. */
 Workspace *sweeping_open(Cli *cli, GHashTable **secrets, GError **error);
+
+/* HEAD, or with --working-tree a draft of that. Fails if `import` goes on with another commit. */
+gboolean sweeping_subject(const Cli *cli, git_oid *commit, GError **error);
+Stages sweeping_stages(const Cli *cli, Workspace *workspace);
+/* The tip of a branch that unskip may replace by work on `base`. */
+gboolean sweeping_own_branch(const Cli *cli, const char *branch, const git_oid *base, git_oid *tip, GError **error);
+/* Edits the working tree, unless one of the files (NewFile) is no longer as `swept` has it. */
+gboolean sweeping_edit_in_place(const Cli *cli, const git_oid *swept, GArray *files, GError **error);
+/* For --dry-run: the diff alone on standard output, unless another format is asked for. */
+gboolean sweeping_print_diff(const Cli *cli, Report report, const char *remark, GError **error);
 
 /* Maps the ids of the commit's findings that `holds` hold to the reasons. Sets `*scan`, unless there is no hold. */
 GHashTable *sweeping_declined(const Cli *cli, GHashTable *holds, const git_oid *commit, Scan **scan, GError **error);

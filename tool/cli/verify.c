@@ -23,7 +23,7 @@ static gboolean run(Cli *cli, GError **error)
     g_autoptr(Workspace) workspace = sweeping_open(cli, NULL, error);
     g_autoptr(GPtrArray) paths = workspace ? cli_paths(cli, error) : NULL;
 
-    if (!paths || !repo_resolve(cli->repo, "HEAD", &workspace->commit, error))
+    if (!paths || !sweeping_subject(cli, &workspace->commit, error))
         return FALSE;
     if (cli->plan)
         return print_plan(cli, workspace, paths, error);
@@ -34,7 +34,9 @@ static gboolean run(Cli *cli, GError **error)
     if (diff && diff->len)
         diagnose("note: `verify` did not run the project's own tests on this cleanup; `unskip fix` does");
     return sweep &&
-           cli_report(cli, (Report){.decisions = sweep->decisions, .verified = TRUE, .diff = diff->str}, error);
+           cli_report(cli,
+                      (Report){.decisions = sweep->decisions, .red = sweep->seen, .verified = TRUE, .diff = diff->str},
+                      error);
 }
 
 const Command command_verify = {

@@ -1,5 +1,6 @@
 /* The line that `fix --annotate` puts above a workaround that is still needed, and keeps current. */
 #include "tool/comments/comments.h"
+#include "tool/comments/safe_text.h"
 
 enum { LONGEST_ANNOTATION_DETAIL = 70 };
 
@@ -33,32 +34,13 @@ static gboolean refresh_annotation(Rewrite *rewrite, const SiteEdit *edit, const
     return FALSE;
 }
 
-/* Text that is safe in a `//` comment. A backslash, or the trigraph for one, would pull the next line into it, and
- * compilers reject marks that turn the direction of writing. A file in a legacy encoding gets ASCII. */
-static char *for_comment(const Source *source, const char *text)
-{
-    g_autoptr(GString) safe = g_string_new(NULL);
-
-    for (const char *at = text; *at; at = g_utf8_next_char(at)) {
-        const gunichar letter = g_utf8_get_char(at);
-
-        g_string_append_unichar(safe, letter == '\\' || !g_unichar_isprint(letter) ? ' ' : letter);
-    }
-
-    g_autofree char *encoded =
-        g_utf8_validate_len(source->text, source->length, NULL) ? g_strdup(safe->str) : g_str_to_ascii(safe->str, "C");
-    g_string_assign(safe, encoded);
-    g_string_replace(safe, "?/", "? ", 0);
-    return g_strchomp(g_strdup(safe->str));
-}
-
 void annotation_write(Rewrite *rewrite, const SiteEdit *edit, guint above)
 {
     const Source *source = rewrite->source;
     const Site *site = edit->finding->site;
     g_autofree char *detail = text_line(edit->detail ? edit->detail : "", LONGEST_ANNOTATION_DETAIL);
     g_autofree char *whole = g_strconcat(edit->text, *detail ? ": " : "", detail, NULL);
-    g_autofree char *line = for_comment(source, whole);
+    g_autofree char *line = safe_text_for(source, whole);
     const guint start = marks_above_directives(source, above);
 
     if (refresh_annotation(rewrite, edit, line))

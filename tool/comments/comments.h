@@ -1,6 +1,7 @@
 /* All reading of prose: comments, reason strings, tags and names. Other folders include this header alone, and match no
  * words themselves. Most of the words are in rules/comments.yaml. */
 #pragma once
+#include "tool/model/note.h"
 #include "tool/sites/rewrite.h"
 
 /* What a text says. */
@@ -39,6 +40,10 @@ char *marks_retry_line(const char *text);
 /* Whether a text, or the comment right above an offset, has the note that a narrowing leaves. */
 gboolean marks_note_narrowing(const char *text);
 gboolean marks_note_narrowing_above(const Source *source, guint offset);
+/* The lines of a note, for a place in this source. Each begins with `indent` and ends with "\n". Interned. */
+const char *note_lines(const Source *source, const Note *note, const char *indent);
+/* The statement that the note at `offset` announces as a skip; `first` is NONE if there is none. */
+Range note_skip_at(const Source *source, guint offset);
 /* Where a line can be put above `offset`: nothing may come between a directive for the next line and that line. */
 guint marks_above_directives(const Source *source, guint offset);
 
@@ -60,6 +65,8 @@ gboolean own_comments_state_need(const Rules *rules, const Finding *finding);
 
 /* Once a source is matched. */
 
+/* Gives each note to the finding below it, and takes it out of all findings' comments. */
+void notes_attach(const Source *source, const GPtrArray *findings);
 /* Fills in the comment, SDK version, platforms, flakiness and hold of a source's sorted findings. An `unskip: keep`
  * that covers none of them adds a warning to `warnings`. */
 void reading_apply(Source *source, const Rules *rules, const GPtrArray *findings, GPtrArray *warnings);

@@ -232,7 +232,7 @@ static void clean_comment(Rewrite *rewrite, const SiteEdit *edit, Comment commen
 
 static Share share_of(const SiteEdit *edit)
 {
-    if (!edit || edit->action == ACTION_ANNOTATE)
+    if (!edit || edit->action == ACTION_ANNOTATE || edit->finding->noted)
         return SHARE_SOME_STAY;
     if (edit->action == ACTION_NARROW)
         return SHARE_NARROWED;
@@ -264,6 +264,9 @@ static void clean_heading(Rewrite *rewrite, Comment heading, guint first, guint 
     for (guint i = first; i < end; i++) {
         const Finding *finding = rewrite->findings->pdata[i];
         const gboolean relies = !finding->value && !has_own_excuse(rewrite, finding);
+
+        if (finding->noted)
+            continue;
 
         if (relies && !rewrite_removes(rewrite, finding))
             return;
@@ -305,6 +308,20 @@ static void clean_headings(Rewrite *rewrite)
     }
 }
 
+/* All other comments were there before the note, but for the lines that unskip has added since. */
+static void clean_note(Rewrite *rewrite, const SiteEdit *edit)
+{
+    const Finding *finding = edit->finding;
+
+    if (edit->action != ACTION_REMOVE && !(edit->action == ACTION_TIGHTEN && finding->raised_from &&
+                                           literal_value(edit->text) <= literal_value(finding->raised_from)))
+        return;
+    for (int i = 0; i < finding->site->note.count; i++)
+        rewrite_drop_comment(rewrite, finding->site->note.first + i);
+    EACH_IN (const Comment, comment, finding->site->comments)
+        clean_comment(rewrite, edit, *comment, SHARE_SOME_STAY);
+}
+
 void excuses_rewrite(Rewrite *rewrite)
 {
     g_autoptr(GByteArray) shares = g_byte_array_new(); /* by a comment's first index */
@@ -321,6 +338,8 @@ void excuses_rewrite(Rewrite *rewrite)
     EACH (const Finding, finding, rewrite->findings) {
         const SiteEdit *edit = g_hash_table_lookup(rewrite->site_edits, finding);
 
+        if (edit && finding->noted)
+            clean_note(rewrite, edit);
         for (guint i = 0; share_of(edit) != SHARE_SOME_STAY && i < finding->site->comments->len; i++) {
             const Comment comment = g_array_index(finding->site->comments, Comment, i);
 

@@ -136,6 +136,14 @@ static void read_finding(Finding *finding, const NearbyComments *nearby, const R
     finding->says_flaky |= rules_say(rules, WORDS_FLAKY, finding->name) || pattern_in(PATTERN("(?i)flaky"), variable);
 }
 
+static void quote_note(Finding *finding)
+{
+    g_autofree char *others = finding->comment;
+    g_autofree char *note = comment_text(finding->site->source, finding->site->note);
+
+    finding->comment = others ? g_strconcat(others, "\n", note, NULL) : g_steal_pointer(&note);
+}
+
 void reading_apply(Source *source, const Rules *rules, const GPtrArray *findings, GPtrArray *warnings)
 {
     g_autoptr(NearbyComments) nearby = findings->len ? nearby_comments_new(source, rules) : NULL;
@@ -145,7 +153,10 @@ void reading_apply(Source *source, const Rules *rules, const GPtrArray *findings
 
     EACH (Finding, finding, findings) {
         finding->comment = quoted_comment(finding, heads);
-        read_finding(finding, nearby, rules, &own);
+        if (finding->noted)
+            quote_note(finding);
+        else
+            read_finding(finding, nearby, rules, &own);
     }
     keep_apply(source, findings, warnings);
 }

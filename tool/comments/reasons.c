@@ -178,7 +178,8 @@ char *reason_find(const NewFinding *added)
 {
     const Finding *finding = finding_of(added);
 
-    if ((finding->excused && !added->loosened && says_more_than_a_description(added)) || has_own_words(added))
+    if ((finding->noted && g_strcmp0(finding->comment, added->old_comment) != 0) ||
+        (finding->excused && !added->loosened && says_more_than_a_description(added)) || has_own_words(added))
         return g_strjoin("\n", finding->comment ? finding->comment : "", finding->stated_reason, NULL);
     if (!finding->site->test)
         return NULL;

@@ -77,6 +77,7 @@ static GPtrArray *split_sentences(const Source *source, const Rules *rules, Comm
     GPtrArray *sentences = g_ptr_array_new_with_free_func(sentence_free);
     Sentence *open = NULL;
     guint paragraph = 0;
+    gboolean in_note = FALSE;
 
     for (guint i = 0; i < lines->len; i++) {
         Span rest = g_array_index(lines, Span, i);
@@ -89,7 +90,9 @@ static GPtrArray *split_sentences(const Source *source, const Rules *rules, Comm
         const gboolean annotation = g_str_has_prefix(line, ANNOTATION_OPENING);
         Match gap;
 
-        if (annotation || pattern_in(code, line)) {
+        in_note = *line && (in_note || g_str_has_prefix(line, NOTE_OPENING));
+        if (annotation || in_note || pattern_in(code, line)) {
+            in_note &= !g_str_has_suffix(line, "\"");
             extend(sentences, NULL, source, rest)->role = annotation ? ROLE_ANNOTATION : ROLE_CODE;
             *line = '\0';
         }

@@ -38,5 +38,6 @@ void wording_add_place(GPtrArray *places, const char *place);
 #define KEEP_MARK "(?i:\\bunskip:\\s*keep\\b)"
 #define RETRY_MARK "(?i:\\bunskip:\\s*retry\\b)"
 #define ON_MARK "(?i:\\bunskip:\\s*on\\b)"
+#define NOTE_OPENING "unskip: fails"
 #define NARROWING_NOTE ANNOTATION_OPENING "(?:this target|these targets) only: "
 #define TEST_OPENING "TEST\\w*\\("

@@ -22,6 +22,13 @@ static Check check_of(const Source *source, Span word)
     return match_span(&match, "failure").end ? CHECK_FAILURE : CHECK_COUNTED;
 }
 
+static const char *is_running(const char *instance, G_GNUC_UNUSED const GPtrArray *siblings)
+{
+    g_autofree char *escaped = g_strescape(instance, NULL);
+
+    return interned("boost::unit_test::framework::current_test_case().full_name() == \"%s\"", escaped);
+}
+
 const Framework framework_boost = {
     .runner = "boost",
     .title = "Boost.Test",
@@ -33,4 +40,8 @@ const Framework framework_boost = {
     .signs[SIGN_WARNS] = "\\ABOOST_(?:WARN(?:_\\w+)?|TEST_WARN)\\z",
     .is_own_source = is_own_source,
     .counter = "tool/frameworks/boost.inc",
+    .marker = {"boost::unit_test::disabled()", MARKER_AS_ARGUMENT, "\\A((?:\\w+::)*disabled\\(\\))\\z",
+               "BOOST_AUTO_TEST_CASE BOOST_FIXTURE_TEST_CASE", "BOOST_TEST_DECORATOR"},
+    .skip = "return;",
+    .is_running = is_running,
 };

@@ -35,6 +35,13 @@ static const FrameworkCopy copies[] = {
     {0},
 };
 
+static const char *is_running(const char *instance, G_GNUC_UNUSED const GPtrArray *siblings)
+{
+    g_autofree char *escaped = g_strescape(instance, NULL);
+
+    return interned("Catch::getResultCapture().getCurrentTestName() == \"%s\"", escaped);
+}
+
 const Framework framework_catch2 = {
     .runner = "catch2",
     .title = "Catch2",
@@ -49,4 +56,7 @@ const Framework framework_catch2 = {
     .is_own_source = is_own_source,
     .before_header = "#ifndef CATCH_CONFIG_EXTERNAL_INTERFACES\n#define CATCH_CONFIG_EXTERNAL_INTERFACES\n#endif\n",
     .counter = "tool/frameworks/catch2.inc",
+    .marker = {.text = "[.]", .form = MARKER_TAG, .spellings = "(\\[(?:\\.|!hide)\\])"},
+    .skip = "return;",
+    .is_running = is_running,
 };

@@ -28,6 +28,17 @@ typedef struct {
     const char *directory; /* a pattern that its path has to match, or NULL */
 } FrameworkCopy;
 
+typedef enum { MARKER_TAG, MARKER_AFTER_TITLE, MARKER_AS_ARGUMENT } MarkerForm;
+
+/* The tag or decorator that switches a test off. */
+typedef struct {
+    const char *text; /* NULL if there is none */
+    MarkerForm form;
+    const char *spellings;      /* a pattern that captures it in any other spelling */
+    const char *takes_argument; /* the macros that take it as an argument, with spaces between */
+    const char *macro;          /* which carries it before any other */
+} OffMarker;
+
 typedef struct {
     const char *runner; /* the name of its runner */
     const char *title;
@@ -45,6 +56,12 @@ typedef struct {
     const char *(*renaming_start)(const Source *source);
     const char *renaming_end;
     gboolean (*is_off)(const char *name); /* whether a listed test or instance is disabled */
+
+    /* For `quarantine`. */
+    OffMarker marker;
+    const char *skip; /* the statement that ends a test, with {reason} in it */
+    /* The condition under which one instance runs, interned. `siblings` are the names of all. */
+    const char *(*is_running)(const char *instance, const GPtrArray *siblings);
 } Framework;
 
 /* How a name that a removal changes is spelled elsewhere. Its texts are interned. */

@@ -170,6 +170,27 @@ void gtest_add_class_renames(GArray *renames, NameChange suite, const char *pref
     add(renames, (Rename){suite.before, interned("\\b%s\\b", suite.before), suite.after, local, FALSE});
 }
 
+#define RUNNING_TEST "::testing::UnitTest::GetInstance()->current_test_info()"
+
+/* It asks only for the part of the name in which the instances differ. */
+static const char *is_running(const char *instance, const GPtrArray *siblings)
+{
+    const gsize length = strcspn(instance, ".");
+    const char *name = instance + length + (instance[length] == '.');
+    const char *in_suite = interned(RUNNING_TEST "->test_suite_name() == std::string(\"%.*s\")", (int)length, instance);
+    const char *has_name = interned(RUNNING_TEST "->name() == std::string(\"%s\")", name);
+    gboolean name_is_shared = FALSE;
+    gboolean suite_is_shared = FALSE;
+
+    EACH (const char, other, siblings) {
+        name_is_shared |= other != instance && g_str_has_suffix(other, instance + length);
+        suite_is_shared |= other != instance && strncmp(other, instance, length + 1) == 0;
+    }
+    if (name_is_shared && suite_is_shared)
+        return interned("(%s && %s)", in_suite, has_name);
+    return name_is_shared ? in_suite : has_name;
+}
+
 const Framework framework_gtest = {
     .runner = "gtest",
     .title = "GoogleTest",
@@ -187,4 +208,6 @@ const Framework framework_gtest = {
     .renaming_start = renaming_start,
     .renaming_end = "#pragma pop_macro(\"MakeAndRegisterTestInfo\")\n#pragma pop_macro(\"GTEST_STRINGIFY_\")\n",
     .is_off = is_off,
+    .skip = "GTEST_SKIP() << \"{reason}\";",
+    .is_running = is_running,
 };

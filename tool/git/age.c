@@ -104,7 +104,8 @@ static void follow_each(const Track *track, const Snapshot *snapshot, const Snap
 
 static void hold_returned(const Past *past, const Trace *trace)
 {
-    if (trace->came_back && !trace->retried && !pins_moved_on(&past->pins, trace->arrival->depth))
+    if (trace->came_back && !trace->retried && !trace->finding->noted &&
+        !pins_moved_on(&past->pins, trace->arrival->depth))
         hold(trace->finding,
              g_strdup_printf("it was removed once and came back in commit %.10s; it is examined again once %sit is "
                              "marked `unskip: retry`",

@@ -9,7 +9,7 @@ static const KindModule *const kinds[MATCHER_COUNT] = {
     [MATCHER_DECORATOR] = &kind_marker,        [MATCHER_TEST_ARGUMENT] = &kind_marker,
     [MATCHER_LEFT_OUT] = &kind_left_out,       [MATCHER_FILTER] = &kind_exclusion,
     [MATCHER_TEST_PROPERTY] = &kind_exclusion, [MATCHER_REMOVED_SOURCE] = &kind_exclusion,
-    [MATCHER_PASTED_PREFIX] = &kind_pasted,
+    [MATCHER_PASTED_PREFIX] = &kind_pasted,    [MATCHER_NOTED_SKIP] = &kind_skip,
 };
 
 const KindModule *kind_of_rule(const Rule *rule)

@@ -100,11 +100,6 @@ gboolean change_may_be_flaky(const Change *change)
     return change->says_flaky || change->was_flaky;
 }
 
-gboolean method_loosens(const Method *method)
-{
-    return method->ceiling > 0;
-}
-
 static gboolean ends_with_path(const char *path, const char *ending)
 {
     const gsize before = strlen(path) - strlen(ending);

@@ -88,7 +88,7 @@ typedef struct {
     gboolean integer;
     gboolean in_assertion; /* it stands among an assertion's arguments */
     double floor;          /* it is never tightened below this */
-    double ceiling;        /* unless it is 0, the tolerance is loosened instead, at most to this */
+    gboolean only_returns; /* it goes back to what it was, or stays as it is */
     Defaults defaults;
     GPtrArray *returns_to; /* without a default: the literals that it may go back to, from the tightest on */
 } Method;
@@ -134,9 +134,6 @@ gboolean change_has_value(const Change *change);
 
 /* Whether its comment or an earlier sweep says that it is flaky, so that it has to pass more often. */
 gboolean change_may_be_flaky(const Change *change);
-
-/* Whether a tolerance is searched upwards, to its ceiling. */
-gboolean method_loosens(const Method *method);
 
 /* Whether a file, as a compiler or a test program names it, and a line lie within `lines`. */
 gboolean lines_hold(const Lines *lines, const char *file, guint line);

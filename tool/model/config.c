@@ -39,6 +39,7 @@ static const Field policy_fields[] = {
     {FIELD("flaky_repeats", FIELD_COUNT, Config, flaky_repeats)},
     {FIELD("flaky_seconds", FIELD_REAL, Config, flaky_seconds)},
     {FIELD("margin", FIELD_REAL, Config, margin)},
+    {FIELD("loosen_up_to", FIELD_REAL, Config, loosen_up_to)},
     {FIELD("timeout", FIELD_REAL, Config, timeout)},
     {FIELD("narrow", FIELD_FLAG, Config, narrow)},
     {0},
@@ -97,6 +98,7 @@ static const Field suite_fields[] = {
     {FIELD("subcommand", FIELD_TEXTS, HwSuite, subcommand)},
     {FIELD("args", FIELD_TEXTS, HwSuite, args)},
     {FIELD("ran", FIELD_TEXT, HwSuite, ran)},
+    {FIELD("cases", FIELD_TEXTS, HwSuite, cases)},
     {FIELD("targets", FIELD_TEXTS, HwSuite, targets)},
     {FIELD("workdir", FIELD_TEXT, HwSuite, workdir)},
     {FIELD("deploy", FIELD_MORE_TEXTS, HwSuite, deploy)},
@@ -448,6 +450,7 @@ Config *config_load(const char *file, GError **error)
                        .repeat_seconds = NAN,
                        .flaky_seconds = 60,
                        .margin = 0.05,
+                       .loosen_up_to = 2,
                        .timeout = NAN,
                        .checks = g_ptr_array_new(),
                        .document = document_new()};

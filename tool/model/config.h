@@ -75,6 +75,7 @@ typedef struct {
 
     guint repeats, flaky_repeats;
     double repeat_seconds, flaky_seconds, margin, timeout;
+    double loosen_up_to;     /* times its present value */
     gboolean timeout_given;  /* or else a test is not waited for much longer than its program's tests take */
     gboolean timeout_forced; /* it also replaces those that a build system gives */
     gboolean narrow;

@@ -17,6 +17,7 @@ Decision *decision_new(const Finding *finding)
 
     decision->finding = finding;
     decision->evidence = g_array_new(FALSE, FALSE, sizeof(Evidence));
+    decision->tests = g_ptr_array_new();
     decision->notes = strings_new();
     return decision;
 }
@@ -25,6 +26,7 @@ void decision_free(Decision *decision)
 {
     g_array_unref(decision->evidence);
     g_ptr_array_unref(decision->notes);
+    g_ptr_array_unref(decision->tests);
     g_free(decision);
 }
 

@@ -62,6 +62,11 @@ typedef struct {
     const char *narrowing; /* if the cleanup does so, the Narrowing as text */
     const char *mended_in; /* the SDK release from which on it is not needed, if that is known */
     const char *passes_on; /* if all that it lacks is another target: those on which it passed. Else NULL. */
+    /* Of a workaround that `quarantine` has added; else NULL. */
+    const char *addition; /* what it did, such as "Switch off Gemm.Bias" */
+    const char *cause;    /* the same for all whose tests fail alike */
+    GPtrArray *tests;     /* the instances that it is for */
+    gboolean restores;    /* it has put back what a cleanup took out */
     Claim proof[OBLIGATION_COUNT];
     GArray *evidence; /* Evidence */
     GPtrArray *notes; /* strings for the reviewer */

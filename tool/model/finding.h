@@ -50,6 +50,9 @@ typedef struct Site Site;
     X(INTERNED, added_subject, NULL) /* and the first line of its message */                                           \
     X(LIST, owners, "owners")        /* of its file, from CODEOWNERS */                                                \
     X(LIST, tickets, "tickets")      /* that its comment and that commit name */                                       \
+    X(FLAG, noted, "quarantined")    /* it stands under a note of `quarantine`, which tells all about it */            \
+    X(TEXT, raised_from, NULL)       /* what such a tolerance was before, */                                           \
+    X(INTEGER, written_out, NULL)    /* and how many arguments, itself included, were left to their defaults then */   \
     X(TEXT, left_out_by, NULL)       /* the #if that keeps a test from some platforms only, with its line */           \
     X(TEXT, runs_with, NULL)         /* a variable or wrapper that its script runs the tests with */                   \
     X(TEXT, launch, NULL)            /* what the build leaves out: a test as the build system names it, */             \

@@ -28,6 +28,7 @@ static const struct {
     [MATCHER_TEXT_LIST] = {"text-list", KIND_BROKEN_TEST},
     [MATCHER_SKIP] = {"skip", KIND_SKIP},
     [MATCHER_COMPILED_OUT] = {"compiled-out", KIND_SKIP},
+    [MATCHER_NOTED_SKIP] = {"noted-skip", KIND_SKIP},
     [MATCHER_TEST_TAG] = {"test-tag", KIND_DISABLED_TEST},
     [MATCHER_DECORATOR] = {"decorator", KIND_DISABLED_TEST},
     [MATCHER_TEST_ARGUMENT] = {"test-argument", KIND_DISABLED_TEST},
@@ -140,6 +141,7 @@ static const char *missing_key(const Rule *rule)
             return "prefix";
         return rule->trigger ? NULL : "trigger";
     case MATCHER_COMPILED_OUT:
+    case MATCHER_NOTED_SKIP:
     case MATCHER_LEFT_OUT:
         return rule->trigger ? NULL : "trigger";
     case MATCHER_TEST_TAG:
@@ -383,6 +385,9 @@ void rules_add_tags(Rules *rules, char *const *tags)
     }
 }
 
+/* It finds what unskip itself writes, so it is always chosen. */
+#define OWN_PACK "quarantine"
+
 Rules *rules_load(char *const *chosen, const char *directory, char *const *sdk_names, GError **error)
 {
     g_autoptr(Rules) rules = g_new0(Rules, 1);
@@ -402,12 +407,15 @@ Rules *rules_load(char *const *chosen, const char *directory, char *const *sdk_n
     rules->places_by_text = g_hash_table_new_full(text_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
 
     /* The first rule to match a place takes it, so users' packs come before the built-in ones. */
+    if (!load_pack(rules, OWN_PACK, directory, TRUE, packs, error))
+        return NULL;
     for (char *const *name = chosen; *name; name++)
         if (!g_strv_contains((const char *const *)built_in, *name) &&
             !load_pack(rules, *name, directory, TRUE, packs, error))
             return NULL;
     for (char **name = built_in; *name; name++)
-        if (!load_pack(rules, *name, directory, !*chosen || g_strv_contains((const char *const *)chosen, *name), packs,
+        if (!g_str_equal(*name, OWN_PACK) &&
+            !load_pack(rules, *name, directory, !*chosen || g_strv_contains((const char *const *)chosen, *name), packs,
                        error))
             return NULL;
     return compile(rules, packs, sdk_names, error) ? g_steal_pointer(&rules) : NULL;

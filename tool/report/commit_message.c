@@ -1,4 +1,5 @@
 /* The message of a cleanup's commit, with the trailers that `restore` reads. */
+#include "tool/git/holds.h"
 #include "tool/report/report.h"
 
 enum { LONGEST_LINE = 200 };
@@ -45,6 +46,35 @@ char *report_commit_message(const char *path, const GPtrArray *decisions)
                                    decision->proposed);
         else if (decision->verdict == VERDICT_STALE)
             g_string_append_printf(out, "\n" TRAILER_REMOVED "%s %s", decision->finding->id, file);
+    }
+    return g_string_free(out, FALSE);
+}
+
+char *report_quarantine_message(const GPtrArray *decisions)
+{
+    g_autoptr(GPtrArray) groups = decisions_by_cause(decisions);
+    const char *version = ((const Decision *)decisions->pdata[0])->finding->sdk_version;
+    GString *out = g_string_new(NULL);
+
+    add_line(out, "",
+             interned("Add %u workaround%s for failing tests%s", decisions->len, plural(decisions->len),
+                      version ? interned(" with SDK %s", version) : ""));
+    EACH (const GPtrArray, group, groups) {
+        add_line(out, "\nFailure: ", ((const Decision *)group->pdata[0])->cause);
+        EACH (const Decision, decision, group) {
+            add_line(out, "- ", interned("%s: %s", decision->addition, decision->reason));
+            EACH (const char, note, decision->notes)
+                add_line(out, "  note: ", note);
+        }
+    }
+    add_line(out, "\n", ((const Decision *)decisions->pdata[0])->proof[OBLIGATION_GREEN].reason);
+    EACH (const Decision, decision, decisions) {
+        g_autofree char *file = g_uri_escape_string(decision->finding->file, "/", FALSE);
+
+        if (decision->restores)
+            g_string_append_printf(out, "\n" TRAILER_RESTORED "%s", decision->finding->id);
+        else
+            g_string_append_printf(out, "\n" TRAILER_QUARANTINED "%s %s", decision->finding->id, file);
     }
     return g_string_free(out, FALSE);
 }

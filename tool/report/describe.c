@@ -18,6 +18,8 @@ char *describe_change(const Decision *decision)
     g_autofree char *what =
         finding->value || decision->verdict == VERDICT_NEEDED ? describe_finding(finding) : kind_enabled_name(finding);
 
+    if (decision->addition)
+        return g_strdup(decision->addition);
     if (decision->narrowing && decision->proposed)
         return g_strdup_printf("Tighten %s to %s, and narrow it to %s", what, decision->proposed,
                                narrowing_from_text(decision->narrowing).targets);
@@ -177,4 +179,17 @@ char *describe_confidence(const GPtrArray *decisions)
     if (most > fewest)
         g_string_append_printf(text, "; %u, below %s", most, failure_rate_text(most));
     return g_string_free(g_string_append_c(text, '.'), FALSE);
+}
+
+GPtrArray *decisions_by_cause(const GPtrArray *decisions)
+{
+    g_autoptr(GHashTable) by_cause = lists_new();
+    GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+
+    EACH (const Decision, decision, decisions) {
+        lists_add(by_cause, decision->cause, decision);
+        if (lists_get(by_cause, decision->cause)->len == 1)
+            g_ptr_array_add(groups, g_ptr_array_ref((GPtrArray *)lists_get(by_cause, decision->cause)));
+    }
+    return groups;
 }

@@ -228,9 +228,11 @@ void report_html(GString *out, const Report *report)
     g_autofree char *hash = script_hash(script);
     g_autofree char *data = page_data(report);
     g_autofree char *plain = plain_report(report);
+    g_autoptr(GString) red = g_string_new(NULL);
     g_autofree char *title = as_markup(interned("%u test workaround%s in %s", report->decisions->len,
                                                 plural(report->decisions->len), provenance->repository));
 
+    report_red_html(red, report);
     fill(out, embedded_text("tool/report/page.html"),
          (const Slot[]){{"{{title}}", title},
                         {"{{commit}}", provenance->commit ? provenance->commit : ""},
@@ -240,5 +242,6 @@ void report_html(GString *out, const Report *report)
                         {"{{script-hash}}", hash},
                         {"{{data}}", data},
                         {"{{plain}}", plain},
+                        {"{{red}}", red->str},
                         {0}});
 }

@@ -98,6 +98,10 @@ json_t *report_finding(const Decision *decision)
         json_object_set_new(item, "evidence", evidence_of(decision));
         json_object_set_new(item, "proof", proof_of(decision));
     }
+    if (decision->addition) {
+        json_object_set_new(item, "change", json_text(decision->addition));
+        json_object_set_new(item, "cause", json_text(decision->cause));
+    }
     if (decision->verdict || decision->notes->len)
         json_object_set_new(item, "notes", json_texts(decision->notes));
     return item;
@@ -119,6 +123,8 @@ void report_json(GString *out, const Report *report)
 
     EACH (const Decision, decision, report->decisions)
         json_array_append_new(findings, report_finding(decision));
+    if (report->verified)
+        json_object_set_new(root, "failing", report_red_json(report));
     if (report->trend)
         json_object_set_new(root, "trend", report_trend_json(report->trend));
     if (report->applied) {

@@ -2,7 +2,7 @@
 #include "tool/report/markdown.h"
 #include "tool/base/pattern.h"
 
-enum { LONGEST_CELL = 300, MOST_REASONS = 3 };
+enum { LONGEST_CELL = 300, MOST_REASONS = 3, MOST_RED_IN_A_BODY = 25 };
 
 void markdown_code(GString *out, const char *text)
 {
@@ -169,6 +169,27 @@ GString *markdown_proof(const GPtrArray *decisions)
 
 #define CHANGE_COLUMNS "\n\n| Place | Change | Evidence | Id |\n|---|---|---|---|\n"
 
+static void add_red(GString *out, const Report *report)
+{
+    const guint most = report->limit ? MOST_RED_IN_A_BODY : G_MAXUINT;
+
+    if (!report->red || !report->red->len)
+        return;
+    g_string_append_printf(out, "\n### %s\n\n", describe_red_count(report));
+    EACH_IN (const SeenTest, seen, report->red) {
+        if (seen_index == most) {
+            g_string_append_printf(out, "- and %u more\n", report->red->len - most);
+            break;
+        }
+        markdown_code(g_string_append(out, "- "), describe_red(seen));
+        if (describe_red_advice(seen))
+            markdown_code(g_string_append(out, "<br>Next: "), describe_red_advice(seen));
+        g_string_append_c(out, '\n');
+    }
+    if (!report->quarantines)
+        g_string_append(out, "\n`unskip quarantine` " QUARANTINE_ADVICE "\n");
+}
+
 void markdown_heading(GString *out, const Report *report)
 {
     g_autofree char *confidence = describe_confidence(report->decisions);
@@ -179,6 +200,7 @@ void markdown_heading(GString *out, const Report *report)
         g_string_append_printf(out, "%s %u %s", verdict == VERDICT_STALE ? ":" : ",",
                                decisions_count(report->decisions, verdict), verdict_names[verdict]);
     g_string_append_printf(out, ".%s%s\n", confidence ? " " : "", confidence ? confidence : "");
+    add_red(out, report);
 }
 
 void markdown_what_stays(GString *out, const Report *report)
@@ -188,7 +210,23 @@ void markdown_what_stays(GString *out, const Report *report)
               add_remaining);
 }
 
-void report_markdown(GString *out, const Report *report)
+static void add_quarantine(GString *out, const Report *report)
+{
+    g_autoptr(GPtrArray) groups = decisions_by_cause(report->decisions);
+
+    g_string_append_printf(out, "## Quarantine\n\nunskip added %u workaround%s.\n", report->decisions->len,
+                           plural(report->decisions->len));
+    EACH (const GPtrArray, group, groups) {
+        Report part = *report;
+
+        part.decisions = group;
+        markdown_code(g_string_append(out, "\n### "), ((const Decision *)group->pdata[0])->cause);
+        add_table(out, &part, (Rows){VERDICT_NEEDED, VERDICT_FLAKY, FALSE}, CHANGE_COLUMNS, add_change);
+    }
+    add_red(out, report);
+}
+
+static void add_sweep(GString *out, const Report *report)
 {
     g_autoptr(GString) proof = markdown_proof(report->decisions);
 
@@ -205,4 +243,9 @@ void report_markdown(GString *out, const Report *report)
     if (report->applied && proof->len)
         g_string_append(out, "\nHeadroom is the share of a tolerance that the target left unused. "
                              "`unskip restore ID` puts one workaround back.\n");
+}
+
+void report_markdown(GString *out, const Report *report)
+{
+    (report->quarantines ? add_quarantine : add_sweep)(out, report);
 }

@@ -3,6 +3,7 @@
 #include "tool/base/json.h"
 #include "tool/model/decision.h"
 #include "tool/model/rules.h"
+#include "tool/model/seen_test.h"
 #include "tool/model/trend.h"
 
 /* Which repository, commit and day a report shows. The texts are interned. */
@@ -18,9 +19,11 @@ typedef struct {
     const GPtrArray *unfiltered;  /* those and the ones that the command's filters left out */
     const Provenance *provenance; /* for the formats that show it */
     const Trend *trend;           /* of all findings under the paths, whatever the filters; NULL if it was not read */
+    const GArray *red;            /* SeenTest: enabled tests that fail, and stay as they are; may be NULL */
     gboolean verified;
-    gboolean objections; /* the findings are those that fail the hook's check */
-    gboolean in_full;    /* the text report lists each finding, even where many have one cause */
+    gboolean quarantines; /* the findings are those that `quarantine` has added */
+    gboolean objections;  /* the findings are those that fail the hook's check */
+    gboolean in_full;     /* the text report lists each finding, even where many have one cause */
     gboolean colour;
     gboolean applied;   /* the cleanup was made, not only found possible */
     const char *diff;   /* of the cleanup, or NULL */
@@ -59,9 +62,22 @@ void report_explanation(GString *out, const json_t *finding);
 
 /* The message of the commit that makes one file's changes. It ends with trailers, and without a newline. */
 char *report_commit_message(const char *path, const GPtrArray *decisions);
+char *report_quarantine_message(const GPtrArray *decisions);
+#define TRAILER_QUARANTINED "Unskip-Quarantined: "
 #define TRAILER_REMOVED "Unskip-Removed: "
 #define TRAILER_TIGHTENED "Unskip-Tightened: "
 #define TRAILER_NARROWED "Unskip-Narrowed: "
+
+/* red.c: the failing tests in each format. Each adds nothing if there are none. */
+void report_red_text(GString *out, const Report *report);
+
+void report_red_html(GString *out, const Report *report);
+json_t *report_red_json(const Report *report);
+/* Each is one line, interned. The last is NULL unless `quarantine` has left the test. */
+const char *describe_red_count(const Report *report);
+const char *describe_red(const SeenTest *seen);
+const char *describe_red_advice(const SeenTest *seen);
+#define QUARANTINE_ADVICE "gives each the smallest workaround, if they cannot be mended now."
 
 /* Wording that several formats share. */
 char *describe_finding(const Finding *finding);
@@ -71,6 +87,8 @@ char *describe_evidence(const Decision *decision, const Evidence *evidence);
 char *describe_cleanup(const GPtrArray *decisions);
 /* What the passes of the cleaned findings prove, or NULL if there are none. */
 char *describe_confidence(const GPtrArray *decisions);
+/* A list of the added workarounds' Decisions for each cause, in the order of their first. */
+GPtrArray *decisions_by_cause(const GPtrArray *decisions);
 /* What a person can do about the finding. Interned; `this` is code. */
 const char *describe_next_step(const Decision *decision);
 /* The file's page on the forge; NULL if there is none, or it has other lines than those that were scanned. */

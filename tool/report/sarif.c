@@ -1,4 +1,5 @@
 /* SARIF 2.1.0, with the fields that GitHub code scanning asks for. */
+#include "tool/model/config.h"
 #include "tool/report/report.h"
 
 /* In a SARIF message, square brackets make a link, and braces a placeholder. */
@@ -46,6 +47,30 @@ static json_t *result_json(const Report *report, const Decision *decision, guint
                      "unskip/v1", finding->id, "primaryLocationLineHash", finding->id);
 }
 
+#define RED_RULE "unskip/failing-test"
+
+/* Code scanning wants a place for each result, so one that no program gives is the configuration's. */
+static void add_red(const GArray *red, json_t *rules, json_t *results)
+{
+    const char *about = "An enabled test fails as the code stands.";
+    const char *help = "Mend it, or run `unskip quarantine` to give it the smallest workaround.";
+
+    EACH_IN (const SeenTest, seen, red) {
+        g_autofree char *uri = g_uri_escape_string(seen->file ? seen->file : CONFIG_NAME, "/", FALSE);
+        const char *id = text_digest(interned("%s %s", seen->instance, seen->target ? seen->target : ""));
+
+        json_array_append_new(results,
+                              json_pack("{s:s, s:i, s:s, s:o, s:[{s:{s:{s:s, s:s}, s:{s:i}}}], s:{s:s, s:s}}", "ruleId",
+                                        RED_RULE, "ruleIndex", (int)json_array_size(rules), "level", "error", "message",
+                                        message(describe_red(seen)), "locations", "physicalLocation",
+                                        "artifactLocation", "uri", uri, "uriBaseId", "%SRCROOT%", "region", "startLine",
+                                        seen->file ? (int)MAX(seen->line, 1) : 1, "partialFingerprints", "unskip/v1",
+                                        id, "primaryLocationLineHash", id));
+    }
+    json_array_append_new(rules, json_pack("{s:s, s:o, s:o, s:o}", "id", RED_RULE, "shortDescription", message(about),
+                                           "fullDescription", message(about), "help", message(help)));
+}
+
 void report_sarif(GString *out, const Report *report)
 {
     g_autoptr(GPtrArray) seen = g_ptr_array_new();
@@ -62,6 +87,9 @@ void report_sarif(GString *out, const Report *report)
         }
         json_array_append_new(results, result_json(report, decision, index));
     }
+
+    if (report->red && report->red->len)
+        add_red(report->red, rules, results);
 
     g_autoptr(json_t) root = json_pack("{s:s, s:s, s:[{s:{s:{s:s, s:s, s:o}}, s:s, s:o}]}", "$schema",
                                        "https://json.schemastore.org/sarif-2.1.0.json", "version", "2.1.0", "runs",

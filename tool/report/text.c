@@ -227,7 +227,32 @@ static void add_findings(GString *out, const Report *report, const GPtrArray *de
         add_finding(out, report, decision);
 }
 
-void report_text(GString *out, const Report *report)
+static void add_quarantine(GString *out, const Report *report)
+{
+    g_autoptr(GPtrArray) groups = decisions_by_cause(report->decisions);
+
+    EACH (const GPtrArray, group, groups) {
+        g_autofree char *cause = text_line(((const Decision *)group->pdata[0])->cause, G_MAXINT);
+
+        g_string_append(out, group_index ? "\n" : "");
+        paint(out, report, "1;31", interned("%u workaround%s for: ", group->len, plural(group->len)));
+        g_string_append_printf(out, "%s\n", cause);
+        EACH (const Decision, decision, group) {
+            const Finding *finding = decision->finding;
+            g_autofree char *line =
+                text_line(interned("%s:%u:%u: %s: %s [%s]", finding->file, finding->line, finding->column,
+                                   decision->addition, decision->reason, finding->id),
+                          G_MAXINT);
+
+            g_string_append_printf(out, "%s\n", line);
+            EACH (const char, note, decision->notes)
+                add_line(out, "note", note);
+        }
+    }
+    report_red_text(out, report);
+}
+
+static void add_sweep(GString *out, const Report *report)
 {
     g_autofree char *confidence = describe_confidence(report->decisions);
     g_autoptr(GPtrArray) vendored = g_ptr_array_new();
@@ -249,6 +274,7 @@ void report_text(GString *out, const Report *report)
         g_string_append_printf(out, "%s\n", shown);
     if (report->objections)
         return;
+    report_red_text(out, report);
     if (report->trend && !report->verified)
         report_trend_text(out, report->trend);
     if (report->decisions->len)
@@ -257,4 +283,9 @@ void report_text(GString *out, const Report *report)
         g_string_append(out, "No workarounds found.\n");
     if (confidence)
         g_string_append_printf(out, "\n%s\n", confidence);
+}
+
+void report_text(GString *out, const Report *report)
+{
+    (report->quarantines ? add_quarantine : add_sweep)(out, report);
 }

@@ -18,6 +18,7 @@ struct Scanner {
     const Rules *rules;
     Headers *headers;
     const LearnedRules *taught; /* in place of the headers' lessons, or NULL */
+    Source **whole;             /* gets the one source, which is read whatever it holds; or NULL */
     Scan *result;
     Scan *found; /* in the file at hand */
     ScanListener listener;
@@ -254,6 +255,7 @@ static void match_source(Scanner *scanner, Source *source)
     if (source->view)
         place_in_patch(source, matching.findings);
     relations_share_comments(matching.findings);
+    notes_attach(source, matching.findings);
     reading_apply(source, scanner->rules, matching.findings, matching.hints);
     EACH (Finding, finding, matching.findings) {
         finding->test = finding->site->test ? g_strdup(finding->site->test->key) : NULL;
@@ -265,7 +267,7 @@ static void match_source(Scanner *scanner, Source *source)
             finding->hold = g_strdup("it is its author's bound");
         }
 
-        if (kind_of(finding)->is_test)
+        if (kind_of(finding)->is_test && !finding->noted)
             reading_apply_name(finding, scanner->rules);
     }
     identity_assign(matching.findings);
@@ -331,7 +333,7 @@ static Source *candidate_source(const Scanner *scanner, const char *path, const 
 
     g_autofree Sifting *sifting =
         type_of(path) != FILE_TEXT ? sieve_sift(scanner->rules->prefilter, text, length) : NULL;
-    if (!is_candidate(scanner->rules, taught, sifting, path, text, length))
+    if (!scanner->whole && !is_candidate(scanner->rules, taught, sifting, path, text, length))
         return NULL;
 
     g_autoptr(GBytes) bytes = g_bytes_new(text, length);
@@ -342,6 +344,8 @@ static Source *candidate_source(const Scanner *scanner, const char *path, const 
     if (!source)
         return NULL;
     source->taught = g_steal_pointer(&taught);
+    if (scanner->whole)
+        *scanner->whole = source_ref(source);
     if (type_of(path) == FILE_CXX)
         source->sifting = g_steal_pointer(&sifting);
     return source;
@@ -401,6 +405,14 @@ static Scan *scan_one(Scanner *scanner, const char *path, GBytes *bytes, GError 
 Scan *scan_bytes(const Rules *rules, Headers *headers, const char *path, GBytes *bytes, GError **error)
 {
     return scan_one(scanner_new(rules, headers), path, bytes, error);
+}
+
+Scan *scan_whole(const Rules *rules, Headers *headers, const char *path, GBytes *bytes, Source **source)
+{
+    Scanner *scanner = scanner_new(rules, headers);
+
+    scanner->whole = source;
+    return scan_one(scanner, path, bytes, NULL);
 }
 
 Scan *scan_version(const Rules *rules, const Source *source, GBytes *bytes, GError **error)

@@ -38,6 +38,8 @@ Scan *scan_merge(Scanner **scanners, guint count, GError **error);
 /* Scans one source. */
 Scan *scan_bytes(const Rules *rules, Headers *headers, const char *path, GBytes *bytes, GError **error);
 
+/* The same, and sets `*source` even if it has no finding, unless it cannot be read. */
+Scan *scan_whole(const Rules *rules, Headers *headers, const char *path, GBytes *bytes, Source **source);
 /* Scans another version of a source, with what its headers have taught that one. */
 Scan *scan_version(const Rules *rules, const Source *source, GBytes *bytes, GError **error);
 

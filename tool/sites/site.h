@@ -44,6 +44,7 @@ struct Site {
     gboolean either_or;       /* a CMake `if` around it can hold in several ways */
     const char *comment_mark; /* that begins a comment in its file */
     GArray *comments;         /* Comment */
+    Comment note;             /* that `quarantine` has put above it; no part of `comments` */
 };
 
 /* One source being matched against the rules. */

@@ -1,13 +1,17 @@
 #include "tool/sweep/doctor.h"
 
 #include "tool/base/progress.h"
+#include "tool/base/secrets.h"
+#include "tool/git/holds.h"
 #include "tool/project/discover.h"
 #include "tool/project/leftovers.h"
 #include "tool/project/vendored.h"
 #include "tool/sites/site.h"
 #include "tool/sweep/backend_summary.h"
 #include "tool/sweep/batch/checkup.h"
+#include "tool/sweep/proof/sdk_version.h"
 #include "tool/sweep/sweep.h"
+#include <string.h>
 
 void doctor_tell(Doctor *doctor, const char *what, const char *problem, const char *detail)
 {
@@ -70,10 +74,15 @@ static void check_devices(Doctor *doctor)
         const char *device = *job->target->devices ? job->target->devices[job->device] : NULL;
         g_autofree char *what = g_strconcat("target ", job->target->name, device ? ", device " : "", device, NULL);
         g_autofree char *sdk = text_line(job->output ? job->output : "", 200);
+        const char *mismatch =
+            sdk_version_mismatch(doctor->config, job->target, sdk,
+                                 holds_pinned(doctor->config, doctor->workspace->repo, &doctor->workspace->commit));
 
         if (job->failure)
             doctor_tell(doctor, what, job->failure,
                         job->output ? "mend the target's `identify` command" : transport_help(job->target));
+        else if (mismatch)
+            doctor_tell(doctor, what, mismatch, SDK_MISMATCH_HELP);
         else
             doctor_tell(doctor, what, NULL, sdk);
     }
@@ -92,6 +101,25 @@ static void tell_backends(Doctor *doctor, const HwJob *whole)
     EACH (const char, down, report.down)
         doctor_tell(doctor, what, down, BACKEND_HELP);
     g_ptr_array_unref(report.down);
+}
+
+/* They are the project's to mend, and no fault of the set-up. */
+static void tell_red_tests(const Doctor *doctor, const HwJob *whole)
+{
+    g_autoptr(GList) names =
+        whole->failure ? NULL : g_list_sort(g_hash_table_get_keys(whole->results), (GCompareFunc)strcmp);
+    guint count = 0;
+
+    for (const GList *name = names; name; name = name->next) {
+        const HwResult *result = g_hash_table_lookup(whole->results, name->data);
+
+        if (result->outcome == HW_FAILED && !result->backend_down && ++count)
+            doctor->say(interned("red   %s on %s: %s", (const char *)name->data, whole->target->name,
+                                 secrets_masked(result->detail)),
+                        doctor->data);
+    }
+    if (count)
+        doctor->say("      help: `unskip quarantine` gives each failing test the smallest workaround", doctor->data);
 }
 
 static void run_whole(HwLab *lab, const HwJob *listed)
@@ -151,8 +179,10 @@ static void check_suites(Doctor *doctor)
     EACH (const HwJob, job, listed)
         if (!job->failure && job->listing && g_hash_table_size(job->listing))
             run_whole(lab, job);
-    for (HwJob *job; (job = next_answer(lab, "running the tests")); hw_job_free(job))
+    for (HwJob *job; (job = next_answer(lab, "running the tests")); hw_job_free(job)) {
         tell_backends(doctor, job);
+        tell_red_tests(doctor, job);
+    }
     hw_lab_free(lab);
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     gboolean confirms;     /* the cleanup is built and run, not only tried in the probe build */
     gboolean annotates;    /* what is still needed gets a comment */
     gboolean narrows;      /* what is needed on some targets only is limited to those */
+    gboolean looks;        /* it changes nothing, and only runs the tests: see look/look.h */
     const char *pinned;    /* the SDK version that the commit pins, or NULL */
 } SweepInput;
 

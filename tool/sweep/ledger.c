@@ -371,6 +371,12 @@ void ledger_add_verdict(Ledger *ledger, const char *finding, const char *json, g
                           "titi", finding, ledger->sweep, json, (gint64)flaky));
 }
 
+void ledger_give_runs(Ledger *ledger, const char *from, const char *test, const char *finding)
+{
+    execute(ledger,
+            query(ledger, "UPDATE runs SET finding = ? WHERE finding = ? AND test = ?", "ttt", finding, from, test));
+}
+
 gboolean ledger_was_flaky(Ledger *ledger, const char *finding)
 {
     return execute(ledger, query(ledger, "SELECT was_flaky FROM verdicts WHERE finding = ?", "t", finding)) != 0;

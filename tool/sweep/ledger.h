@@ -48,6 +48,8 @@ void ledger_recall(Ledger *ledger, const char *setup, const char *cell, gboolean
                    void (*take)(Observation *, gpointer), gpointer data);
 
 void ledger_add_verdict(Ledger *ledger, const char *finding, const char *json, gboolean flaky);
+/* Makes the runs of a test that stand under one id those of a finding. */
+void ledger_give_runs(Ledger *ledger, const char *from, const char *test, const char *finding);
 gboolean ledger_was_flaky(Ledger *ledger, const char *finding);
 
 /* The name of its latest verdict, interned, or NULL. */

@@ -239,7 +239,7 @@ static void add_to_cell(Record *record, CellRecord *cell, const Observation *obs
         add_survey(cell, observation);
     else if (job->purpose == PURPOSE_CONTROL)
         add_control(cell, observation);
-    else if (job->purpose != PURPOSE_TOGETHER)
+    else if (job->purpose != PURPOSE_TOGETHER && job->trials->len)
         tallies_add(record, cell, observation);
     EACH_IN (const Remark, remark, observation->remarks)
         g_hash_table_insert(cell->recalled, (gpointer)remark->subject, (gpointer)remark);

@@ -1,6 +1,7 @@
 #include "tool/sweep/sweep.h"
 
 #include "tool/git/age.h"
+#include "tool/git/holds.h"
 #include "tool/git/owners.h"
 #include "tool/project/conditions.h"
 #include "tool/project/configurations.h"
@@ -13,6 +14,9 @@
 #include "tool/sweep/proof/facts.h"
 #include "tool/sweep/proof/judge.h"
 #include "tool/sweep/proof/narrowing.h"
+#include "tool/sweep/proof/sdk_version.h"
+#include "tool/sweep/red.h"
+#include "tool/sweep/snapshot.h"
 #include "tool/sweep/thrift/budget.h"
 #include "tool/sweep/thrift/reuse.h"
 #include <string.h>
@@ -64,6 +68,37 @@ static gboolean check_paths(const Workspace *workspace, const GPtrArray *paths, 
     return TRUE;
 }
 
+/* These two give the pinned version. */
+static const char *hold_and_date(const Config *config, const Workspace *workspace, const SweepOptions *options,
+                                 GPtrArray *findings)
+{
+    const Repo *repo = workspace->repo;
+
+    vendored_hold(&(VendoredScope){config, repo, &workspace->commit, NULL, options->paths}, findings);
+    owners_assign(repo, &workspace->commit, NULL, findings);
+    return age_date(&(AgeScope){config, repo, &workspace->commit, options->paths, workspace->jobs, options->trend},
+                    findings);
+}
+
+static const char *hold_all_but(const Config *config, const Workspace *workspace, GHashTable *only,
+                                const GPtrArray *findings)
+{
+    EACH (Finding, finding, findings) {
+        g_free(finding->hold);
+        finding->hold = g_hash_table_contains(only, finding->id) ? NULL : g_strdup("it is not asked about");
+    }
+    return holds_pinned(config, workspace->repo, &workspace->commit);
+}
+
+/* What is measured on these targets holds for them, whatever others there may be. */
+static void ask_for_no_other_target(const SweepInput *input)
+{
+    EACH (const Change, change, input->changes) {
+        g_array_set_size(change->scope.places, 0);
+        g_array_set_size(change->tests.users, 0);
+    }
+}
+
 /* The removal of each finding under the paths. */
 static gboolean take_findings(Sweep *sweep, Config *config, const SweepOptions *options, GError **error)
 {
@@ -73,15 +108,13 @@ static gboolean take_findings(Sweep *sweep, Config *config, const SweepOptions *
 
     if (!(sweep->scan = sweep_scan_commit(config, repo, &workspace->commit, error)))
         return FALSE;
-    vendored_report_warnings(&(VendoredScope){config, repo, &workspace->commit, NULL, options->paths}, sweep->scan);
+    if (!options->only)
+        vendored_report_warnings(&(VendoredScope){config, repo, &workspace->commit, NULL, options->paths}, sweep->scan);
     EACH (Finding, finding, sweep->scan->findings)
         if (text_is_under(options->paths, finding->file))
             g_ptr_array_add(chosen, finding);
-    vendored_hold(&(VendoredScope){config, repo, &workspace->commit, NULL, options->paths}, chosen);
-    owners_assign(repo, &workspace->commit, NULL, chosen);
-
-    const char *pinned = age_date(
-        &(AgeScope){config, repo, &workspace->commit, options->paths, workspace->jobs, options->trend}, chosen);
+    const char *pinned = options->only ? hold_all_but(config, workspace, options->only, chosen)
+                                       : hold_and_date(config, workspace, options, chosen);
     if (!project_discover(workspace, config, chosen, error) || !conditions_add(workspace, config, chosen, error))
         return FALSE;
     if (options->confirm)
@@ -91,9 +124,13 @@ static gboolean take_findings(Sweep *sweep, Config *config, const SweepOptions *
     sweep->input->annotates = options->annotate;
     sweep->input->narrows = config->narrow;
     sweep->input->pinned = pinned;
-    return prepare(&(Preparation){repo, &workspace->commit, sweep->scan->findings, chosen, options->declined,
-                                  sweep->ledger, workspace->orphans},
-                   sweep->input, sweep->probes, error);
+    if (!prepare(&(Preparation){repo, &workspace->commit, sweep->scan->findings, chosen, options->declined,
+                                sweep->ledger, workspace->orphans},
+                 sweep->input, sweep->probes, error))
+        return FALSE;
+    if (options->measures)
+        ask_for_no_other_target(sweep->input);
+    return TRUE;
 }
 
 typedef struct {
@@ -134,6 +171,21 @@ static gboolean take_test(Sweep *sweep, Config *config, const char *test, GError
     return TRUE;
 }
 
+static gboolean take_changes(Sweep *sweep, Config *config, const SweepOptions *options, GError **error)
+{
+    const Workspace *workspace = sweep->workspace;
+
+    if (options->test)
+        return take_test(sweep, config, options->test, error);
+    if (!options->look)
+        return take_findings(sweep, config, options, error);
+    sweep->look.order = *options->look;
+    if (!(sweep->input = look_prepare(&sweep->look, sweep->workspace, config, options->paths, error)))
+        return FALSE;
+    sweep->input->pinned = holds_pinned(config, workspace->repo, &workspace->commit);
+    return TRUE;
+}
+
 Sweep *sweep_new(Config *config, Workspace *workspace, const SweepOptions *options, GError **error)
 {
     g_autoptr(Sweep) sweep = g_new0(Sweep, 1);
@@ -142,18 +194,18 @@ Sweep *sweep_new(Config *config, Workspace *workspace, const SweepOptions *optio
                      .fresh = options->fresh,
                      .exchange = options->exchange,
                      .probes = probes_new(config_names_libraries(config)),
+                     .seen = seen_tests_new(),
                      .record = record_new()};
     /* What an earlier sweep of this process has marked must not make new build directories look like leftovers. */
     leftovers_remove(workspace);
     leftovers_forget(workspace);
     if (!check_paths(workspace, options->paths, error) ||
-        !(sweep->ledger = ledger_open(workspace->repo->records, error)) ||
-        !(options->test ? take_test(sweep, config, options->test, error)
-                        : take_findings(sweep, config, options, error)))
+        !(sweep->ledger = ledger_open(workspace->repo->records, error)) || !take_changes(sweep, config, options, error))
         return NULL;
     EACH (Change, change, sweep->input->changes)
-        change->rests = options->resting && g_hash_table_contains(options->resting, change->id);
+        change->rests |= options->resting && g_hash_table_contains(options->resting, change->id);
     sweep->executor = executor_new(sweep->input, sweep->probes, workspace, sweep->ledger, sweep->record);
+    sweep->executor->batch->trips = options->trips;
     sweep->executor->budget.seconds = 60 * options->max_minutes;
     return g_steal_pointer(&sweep);
 }
@@ -164,8 +216,9 @@ static gboolean begin(Sweep *sweep, GError **error)
 
     budget_begin(sweep->executor);
     sweep->executor->batch->exports = sweep->exchange.directory != NULL;
-    if (!batch_check(sweep->executor, error) || (sweep->exchange.directory && !sweep->fresh &&
-                                                 !exchange_resume(&sweep->exchange, sweep->executor, &resumed, error)))
+    if (!batch_check(sweep->executor, error) ||
+        (sweep->exchange.directory && !sweep->fresh && !sweep->executor->batch->trips &&
+         !exchange_resume(&sweep->exchange, sweep->executor, &resumed, error)))
         return FALSE;
     if (resumed)
         return TRUE;
@@ -173,7 +226,8 @@ static gboolean begin(Sweep *sweep, GError **error)
     EACH (const Change, change, sweep->input->changes)
         if (sweep->fresh)
             ledger_forget_failures(sweep->ledger, change->id);
-    reuse_foresee(sweep->executor);
+    if (!sweep->input->looks)
+        reuse_foresee(sweep->executor);
     return TRUE;
 }
 
@@ -187,14 +241,51 @@ static gboolean look_back(Executor *executor, GError **error)
     return surveys->len ? execute(executor, surveys, error) : reuse_settle(executor, error);
 }
 
+/* `review` is NULL for a look. */
 static void conclude(Sweep *sweep, const Review *review)
 {
-    g_autoptr(GArray) cleanup = judge_pick(review);
+    g_autoptr(GArray) cleanup = review ? judge_pick(review) : NULL;
 
     budget_end(sweep->executor);
-    sweep->decisions = judge(review);
-    sweep->edits = cleanup->len ? g_ptr_array_ref(sweep->executor->edits) : g_ptr_array_new();
+    sweep->decisions = review ? judge(review) : decisions_new();
+    sweep->edits = cleanup && cleanup->len ? g_ptr_array_ref(sweep->executor->edits) : file_edits_new();
     sweep->degraded = executor_conclude(sweep->executor);
+    if (review)
+        red_tests_add(sweep->input, sweep->record, sweep->seen);
+    else
+        look_read(&sweep->look, sweep->input, sweep->record, sweep->seen);
+    red_tests_place(sweep->seen, sweep->workspace->directories.source);
+}
+
+/* Fails if what has been seen so far makes it senseless to go on. */
+static gboolean can_go_on(Sweep *sweep, const Review *review, GError **error)
+{
+    const Observation *built = sweep->record->built;
+    const char *fatal = review ? review->fatal : built ? built->failure : NULL;
+
+    sweep->unbuilt = fatal != NULL;
+    if (fatal)
+        return fail(error, STATUS_OUTSIDE_FAILED, "%s", fatal);
+    return narrowing_check_guards(sweep->input, sweep->record, error) &&
+           facts_check_tags(sweep->input, sweep->record, error) &&
+           sdk_version_check(sweep->input, sweep->record, error);
+}
+
+static Review *review_of(const Sweep *sweep)
+{
+    return sweep->input->looks ? NULL : review_new(sweep->input, sweep->record);
+}
+
+gboolean sweep_replay(Sweep *sweep, const json_t *snapshot, GError **error)
+{
+    if (!snapshot_restore(snapshot, sweep->executor, error))
+        return FALSE;
+
+    g_autoptr(Review) review = review_of(sweep);
+    if (!can_go_on(sweep, review, error))
+        return FALSE;
+    conclude(sweep, review);
+    return TRUE;
 }
 
 gboolean sweep_run(Sweep *sweep, GError **error)
@@ -213,13 +304,10 @@ gboolean sweep_run(Sweep *sweep, GError **error)
             continue;
         }
 
-        g_autoptr(Review) review = review_new(sweep->input, sweep->record);
-        g_autoptr(GPtrArray) jobs = plan(review);
+        g_autoptr(Review) review = review_of(sweep);
+        g_autoptr(GPtrArray) jobs = review ? plan(review) : look_plan(&sweep->look, sweep->input, sweep->record);
 
-        if (review->fatal)
-            return fail(error, STATUS_OUTSIDE_FAILED, "%s", review->fatal);
-        if (!narrowing_check_guards(sweep->input, sweep->record, error) ||
-            !facts_check_tags(sweep->input, sweep->record, error))
+        if (!can_go_on(sweep, review, error))
             return FALSE;
         if (budget_steer(sweep->executor, jobs) || batch_hold_up(sweep->executor, jobs))
             continue;
@@ -285,6 +373,8 @@ void sweep_free(Sweep *sweep)
     g_clear_pointer(&sweep->input, sweep_input_free);
     g_clear_pointer(&sweep->scan, scan_free);
     g_clear_pointer(&sweep->ledger, ledger_close);
+    g_array_unref(sweep->seen);
+    look_clear(&sweep->look);
     probes_free(sweep->probes);
     record_free(sweep->record);
     g_free(sweep);

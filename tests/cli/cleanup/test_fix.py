@@ -169,7 +169,10 @@ def test_the_demo(tmp_path):
     project.share_objects()
     shown = project.run("sh", ROOT / "fixtures/demo.sh", UNSKIP, project.path)
     assert "total                 8        1        5        1        2        2       19" in shown.stdout
-    assert [shown.stderr.count(f"building {name} ") for name in ("x86", "arm")] == [2, 2]
+    first_sweep = shown.stderr.partition("building x86 as it stands")[0]
+    assert [first_sweep.count(f"building {name} with the cleanup") for name in ("x86", "arm")] == [1, 1]
+    assert "Switch off Pool.Max:" in shown.stdout and "List maxpool:" in shown.stdout
+    assert "Loosen 0.004f in Gemm.Tall" in shown.stdout and "same bytes as before the quarantine" in shown.stdout
     assert "PointwiseNegative: it fails without the workaround on aarch64:" in shown.stdout
     assert dedent("""
         #if defined(__aarch64__)

@@ -16,11 +16,11 @@ def cache(tmp_path_factory):
     return tmp_path_factory.mktemp("oracle")
 
 
-# Both are built with Clang, which is quicker. The build of seed 6 swallows its errors.
+# The build of seed 6 swallows its errors.
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", [2, 6])
-def test_a_sweep_removes_what_is_removable_and_nothing_else(seed, tmp_path, cache):
-    trial = soak.try_seed(seed, SIZE, tmp_path, cache, kind=soak.MAKE)
+@pytest.mark.parametrize("seed, kind", [(2, "cmake-gtest"), (6, soak.MAKE)])
+def test_a_sweep_removes_what_is_removable_and_nothing_else(seed, kind, tmp_path, cache):
+    trial = soak.try_seed(seed, SIZE, tmp_path, cache, kind=kind)
     line, good = soak.summarize([trial])
     assert good, "\n".join([*trial.report(), line])
     assert trial.outcome.removed
@@ -76,6 +76,12 @@ def test_the_planted_failures_fail_as_planted_and_the_check_tells_a_right_quaran
     trial = cycle.try_seed(2, 10, tmp_path, cache, audited=True)
     assert list(trial.report()) == []
     assert len(trial.plan.failures) == 10
+
+
+# Seed 3 is a doctest project for two targets.
+@pytest.mark.slow
+def test_a_quarantine_ends_green_and_is_undone_to_the_byte(tmp_path, cache):
+    assert list(cycle.try_seed(3, 12, tmp_path, cache).report()) == []
 
 
 def test_eight_seeds_plant_each_sort_of_failure_in_under_a_third_of_the_tests():

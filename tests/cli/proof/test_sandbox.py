@@ -29,7 +29,9 @@ def test_tests_have_a_home_of_their_own_and_leave_tracked_files_alone(project):
         TEST(S, DISABLED_Clears) { remove(In("HOME").c_str()); remove(In("XDG_CONFIG_HOME").c_str()); EXPECT_EQ(1, 1); }
         TEST(S, DISABLED_Loads) { EXPECT_TRUE(std::ifstream(testing::TempDir() + "/model").good()); }
         TEST(S, Saves) { EXPECT_TRUE(std::ofstream(testing::TempDir() + "/model").good()); }
-        TEST(S, DISABLED_Touches) { EXPECT_TRUE(std::ofstream(getenv("UNSKIP_SOURCE_DIR") + std::string("/golden.txt")) << 1); }
+        TEST(S, DISABLED_Touches) {
+          EXPECT_TRUE(std::ofstream(getenv("UNSKIP_SOURCE_DIR") + std::string("/golden.txt")) << 1);
+        }
         """.replace("std::ofstream(getenv", "std::ofstream(\n            getenv")
     )
     tmp = project.outside / "tmp"

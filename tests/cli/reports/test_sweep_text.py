@@ -46,7 +46,7 @@ def test_what_no_suite_answers_for_is_one_line(swept):
 
 def test_what_changes_comes_last(swept):
     headings = [line for line in swept.text.splitlines() if line.startswith(("t.cc:", "z/"))]
-    assert "stale: S.DISABLED_Mended" in headings[-1]
+    assert "stale: S.DISABLED_Mended" in headings[-2] and "S.FailsAnyway fails on a" in headings[-1]
 
 
 def test_a_finding_that_only_lacks_a_target_says_what_it_did_here(swept):

@@ -401,6 +401,8 @@ gboolean form_is_skippable(const Finding *finding)
     Source *source = site->source;
     const Test *test = site->test;
 
+    if (finding->noted)
+        return FALSE; /* its note would be left behind */
     if (site->shape == SHAPE_SKIP)
         return !source_has_directive(source, site->extent);
     if ((site->shape != SHAPE_TEST && site->shape != SHAPE_ALIAS) || test->body == NONE || test->suite == NONE)

@@ -39,6 +39,24 @@ static const struct {
     {"defined(__MINGW32__)", "mingw"},
 };
 
+const char *narrowing_condition_for(const GPtrArray *tags, const GPtrArray *other_tags)
+{
+    const gboolean is_windows = strings_contain(tags, "windows") && !strings_contain(tags, "mingw");
+
+    for (gsize i = 0; i < G_N_ELEMENTS(compilers_own); i++) {
+        const char *text = compilers_own[i].text;
+        const gboolean has_twin = i + 1 < G_N_ELEMENTS(compilers_own) && strstr(compilers_own[i + 1].text, "(_M_");
+
+        if (!strings_contain(tags, compilers_own[i].tag) || strings_contain(other_tags, compilers_own[i].tag) ||
+            (has_twin && is_windows) || (strstr(text, "__SANITIZE") && strings_contain(tags, "clang")))
+            continue;
+        return g_str_equal(compilers_own[i].tag, "linux") && strings_contain(other_tags, "android")
+                   ? "defined(__linux__) && !defined(__ANDROID__)"
+                   : text;
+    }
+    return NULL;
+}
+
 /* Where a directive can stand before the finding: outside any call, and so outside any macro's arguments. */
 static guint probed_offset(const Site *site)
 {

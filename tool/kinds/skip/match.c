@@ -87,6 +87,8 @@ gboolean skip_may_match(const Rules *rules, const Rule *rule, const char *text, 
     const Pattern *always = PATTERN("\\G\\w*+\\(\\s*(?:true|1)\\b");
     Match match;
 
+    if (rule->matcher == MATCHER_NOTED_SKIP)
+        return TRUE;
     if (rule->matcher != MATCHER_SKIP)
         return site_names_a_test_macro(rules, text, length);
     if (rule->states_fault)
@@ -281,7 +283,29 @@ static void match_compiled_out(Matching *matching, const Rule *rule, guint offse
     site_add_branch_comments(finding->site);
 }
 
+/* The whole statement is the skip, with any condition in it. No other rule gets a part of it. */
+static void match_noted(Matching *matching, const Rule *rule, guint offset)
+{
+    const Source *source = matching->source;
+    const Range statement = note_skip_at(source, offset);
+    Finding *finding = statement.first == NONE
+                           ? NULL
+                           : site_add(matching, rule, SHAPE_SKIP, token_at(source, statement.first)->span, statement);
+
+    if (!finding)
+        return;
+    finding->name = g_strdup(finding->site->test->key);
+    site_add_comment(finding->site, comment_above(source, finding->site->extent.start, BOND_NEARBY));
+    site_add_comment(finding->site,
+                     comment_above(source, token_at(source, finding->site->test->macro)->span.start, BOND_NEARBY));
+    for (int i = statement.first; i <= statement.last; i++)
+        g_hash_table_add(matching->taken, GUINT_TO_POINTER(token_at(source, i)->span.start));
+}
+
 void skip_match(Matching *matching, const Rule *rule, guint offset)
 {
-    (rule->matcher == MATCHER_SKIP ? match_statement : match_compiled_out)(matching, rule, offset);
+    if (rule->matcher == MATCHER_NOTED_SKIP)
+        match_noted(matching, rule, offset);
+    else
+        (rule->matcher == MATCHER_SKIP ? match_statement : match_compiled_out)(matching, rule, offset);
 }

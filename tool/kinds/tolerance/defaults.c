@@ -82,11 +82,11 @@ static gboolean defines_macro(const Occurrence *mention)
                mention->span.start;
 }
 
-static GArray *visible_mentions(const ChangeBuilder *builder, const char *name)
+static GArray *visible_mentions(Corpus *corpus, const Source *source, const char *name)
 {
-    g_autoptr(GPtrArray) files = corpus_included(corpus_file(builder->corpus, builder->site->source->path));
+    g_autoptr(GPtrArray) files = corpus_included(corpus_file(corpus, source->path));
 
-    return corpus_occurrences(builder->corpus, files, name);
+    return corpus_occurrences(corpus, files, name);
 }
 
 /* The parameter at a position in the brackets at `open`, if it has a default. */
@@ -100,10 +100,10 @@ static Parameter parameter_at(Source *source, int function, int open, guint posi
                           : (Parameter){source, function, type_of(source, parameter), {equals + 1, parameter.last}};
 }
 
-static Parameter search_parameter(const ChangeBuilder *builder, const Occurrence *call, guint position)
+static Parameter search_parameter(Corpus *corpus, const Occurrence *call, guint position)
 {
     g_autofree char *name = token_text(call->source, call->token);
-    g_autoptr(GArray) mentions = visible_mentions(builder, name);
+    g_autoptr(GArray) mentions = visible_mentions(corpus, call->source, name);
     g_autoptr(GArray) declarations = scopes_declarations(mentions);
     const gboolean of_object = token_in(call->source, call->token - 1, ". ->");
     const char *signature = NULL;
@@ -145,26 +145,54 @@ static const char *lookup_of(const Source *source, int callee)
     return interned("%s %s %s %s", scopes_path(source, callee), macro, suite, written);
 }
 
+/* The declaration of a name that is called, if it stands in a function; else NONE. */
+static int local_declaration(Source *source, int callee)
+{
+    const int declaration =
+        token_in(source, callee - 1, ":: . -> template") ? NONE : syntax_declaration(source, callee);
+
+    return syntax_function(source, declaration) == NONE ? NONE : declaration;
+}
+
+static Parameter parameter_of_call(Corpus *corpus, Source *source, int callee, guint position)
+{
+    const int local = local_declaration(source, callee);
+
+    if (local == NONE)
+        return search_parameter(corpus, &(Occurrence){source, token_at(source, callee)->span, callee, NONE}, position);
+    return lambda_parameters(source, local) == NONE
+               ? (Parameter){0}
+               : parameter_at(source, local, lambda_parameters(source, local), position);
+}
+
+DefaultArgument tolerance_default_argument(Corpus *corpus, Source *source, int callee, guint position)
+{
+    const Parameter found = parameter_of_call(corpus, source, callee, position);
+
+    if (!found.source)
+        return (DefaultArgument){0};
+
+    g_autofree char *type = tokens_text(found.source, found.type.first, found.type.last);
+    g_autofree char *value = tokens_text(found.source, found.value.first, found.value.last);
+    return (DefaultArgument){intern(type), intern(value)};
+}
+
 /* The parameter that an argument is given to, if it could be left out; else NULL. */
 static const Parameter *parameter_of(const ChangeBuilder *builder, Source *source, Range argument)
 {
     const int callee = source == builder->site->source ? tolerance_last_argument_of(source, argument) : NONE;
-    const int declaration =
-        callee == NONE || token_in(source, callee - 1, ":: . -> template") ? NONE : syntax_declaration(source, callee);
-    const gboolean is_local = syntax_function(source, declaration) != NONE;
 
-    if (callee == NONE || (is_local && lambda_parameters(source, declaration) == NONE))
+    if (callee == NONE)
         return NULL;
 
     g_autoptr(GArray) arguments = syntax_arguments(source, token_at(source, argument.first)->parent);
+    const int local = local_declaration(source, callee);
     const guint position = arguments->len - 1;
     const char *key = interned("parameter %s %u %s", source->path, position,
-                               is_local ? interned("%d", declaration) : lookup_of(source, callee));
+                               local == NONE ? lookup_of(source, callee) : interned("%d", local));
+
     if (!g_hash_table_contains(builder->memo, key)) {
-        const Parameter found =
-            is_local ? parameter_at(source, declaration, lambda_parameters(source, declaration), position)
-                     : search_parameter(builder, &(Occurrence){source, token_at(source, callee)->span, callee, NONE},
-                                        position);
+        const Parameter found = parameter_of_call(builder->corpus, source, callee, position);
 
         g_hash_table_insert(builder->memo, (gpointer)key, g_memdup2(&found, sizeof found));
     }
@@ -256,7 +284,7 @@ static gboolean names_a_type(const ChangeBuilder *builder)
         pattern_find(builder->finding->rule->name, constructor, strlen(constructor), 0, &match)) {
         g_autofree char *name =
             g_strndup(constructor + match.groups[0].start, match.groups[0].end - match.groups[0].start);
-        g_autoptr(GArray) mentions = visible_mentions(builder, name);
+        g_autoptr(GArray) mentions = visible_mentions(builder->corpus, site->source, name);
         gboolean is_type = TRUE;
 
         EACH_IN (const Occurrence, mention, mentions)

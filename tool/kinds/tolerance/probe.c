@@ -201,7 +201,8 @@ void tolerance_places(const ChangeBuilder *builder)
 
     change->method.integer = site->integer;
     change->method.floor = floor_of(builder->finding);
-    find_values_to_return_to(builder->finding, change);
+    if (!builder->finding->raised_from)
+        find_values_to_return_to(builder->finding, change);
     change->method.in_assertion = stands_in_assertion(builder, site->source, site->anchor);
     condition_probes_add_statements(builder);
     add_file_tests(builder);
@@ -220,7 +221,10 @@ void tolerance_places(const ChangeBuilder *builder)
     }
     add_reads(builder, reads);
     check_clocks(builder);
-    tolerance_find_defaults(builder, reads);
+    if (builder->finding->raised_from)
+        tolerance_find_return(builder);
+    else
+        tolerance_find_defaults(builder, reads);
 }
 
 /* Whether every read of the variable gets this value: it is given once, or given last and under no condition. */

@@ -193,6 +193,10 @@ gboolean tolerance_rewrite(Rewrite *rewrite, SiteEdit *edit)
 
     if (edit->action == ACTION_TIGHTEN)
         return tighten(rewrite, edit);
+    if (tolerance_written_out(finding).first != NONE && !source_has_directive(rewrite->source, site->extent)) {
+        rewrite_replace(rewrite, tolerance_written_out(finding), "");
+        return TRUE;
+    }
     if (!finding->rule->default_value)
         return rewrite_refuse(edit, "its default is unknown, so it can only be tightened: give =VALUE");
     if (finding->number < rule_default(finding->rule))

@@ -23,3 +23,16 @@ const char *tolerance_number_type(const Finding *finding);
 
 /* Fills in what a removal would fall back to. `reads` are the Occurrences that read its variable. */
 void tolerance_find_defaults(const ChangeBuilder *builder, const GArray *reads);
+
+/* A parameter's type and default as they are written, interned. Both are NULL unless the call can mean one function
+ * only, and that has a default at this position, from 0. */
+typedef struct {
+    const char *type, *value;
+} DefaultArgument;
+
+DefaultArgument tolerance_default_argument(Corpus *corpus, Source *source, int callee, guint position);
+
+/* add.c. What a tolerance under a note goes back to, in place of tolerance_find_defaults. */
+void tolerance_find_return(const ChangeBuilder *builder);
+/* The arguments that were written out to reach it, with the comma before them; `first` is NONE if they are gone. */
+Range tolerance_written_out(const Finding *finding);

@@ -25,7 +25,7 @@ gboolean plan_change_covers(const Cell *cell, const Change *change)
     const Method *method = &change->method;
     const Ladder ladder = ladder_for_need(method);
 
-    if (!change->finding || method_loosens(method))
+    if (!change->finding)
         return FALSE;
     if (change_has_value(change))
         return ladder_rung_over(ladder, method->number) - ladder_rung_under(ladder, method->floor) <= MOST_RUNGS;

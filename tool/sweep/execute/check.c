@@ -51,7 +51,8 @@ Observation *check_run(Executor *executor, Job *job, GError **error)
     if (job->cleaned && !build_again(executor, error))
         return NULL;
     diagnose("running %s of %s %s", check->title, check->name,
-             !job->members->len ? "on the unchanged commit"
+             executor->input->looks ? "as well"
+             : !job->members->len   ? "on the unchanged commit"
              : job->isolates ? interned("with %u change%s of the cleanup", job->members->len, plural(job->members->len))
                              : "with the cleanup");
     executor_clear_leftovers(executor);

@@ -14,6 +14,9 @@ typedef struct FileEdit {
     const struct FileEdit *follows; /* the edit whose renames are all that it has, or NULL */
 } FileEdit;
 
+/* An array that owns them. */
+GPtrArray *file_edits_new(void);
+
 /* What tells a cell's runs from those of other sweeps. */
 typedef struct {
     const char *setup; /* the tree, the cell's settings and its SDK */

@@ -30,7 +30,7 @@ typedef struct {
 
 static const char *phase_of(const Job *job)
 {
-    if (job->purpose == PURPOSE_CONTROL)
+    if (job->purpose == PURPOSE_CONTROL || (job->purpose == PURPOSE_ALONE && job->whole))
         return "running the code as it stands";
     if (job->purpose == PURPOSE_TOGETHER)
         return job->cleaned ? "confirming the cleanup" : "running the whole program without the workarounds";

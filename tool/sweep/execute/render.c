@@ -15,6 +15,11 @@ static void file_edit_free(gpointer data)
     g_free(edit);
 }
 
+GPtrArray *file_edits_new(void)
+{
+    return g_ptr_array_new_with_free_func(file_edit_free);
+}
+
 /* That of its findings, or else the bytes that the commit has. */
 static Source *source_of(const Executor *executor, const char *path, const GPtrArray *findings)
 {
@@ -42,6 +47,7 @@ static void render_file(const Executor *executor, const GPtrArray *changes, GHas
     g_autoptr(GPtrArray) findings = g_ptr_array_new();
     g_autoptr(GPtrArray) site_edits = site_edits_new();
     g_autoptr(GPtrArray) ids = g_ptr_array_new();
+    gboolean all_noted = TRUE;
 
     EACH (const Change, change, changes) {
         if (change->finding)
@@ -49,6 +55,7 @@ static void render_file(const Executor *executor, const GPtrArray *changes, GHas
         if (g_hash_table_contains(members, change->id)) {
             add_site_edit(site_edits, change, g_hash_table_lookup(members, change->id));
             interned_append(ids, change->id);
+            all_noted &= change->finding && change->finding->noted;
         }
     }
     if (!site_edits->len)
@@ -58,7 +65,8 @@ static void render_file(const Executor *executor, const GPtrArray *changes, GHas
     g_autoptr(GBytes) cleaned = cleanup_apply(executor->input->config->rules, source, findings, site_edits);
     FileEdit *edit = g_new0(FileEdit, 1);
     *edit = (FileEdit){path, g_bytes_ref(source->bytes),
-                       formatter_apply(executor->workspace->directories.source, path, source->bytes, cleaned),
+                       (all_noted ? formatter_apply_if_kept : formatter_apply)(executor->workspace->directories.source,
+                                                                               path, source->bytes, cleaned),
                        g_ptr_array_new(), NULL};
     EACH (const SiteEdit, made, site_edits) {
         if (made->refusal)
@@ -109,7 +117,7 @@ static void render_renames(Executor *executor, const FileEdit *origin, const GAr
 
 GPtrArray *render_cleanup(Executor *executor, const GArray *members, Observation *observation)
 {
-    GPtrArray *edits = g_ptr_array_new_with_free_func(file_edit_free);
+    GPtrArray *edits = file_edits_new();
     g_autoptr(GPtrArray) paths = g_ptr_array_new();
     g_autoptr(GHashTable) by_file = lists_new();
     g_autoptr(GPtrArray) renames = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);

@@ -61,7 +61,7 @@ static void add_first_looks(const Review *review, GPtrArray *jobs)
             const CellRecord *record = state->record;
             const gboolean lacks_run = scope_lacks_whole_run(assessment, state);
 
-            const gboolean lacks_selection = record->surveyed && scope_lacks_selection(assessment, state);
+            const gboolean lacks_selection = record->surveyed && selection_is_lacking(assessment, state);
 
             if (!record->failure && (!record->surveyed || lacks_run || lacks_selection) &&
                 g_hash_table_add(asked, (gpointer)state->cell))

@@ -1,18 +1,8 @@
 #include "tool/sweep/proof/annotation.h"
 
 #include "tool/comments/comments.h"
+#include "tool/sweep/proof/sdk_version.h"
 #include <string.h>
-
-static char *version_of(const SweepInput *input, const char *sdk)
-{
-    const Pattern *bare = PATTERN("(?<version>\\d+(?:\\.\\d+)+)");
-    char *version = wording_version(input->config->rules, sdk);
-    Match match;
-
-    if (version)
-        return version;
-    return pattern_find(bare, sdk, strlen(sdk), 0, &match) ? match_text(&match, "version") : g_strdup(input->pinned);
-}
 
 /* What `identify` printed, if that is the version of something other than an SDK, such as "libfoo 1.2". */
 static char *other_product(const Config *config, const char *identity)
@@ -44,16 +34,16 @@ static const char *failing_place(const Config *config, const Evidence *evidence,
 Member annotation_of(const SweepInput *input, const Assessment *assessment)
 {
     Member member = {.change = assessment->change->id, .action = ACTION_ANNOTATE};
-    g_autofree char *newest = NULL;
+    const char *newest = NULL;
 
     EACH_IN (const TargetState, state, assessment->states) {
-        g_autofree char *version = version_of(input, state->evidence.sdk ? state->evidence.sdk : "");
+        const char *own = sdk_version_in(input->config->rules, state->evidence.sdk);
+        const char *version = own ? own : input->pinned;
         const gboolean newer = version && (!newest || version_compare(version, newest) > 0);
 
         if (state->evidence.result != RESULT_FAILED || (member.text && !newer))
             continue;
-        g_free(newest);
-        newest = g_steal_pointer(&version);
+        newest = version;
         member.text = failing_place(input->config, &state->evidence, newest);
         member.detail = state->evidence.detail;
     }

@@ -46,9 +46,9 @@ gboolean coverage_is_on(const Assessment *assessment, const TargetState *state, 
 gboolean scope_lacks_whole_run(const Assessment *assessment, const TargetState *state);
 
 /* Likewise, to list what its own filter takes. That matters where a program is started in several ways. */
-gboolean scope_lacks_selection(const Assessment *assessment, const TargetState *state);
+gboolean selection_is_lacking(const Assessment *assessment, const TargetState *state);
 /* Whether only other ways of starting the state's program would run this test. */
-gboolean scope_leaves_to_others(const Assessment *assessment, const TargetState *state, const char *test);
+gboolean selection_leaves_to_others(const Assessment *assessment, const TargetState *state, const char *test);
 Aim switch_aim(const Change *change);
 
 /* Why passes with these labels checked nothing, or NULL. Helpers are asked about only with `with_helpers`. */

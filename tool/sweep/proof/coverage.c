@@ -69,7 +69,11 @@ gboolean coverage_is_on(const Assessment *assessment, const TargetState *state, 
     const Rules *rules = assessment->input->config->rules;
     g_autoptr(GPtrArray) tags = tags_of(rules, state);
 
-    return has_tags(rules, tags, platform) || skips_on(state->cell->target, platform);
+    const Finding *finding = assessment->change->finding;
+
+    /* A note names targets. */
+    return (finding && finding->noted && g_str_equal(state->cell->target->name, platform)) ||
+           has_tags(rules, tags, platform) || skips_on(state->cell->target, platform);
 }
 
 /* With `in_force`, only a target on which the change is in force will do. */

@@ -69,14 +69,9 @@ const char *ladder_setting(const Method *method, double value)
     return ladder_text(ladder_for_need(method), value);
 }
 
-double ladder_top(const Method *method)
-{
-    return MAX(method->number, method->ceiling);
-}
-
 double ladder_huge(const Method *method)
 {
-    return MAX(ladder_top(method), 1) * 1e6;
+    return MAX(method->number, 1) * 1e6;
 }
 
 double ladder_with_margin(Ladder ladder, double need, double margin)
@@ -96,10 +91,8 @@ double ladder_to_write(const Method *method, double margin, double need, gboolea
                              ? ladder_with_margin(ladder_for_need(method), MAX(need, method->floor), margin)
                              : ceil(need / unit - LADDER_SLACK) * unit;
 
-    if (method_loosens(method))
-        return measured && need <= method->ceiling * (1 + LADDER_SLACK) ? MIN(value, method->ceiling) : NAN;
     EACH (const char, earlier, method->returns_to)
         if (need <= literal_value(earlier) * (1 + LADDER_SLACK))
             return literal_value(earlier);
-    return value <= method->number * WORTH_TIGHTENING * (1 + 1e-9) ? value : NAN;
+    return !method->only_returns && value <= method->number * WORTH_TIGHTENING * (1 + 1e-9) ? value : NAN;
 }

@@ -35,8 +35,6 @@ const char *ladder_text(Ladder ladder, double value);
 /* The same on the method's own ladder, so that planner, plan and results agree on it. */
 const char *ladder_setting(const Method *method, double value);
 
-/* The loosest value that the search may end at, and one that fails only in a negated check. */
-double ladder_top(const Method *method);
 double ladder_huge(const Method *method);
 
 /* A need with its margin, rounded as it is written. */

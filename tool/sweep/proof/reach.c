@@ -54,7 +54,7 @@ static void look_at(Assessment *assessment, TargetState *state, const char *test
     const char *disabled = disabled_instance(state, test);
 
     if (lists &&
-        (!g_hash_table_contains(state->record->instances, test) || scope_leaves_to_others(assessment, state, test)))
+        (!g_hash_table_contains(state->record->instances, test) || selection_leaves_to_others(assessment, state, test)))
         return;
     sighting->listed |= lists || !result || result->outcome != OUTCOME_ABSENT;
     if (disabled)
@@ -108,8 +108,7 @@ static void take_hitters(Assessment *assessment, TargetState *state)
             if (!g_hash_table_add(seen, (gpointer)hitter->name))
                 continue;
             interned_append(state->tests, hitter->name);
-            /* A tolerance is loosened because its tests fail. */
-            if (change_has_value(change) && (!method_loosens(&change->method) || hitter->outcome != OUTCOME_FAILED))
+            if (change_has_value(change))
                 doubt_result(assessment, state, control_of(state, hitter->name));
         }
     }

@@ -32,40 +32,6 @@ static GPtrArray *names_of(const Change *change, const TargetState *state)
     return names;
 }
 
-static gboolean shares_program(const TargetState *state, const TargetState *other)
-{
-    return other != state && other->cell->target == state->cell->target &&
-           g_str_equal(*other->cell->suite->command, *state->cell->suite->command);
-}
-
-gboolean scope_lacks_selection(const Assessment *assessment, const TargetState *state)
-{
-    const Cell *cell = state->cell;
-    gboolean is_shared = FALSE;
-
-    if (state->record->selection || !hw_suite_lists(cell->suite) || hw_target_is_batch(cell->target) ||
-        !hw_suite_filter(cell->suite, cell->target))
-        return FALSE;
-    EACH_IN (const TargetState, other, assessment->states)
-        is_shared |= shares_program(state, other);
-    return is_shared;
-}
-
-static gboolean selects(const TargetState *state, const char *name)
-{
-    return !state->record->selection || g_hash_table_contains(state->record->selected, name);
-}
-
-gboolean scope_leaves_to_others(const Assessment *assessment, const TargetState *state, const char *test)
-{
-    const char *name = name_renamed(test, assessment->change->method.renames);
-
-    EACH_IN (const TargetState, other, assessment->states)
-        if (!selects(state, name) && shares_program(state, other) && selects(other, name))
-            return TRUE;
-    return FALSE;
-}
-
 static void choose_named(Assessment *assessment, TargetState *state)
 {
     const Change *change = assessment->change;
@@ -80,7 +46,7 @@ static void choose_named(Assessment *assessment, TargetState *state)
         is_enabled |= change->tests.declared->len && g_hash_table_contains(state->record->instances, enabled);
         if (lists && !g_hash_table_contains(state->record->instances, name))
             continue;
-        if (scope_leaves_to_others(assessment, state, name)) {
+        if (selection_leaves_to_others(assessment, state, name)) {
             is_others = TRUE;
             continue;
         }
@@ -268,7 +234,7 @@ static void open_states(Assessment *assessment)
 {
     EACH_IN (TargetState, state, assessment->states) {
         state->open = !state->record->failure;
-        if (state->open && (!state->record->surveyed || scope_lacks_selection(assessment, state))) {
+        if (state->open && (!state->record->surveyed || selection_is_lacking(assessment, state))) {
             assessment->waits = TRUE;
             state->open = FALSE;
         }

@@ -1,6 +1,5 @@
 /* Tolerances. The lowest value is tried first: the project's default, a bound's earlier value, or else the floor. Then
- * at most eight steps on a ladder find what each target needs, and the value that would be written is repeated. One
- * with a ceiling is searched upwards in the same way, from its present value.
+ * at most eight steps on a ladder find what each target needs, and the value that would be written is repeated.
  *
  * Every step follows from the bounds so far, so the search keeps no state of its own. */
 #include "hw/batch.h"
@@ -56,7 +55,7 @@ static double default_on(const Change *change, const TargetState *state, Fallbac
     const double omitted = defaults->helper_must_agree ? written : helper;
     const double value = fallback == FALLBACK_WRITTEN ? written : agrees ? omitted : NAN;
 
-    return value <= change->method.number * (1 + LADDER_SLACK) && !method_loosens(&change->method) ? value : NAN;
+    return value <= change->method.number * (1 + LADDER_SLACK) ? value : NAN;
 }
 
 /* FALLBACK_GUESSED if no way of removing it is safe on every target. */
@@ -77,16 +76,13 @@ static Fallback choose_fallback(const Assessment *assessment)
 /* Whether the lowest value is one that the project has chosen, as the floor is not. */
 static gboolean has_base(const Assessment *assessment)
 {
-    return assessment->fallback != FALLBACK_GUESSED ||
-           (assessment->change->method.returns_to->len && !method_loosens(&assessment->change->method));
+    return assessment->fallback != FALLBACK_GUESSED || assessment->change->method.returns_to->len;
 }
 
 static double lowest_on(const Assessment *assessment, const TargetState *state)
 {
     const Change *change = assessment->change;
 
-    if (method_loosens(&change->method))
-        return change->method.number;
     if (assessment->fallback != FALLBACK_GUESSED)
         return default_on(change, state, assessment->fallback);
     return change->method.returns_to->len ? literal_value(change->method.returns_to->pdata[0]) : change->method.floor;
@@ -98,12 +94,12 @@ static void read_bounds(Assessment *assessment, Bounds *bounds)
     TargetState *state = bounds->state;
 
     bounds->fails = -1;
-    bounds->holds = method_loosens(&change->method) ? INFINITY : change->method.number;
+    bounds->holds = change->method.number;
     EACH (const Attempt, attempt, lists_get(state->record->attempts, change->id)) {
         const double value = attempt->purpose == PURPOSE_TRIAL ? g_ascii_strtod(attempt->value, NULL) : NAN;
         const Summary summary = summarise(attempt, state->tests);
 
-        if (!(value >= 0 && value <= ladder_top(&change->method) * (1 + LADDER_SLACK)) || !state->open)
+        if (!(value >= 0 && value <= change->method.number * (1 + LADDER_SLACK)) || !state->open)
             continue;
         if (summary.sum == SUM_PASSED) {
             bounds->holds = MIN(bounds->holds, value);
@@ -160,7 +156,7 @@ static void step_over_default(Assessment *assessment, const Bounds *bounds)
     const Method *method = &assessment->change->method;
     const Ladder ladder = ladder_for_need(method);
     const double start = MAX(bounds->lowest, method->floor);
-    const int all = ladder_rung_over(ladder, ladder_top(method)) - ladder_rung_under(ladder, start);
+    const int all = ladder_rung_over(ladder, method->number) - ladder_rung_under(ladder, start);
     const int low = ladder_rung_under(ladder, MAX(bounds->fails, start));
     const int left = ladder_rung_over(ladder, bounds->holds) - low;
     const int wanted = (int)ceil(pow(MAX(all, 2), 1.0 / STEPS));
@@ -188,10 +184,7 @@ static void search_on(Assessment *assessment, const Bounds *bounds)
     if (first.sum == SUM_FAILED) {
         call_needed_on(assessment, state);
         take_evidence(state, first);
-        if (isinf(bounds->holds))
-            try_once(assessment, state, AIM_VALUE, assessment->change->method.ceiling, 1);
-        else
-            step_over_default(assessment, bounds);
+        step_over_default(assessment, bounds);
     } else if (!has_base(assessment)) {
         try_once(assessment, state, AIM_VALUE, bounds->lowest, 0);
     } else if (first.tally->passes < assessment->input->config->repeats) {
@@ -226,12 +219,7 @@ static void call_needed(Assessment *assessment, const GArray *all, double need)
     }
 
     g_autofree char *targets = strings_join(worst, ", ");
-    if (method_loosens(&assessment->change->method))
-        doubt(assessment, (Claim){OBLIGATION_SAME_EDIT, STATE_OPEN,
-                                  any_failed ? interned("on %s, it fails even at %.3g", targets, method->ceiling)
-                                             : "its tests pass with it as it stands",
-                                  "look for another cause of the failure"});
-    else if (any_failed)
+    if (any_failed)
         assessment->needed = interned("it needs %.3g of its %s on %s", need, method->value, targets);
     else
         doubt(assessment, (Claim){OBLIGATION_SAME_EDIT, STATE_OPEN,
@@ -298,7 +286,7 @@ static void choose_value(Assessment *assessment, const GArray *all)
                                                   : change->method.number;
 
         bounds->state->value = value_to_prove(assessment, bounds->state, final);
-        bounds->state->evidence.need = isinf(bounds->holds) ? NAN : bounds->holds;
+        bounds->state->evidence.need = bounds->holds;
         bounds->state->evidence.need_measured = bounds->fails >= 0 || bounds->holds == 0;
         bounds->state->evidence.headroom = final > 0 ? MAX(0, 1 - bounds->holds / final) : 0;
     }
@@ -325,7 +313,7 @@ static gboolean fails_at_some_value(const Change *change, const TargetState *sta
         const Tally *tally = attempt_tally(attempt, test);
 
         if (attempt->purpose == PURPOSE_TRIAL && tally->failures &&
-            g_ascii_strtod(attempt->value, NULL) < ladder_top(&change->method) &&
+            g_ascii_strtod(attempt->value, NULL) < change->method.number &&
             (!tally->died || change->method.in_assertion))
             return TRUE;
     }
