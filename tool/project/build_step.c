@@ -71,6 +71,15 @@ const char *build_log_first_complaint(const char *log)
     return intern(shown);
 }
 
+const char *build_log_missing_header(const char *log)
+{
+    g_autofree char *plain = hw_without_colours(log);
+    g_autofree char *header = pattern_capture(
+        PATTERN("(?m)^\\S.*: fatal error: (?|(\\S+): No such file or directory|'(\\S+)' file not found)"), plain);
+
+    return intern(header);
+}
+
 /* A compiler also shows lines of the source, where such words stand in quotes. */
 gboolean build_log_blames_machine(const char *log)
 {
@@ -145,6 +154,11 @@ gboolean workspace_run(Workspace *workspace, const BuildStep *step, GError **err
         return TRUE;
 
     g_autofree char *end = workspace_log_end(workspace, step->build);
-    return fail(error, STATUS_OUTSIDE_FAILED, "%s%sthe build %s failed with status %d:\n%s",
-                step->doing ? step->doing : "", step->doing ? " " : "", step->build->name, status, end);
+    const char *header = step->doing ? NULL : build_log_missing_header(workspace->log->str);
+    return fail(
+        error, STATUS_OUTSIDE_FAILED, "%s%sthe build %s failed with status %d:\n%s%s", step->doing ? step->doing : "",
+        step->doing ? " " : "", step->build->name, status, end,
+        header ? interned("\n  help: install what has %s; if it is installed, name its directory in CPLUS_INCLUDE_PATH",
+                          header)
+               : "");
 }

@@ -1,7 +1,7 @@
 """Plain ways to start a test program, and to get its sources."""
 import pytest
 from proofs import outcomes
-from systems import check_fetched_patch, cmake, save, source
+from systems import PREAMBLE, TWINS, VERDICTS, check_fetched_patch, cmake, save, source
 
 
 def test_a_patch_that_fetchcontent_applies(project):
@@ -66,3 +66,13 @@ def test_what_ended_a_process_is_told(project):
     assert "2001" in findings["S.Throws"]["reason"] and "signal 6" in findings["S.Throws"]["reason"]
     assert "the timeout of 3 s" in findings["S.Hangs"]["reason"]
     assert "--timeout: expected seconds above 0" in project.unskip("verify", "--timeout=-1", status=2).stderr
+
+
+def test_a_missing_header_is_shown_after_one_build_with_advice_that_works(project):
+    cmake(project, "program(unit t.cc)")
+    project.write("t.cc", "#include <sdk.h>\n" + PREAMBLE + TWINS)
+    project.write(project.outside / "include/sdk.h", "")
+    save(project)
+    message = project.unskip("verify", status=3).stderr
+    assert message.count("building host") == 1 and "install what has sdk.h" in message
+    assert project.verdicts("verify", env={"CPLUS_INCLUDE_PATH": str(project.outside / "include")}) == VERDICTS

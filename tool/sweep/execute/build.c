@@ -69,9 +69,21 @@ static gboolean is_error_elsewhere(const char *log, GHashTable *overlay, const O
            !strstr(log, "/probes-");
 }
 
+/* Probes include nothing but their own header. Code that a change brings in may include anything. */
+static gboolean lacks_header(const Executor *executor, const char *log, const Job *job)
+{
+    const char *header = job->cleaned ? NULL : build_log_missing_header(log);
+
+    EACH (const Change, change, executor->input->changes)
+        if (change_is_tried(change) &&
+            (change->method.brought_in || (change->finding && change->finding->rule->matcher == MATCHER_COMPILED_OUT)))
+            return FALSE;
+    return header && !strstr(header, "probes-");
+}
+
 /* Tells whether the build worked. */
-static gboolean read_log(const GString *log, const char *failure, GHashTable *overlay, const GPtrArray *edits,
-                         Observation *observation)
+static gboolean read_log(const Executor *executor, const GString *log, const char *failure, GHashTable *overlay,
+                         const GPtrArray *edits, Observation *observation)
 {
     g_autofree char *text = hw_without_colours(log->str);
 
@@ -79,7 +91,8 @@ static gboolean read_log(const GString *log, const char *failure, GHashTable *ov
     /* A build may swallow its error. */
     if (!failure && !observation->remarks->len)
         return TRUE;
-    observation->abrupt = build_log_blames_machine(text) || is_error_elsewhere(text, overlay, observation);
+    observation->abrupt = build_log_blames_machine(text) || is_error_elsewhere(text, overlay, observation) ||
+                          lacks_header(executor, text, observation->job);
     observation->ending = observation->ending ? observation->ending : build_log_first_complaint(text);
     observation->failure = failure ? intern(failure) : observation->ending;
     return FALSE;
@@ -106,7 +119,8 @@ static gboolean run_builds(const Executor *executor, GHashTable *overlay, const 
             if (failure)
                 diagnose("warning: the build %s failed: %s", build->name,
                          build_log_first_complaint(workspace->log->str));
-        } else if (!read_log(workspace->log, failure ? failure->message : NULL, overlay, edits, observation)) {
+        } else if (!read_log(executor, workspace->log, failure ? failure->message : NULL, overlay, edits,
+                             observation)) {
             break;
         }
     }
@@ -137,7 +151,7 @@ Observation *build_reported(Executor *executor, Job *job, const GString *log, co
     Observation *observation = observation_new(job);
 
     observation->stamp = executor->stamp;
-    read_log(log, failure, overlay, edits, observation);
+    read_log(executor, log, failure, overlay, edits, observation);
     return observation;
 }
 
