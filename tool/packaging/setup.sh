@@ -2,9 +2,12 @@
 # Installs, on Debian or Ubuntu, whatever is missing to build unskip, run the demo and pass `make test`.
 # With arguments, it installs those packages instead.
 set -eu
+# The demo runs on x86-64 and on Arm, whichever of them this machine is.
+cross='g++-aarch64-linux-gnu'
+[ "$(uname -m)" = x86_64 ] || cross='g++-x86-64-linux-gnu'
 [ $# -gt 0 ] || set -- build-essential pkg-config git libclang-dev libglib2.0-dev libpcre2-dev libgit2-dev \
     libyaml-dev libjansson-dev libsqlite3-dev libcurl4-openssl-dev clang-format \
-    g++-aarch64-linux-gnu qemu-user googletest libgtest-dev libgmock-dev clang git-lfs openssh-client busybox mksh toybox \
+    "$cross" qemu-user googletest libgtest-dev libgmock-dev clang git-lfs openssh-client busybox mksh toybox \
     cmake ninja-build meson ccache catch2 doctest-dev libboost-test-dev patch \
     python3-pytest python3-pytest-xdist python3-yaml
 

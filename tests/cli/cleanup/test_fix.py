@@ -163,6 +163,15 @@ def test_commits_signed_by_a_key_that_an_agent_holds(project):
     assert "BEGIN SSH SIGNATURE" in project.git("cat-file", "commit", "unskip/cleanup")
 
 
+def test_on_an_arm_machine_the_demo_emulates_x86(tmp_path):
+    project = Project(tmp_path / "demo", git=False)
+    project.program("uname", "#!/bin/sh\necho aarch64\n")
+    planner = project.program("planner", f"#!/bin/sh\n{UNSKIP} verify --plan && exit 9\n")
+    plan = project.run("sh", ROOT / "fixtures/demo.sh", planner, project.path, status=9).stdout
+    assert '"$UNSKIP_BUILD_DIR" CXX=x86_64-linux-gnu-g++\n' in plan and plan.count("CXX=") == 2
+    assert "wrapper: [qemu-x86_64]\n    identify: 'qemu-x86_64 " in project.read(".unskip.yaml")
+
+
 @pytest.mark.slow
 def test_the_demo(tmp_path):
     project = Project(tmp_path / "demo", git=False)
