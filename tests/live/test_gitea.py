@@ -1,6 +1,5 @@
 import itertools
 import json
-import re
 import shutil
 import urllib.error
 import urllib.request
@@ -8,7 +7,8 @@ import urllib.request
 import pytest
 from bot_checks import PIN, Bot, BotChecks
 from cloud import Cloud
-from project import ROOT, UNSKIP, wait_for
+from manual import follow
+from project import ROOT, wait_for
 
 NUMBERS = itertools.count()
 
@@ -153,15 +153,11 @@ def test_the_fixture_gets_one_pull_request(project, forge):
 
 
 def test_the_tutorial_as_it_is_written(project, forge):
-    project.program("unskip", f'#!/bin/sh\nexec "{UNSKIP}" "$@"\n')
-    env = {"REMOTE": forge.push_url, "FORGE": "gitea", "UNSKIP_TOKEN": forge.token}
-    stats = project.outside / "stats"
-    for kind, block in re.findall(r"```(sh|text)\n(.*?)```", (ROOT / "tool/docs/tutorial.md").read_text(), re.S):
+    def merge_before_the_pull(block):
         if block.startswith("git pull"):
             forge.merge(1)
-        if kind == "sh":
-            shown = project.run("sh", "-ec", block, env=env, cwd=stats if stats.exists() else ROOT).stdout
-        else:
-            assert [line for line in block.splitlines() if line not in shown] == [], shown
+
+    env = {"REMOTE": forge.push_url, "FORGE": "gitea", "UNSKIP_TOKEN": forge.token}
+    stats = follow(project, "tutorial.md", env, merge_before_the_pull)
     assert [pull["state"] for pull in forge.pulls()] == ["closed"]
     assert (stats / "stats_test.cc").read_text().count("DISABLED_") == 2
