@@ -87,7 +87,7 @@ install: all
 	install -D -m 644 $(BUILD)/unskip.man "$(TARGET)/$(word 2,$(INSTALLED))"
 	install -D -m 644 $(BUILD)/unskip.bash "$(TARGET)/$(word 3,$(INSTALLED))"
 	install -D -m 644 $(BUILD)/unskip.zsh "$(TARGET)/$(word 4,$(INSTALLED))"
-	install -D -m 644 -t "$(TARGET)/share/doc/unskip" tool/docs/*.md
+	install -D -m 644 -t "$(TARGET)/share/doc/unskip" tool/docs/*.md tool/docs/*.png
 	install -D -m 644 -t "$(TARGET)/share/doc/unskip/examples" tool/docs/examples/*
 
 uninstall:

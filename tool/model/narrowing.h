@@ -1,5 +1,5 @@
 /* Narrowing as plain data: the ways in which a workaround could be limited to some targets, and the one that is chosen.
- * All texts are interned. tool/docs/narrowing.md says what users see of it. */
+ * All texts are interned. tool/docs/boards.md says what users see of it. */
 #pragma once
 #include "tool/model/job.h"
 

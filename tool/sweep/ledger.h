@@ -1,4 +1,4 @@
-/* The ledger: every observation and verdict, in SQLite under the git directory. tool/docs/ledger.md gives the format.
+/* The ledger: every observation and verdict, in SQLite under the git directory. tool/docs/formats.md has its tables.
  */
 #pragma once
 #include "hw/hw.h"
