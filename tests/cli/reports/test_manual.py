@@ -35,7 +35,8 @@ def test_links_lead_somewhere():
 def test_pages_that_the_code_names_exist():
     sources = [path for folder in ("tool", "hw", "tests") for path in (ROOT / folder).rglob("*")
                if path.suffix in (".c", ".h", ".py")]
-    named = {name for path in sources for name in re.findall(r"tool/docs/([\w-]+\.md)", path.read_text(errors="replace"))}
+    text = "".join(path.read_text(errors="replace") for path in sources)
+    named = set(re.findall(r"tool/docs/([\w-]+\.md)", text))
     assert named and named <= {page.name for page in PAGES}
 
 
