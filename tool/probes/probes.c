@@ -384,6 +384,21 @@ static void gather(const GPtrArray *probes, GHashTable *seen, GHashTable *by_sou
             lists_add(by_source, probe->source, probe);
 }
 
+void probes_keep_to_changes(Probes *probes)
+{
+    g_autoptr(GHashTable) sources = g_hash_table_new(NULL, NULL);
+    g_autoptr(GList) owners = g_hash_table_get_keys(probes->by_owner);
+    GPtrArray *of_tree = g_hash_table_lookup(probes->by_owner, NULL);
+
+    for (const GList *owner = owners; owner; owner = owner->next)
+        EACH (const Probe, probe, lists_get(probes->by_owner, owner->data))
+            if (owner->data)
+                g_hash_table_add(sources, probe->source);
+    for (guint i = of_tree ? of_tree->len : 0; i-- > 0;)
+        if (!g_hash_table_contains(sources, ((const Probe *)of_tree->pdata[i])->source))
+            g_ptr_array_remove_index(of_tree, i);
+}
+
 void probes_render(const Probes *probes, const GPtrArray *changes, const GPtrArray *plain, const char *stamp,
                    GHashTable *overlay)
 {

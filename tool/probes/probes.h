@@ -60,6 +60,10 @@ void probe_condition(Probe *probe, guint offset, const char *label, const char *
 /* Adds the lines that the change's probes stand on to its `lines`. */
 void probes_add_lines(const Probes *probes, Change *change);
 
+/* Drops the tree's probes in the files where no change has one, so that a build need not compile those again. Their
+ * assertions then go uncounted. */
+void probes_keep_to_changes(Probes *probes);
+
 /* Adds path -> GBytes for each file that the tree's or the changes' probes edit. Files in `overlay`, and
  * the interned paths in `plain`, are left as they are. */
 void probes_render(const Probes *probes, const GPtrArray *changes, const GPtrArray *plain, const char *stamp,

@@ -90,10 +90,12 @@ static const char *hold_all_but(const Config *config, const Workspace *workspace
     return holds_pinned(config, workspace->repo, &workspace->commit);
 }
 
-/* What is measured on these targets holds for them, whatever others there may be. */
-static void ask_for_no_other_target(const SweepInput *input)
+/* What is measured on these targets holds for them, whatever others there may be. And a failure at some value shows
+ * that the tolerance is compared with, so no other file needs probes. */
+static void ask_for_needs_only(const Sweep *sweep)
 {
-    EACH (const Change, change, input->changes) {
+    probes_keep_to_changes(sweep->probes);
+    EACH (const Change, change, sweep->input->changes) {
         g_array_set_size(change->scope.places, 0);
         g_array_set_size(change->tests.users, 0);
     }
@@ -129,7 +131,7 @@ static gboolean take_findings(Sweep *sweep, Config *config, const SweepOptions *
                  sweep->input, sweep->probes, error))
         return FALSE;
     if (options->measures)
-        ask_for_no_other_target(sweep->input);
+        ask_for_needs_only(sweep);
     return TRUE;
 }
 
