@@ -394,9 +394,14 @@ void probes_keep_to_changes(Probes *probes)
         EACH (const Probe, probe, lists_get(probes->by_owner, owner->data))
             if (owner->data)
                 g_hash_table_add(sources, probe->source);
-    for (guint i = of_tree ? of_tree->len : 0; i-- > 0;)
-        if (!g_hash_table_contains(sources, ((const Probe *)of_tree->pdata[i])->source))
+    for (guint i = of_tree ? of_tree->len : 0; i-- > 0;) {
+        const Probe *probe = of_tree->pdata[i];
+        /* Such a framework names the running test only through what stands around its header. */
+        const gboolean is_needed = probe->counted_by && probe->counted_by->before_header;
+
+        if (!is_needed && !g_hash_table_contains(sources, probe->source))
             g_ptr_array_remove_index(of_tree, i);
+    }
 }
 
 void probes_render(const Probes *probes, const GPtrArray *changes, const GPtrArray *plain, const char *stamp,

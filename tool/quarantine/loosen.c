@@ -83,7 +83,7 @@ void loosen_prepare(const Triage *triage, Failure *failure)
 
     EACH_IN (const Leeway, leeway, leeways) {
         const double ceiling = ceiling_of(triage->config, leeway);
-        const Raise raise = {*leeway, literal_of(leeway, ceiling), NAN};
+        const Raise raise = {*leeway, literal_of(leeway, ceiling), NAN, NULL};
         const Addition addition = addition_of(file->source, &raise, (Note){.failure = ""});
         g_autoptr(GArray) only = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(Addition)), &addition, 1);
         const gboolean is_taken =
@@ -157,6 +157,10 @@ static void read_needs(const Sweep *sweep, GHashTable *raises)
     EACH (const Decision, decision, sweep->decisions) {
         Raise *raise = g_hash_table_lookup(raises, decision->finding->id);
 
+        /* A test that fails at the ceiling has given its answer. */
+        if (raise && decision->verdict == VERDICT_UNPROVEN &&
+            decision->reason != decision->proof[OBLIGATION_CONTROL].reason)
+            raise->doubt = decision->reason;
         EACH_IN (const Evidence, evidence, decision->evidence)
             if (raise && decision->verdict == VERDICT_NEEDED &&
                 evidence->need > literal_value(raise->leeway.value) * (1 + SLACK))
@@ -169,6 +173,7 @@ static void keep_what_helps(const Config *config, Failure *failure)
     for (guint i = failure->raises->len; i-- > 0;) {
         Raise *raise = &g_array_index(failure->raises, Raise, i);
 
+        failure->unmeasured = raise->doubt ? raise->doubt : failure->unmeasured;
         if (isnan(raise->need))
             g_array_remove_index(failure->raises, i);
         else

@@ -128,6 +128,8 @@ static Decision *decision_for(const Triage *triage, const Failure *failure, cons
     if (finding->raised_from && decision->evidence->len)
         decision->reason =
             interned("%s, and needs %.3g", decision->reason, g_array_index(decision->evidence, Evidence, 0).need);
+    if (failure->unmeasured && !finding->raised_from)
+        strings_add(decision->notes, interned("a looser tolerance could not be tried: %s", failure->unmeasured));
     if (!failure->is_exact)
         strings_add(decision->notes, "its removal will leave the same code, but not the very same bytes");
     return decision;

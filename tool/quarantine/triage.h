@@ -15,7 +15,8 @@ typedef enum {
 typedef struct {
     Leeway leeway;
     const char *to;
-    double need; /* NAN until it is measured */
+    double need;       /* NAN until it is measured */
+    const char *doubt; /* why it could not be, or NULL */
 } Raise;
 
 /* One declared test, or one model, that fails somewhere. */
@@ -27,6 +28,7 @@ typedef struct {
     GArray *seen;           /* SeenTest: each instance on each target, the passing ones too */
     Remedy remedy;
     GArray *raises;          /* Raise, for REMEDY_LOOSEN */
+    const char *unmeasured;  /* why it is unknown whether those would do, or NULL */
     gboolean since;          /* it passes on the release before */
     gboolean is_exact;       /* removing its workaround gives back the first bytes */
     const char *disabled_by; /* the id of a finding that has to go before its test runs, or NULL */
