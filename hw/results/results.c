@@ -32,7 +32,7 @@ static Content content_of(const char *name, const char *text)
 
     if (pattern_in(PATTERN("(?s)\\A" PROLOGUE "\\z"), text))
         return CONTENT_NOTHING;
-    if (pattern_in(PATTERN("(?s)\\A" PROLOGUE "<testsuites tests=\"\\d+\" name=\"AllTests\">"), xml) ||
+    if (pattern_in(PATTERN("(?s)\\A" PROLOGUE "<testsuites tests=\"\\d+\" name=\"AllTests\">(?!.*<failure)"), xml) ||
         pattern_in(PATTERN("\\A\\s*{\\s*\"tests\": *\\d+,\\s*\"name\": *\"AllTests\",\\s*\"testsuites\""), text))
         return CONTENT_LISTING;
     if (pattern_in(PATTERN("(?s)\\A" PROLOGUE "<testsuites?(?:[\\s/>]|\\z)"), xml))

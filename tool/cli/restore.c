@@ -52,7 +52,8 @@ static gboolean commit(const Cli *cli, const Destination *place, GError **error)
     if (!commit_files(cli->repo, &new, restoration->files, message, &options, error) ||
         !branch_move(cli->repo, branch, &old, &new, error))
         return FALSE;
-    cli_say(cli, "Restored %s in %s, on the branch %s. %s %s", name, restoration->path, branch,
+    cli_say(cli, "%s %s in %s, on the branch %s. %s %s", restoration->lifts ? "Lifted the quarantine of" : "Restored",
+            name, restoration->path, branch,
             place->remote ? interned("Send it with: git push %s", place->remote) : "Take it with: git merge", branch);
     return TRUE;
 }

@@ -118,13 +118,18 @@ static gboolean is_verb(const Rules *rules, const char *word)
            rules_say(rules, WORDS_FAILURE, word);
 }
 
-/* Whether the packs know the word as something other than a place. */
-static gboolean is_ordinary(const Rules *rules, const char *word)
+static gboolean is_condition(const Rules *rules, const char *word)
 {
     EACH (const Platform, condition, rules->conditions)
         if (pattern_in(condition->pattern, word))
             return TRUE;
-    return rules_say(rules, WORDS_STOP, word) || rules_say(rules, WORDS_FILLER, word) ||
+    return FALSE;
+}
+
+/* Whether the packs know the word as something other than a place. */
+static gboolean is_ordinary(const Rules *rules, const char *word)
+{
+    return is_condition(rules, word) || rules_say(rules, WORDS_STOP, word) || rules_say(rules, WORDS_FILLER, word) ||
            rules_say(rules, WORDS_INPUT, word) || rules_say(rules, WORDS_PLACE_NOUN, word) ||
            is_sdk_name(rules, word) || is_verb(rules, word);
 }
@@ -232,7 +237,8 @@ static guint read_word(const Clause *clause, Span span, Reach reach, const char 
          pattern_in(PATTERN("^(?:(?:device|board|phone|CPU)s?|hardware|silicon)$"), word) &&
          !rules_say(rules, WORDS_INPUT, next)))
         return add_place(clause, span, FALSE);
-    if (looks_like_a_name(clause, span, word, next, pointed) && !is_ordinary(rules, word))
+    /* In "a German locale", the name only says which. */
+    if (looks_like_a_name(clause, span, word, next, pointed) && !is_ordinary(rules, word) && !is_condition(rules, next))
         return add_place(clause, (Span){span.start, end_of_name(clause, span.end, taken)}, TRUE);
     return span.end;
 }

@@ -86,13 +86,24 @@ static GPtrArray *local_targets(const Config *config, const Build *build)
     return targets;
 }
 
+/* `unskip init` writes down the build that would be found, and that chooses nothing. */
+static gboolean is_left_open(const Config *config, const Build *build)
+{
+    guint builds = 0;
+
+    EACH (const Build, other, config->builds)
+        builds += other->role == BUILD_FOR_TARGETS;
+    return build->is_found || (builds == 1 && !*build->options && !build->preset);
+}
+
 static void add_checks_of(const Workspace *workspace, Config *config, const Build *build)
 {
     const Project *project = build->check ? NULL : project_find(workspace, build->name);
     g_autoptr(GPtrArray) targets = local_targets(config, build);
     g_autoptr(GArray) presets = g_array_new(FALSE, FALSE, sizeof(TestPreset));
 
-    if (project && targets->len && project->system->add_test_presets && (project->preset || build->is_found))
+    if (project && targets->len && project->system->add_test_presets &&
+        (project->preset || is_left_open(config, build)))
         project->system->add_test_presets(project, presets);
     /* A `check` may reach the devices by itself. */
     if (build->check && !targets->len)
@@ -105,7 +116,7 @@ static void add_checks_of(const Workspace *workspace, Config *config, const Buil
         else if (project)
             add_own_presets(project, target, name, presets);
     }
-    if (!project || !targets->len || !build->is_found || build->release)
+    if (!project || !targets->len || !is_left_open(config, build) || build->release)
         return;
     if (!project->preset)
         add_other_presets(project, targets->pdata[0], presets);

@@ -1,6 +1,6 @@
 /* Chooses the ways in which a project's own tests have to pass on a cleanup: the configuration's ProjectChecks.
  *
- * Each build has its `check`, or on this machine its system's test command. If no configuration file names the builds,
+ * Each build has its `check`, or on this machine its system's test command. If the configuration chooses no build,
  * the project's other test presets and the other side of NDEBUG follow. Nothing is configured for those here. */
 #pragma once
 #include "tool/project/workspace.h"

@@ -166,7 +166,7 @@ def test_both_sides_of_ndebug_and_a_sanitizer(project):
         TEST(S, DISABLED_Mended) { EXPECT_EQ(Read(false), 0); }
         """,
     )
-    save(project)
+    save(project, "builds: [{name: host, system: cmake}]")  # as `unskip init` writes it
     found = project.findings("fix")
     assert outcomes(found) == {"S.CountsOnAssert": "green failed", "S.Freed": "needed", "S.Mended": "stale"}
     assert "ctest of host+ndebug" in named(found, "S.CountsOnAssert")["reason"]
