@@ -90,7 +90,7 @@ WORDINGS = [
     ("Overflows without optimisation", ["unoptimised"], "Overflows without padding"),
     ("Collides with another test when ctest runs them in parallel.", ["parallel"], "Wrong for parallel lines."),
     ("Fails in some time zones", ["timezone"], "Fails at times"),
-    ("Fails in a German locale", ["locale"], "Fails in a local build"),
+    ("Fails in a German locale", ["locale"], "Fails with a local copy"),
     ("Fails with a decimal comma", ["locale"], "Fails with a local variable"),
     ("Fails when run as root", ["root"], "Fails for the root directory"),
     ("Fails when not run as root", ["non-root"], "Fails, with no root cause known"),
