@@ -187,7 +187,7 @@ static gboolean run(Cli *cli, GError **error)
     if (cli->tests && *cli->arguments)
         return fail(error, STATUS_BAD_INPUT, "--test: give either a test or the ids of workarounds");
     if (cli->tests && (!**cli->tests || cli->tests[1]))
-        return fail(error, STATUS_BAD_INPUT, "--test: expected one name, such as Gemm.Bias");
+        return fail(error, STATUS_BAD_INPUT, "--test: expected a name such as Gemm.Bias, and only one");
     if (cli->format->write != report_text && cli->format->write != report_json)
         return fail(error, STATUS_BAD_INPUT, "--format: bisect writes text or json");
 

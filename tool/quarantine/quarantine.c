@@ -147,6 +147,17 @@ static gboolean try_release_before(const QuarantineOrder *order, Triage *triage,
     return TRUE;
 }
 
+/* A pass on the release before shows that the test has what it needs here. */
+static void leave_those_without_files(const QuarantineOrder *order, Triage *triage)
+{
+    EACH (Failure, failure, triage->failures)
+        if (failure->remedy != REMEDY_NONE && !failure->since && !is_named(order, failure) &&
+            set_up_may_lack_a_file(failure))
+            triage_give_up(triage, failure,
+                           "it seems to lack a file, which may be so only in unskip's own build directory",
+                           interned("check its suite's `workdir` and `data`, or give --test '%s'", failure->name));
+}
+
 /* No tolerance keeps a test from crashing, and one run at each value says nothing of a test that comes and goes. */
 static void prepare_loosening(const Triage *triage)
 {
@@ -186,6 +197,7 @@ Quarantine *quarantine_by_running(const QuarantineOrder *order, Stages *stages, 
     triage_take_targets(triage, stages->config);
     if (!admit_all(order, triage, seen, error) || !try_release_before(order, triage, stages, error))
         return NULL;
+    leave_those_without_files(order, triage);
     prepare_loosening(triage);
 
     GArray *files =

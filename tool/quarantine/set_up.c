@@ -86,3 +86,12 @@ gboolean set_up_check(const GArray *seen, guint declared, char *const *named, GE
     }
     return TRUE;
 }
+
+gboolean set_up_may_lack_a_file(const Failure *failure)
+{
+    const Pattern *of_file = PATTERN("(?i)no such file|permission denied|read-only file system|(?<![\\w.])\\.\\./\\w|"
+                                     "\\b(?:open|load|read|find)\\w* (?:\\S+ ){0,3}(?:file|directory)\\b|"
+                                     "\\b(?:file|directory) (?:\\S+ )?(?:not found|does not exist)");
+
+    return pattern_in(of_file, failure_first(failure)->detail);
+}

@@ -73,6 +73,9 @@ const SeenTest *failure_first(const Failure *failure);
  * results that may name only those that fail, and the tests in `named` do not count. */
 gboolean set_up_check(const GArray *seen, guint declared, char *const *named, GError **error);
 
+/* Whether its message speaks of a file that cannot be had. That may be so only where unskip builds and runs it. */
+gboolean set_up_may_lack_a_file(const Failure *failure);
+
 /* conditions.c: how source code tells the failing targets from the passing ones. Both are empty if it cannot. */
 typedef struct {
     const char *condition; /* for an #if */

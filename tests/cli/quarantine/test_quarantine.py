@@ -194,6 +194,15 @@ def test_it_refuses_when_most_tests_of_a_backend_fail(project):
     assert not project.git("branch", "--list", BRANCH)
 
 
+def test_a_failure_for_want_of_a_file_is_taken_for_the_set_ups(project):
+    project.models("old", mended=["a", "b", "c"])
+    project.mend("reads", script="echo 'cannot open file ../data/x.bin'; exit 1")
+    project.reconfigure(suites=[{**project.config["suites"][0], "cases": ["a", "b", "c", "reads", "wrong"]}])
+    report = quarantine(project, status=1)
+    assert changes(report) == ["List wrong"] and "lack a file" in report["failing"][0]["reason"]
+    assert changes(quarantine(project, "--test", "reads")) == ["List reads", "List wrong"]
+
+
 def test_a_model_is_listed_and_unlisted(project):
     project.models("old", mended=["fine", "good", "sound"])
     project.reconfigure(suites=[{**project.config["suites"][0], "cases": ["old", "new", "fine", "good", "sound"]}])
