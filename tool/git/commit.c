@@ -216,7 +216,10 @@ gboolean commit_is_current(const Repo *repo, const git_oid *old, const git_oid *
     return old_tree && new_tree && git_oid_equal(git_tree_id(old_tree), git_tree_id(new_tree));
 }
 
-/* libgit2's own walk fails in a shallow clone; this one just ends where the history does. */
+#define PARENT_LINE "\nparent "
+
+/* libgit2's own walk fails in a shallow clone; this one just ends where the history does. It takes the parents from the
+ * header, since libgit2 1.7 and later hide those of a shallow clone's last commit even after the clone is deepened. */
 gboolean commit_walk(const Repo *repo, const git_oid *tip, CommitVisitor visit, gpointer data)
 {
     g_autoptr(GArray) queue = g_array_new(FALSE, FALSE, sizeof(git_oid));
@@ -231,8 +234,12 @@ gboolean commit_walk(const Repo *repo, const git_oid *tip, CommitVisitor visit, 
             continue;
         if (visit(commit, data))
             return TRUE;
-        for (unsigned n = 0; n < git_commit_parentcount(commit); n++)
-            g_array_append_vals(queue, git_commit_parent_id(commit, n), 1);
+        for (const char *at = git_commit_raw_header(commit); (at = strstr(at, PARENT_LINE)); at++) {
+            git_oid parent;
+
+            if (git_oid_fromstrn(&parent, at + strlen(PARENT_LINE), GIT_OID_HEXSZ) == 0)
+                g_array_append_val(queue, parent);
+        }
     }
     return FALSE;
 }
