@@ -64,6 +64,28 @@ static void unhide_choice(GPtrArray *words)
     g_ptr_array_add(words, pattern_replace(PATTERN("(\\A|(?<!\\\\),) *(?=[~,]|\\z)"), plain, "${1}\"*\""));
 }
 
+/* A comma parts the alternatives of the suite's choice, and each has to leave the tests out. An alternative goes on
+ * over several words, while a name without quotes takes in the rest of its word. */
+static void leave_out(const GPtrArray *tests, GPtrArray *words)
+{
+    g_autofree char *without = spec_of(tests, "~", "");
+
+    for (guint i = words->len; i-- > 1;) {
+        char *word = words->pdata[i];
+
+        if (role_of(word, i > 1 ? words->pdata[i - 1] : "") != HW_WORD_CHOOSES)
+            continue;
+        for (gsize at = strlen(word); at-- > 1;) {
+            if (word[at] == ',' && word[at - 1] != '\\') {
+                g_ptr_array_insert(words, (int)i + 1, g_strdup(word + at));
+                g_ptr_array_insert(words, (int)i + 1, g_strdup(without));
+                word[at] = '\0';
+            }
+        }
+    }
+    hw_add_words(words, without, NULL);
+}
+
 static void add_arguments(const HwJob *job, G_GNUC_UNUSED const char *report, GPtrArray *words)
 {
     const gboolean chooses = hw_stream_take_over(job, role_of, words);
@@ -87,7 +109,7 @@ static void add_arguments(const HwJob *job, G_GNUC_UNUSED const char *report, GP
     /* In version 2, any choice brings the hidden tests in. */
     if (!chooses)
         hw_add_words(words, "~[.]", NULL);
-    g_ptr_array_add(words, spec_of(job->tests, "~", ""));
+    leave_out(job->tests, words);
 }
 
 /* Version 2 prints `name<tab>@file:line`, or `file(line)`, and exits with their number. */
@@ -152,7 +174,7 @@ static void read_line(HwStream *stream, const char *line)
     } else if (g_str_has_prefix(line, "<Skip")) {
         hw_stream_conclude(stream, HW_SKIPPED, "it was skipped");
     } else if (*line) {
-        g_autofree char *detail = hw_xml_detail(stream->job, line);
+        g_autofree char *detail = hw_xml_detail(stream->job, stream->heartbeat, line);
 
         if (g_str_has_prefix(line, FATAL_LINE))
             hw_stream_die(stream, detail);

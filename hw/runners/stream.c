@@ -87,6 +87,8 @@ void hw_stream_read(HwJob *job, const char *heartbeat, void (*read_line)(HwStrea
     guint begun = 0;
 
     for (char **line = lines; *line; line++) {
+        if (g_str_has_prefix(*line, heartbeat))
+            stream.heartbeat = *line;
         if (g_str_has_prefix(*line, HW_SANITIZER_MARK))
             read_sanitizer_report(&stream, *line + strlen(HW_SANITIZER_MARK));
         else if (!job->ended_in)

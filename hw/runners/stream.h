@@ -8,10 +8,11 @@
 typedef struct {
     HwJob *job;
     gboolean in_test;
-    const char *name;  /* of the running test's result; NULL if the job did not ask for it */
-    gboolean finished; /* the runner has seen the end of the report */
-    GString *path;     /* for the runner's own use */
-    GPtrArray *needed; /* the tests and suites that the framework runs for the sake of the chosen ones */
+    const char *name;      /* of the running test's result; NULL if the job did not ask for it */
+    const char *heartbeat; /* the line with which the running test began */
+    gboolean finished;     /* the runner has seen the end of the report */
+    GString *path;         /* for the runner's own use */
+    GPtrArray *needed;     /* the tests and suites that the framework runs for the sake of the chosen ones */
 } HwStream;
 
 /* A test begins at each line with `heartbeat`. */

@@ -84,9 +84,10 @@ const char *hw_xml_value(const HwXml *element, const char *name)
     return value ? value : "";
 }
 
-char *hw_xml_detail(const HwJob *job, const char *line)
+char *hw_xml_detail(const HwJob *job, const char *after, const char *line)
 {
-    const char *start = strstr(job->output, line);
+    const char *test = strstr(job->output, after ? after : "");
+    const char *start = test ? strstr(test, line) : NULL;
     g_auto(HwXml) element = hw_xml_read(start ? start : "");
     g_autofree char *words = pattern_replace(PATTERN("\\s+"), g_strstrip(element.text->str), " ");
 

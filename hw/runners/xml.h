@@ -20,5 +20,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(HwXml, hw_xml_clear)
 /* One of its `values`, or "". */
 const char *hw_xml_value(const HwXml *element, const char *name);
 
-/* The text inside the element that a kept line opens, on one line, if the output still has it; else "failed". */
-char *hw_xml_detail(const HwJob *job, const char *line);
+/* The text inside the element that a kept line opens, on one line, if the output still has it; else "failed". The line
+ * is looked for behind the line `after`, which may be NULL. */
+char *hw_xml_detail(const HwJob *job, const char *after, const char *line);

@@ -85,6 +85,41 @@ static void test_a_warning_a_skip_and_a_crash(void)
     g_assert_cmpstr(job->ended_in, ==, "dies");
 }
 
+static void test_each_failure_has_its_own_words(void)
+{
+    const char *report = "<TestCase name=\"a\">\n<Failure line=\"3\">\nfirst\n</Failure>\n<OverallResult "
+                         "success=\"false\"/>\n</TestCase>\n"
+                         "<TestCase name=\"b\">\n<Failure line=\"3\">\nsecond\n</Failure>\n<OverallResult "
+                         "success=\"false\"/>\n</TestCase>\n";
+    g_autoptr(HwJob) job = read_output(&catch2, HW_JOB_WHOLE, report, report);
+
+    assert_result(job, "a", HW_FAILED, "first");
+    assert_result(job, "b", HW_FAILED, "second");
+}
+
+/* `expected` is the command with which a suite that has the argument `own` runs all but the test `x`. */
+static void assert_leaves_out(const HwRunner *runner, const char *own, const char *expected)
+{
+    g_autoptr(GPtrArray) tests = strings_new();
+    g_autoptr(GPtrArray) words = strings_new();
+
+    hw_add_words(tests, "x", NULL);
+    hw_add_words(words, "unit", own, NULL);
+    runner->add_arguments(&(HwJob){.kind = HW_JOB_WHOLE, .tests = tests}, NULL, words);
+    g_ptr_array_add(words, NULL);
+
+    g_autofree char *command = g_strjoinv(" ", (char **)words->pdata);
+    g_assert_cmpstr(command, ==, expected);
+}
+
+static void test_a_test_is_left_out_of_a_choice(void)
+{
+    assert_leaves_out(hw_runner(&catch2), "[a],b\\,c", "unit [a] ~\"x\" ,b\\,c --reporter xml --durations yes ~\"x\"");
+    assert_leaves_out(hw_runner(&doctest), "-tce=slow*",
+                      "unit --dt-reporters=xml --dt-no-skipped-summary --dt-duration --dt-case-sensitive "
+                      "--dt-test-case-exclude=slow*,x");
+}
+
 static void test_a_listing(void)
 {
     const char *list = "starting <up>\n<MatchingTests>\n"
@@ -103,6 +138,8 @@ int main(int argc, char **argv)
     g_test_add_func("/xml/among-other-text", test_a_report_among_other_text);
     g_test_add_func("/xml/without-its-middle", test_a_report_without_its_middle);
     g_test_add_func("/xml/warning-skip-crash", test_a_warning_a_skip_and_a_crash);
+    g_test_add_func("/xml/own-words", test_each_failure_has_its_own_words);
+    g_test_add_func("/xml/left-out", test_a_test_is_left_out_of_a_choice);
     g_test_add_func("/xml/listing", test_a_listing);
     return g_test_run();
 }
