@@ -87,18 +87,3 @@ char *hw_log_failure(const char *log)
         line = pattern_capture(patterns[i], log);
     return line;
 }
-
-const char *hw_reported_test_among(const HwReportedCase *reported, const GPtrArray *tests)
-{
-    const gboolean has_sections = reported->format == HW_FORMAT_CATCH2 || reported->format == HW_FORMAT_DOCTEST;
-    const char *name = has_sections ? reported->instance : reported->test;
-    const char *longest = NULL;
-
-    EACH (const char, test, tests) {
-        const char *rest = g_str_has_prefix(name, test) ? name + strlen(test) : NULL;
-
-        if (rest && (!*rest || (has_sections && *rest == '/')) && (!longest || strlen(test) > strlen(longest)))
-            longest = test;
-    }
-    return longest;
-}

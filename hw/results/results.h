@@ -40,7 +40,3 @@ GPtrArray *hw_results_read(const char *path, GError **error);
 
 /* The same for the bytes of a file of that name. */
 GPtrArray *hw_results_parse(const char *name, GBytes *bytes, GError **error);
-
-/* Which of a program's `tests` the case belongs to, or NULL. Catch2 and doctest put a `/` before each section, which a
- * test's name may hold too. So their `test` is a guess that ends at the first, and this is exact. */
-const char *hw_reported_test_among(const HwReportedCase *reported, const GPtrArray *tests);

@@ -293,19 +293,6 @@ static void test_deep_nesting(void)
     assert_error(cases, error, "over 256 elements are open at once");
 }
 
-static void test_sections_and_slashes(void)
-{
-    static const char text[] = "<testsuite hostname='tbd'><testcase name='reads a/b/c'/></testsuite>";
-    g_autoptr(GPtrArray) cases = parse(text, strlen(text), NULL);
-    g_autoptr(GPtrArray) tests = strings_new();
-
-    strings_add(tests, "reads");
-    g_assert_null(hw_reported_test_among(cases->pdata[0], tests));
-    strings_add(tests, "reads a/b");
-    strings_add(tests, "reads a");
-    g_assert_cmpstr(hw_reported_test_among(cases->pdata[0], tests), ==, "reads a/b");
-}
-
 static char *scratch;
 
 static const char *path_of(const char *name)
@@ -368,7 +355,7 @@ int main(int argc, char **argv)
     g_test_add_func("/results/encodings", test_encodings);
     g_test_add_func("/results/no-cut-passes-for-whole", test_no_cut_passes_for_whole);
     g_test_add_func("/results/deep-nesting", test_deep_nesting);
-    g_test_add_func("/results/sections-and-slashes", test_sections_and_slashes);
+
     g_test_add_func("/results/directory", test_directory);
     return g_test_run();
 }

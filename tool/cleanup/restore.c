@@ -214,6 +214,10 @@ static gboolean lift(const Config *config, const Repo *repo, const git_oid *tip,
     g_ptr_array_add(only, (gpointer)finding);
 
     g_autoptr(GBytes) undone = additions_undo(config->rules, scan->findings, only);
+    if (!undone || g_bytes_equal(undone, current))
+        return fail(error, STATUS_BAD_INPUT,
+                    "%s: the workaround that commit %.10s added has been changed since; take it out by hand",
+                    restoration->path, git_oid_tostr_s(&restoration->removal));
     restoration->name = kind_enabled_name(finding);
     restoration->files = new_files_new();
     g_array_append_vals(

@@ -133,7 +133,7 @@ GHashTable *sweeping_declined(const Cli *cli, GHashTable *holds, const git_oid *
     return declined;
 }
 
-static GHashTable *declined_as_known(const Cli *cli, const git_oid *commit, GError **error)
+GHashTable *sweeping_declined_as_known(const Cli *cli, const git_oid *commit, GError **error)
 {
     g_autoptr(GHashTable) holds = holds_known(cli->config, cli->repo, commit);
     g_autoptr(Scan) scan = NULL;
@@ -176,7 +176,7 @@ Sweep *sweeping_run(Cli *cli, Workspace *workspace, const GPtrArray *paths, GHas
         return NULL;
 
     g_autoptr(GHashTable) held =
-        declined ? g_hash_table_ref(declined) : declined_as_known(cli, &workspace->commit, error);
+        declined ? g_hash_table_ref(declined) : sweeping_declined_as_known(cli, &workspace->commit, error);
     if (!held)
         return NULL;
     cli->exchange.beginning.holds = digest_of_keys(held);

@@ -21,6 +21,9 @@ gboolean sweeping_print_diff(const Cli *cli, Report report, const char *remark, 
 /* Maps the ids of the commit's findings that `holds` hold to the reasons. Sets `*scan`, unless there is no hold. */
 GHashTable *sweeping_declined(const Cli *cli, GHashTable *holds, const git_oid *commit, Scan **scan, GError **error);
 
+/* The same, by the holds that are known without the forge. */
+GHashTable *sweeping_declined_as_known(const Cli *cli, const git_oid *commit, GError **error);
+
 /* Sweeps the workspace's commit and records the verdicts. Sets the exit status if a target failed. With a NULL
  * `declined`, the holds are those that are known without the forge. */
 Sweep *sweeping_run(Cli *cli, Workspace *workspace, const GPtrArray *paths, GHashTable *declined, gboolean confirm,

@@ -9,7 +9,10 @@ static gboolean print_plan(const Cli *cli, Workspace *workspace, const GPtrArray
     if (cli->format->write != report_text)
         return fail(error, STATUS_BAD_INPUT, "--format: --plan writes text only");
 
-    g_autoptr(Sweep) sweep = sweep_new(cli->config, workspace, &(SweepOptions){.paths = paths}, error);
+    g_autoptr(GHashTable) declined = sweeping_declined_as_known(cli, &workspace->commit, error);
+    g_autoptr(Sweep) sweep =
+        declined ? sweep_new(cli->config, workspace, &(SweepOptions){.paths = paths, .declined = declined}, error)
+                 : NULL;
     if (!sweep)
         return FALSE;
 

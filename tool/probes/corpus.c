@@ -56,10 +56,8 @@ static const char *base_name(const char *path)
     return intern(strrchr(path, '/') ? strrchr(path, '/') + 1 : path);
 }
 
-void corpus_add(Corpus *corpus, const char *path, const char *text, gsize length)
+static void add_file(Corpus *corpus, const char *path, const char *text, gsize length)
 {
-    if (length > LIMIT_SOURCE_BYTES || frameworks_own(path, text, length))
-        return;
 
     CorpusFile *file = g_new0(CorpusFile, 1);
     *file = (CorpusFile){.path = intern(path),
@@ -74,6 +72,12 @@ void corpus_add(Corpus *corpus, const char *path, const char *text, gsize length
     lists_add(corpus->by_base_name, base_name(path), file);
 }
 
+void corpus_add(Corpus *corpus, const char *path, const char *text, gsize length)
+{
+    if (length <= LIMIT_SOURCE_BYTES && !frameworks_own(path, text, length))
+        add_file(corpus, path, text, length);
+}
+
 CorpusFile *corpus_file(const Corpus *corpus, const char *path)
 {
     return g_hash_table_lookup(corpus->by_path, path);
@@ -82,7 +86,7 @@ CorpusFile *corpus_file(const Corpus *corpus, const char *path)
 void corpus_adopt(Corpus *corpus, Source *source, const Framework *framework)
 {
     if (!corpus_file(corpus, source->path))
-        corpus_add(corpus, source->path, "", 0);
+        add_file(corpus, source->path, "", 0);
 
     CorpusFile *file = corpus_file(corpus, source->path);
     if (!file->source) {

@@ -155,6 +155,13 @@ static gboolean weigh_checks(Triage *triage, Stages *stages, Claim *green, GErro
     return TRUE;
 }
 
+static gboolean is_sound(const Sweep *draft, GError **error)
+{
+    const char *trouble = look_trouble(&draft->look, draft->input, draft->record);
+
+    return !trouble || fail(error, STATUS_CHECK_FAILED, "with the workarounds, %s, so they are not committed", trouble);
+}
+
 static GArray *models_of(const Triage *triage)
 {
     GArray *models = seen_tests_new();
@@ -181,7 +188,9 @@ GArray *confirm_remedies(Triage *triage, Stages *stages, GArray *before, Claim *
         diagnose("confirming the workarounds");
         if (stages_run(stages, &draft, USUAL_RELEASE, (SweepOptions){.paths = triage->paths, .look = &order}, &fault)) {
             if (!revise(triage, before, stages->sweep->seen))
-                return weigh_checks(triage, stages, green, error) ? g_steal_pointer(&files) : NULL;
+                return is_sound(stages->sweep, error) && weigh_checks(triage, stages, green, error)
+                           ? g_steal_pointer(&files)
+                           : NULL;
         } else if (!stages->unbuilt || !revise_for_errors(triage, fault->message)) {
             if (fault)
                 g_propagate_prefixed_error(error, g_steal_pointer(&fault), "%s",

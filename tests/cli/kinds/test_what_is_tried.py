@@ -99,7 +99,8 @@ def test_sections_and_included_tests(project):
     edits = {'"all assert" * doctest::skip()': '"all assert"', " * doctest::may_fail()": ""}
     main = "#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN\n#include <doctest/doctest.h>\n"
     findings = check_sweep(project, DOCTEST, expected, edits, main=main)
-    assert next(finding for finding in findings if finding["name"] == "forgiven")["evidence"][0]["runs"] >= 150
+    forgiven = next(finding for finding in findings if finding["name"] == "forgiven")
+    assert forgiven["evidence"][0]["runs"] >= project.config["policy"]["flaky_repeats"]
 
 
 BOOST = """

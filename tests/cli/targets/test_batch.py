@@ -136,7 +136,7 @@ def test_a_job_that_is_cut_off_keeps_what_it_finished(project, cloud):
     project.mend(*"abd", script=f'echo "$1" >>{project.outside}/ran')
     project.mend("c", script=f"! mkdir {project.outside}/once || {{ touch {cloud.home}/cut; sleep 600; }}")
     done = project.unskip("fix")
-    assert "was cut off, with 3 of its 5 errands done" in done.stderr and cloud.trips() == 3
+    assert "was cut off, with 3 of its 5 jobs done" in done.stderr and cloud.trips() == 3
     assert (project.outside / "ran").read_text().split() == [*"aabbdd", *"abd"]
     assert '"differs"' not in project.cleaned("models.cc")
 

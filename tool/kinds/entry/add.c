@@ -27,7 +27,7 @@ static const char *copy_of(const Site *site, const char *name, const char *reaso
 
         if (is_string && has_reason)
             continue;
-        if (i > site->anchor && token_is(source, i, ",") && token_is(source, i + 1, "{") && has_reason) {
+        if (i > site->anchor && token_is(source, i, ",") && token_is(source, i + 1, "{")) {
             i = token_at(source, i + 1)->match;
             continue;
         }

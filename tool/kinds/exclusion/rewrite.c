@@ -26,7 +26,8 @@ static void drop_word(Rewrite *rewrite, Span span)
 
     while (whole.start && g_ascii_isspace(source->text[whole.start - 1]))
         whole.start--;
-    if (source->text[span.end] == ')' && !source_has_comment(source, (Span){whole.start - 1, whole.start}))
+    if (span.end < source->length && source->text[span.end] == ')' &&
+        !source_has_comment(source, (Span){whole.start - 1, whole.start}))
         edits_replace(rewrite->edits, whole, "%s", "");
     else
         edits_delete(rewrite->edits, span);

@@ -1,5 +1,6 @@
 /* CMake: its File API tells which program is made of which sources before anything is built. */
 #include "tool/frameworks/framework.h"
+#include "tool/project/preset_secrets.h"
 #include "tool/project/systems/ctest.h"
 #include <glob.h>
 #include <string.h>
@@ -325,8 +326,10 @@ static void copy_user_presets(const Project *project)
     g_autofree char *to = g_build_filename(project->source, USER_PRESETS, NULL);
     g_autofree char *text = NULL;
 
-    if (g_file_get_contents(from, &text, NULL, NULL))
-        g_file_set_contents(to, text, -1, NULL);
+    if (!g_file_get_contents(from, &text, NULL, NULL))
+        return;
+    preset_secrets_add(project->config, project->workspace->repo->root);
+    g_file_set_contents(to, text, -1, NULL);
 }
 
 /* A preset's variables hold for its build and its tests too, which are started here without it. */

@@ -211,7 +211,7 @@ static void take(Executor *executor, const Bundle *bundle, const Results *result
         set_back(executor, bundle, headway.finished,
                  interned("its job was cut off before it had finished anything, in %s", task_title(next)));
     } else if (next && !executor->record->built->failure) {
-        diagnose("bundle %s %s, with %u of its %u errands done", bundle->name,
+        diagnose("bundle %s %s, with %u of its %u jobs done", bundle->name,
                  results->cut_off ? "was cut off" : "stopped at its limit", headway.finished, bundle->tasks->len);
         queue_the_rest(executor, bundle, headway, results->cut_off);
     }

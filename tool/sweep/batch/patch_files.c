@@ -28,6 +28,8 @@ static void add_file(const char *path, const git_oid *blob, gpointer data)
     if (!bytes || !g_bytes_get_size(bytes))
         return;
     corpus_add(tree->corpus, path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+    if (!corpus_file(tree->corpus, path))
+        return;
     lists_add(tree->by_stem, stem_of(path), intern(path));
     interned_append(tree->paths, intern(path));
 }
