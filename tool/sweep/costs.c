@@ -11,7 +11,8 @@ static const double FILLED_SHARE = 0.8;
 
 struct Costs {
     const Config *config;
-    GHashTable *times; /* interned "CELL ID", "CELL" for all of its findings, and "CELL " for the whole program -> Time */
+    GHashTable
+        *times; /* interned "CELL ID", "CELL" for all of its findings, and "CELL " for the whole program -> Time */
 };
 
 static void add_time(const Time *time, gpointer data)

@@ -1,4 +1,5 @@
-/* How much device time a sweep's parts take, by what the ledger has on record. Where it has nothing, they are guessed. */
+/* How much device time a sweep's parts take, by what the ledger has on record. Where it has nothing, they are guessed.
+ */
 #pragma once
 #include "tool/sweep/input.h"
 #include "tool/sweep/ledger.h"

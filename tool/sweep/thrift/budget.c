@@ -47,10 +47,17 @@ static GArray *candidates_of(const Executor *executor, const Costs *costs)
             continue;
 
         const char *verdict = ledger_verdict(executor->ledger, change->id);
-        const gboolean was_stale = verdict == intern(verdict_names[VERDICT_STALE]) || verdict == intern(verdict_names[VERDICT_LOOSE]);
+        const gboolean was_stale =
+            verdict == intern(verdict_names[VERDICT_STALE]) || verdict == intern(verdict_names[VERDICT_LOOSE]);
         const gint64 last_tried = costs_last_tried(costs, change);
         const gboolean is_open = !verdict || verdict == intern(verdict_names[VERDICT_HELD]);
-        g_array_append_vals(candidates, &(Candidate){change, was_stale ? WAS_STALE : is_open ? NEVER_TRIED : STAYED, last_tried}, 1);
+        g_array_append_vals(candidates,
+                            &(Candidate){change,
+                                         was_stale ? WAS_STALE
+                                         : is_open ? NEVER_TRIED
+                                                   : STAYED,
+                                         last_tried},
+                            1);
     }
     g_array_sort(candidates, by_promise);
     return candidates;
@@ -166,6 +173,6 @@ void budget_end(const Executor *executor)
     EACH (const Change, change, executor->input->changes)
         left += change->rests;
     if (left && executor->budget.seconds > 0)
-        diagnose("%.3g of %g device minutes are spent; %u workaround%s left for the next sweep", executor->budget.spent / 60,
-                 executor->budget.seconds / 60, left, left == 1 ? " is" : "s are");
+        diagnose("%.3g of %g device minutes are spent; %u workaround%s left for the next sweep",
+                 executor->budget.spent / 60, executor->budget.seconds / 60, left, left == 1 ? " is" : "s are");
 }

@@ -53,8 +53,9 @@ static gboolean is_for_people(const char *path)
 /* In C++ a name has to end a string. One that is made at run time, as by "%s.txt", leaves its bare ending. */
 static void add_mentions(const char *text, gsize length, gboolean is_cxx, GHashTable *names)
 {
-    const Pattern *pattern = is_cxx ? PATTERN("(?J)(?<![\\w.+-])(?:" MENTION "|(?<name>docs?)/?)\"|%\\w+(?<name>\\.\\w+)\"")
-                                    : PATTERN("(?<![\\w.+-])" MENTION "\\b");
+    const Pattern *pattern =
+        is_cxx ? PATTERN("(?J)(?<![\\w.+-])(?:" MENTION "|(?<name>docs?)/?)\"|%\\w+(?<name>\\.\\w+)\"")
+               : PATTERN("(?<![\\w.+-])" MENTION "\\b");
     Match match;
 
     for (guint at = 0; length && pattern_find(pattern, text, length, at, &match); at = match_next(&match)) {
@@ -191,7 +192,8 @@ static const char *digest_for(const Workspace *workspace, const Config *config, 
     const gboolean guesses = only && !project_find(workspace, only->target->build);
 
     EACH_IN (const Entry, entry, entries) {
-        if (g_hash_table_contains(others, entry->path) || (guesses && is_another_suites(config, only->suite, entry->path)))
+        if (g_hash_table_contains(others, entry->path) ||
+            (guesses && is_another_suites(config, only->suite, entry->path)))
             continue;
         g_checksum_update(sum, (const guchar *)entry->path, (gssize)strlen(entry->path) + 1);
         g_checksum_update(sum, entry->id.id, GIT_OID_RAWSZ);
@@ -211,7 +213,8 @@ GHashTable *program_inputs(const Workspace *workspace, const SweepInput *input)
         g_autoptr(GPtrArray) alone = g_ptr_array_new();
 
         g_ptr_array_add(alone, cell);
-        g_hash_table_insert(digests, (gpointer)cell->name, (gpointer)digest_for(workspace, input->config, entries, alone, cell));
+        g_hash_table_insert(digests, (gpointer)cell->name,
+                            (gpointer)digest_for(workspace, input->config, entries, alone, cell));
     }
     return digests;
 }
