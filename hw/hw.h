@@ -148,8 +148,8 @@ typedef struct {
     guint shuffle;          /* a seed for the order of the tests and for their inputs; 0 leaves both as they are */
     gboolean loaded;        /* the device's processors are kept busy meanwhile */
     gboolean keeps_choice;  /* a listing has only what the suite's own filter would run, if nothing were disabled */
-    double timeout;         /* seconds for one test */
     int device;             /* the only device to run on, or -1 */
+    double timeout;         /* seconds for one test */
     GHashTable *listing;    /* made by a list job, and used by others if given */
     gboolean second_try;    /* of a list job; hw/ sets it */
     gpointer data;
@@ -168,9 +168,9 @@ typedef struct {
     GPtrArray *sections;    /* likewise */
     char *sanitizer_report; /* one that belongs to no test */
     char *stray_sign;       /* a line outside any test that says that a backend did not start */
-    guint begun;            /* how many tests `on_test` was told of */
     GHashTable *results;    /* name -> HwResult: for every one of `tests`, or for each instance of a whole run */
     const char *ended_in;   /* the result of the test in which the process died, or NULL */
+    guint begun;            /* how many tests `on_test` was told of */
     guint strays;           /* instances that ran without being asked for */
     GHashTable *origins;    /* from a list job: test -> "file:line" */
     GPtrArray *hits;        /* HwHit */
