@@ -26,11 +26,12 @@ typedef struct {
     GPtrArray *units, *switches;
     GPtrArray *tags; /* the platform of a cross build; empty for this machine */
     GPtrArray *emulator;
-    GPtrArray *variables;  /* NAME=value for the build and for every test */
-    GPtrArray *hints;      /* names of options that may say where a dependency is; also after a failure */
-    GPtrArray *test_roots; /* the directories of the build from which tests are listed */
-    const char *compiler;  /* as a tag, or NULL */
-    char *configuration;   /* the one that is built, where the system has several at once */
+    GPtrArray *variables;         /* NAME=value for the build and for every test */
+    GPtrArray *hints;             /* names of options that may say where a dependency is; also after a failure */
+    GPtrArray *test_roots;        /* the directories of the build from which tests are listed */
+    const char *compiler;         /* as a tag, or NULL */
+    const char *compiler_version; /* interned, or NULL */
+    char *configuration;          /* the one that is built, where the system has several at once */
 
     GPtrArray *turned_on; /* the words that switched the tests on */
     GPtrArray *programs;  /* Program, from suites.h */

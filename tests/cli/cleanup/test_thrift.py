@@ -117,3 +117,15 @@ def test_an_exported_build_has_a_budget_and_is_spared_too(project, ran):
     assert [finding["verdict"] for finding in found] == ["stale"] * 3 and cloud.trips() == 3 and ran() == "abc"
     cloud.behave()
     assert cloud.sweep_exported() == found and cloud.trips() == 1 and ran() == ""
+
+
+def test_runs_are_not_reused_with_another_compiler(project, ran):
+    noted = '(void)!system("echo n >>%s");' % (project.outside / "ran")
+    source(project, "one.cc", "TEST(One, DISABLED_N) { %s EXPECT_TRUE(false); }\n" % noted)
+    cmake(project, "program(one one.cc)\nadd_test(NAME one COMMAND one)\n")
+    save(project, "targets: [{name: here, identify: echo SDK 1}]\n")
+    assert project.verdicts("verify") == {"One.N": "needed"} and ran() == "n"
+    commit(project, "README.md")
+    assert project.verdicts("verify") == {"One.N": "needed"} and ran() == ""
+    commit(project, "NEWS.md")
+    assert project.verdicts("verify", env={"CXX": "clang++"}) == {"One.N": "needed"} and ran() == "n"

@@ -179,8 +179,10 @@ static void read_compiler(Project *project)
         g_file_get_contents(path, &script, NULL, NULL);
 
     g_autofree char *name = setting_in(script, "CMAKE_CXX_COMPILER_ID");
+    g_autofree char *version = setting_in(script, "CMAKE_CXX_COMPILER_VERSION");
 
     project->compiler = g_str_equal(name, "gnu") ? "gcc" : intern(name);
+    project->compiler_version = intern(version);
 }
 
 static UnitKind kind_of(const char *type)

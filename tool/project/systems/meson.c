@@ -179,8 +179,10 @@ static gboolean configure(Project *project, const GPtrArray *settings, GError **
     read_cross_files(project);
 
     g_autoptr(Json) compilers = introspect(project, "compilers", NULL);
+    const json_t *compiler = json_object_get(json_object_get(compilers, "host"), "cpp");
 
-    project->compiler = intern(answer_text(json_object_get(json_object_get(compilers, "host"), "cpp"), "id"));
+    project->compiler = intern(answer_text(compiler, "id"));
+    project->compiler_version = intern(answer_text(compiler, "version"));
     return options && read_links(project, error);
 }
 

@@ -1,6 +1,7 @@
 #include "tool/sweep/thrift/reuse.h"
 
 #include "hw/words.h"
+#include "tool/project/project.h"
 #include "tool/sweep/batch/batch.h"
 #include "tool/sweep/snapshot.h"
 #include "tool/sweep/thrift/program_inputs.h"
@@ -48,11 +49,13 @@ static void add_outside(GPtrArray *outside, char *const *patterns)
     }
 }
 
-/* All that decides a cell's runs and is not in the tree: its SDK, its settings, and what is deployed from elsewhere. */
+/* All that decides a cell's runs and is not in the tree: its SDK, compiler and settings, and what is deployed from
+ * elsewhere. */
 static const char *surroundings_of(const Executor *executor, const Cell *cell)
 {
     const Config *config = executor->input->config;
     const Build *build = config_build(config, cell->target->build);
+    const Project *project = project_find(executor->workspace, cell->target->build);
     const char *sdk = record_cell(executor->record, cell->name)->sdk;
     g_autoptr(GPtrArray) outside = strings_new();
     g_autoptr(GPtrArray) all = strings_new();
@@ -65,6 +68,8 @@ static const char *surroundings_of(const Executor *executor, const Cell *cell)
     g_ptr_array_add(all, hw_lab_fingerprint(NULL, cell->target, cell->suite));
     hw_add_words(all, sdk ? sdk : "", interned("%g", config->timeout), build->command ? build->command : "",
                  build->preset ? build->preset : "", config->preset, NULL);
+    if (project)
+        hw_add_words(all, project->compiler, project->compiler_version, NULL);
     hw_add_all(all, build->options);
     hw_add_all(all, config->options);
     hw_add_all(all, cell->target->libraries);
