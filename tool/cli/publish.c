@@ -2,6 +2,7 @@
 
 #include "tool/cli/provenance.h"
 #include "tool/cli/runs.h"
+#include "tool/cli/sweeping.h"
 #include "tool/git/commit.h"
 #include "tool/git/diff.h"
 #include "tool/git/evidence.h"
@@ -230,6 +231,8 @@ static gboolean propose(const Cli *cli, const Remote *remote, const Published *p
     g_autoptr(GString) body =
         proposal_begin_body(&(Marker){cleaned->len ? intern(git_oid_tostr_s(&series->tip)) : NULL, ids,
                                       published->pinned, published->answers->heard, owners, outcome_of(sweep, &parts)});
+    if (!cleaned->len && !proposal->open && sweeping_tried_nothing(sweep))
+        return TRUE;
     if (!cleaned->len) {
         g_string_append(body, "Nothing is left to clean, so unskip closed this.\n");
         pull_body_taken_out(body, &report, &parts);

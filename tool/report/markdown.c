@@ -154,16 +154,23 @@ GString *markdown_proof(const GPtrArray *decisions)
 {
     GString *out = g_string_new(NULL);
     gboolean cleans = FALSE;
+    gboolean is_green = FALSE;
 
-    EACH (const Decision, decision, decisions)
+    EACH (const Decision, decision, decisions) {
         cleans |= decision_cleans(decision);
+        is_green |= decision_cleans(decision) && decision->proof[OBLIGATION_GREEN].state == STATE_MET;
+    }
     if (!cleans)
         return out;
-    g_string_append(out, "\n### Proof\n\nEach change has met every obligation; a narrowing, on the targets that lose "
-                         "the workaround. `unskip explain ID` "
-                         "gives one finding's proof and runs.\n\n| Obligation | How it was met |\n|---|---|\n");
+    g_string_append_printf(
+        out,
+        "\n### Proof\n\nEach change has met every obligation%s; a narrowing, on the targets that lose "
+        "the workaround. `unskip explain ID` gives one finding's proof and runs.\n\n"
+        "| Obligation | How it was met |\n|---|---|\n",
+        is_green ? "" : " but `green`, which `unskip fix` checks");
     for (Obligation obligation = 0; obligation < OBLIGATION_COUNT; obligation++)
-        add_obligation(out, decisions, obligation);
+        if (obligation != OBLIGATION_GREEN || is_green)
+            add_obligation(out, decisions, obligation);
     return out;
 }
 
