@@ -45,6 +45,7 @@ def sources(plan):
     array, inserts = (indent(parts.get(name, "")) for name in ("array", "inserts"))
     files = {
         "Makefile": skeleton.MAKEFILE.replace("@COMPILER@", plan.compiler),
+        "android/api-level.h": "#define __ANDROID_API__ 30\n",
         "rules.yaml": skeleton.RULES,
         "sdk.h": skeleton.SDK_HEADER,
         "sdk.cc": skeleton.SDK.replace("@OPERATIONS@", "\n".join(map(table_row, plan.operations))),

@@ -2,7 +2,10 @@
 
 MAKEFILE = """\
 COMPILER = @COMPILER@
-FLAGS = -std=c++17 -O0 -Wall -Wextra -Werror -MMD -D$(PLATFORM)
+# A program says which system it was built for, and that has to fit its target's tags.
+AS_TARGET_OS_ANDROID = -D__ANDROID__ -I.
+AS_TARGET_OS_QNX = -D__QNX__
+FLAGS = -std=c++17 -O0 -Wall -Wextra -Werror -MMD -D$(PLATFORM) $(AS_$(PLATFORM))
 all: $(OUT)/unit $(OUT)/models
 $(OUT)/unit: $(OUT)/conv_test.o $(OUT)/pool_test.o $(OUT)/sdk.o
 \t$(COMPILER) -o $@ $^ -lgmock -lgtest_main -lgtest -pthread

@@ -135,7 +135,7 @@ static void add_pass(const TestCommand *command, const TestNames *choice, guint 
 {
     GPtrArray *pass = add_list(command->passes, (GDestroyNotify)g_ptr_array_unref);
 
-    if (command->check->build->check) {
+    if (!command->project || command->check->build->check) {
         hw_add_words(add_list(pass, g_free), "sh", "-c", command->check->build->check, NULL);
         return;
     }

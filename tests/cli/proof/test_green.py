@@ -47,7 +47,7 @@ def test_ctest_decides_and_the_change_at_fault_is_dropped(project):
     found = project.findings("fix")
     assert outcomes(found) == {"S.Good": "stale", "S.Warns": "green failed", "S.Overwrites": "green failed"}
     assert "in ctest of host, reads fails with it" in named(found, "S.Overwrites")["reason"]
-    assert claim(named(found, "S.Good"), "green")["reason"].endswith("or come and go: red")
+    assert "or come and go: red;" in claim(named(found, "S.Good"), "green")["reason"]
     assert project.cleaned("t.cc") == project.read("t.cc").replace("DISABLED_Good", "Good")
 
 
@@ -125,7 +125,7 @@ def test_presets_and_parallel_runs(project):
     project.write("CMakePresets.json", "\ufeff" + json.dumps(presets))
     save(project)
     found = project.findings("fix")
-    assert outcomes(found) == {"plain": "stale", **dict.fromkeys(["in_ci", "strict", "collides"], "green failed")}
+    assert outcomes(found) == {"plain": "stale", "in_ci": "needed", "strict": "green failed", "collides": "green failed"}
     assert "host (ci)" in named(found, "strict")["reason"]
     assert "host (mac) cannot run here" in claim(named(found, "plain"), "green")["reason"]
 
