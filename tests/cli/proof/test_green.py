@@ -125,7 +125,8 @@ def test_presets_and_parallel_runs(project):
     project.write("CMakePresets.json", "\ufeff" + json.dumps(presets))
     save(project)
     found = project.findings("fix")
-    assert outcomes(found) == {"plain": "stale", "in_ci": "needed", "strict": "green failed", "collides": "green failed"}
+    assert outcomes(found) == {"plain": "stale", "in_ci": "needed",
+                               "strict": "green failed", "collides": "green failed"}
     assert "host (ci)" in named(found, "strict")["reason"]
     assert "host (mac) cannot run here" in claim(named(found, "plain"), "green")["reason"]
 
