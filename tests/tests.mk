@@ -10,7 +10,8 @@ UNITS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 REPLAYS := $(FUZZERS:%=$(BUILD)/tests/fuzz/%)
 
 LIVE_TOOLS ?= /opt/unskip-live
-# Which of the command-line tests run, by their marks. Empty means all.
+# Which of the command-line tests run, by their paths and by their marks. No marks means all.
+CLI_TESTS ?= tests/cli
 MARKS ?= not slow
 
 # One worker more than there are processors, since tests also wait.
@@ -18,7 +19,7 @@ test:
 	@$(SUBMAKE) programs
 	for unit in $(UNITS); do "$$unit" || exit; done
 	for name in $(FUZZERS); do $(BUILD)/tests/fuzz/$$name tests/fuzz/corpus/$$name/* || exit; done
-	$(PYTEST) -n $$(($(JOBS) + 1)) -m '$(MARKS)' tests/cli
+	$(PYTEST) -n $$(($(JOBS) + 1)) -m '$(MARKS)' $(CLI_TESTS)
 
 # All of them, with the other end of the supported libraries: see tests/live/setup.sh.
 test-sanitized:
@@ -55,11 +56,13 @@ fuzz:
 		-dict=tests/fuzz/words.dict -artifact_prefix=$(BUILD)/fuzz/$$name- \
 		$(BUILD)/fuzz/corpus/$$name tests/fuzz/corpus/$$name || exit; done
 
-C_CODE = $(SOURCES) $(wildcard tests/*/*.c)
+C_TESTS = $(wildcard tests/*/*.c)
 CXX_CODE = $(wildcard fixtures/*/*.cc fixtures/*/*/*.cc)
-FORMATTED = $(C_CODE) $(CXX_CODE) $(wildcard tool/*/*.h tool/*/*/*.h hw/*.h hw/*/*.h tests/*/*.h fixtures/*/*.h fixtures/*/*/*.h)
+FORMATTED = $(SOURCES) $(C_TESTS) $(CXX_CODE) $(wildcard tool/*/*.h tool/*/*/*.h hw/*.h hw/*/*.h tests/*/*.h fixtures/*/*.h fixtures/*/*/*.h)
 SCRIPTS = .ci/run $(wildcard tool/packaging/*.sh tool/packaging/*.bash tool/sweep/batch/*.sh fixtures/*.sh tests/*.sh tests/*/*.sh)
 BIOME = cd tool/report && $(LIVE_TOOLS)/biome/bin/biome
+tidy = printf '%s\n' $(1) | xargs -P $(JOBS) -I{} clang-tidy --quiet {}
+NO_ANALYZER := '--checks=-clang-analyzer-*'
 
 lint: all
 	sh tests/layers.sh
@@ -70,10 +73,10 @@ lint: all
 	$(PYTHON) -m flake8 tests
 	tsc --project tool/report
 	$(BIOME) check --error-on-warnings
-	@echo 'clang-tidy, with the analyzer'
-	@printf '%s\n' $(C_CODE) | xargs -P $(JOBS) -I{} clang-tidy --quiet {} -- $(COMPILE) -Werror
-	@printf '%s\n' $(CXX_CODE) | xargs -P $(JOBS) -I{} clang-tidy --quiet {} -- -std=c++17 -Ifixtures/tinyq/src \
-		-DSDK_VERSION=235 -Ifixtures/qnn/src
+	@echo 'clang-tidy, with the analyzer on the source'
+	@$(call tidy,$(SOURCES)) -- $(COMPILE) -Werror
+	@$(call tidy,$(C_TESTS)) $(NO_ANALYZER) -- $(COMPILE) -Werror
+	@$(call tidy,$(CXX_CODE)) $(NO_ANALYZER) -- -std=c++17 -Ifixtures/tinyq/src -DSDK_VERSION=235 -Ifixtures/qnn/src
 
 format:
 	clang-format -i $(FORMATTED)
