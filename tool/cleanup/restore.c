@@ -153,7 +153,7 @@ static gboolean merge_back(const Config *config, const Repo *repo, const git_oid
     g_autoptr(GBytes) content = NULL;
     const Finding *finding = find_like(scan, restoration->id, NULL);
 
-    if (!finding)
+    if (!scan || !finding)
         return fail(error, STATUS_BAD_INPUT,
                     "%s: the version before commit %.10s is not in this clone, or lacks the finding", path,
                     git_oid_tostr_s(&restoration->removal));
@@ -208,7 +208,7 @@ static gboolean lift(const Config *config, const Repo *repo, const git_oid *tip,
     const Finding *finding = find_like(scan, restoration->id, NULL);
     g_autoptr(GPtrArray) only = g_ptr_array_new();
 
-    if (!finding || !finding->noted)
+    if (!scan || !finding || !finding->noted)
         return fail(error, STATUS_BAD_INPUT, "%s: the workaround that commit %.10s added is not there",
                     restoration->path, git_oid_tostr_s(&restoration->removal));
     g_ptr_array_add(only, (gpointer)finding);

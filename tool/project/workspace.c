@@ -103,9 +103,10 @@ GHashTable *overlay_new(void)
 
 gboolean workspace_sync(Workspace *workspace, GHashTable *overlay, GError **error)
 {
-    g_autoptr(GHashTable) earlier = workspace->overlay;
-
-    workspace->overlay = overlay ? g_hash_table_ref(overlay) : NULL;
+    if (overlay)
+        g_hash_table_ref(overlay);
+    g_clear_pointer(&workspace->overlay, g_hash_table_unref);
+    workspace->overlay = overlay;
     return checkout_sync(workspace->repo, &workspace->commit, overlay, workspace->directories.source, error);
 }
 

@@ -60,7 +60,7 @@ static gboolean put_back_for(const Triage *triage, const SeenTest *seen, const D
             restore_prepare(triage->config, triage->repo, &triage->files->commit, commit, id, NULL);
         g_autofree char *name = restoration && !restoration->lifts ? gtest_enabled_name(restoration->name) : NULL;
 
-        if (g_strcmp0(name, found->test->key) != 0)
+        if (!name || g_strcmp0(name, found->test->key) != 0)
             continue;
         EACH_IN (const NewFile, file, restoration->files)
             replace_file(files, file);
