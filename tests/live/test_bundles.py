@@ -101,10 +101,11 @@ def test_the_demo_has_the_same_verdicts_every_way(tmp_path):
     local = project.findings("fix", "--dry-run")
     settings = ("--config", tmp_path / "batch.yaml", "--state")
     submitted = project.findings("fix", "--dry-run", *settings, tmp_path / "submitted")
-    assert cloud.trips() == 2
+    # The first trip shows a flaky test, so those of its fixture take a trip of their own for more repeats.
+    assert cloud.trips() == 3
     cloud.behave()
     exported = cloud.sweep_exported(*settings, tmp_path / "state")
-    assert cloud.trips() == 2
+    assert cloud.trips() == 3
 
     assert {finding["verdict"] for finding in local} == {"stale", "loose", "needed", "flaky", "unproven", "held"}
     for found in (submitted, exported):
