@@ -148,7 +148,7 @@ static gboolean rewrite_file(const Cli *cli, const GPtrArray *file, GHashTable *
         const Choice *choice = g_hash_table_lookup(chosen, finding);
         const Narrowing narrowing = narrowing_from_text(choice ? choice->value : NULL);
 
-        if (narrowing_spelling(&narrowing))
+        if (choice && narrowing_spelling(&narrowing))
             site_edits_add(site_edits, finding, ACTION_NARROW, NULL)->detail = intern(choice->value);
         else if (choice)
             site_edits_add(site_edits, finding, choice->value ? ACTION_TIGHTEN : ACTION_REMOVE, choice->value);

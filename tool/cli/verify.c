@@ -32,14 +32,14 @@ static gboolean run(Cli *cli, GError **error)
         return print_plan(cli, workspace, paths, error);
 
     g_autoptr(Sweep) sweep = sweeping_run(cli, workspace, paths, NULL, FALSE, error);
-    g_autoptr(GString) diff = sweep ? sweeping_diff(sweep) : NULL;
+    if (!sweep)
+        return FALSE;
 
-    if (diff && diff->len)
+    g_autoptr(GString) diff = sweeping_diff(sweep);
+    if (diff->len)
         diagnose("note: `verify` did not run the project's own tests on this cleanup; `unskip fix` does");
-    return sweep &&
-           cli_report(cli,
-                      (Report){.decisions = sweep->decisions, .red = sweep->seen, .verified = TRUE, .diff = diff->str},
-                      error);
+    return cli_report(
+        cli, (Report){.decisions = sweep->decisions, .red = sweep->seen, .verified = TRUE, .diff = diff->str}, error);
 }
 
 const Command command_verify = {
