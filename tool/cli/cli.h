@@ -56,7 +56,7 @@ extern const Command command_scan, command_verify, command_fix, command_edit, co
 void cli_locate(Cli *cli, const char *path);
 gboolean cli_require_repo(Cli *cli, GError **error);
 gboolean cli_load_config(Cli *cli, GError **error);
-/* Another copy, for a sweep that adds to it. `cli` is a Cli. `data` is the Cli. */
+/* Another copy, for a sweep that adds to it. `data` is the Cli. */
 Config *cli_read_config(gconstpointer data, GError **error);
 
 /* The configured remote, with git's own credentials. Its `url` is NULL if the repository has none of that name. */
