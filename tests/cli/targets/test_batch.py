@@ -156,8 +156,8 @@ def test_work_is_split_to_fit_and_submitted_side_by_side(project, cloud):
 
 
 def test_a_bundle_stops_before_its_time_is_up(project, cloud):
-    project.models("a", targets=[cloud.target(max_minutes=0.02)], policy={"repeats": 4})
-    project.mend("a", script="sleep 0.3")
+    project.models("a", targets=[cloud.target(max_minutes=0.07)], policy={"repeats": 5})
+    project.mend("a", script="sleep 1")
     done = project.unskip("fix")
     assert "stopped at its limit" in done.stderr and '"differs"' not in project.cleaned("models.cc")
 
