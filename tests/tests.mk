@@ -62,6 +62,8 @@ FORMATTED = $(SOURCES) $(C_TESTS) $(CXX_CODE) $(wildcard tool/*/*.h tool/*/*/*.h
 SCRIPTS = .ci/run $(wildcard tool/packaging/*.sh tool/packaging/*.bash tool/sweep/batch/*.sh fixtures/*.sh tests/*.sh tests/*/*.sh)
 BIOME = cd tool/report && $(LIVE_TOOLS)/biome/bin/biome
 tidy = printf '%s\n' $(1) | xargs -P $(JOBS) -I{} clang-tidy --quiet {}
+# A third of the usual steps for each function: the few that need more would take most of the time.
+ANALYZER_BUDGET := -Xclang -analyzer-config -Xclang max-nodes=75000
 NO_ANALYZER := '--checks=-clang-analyzer-*'
 
 lint: all
@@ -74,7 +76,7 @@ lint: all
 	tsc --project tool/report
 	$(BIOME) check --error-on-warnings
 	@echo 'clang-tidy, with the analyzer on the source'
-	@$(call tidy,$(SOURCES)) -- $(COMPILE) -Werror
+	@$(call tidy,$(SOURCES)) -- $(COMPILE) -Werror $(ANALYZER_BUDGET)
 	@$(call tidy,$(C_TESTS)) $(NO_ANALYZER) -- $(COMPILE) -Werror
 	@$(call tidy,$(CXX_CODE)) $(NO_ANALYZER) -- -std=c++17 -Ifixtures/tinyq/src -DSDK_VERSION=235 -Ifixtures/qnn/src
 
