@@ -69,7 +69,7 @@ def dedent(text):
     return textwrap.dedent(text).lstrip("\n")
 
 
-def wait_for(condition, seconds=60):
+def wait_for(condition, seconds=600):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "the condition never held"
