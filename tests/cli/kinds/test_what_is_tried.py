@@ -100,7 +100,7 @@ def test_sections_and_included_tests(project):
     main = "#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN\n#include <doctest/doctest.h>\n"
     findings = check_sweep(project, DOCTEST, expected, edits, main=main)
     forgiven = next(finding for finding in findings if finding["name"] == "forgiven")
-    assert forgiven["evidence"][0]["runs"] >= project.config["policy"]["flaky_repeats"]
+    assert forgiven["evidence"][0]["runs"] >= 8  # the tests' `flaky_repeats`
 
 
 BOOST = """
