@@ -23,6 +23,7 @@ typedef struct {
     guint failures, lone_failures; /* that were its own; those in a process of its own */
     guint recalled_failures;       /* of an interrupted sweep, that this one has not come to yet */
     guint cut_off;                 /* runs during which the device was lost */
+    guint most_times;              /* that one job was to run it */
     const char *settled_failure;   /* its own, in a sweep that finished; counted nowhere else */
     gboolean died, hung;
     gboolean missed; /* some run did not reach the change */

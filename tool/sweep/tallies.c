@@ -145,6 +145,7 @@ static void count_pass(const Counting *counting, Tally *tally, const TestResult 
         return;
     }
     tally->passes += counting->observation->runs;
+    tally->most_times = MAX(tally->most_times, counting->observation->job->times);
     tally->largest_batch = tally->largest_crowd = 0;
     tally->cases = result->cases;
     tally->seconds += result->seconds + counting->overhead;

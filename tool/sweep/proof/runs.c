@@ -125,6 +125,17 @@ static guint passes_within(Repeats repeats, guint passes, double seconds)
     return MIN(passes + step, repeats.most);
 }
 
+/* Each request costs a round trip. So the rest of the budget is asked for at once, and only if that is most of it. */
+static guint passes_in_bundles(Repeats repeats, Summary summary)
+{
+    const Tally *tally = summary.tally;
+    const gboolean topped_up = tally->most_times > 1 && tally->passes > tally->most_times;
+
+    if (!tally->passes || (tally->passes >= repeats.least && (topped_up || summary.seconds >= repeats.seconds / 2)))
+        return repeats.least;
+    return (guint)CLAMP(repeats.seconds / MAX(summary.seconds, 1e-9) * tally->passes, repeats.least, repeats.most);
+}
+
 /* A suspect's tests share its budget. So do a tolerance's, which may be thousands, and those in a bundle. */
 static guint wanted_passes(const Assessment *assessment, const TargetState *state, Summary summary, const Tally *own)
 {
@@ -136,13 +147,17 @@ static guint wanted_passes(const Assessment *assessment, const TargetState *stat
     if (assessment->first_doubt || assessment->needed ||
         (summary.sum == SUM_UNTRIED && !in_bundles && !change_has_value(assessment->change)))
         return 1;
-    if (summary.tally->passes < least || g_hash_table_contains(state->record->recalled, assessment->change->id))
+    if (g_hash_table_contains(state->record->recalled, assessment->change->id))
+        return least;
+    if (in_bundles)
+        return MAX(least, passes_in_bundles(repeats_for(config, assessment->suspect), summary));
+    if (summary.tally->passes < least)
         return least;
 
     const guint together =
         passes_within(repeats_for(config, assessment->suspect), summary.tally->passes, summary.seconds);
 
-    if (in_bundles || change_has_value(assessment->change))
+    if (change_has_value(assessment->change))
         return together;
     return MAX(together, passes_within(repeats_for(config, FALSE), own->passes, own->seconds));
 }
