@@ -106,6 +106,9 @@ typedef enum {
     HW_VANISHED, /* the process exited with 0 but did not show that the test ran to its end */
 } HwOutcome;
 
+/* The detail of a case that failed for want of an operator. Its runner goes on after that, and ends well. */
+#define HW_NOT_IMPLEMENTED "Not implemented"
+
 typedef struct {
     HwOutcome outcome;
     guint cases;    /* instances that ran */

@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -257,7 +258,17 @@ static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *statu
     return 0;
 }
 
+/* A test may leave a directory that its owner cannot write to or read. */
+static int open_up(const char *path, const struct stat *status, int type, G_GNUC_UNUSED struct FTW *place)
+{
+    if ((type == FTW_D || type == FTW_DNR) && (status->st_mode & S_IRWXU) != S_IRWXU && chmod(path, S_IRWXU) == 0 &&
+        type == FTW_DNR)
+        nftw(path, open_up, 32, FTW_PHYS);
+    return 0;
+}
+
 void hw_remove_tree(const char *path)
 {
+    nftw(path, open_up, 32, FTW_PHYS);
     nftw(path, remove_entry, 32, FTW_DEPTH | FTW_PHYS);
 }

@@ -63,7 +63,7 @@ static void read_results(HwJob *job, G_GNUC_UNUSED const char *report)
     else if (!loaded || !total)
         hw_job_conclude(job, test, HW_ABSENT, "the runner ran no case %s", test);
     else if (pattern_number(PATTERN("Not implemented: (\\d+)"), summary))
-        hw_job_conclude(job, test, HW_FAILED, "Not implemented");
+        hw_job_conclude(job, test, HW_FAILED, HW_NOT_IMPLEMENTED);
     else if (succeeded != total)
         hw_job_conclude(job, test, pattern_number(PATTERN("\\tFailed: (\\d+)"), summary) ? HW_FAILED : HW_SKIPPED,
                         "%u of %u cases succeeded", succeeded, total);

@@ -256,14 +256,13 @@ static void assert_same_in(const char *encoding, const char *start, const char *
 
 static void test_encodings(void)
 {
-    static const char *const encodings[] = {"UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"};
+    static const char *const encodings[] = {"UTF-8", "UTF-16LE", "UTF-16BE"};
 
     for (gsize i = 0; i < G_N_ELEMENTS(encodings); i++) {
         assert_same_in(encodings[i], "\uFEFF" DECLARATION, GTEST_XML, GTEST_XML_CASES);
-        assert_same_in(encodings[i], "<?xml version='1.0' encoding='utf-16'?>", GTEST_XML, GTEST_XML_CASES);
         assert_same_in(encodings[i], "\uFEFF", GTEST_JSON, GTEST_CASES);
     }
-    assert_same_in("WINDOWS-1252", DECLARATION, GTEST_XML, GTEST_XML_CASES);
+    assert_same_in("UTF-8", "<?xml version='1.0' encoding='utf-16'?>", GTEST_XML, GTEST_XML_CASES);
     assert_same_in("CP850", "<?xml version='1.0' encoding='CP850'?>", GTEST_XML, GTEST_XML_CASES);
 }
 

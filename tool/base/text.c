@@ -234,3 +234,10 @@ const char *plural(guint count)
 {
     return count == 1 ? "" : "s";
 }
+
+const char *text_base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    return slash ? slash + 1 : path;
+}

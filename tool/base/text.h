@@ -21,6 +21,9 @@ gboolean text_matches_glob(char *const *globs, const char *path);
 /* A copy with spaces for no-break spaces, which come with text pasted from a web page. */
 char *text_plain_spaces(const char *text, gsize length);
 
+/* What follows the last slash, within `path`. */
+const char *text_base_name(const char *path);
+
 /* Whether `path` is one of `paths` or lies under one; "" is the root. */
 gboolean text_is_under(const GPtrArray *paths, const char *path);
 

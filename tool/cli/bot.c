@@ -1,6 +1,7 @@
 /* `unskip bot`: reads what reviewers have answered, sweeps the base branch, and keeps one pull request current. */
 #include "tool/cli/publish.h"
 #include "tool/git/commit.h"
+#include "tool/git/pins.h"
 
 enum { MOST_SWEEPS = 3 };
 
@@ -32,7 +33,7 @@ static void read_branch(const Repo *repo, const git_oid *base, Published *publis
 static gboolean read_published(const Cli *cli, const Remote *remote, Forge *forge, const git_oid *base,
                                Published *published, GError **error)
 {
-    published->pinned = holds_pinned(cli->config, cli->repo, base);
+    published->pinned = pin_in_commit(cli->config, cli->repo, base);
     published->holds = holds_new();
     holds_read_trailers(published->holds, cli->config, cli->repo, base);
     if (!(published->proposal = proposal_read(forge, cli->dry_run, error)) ||

@@ -6,6 +6,7 @@
 #include "tool/git/diff.h"
 #include "tool/git/draft.h"
 #include "tool/git/holds.h"
+#include "tool/git/pins.h"
 #include "tool/project/preset_secrets.h"
 #include "tool/quarantine/weaken.h"
 #include "tool/sweep/batch/batch.h"
@@ -117,7 +118,7 @@ static gboolean try_weaker_workarounds(const Cli *cli, Sweep *sweep, const GPtrA
 
 GHashTable *sweeping_declined(const Cli *cli, GHashTable *holds, const git_oid *commit, Scan **scan, GError **error)
 {
-    const char *pinned = holds_pinned(cli->config, cli->repo, commit);
+    const char *pinned = pin_in_commit(cli->config, cli->repo, commit);
 
     if (g_hash_table_size(holds) && !(*scan = sweep_scan_commit(cli->config, cli->repo, commit, error)))
         return NULL;

@@ -42,6 +42,8 @@ gboolean marks_note_narrowing(const char *text);
 gboolean marks_note_narrowing_above(const Source *source, guint offset);
 /* The lines of a note, for a place in this source. Each begins with `indent` and ends with "\n". Interned. */
 const char *note_lines(const Source *source, const Note *note, const char *indent);
+/* Which occurrence of `value` in its statement one at `token` is, from 1. A note tells equal tolerances apart by it. */
+guint note_occurrence(const Source *source, int token, double value);
 /* The statement that the note at `offset` announces as a skip; `first` is NONE if there is none. */
 Range note_skip_at(const Source *source, guint offset);
 /* Where a line can be put above `offset`: nothing may come between a directive for the next line and that line. */

@@ -16,7 +16,20 @@ enum { WIDTH = 116, LONGEST_FAILURE = 108, MOST_LINES = 12 };
     "\\A" NOTE_OPENING "(?: (?:with|since) [^;:\"]*?(?<version>\\d+(?:\\.\\d+)*))?(?: on (?<targets>[^;:\"]+))?"       \
     "(?<flaky>; in \\d+ of \\d+ runs)?(?<skipped>; skipped)?"                                                          \
     "(?:; (?:needs \\S+, )?raised from (?<from>[\\w.'+-]+) to (?<to>[\\w.'+-]+)"                                       \
+    "(?: \\(occurrence (?<occurrence>\\d{1,4})\\))?"                                                                   \
     "(?:; (?<written>\\d+) default arguments? written out)?)?(?:; see [^\"]*?)?: \"[^\"]*\"\\z"
+
+guint note_occurrence(const Source *source, int token, double value)
+{
+    guint occurrence = 1;
+
+    for (int i = syntax_statement_first(source, token); i < token; i++) {
+        g_autofree char *text = tokens_text(source, i, i);
+
+        occurrence += literal_value(text) == value;
+    }
+    return occurrence;
+}
 
 /* Writing. */
 
@@ -44,6 +57,8 @@ static char *heading_of(const Source *source, const Note *note)
     if (note->raised_from)
         g_string_append_printf(text, "; %sraised from %s to %s", note->need ? interned("needs %s, ", note->need) : "",
                                note->raised_from, note->raised_to);
+    if (note->occurrence > 1)
+        g_string_append_printf(text, " (occurrence %u)", note->occurrence);
     if (note->written_out)
         g_string_append_printf(text, "; %u default argument%s written out", note->written_out,
                                plural(note->written_out));
@@ -147,6 +162,7 @@ static Finding *owner_of(const Source *source, const FoundNote *note, const GPtr
 {
     const int next = says(note, "skipped") ? skip_below(source, note).first : token_below(source, note);
     g_autofree char *value = match_text(&note->match, "to");
+    g_autofree char *occurrence = match_text(&note->match, "occurrence");
     Finding *owner = NULL;
 
     EACH (Finding, finding, findings) {
@@ -158,7 +174,8 @@ static Finding *owner_of(const Source *source, const FoundNote *note, const GPtr
             return finding;
         if (!value || line_of(source, syntax_statement_first(source, site->anchor)) != line_of(source, next))
             continue;
-        if (finding->number == literal_value(value))
+        if (finding->number == literal_value(value) &&
+            (!occurrence || note_occurrence(source, site->anchor, finding->number) >= literal_value(occurrence)))
             return finding;
         owner = owner ? owner : finding;
     }

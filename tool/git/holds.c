@@ -2,6 +2,7 @@
 
 #include "tool/comments/comments.h"
 #include "tool/git/commit.h"
+#include "tool/git/pins.h"
 #include <string.h>
 
 #define HOLDS_FILE "holds.txt"
@@ -58,11 +59,16 @@ Hold hold_from_text(const char *text)
     return hold;
 }
 
-const char *hold_mark_of(const Finding *finding)
+static const char *mark_of(const char *text)
 {
-    g_autofree char *line = marks_retry_line(finding->comment);
+    g_autofree char *line = marks_retry_line(text);
 
     return line ? text_digest(g_strchomp(line)) : NULL;
+}
+
+const char *hold_mark_of(const Finding *finding)
+{
+    return mark_of(finding->comment);
 }
 
 const char *hold_form_of(const Finding *finding)
@@ -70,19 +76,6 @@ const char *hold_form_of(const Finding *finding)
     g_autofree char *guards = strings_join(finding->guards, "\n");
 
     return interned("%.6s", text_digest(interned("%s\n%s", finding->value ? finding->value : "", guards)));
-}
-
-const char *holds_pinned(const Config *config, const Repo *repo, const git_oid *commit)
-{
-    g_autoptr(GBytes) bytes = config->pin_file ? repo_file(repo, commit, config->pin_file) : NULL;
-    Match match;
-
-    if (!bytes || !g_bytes_get_size(bytes) ||
-        !pattern_find(config->pin_pattern, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), 0, &match))
-        return NULL;
-
-    const Span span = match.groups[match.groups[1].end ? 1 : 0];
-    return interned("%.*s", (int)(span.end - span.start), match.subject + span.start);
 }
 
 const char *holds_reason(GHashTable *holds, const Finding *finding, const char *pinned)
@@ -115,9 +108,8 @@ static const char *mark_in(const Reader *reader, const git_commit *commit, const
     g_autofree char *path = g_uri_unescape_string(escaped_path, NULL);
     g_autoptr(GBytes) bytes = path ? repo_file(reader->repo, git_commit_id(commit), path) : NULL;
     g_autofree char *text = bytes ? g_strndup(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)) : NULL;
-    g_autofree char *line = marks_retry_line(text);
 
-    return line ? text_digest(g_strchomp(line)) : NULL;
+    return mark_of(text);
 }
 
 /* Where the removal and its undoing were squashed into one commit, the file's history shows neither. */
@@ -130,7 +122,7 @@ static void read_restored(const Reader *reader, const git_commit *commit, const 
         holds_set(reader->holds, (Hold){.id = id,
                                         .why = interned("`unskip restore` took it out of the cleanup in commit %.10s",
                                                         git_oid_tostr_s(git_commit_id(commit))),
-                                        .sdk = holds_pinned(reader->config, reader->repo, git_commit_id(commit)),
+                                        .sdk = pin_in_commit(reader->config, reader->repo, git_commit_id(commit)),
                                         .mark = mark_in(reader, commit, path)});
 }
 
@@ -210,7 +202,7 @@ void holds_apply(const Config *config, const Repo *repo, const git_oid *commit, 
         return;
 
     g_autoptr(GHashTable) holds = holds_known(config, repo, commit);
-    const char *pinned = commit ? holds_pinned(config, repo, commit) : NULL;
+    const char *pinned = commit ? pin_in_commit(config, repo, commit) : NULL;
     EACH (Finding, finding, findings)
         if (!finding->hold)
             finding->hold = g_strdup(holds_reason(holds, finding, pinned));

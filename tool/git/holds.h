@@ -33,9 +33,6 @@ Hold hold_from_text(const char *text);
 const char *hold_mark_of(const Finding *finding);
 const char *hold_form_of(const Finding *finding);
 
-/* The SDK version that `sdk.pin` finds in a commit, or NULL. */
-const char *holds_pinned(const Config *config, const Repo *repo, const git_oid *commit);
-
 /* Why the finding is held, and what ends that; NULL if it is not. */
 const char *holds_reason(GHashTable *holds, const Finding *finding, const char *pinned);
 

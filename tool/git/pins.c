@@ -7,6 +7,25 @@ static void add_pin(GArray *all, Pin pin)
     g_array_append_val(all, pin);
 }
 
+static const char *version_in(const Config *config, GBytes *bytes)
+{
+    Match match;
+
+    if (!bytes || !g_bytes_get_size(bytes) ||
+        !pattern_find(config->pin_pattern, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), 0, &match))
+        return NULL;
+
+    const Span span = match.groups[match.groups[1].end ? 1 : 0];
+    return interned("%.*s", (int)(span.end - span.start), match.subject + span.start);
+}
+
+const char *pin_in_commit(const Config *config, const Repo *repo, const git_oid *commit)
+{
+    g_autoptr(GBytes) bytes = config->pin_file ? repo_file(repo, commit, config->pin_file) : NULL;
+
+    return version_in(config, bytes);
+}
+
 Pins pins_read(const Config *config, const Repo *repo, History *history)
 {
     Pins pins = {g_array_new(FALSE, FALSE, sizeof(Pin)), FALSE};
@@ -17,17 +36,12 @@ Pins pins_read(const Config *config, const Repo *repo, History *history)
     const FileHistory *file = history_follow(history, config->pin_file);
     EACH_IN (const FileVersion, version, file->versions) {
         g_autoptr(GBytes) bytes = repo_blob(repo, &version->blob);
-        Match match;
+        const char *pinned = version_in(config, bytes);
 
         if (!bytes)
             return pins;
-        if (!g_bytes_get_size(bytes) ||
-            !pattern_find(config->pin_pattern, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), 0, &match))
-            continue;
-
-        const Span span = match.groups[match.groups[1].end ? 1 : 0];
-        add_pin(pins.all,
-                (Pin){version->depth, interned("%.*s", (int)(span.end - span.start), match.subject + span.start)});
+        if (pinned)
+            add_pin(pins.all, (Pin){version->depth, pinned});
     }
     pins.whole = file->whole;
     return pins;

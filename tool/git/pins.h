@@ -13,6 +13,9 @@ typedef struct {
     gboolean whole; /* the clone has all of the file's versions */
 } Pins;
 
+/* The version that a commit pins, or NULL. */
+const char *pin_in_commit(const Config *config, const Repo *repo, const git_oid *commit);
+
 /* There are none without `sdk.pin`, or if `history` is NULL. */
 Pins pins_read(const Config *config, const Repo *repo, History *history);
 

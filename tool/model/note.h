@@ -11,6 +11,7 @@ typedef struct {
     gboolean skipped;                           /* the statement below it ends the test */
     const char *need, *raised_from, *raised_to; /* of a tolerance */
     guint written_out; /* arguments that were left to their defaults, with the tolerance as the last */
+    guint occurrence;  /* of the raised value in its statement, from 1; 0 without one */
     const char *ticket;
     const char *failure; /* never NULL */
 } Note;

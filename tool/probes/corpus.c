@@ -51,11 +51,6 @@ void corpus_free(Corpus *corpus)
     g_free(corpus);
 }
 
-static const char *base_name(const char *path)
-{
-    return intern(strrchr(path, '/') ? strrchr(path, '/') + 1 : path);
-}
-
 static void add_file(Corpus *corpus, const char *path, const char *text, gsize length)
 {
 
@@ -69,7 +64,7 @@ static void add_file(Corpus *corpus, const char *path, const char *text, gsize l
             file->framework = framework_of_header(include->name);
     g_ptr_array_add(corpus->files, file);
     g_hash_table_insert(corpus->by_path, (gpointer)file->path, file);
-    lists_add(corpus->by_base_name, base_name(path), file);
+    lists_add(corpus->by_base_name, intern(text_base_name(path)), file);
 }
 
 void corpus_add(Corpus *corpus, const char *path, const char *text, gsize length)
@@ -109,7 +104,7 @@ static void resolve(const Corpus *corpus, CorpusFile *file, const char *name)
     const CorpusFile *nearest =
         include_resolve(&include, file->path, &(IncludeSearch){&(GPtrArray){0}, find_file, corpus});
 
-    EACH (CorpusFile, other, lists_get(corpus->by_base_name, base_name(name))) {
+    EACH (CorpusFile, other, lists_get(corpus->by_base_name, intern(text_base_name(name)))) {
         if (nearest ? other == nearest : include_may_mean(&include, other->path)) {
             g_ptr_array_add(file->includes, other);
             g_ptr_array_add(other->includers, file);

@@ -2,7 +2,9 @@
 
 #include "hw/process.h"
 #include "tool/project/build_info.h"
+#include "tool/project/project.h"
 
+#include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -55,11 +57,42 @@ static gboolean note(const char *path, const char *state, gpointer list)
     return TRUE;
 }
 
+/* People build in a directory of their checkout, so their tests open paths such as `../tests/data`. */
+static void link_beside_builds(const Workspace *workspace, const char *sources)
+{
+    g_autoptr(GDir) entries = g_dir_open(sources, 0, NULL);
+
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        g_autofree char *path = g_build_filename(sources, name, NULL);
+        g_autofree char *link = g_build_filename(workspace->directories.builds, name, NULL);
+
+        if (symlink(path, link) != 0 && errno != EEXIST)
+            return;
+    }
+}
+
+/* A new build may take the name of one. */
+static void remove_links(const Workspace *workspace)
+{
+    g_autoptr(GDir) entries = g_dir_open(workspace->directories.builds, 0, NULL);
+
+    for (const char *name; entries && (name = g_dir_read_name(entries));) {
+        g_autofree char *link = g_build_filename(workspace->directories.builds, name, NULL);
+        g_autofree char *target = g_file_read_link(link, NULL);
+
+        if (target && strstr(target, "/" WORKSPACE_DIRECTORY "/"))
+            unlink(link);
+    }
+}
+
 gboolean leftovers_mark(const Workspace *workspace, GError **error)
 {
     g_autofree char *file = mark_file(workspace);
     g_autoptr(GString) list = g_string_new(NULL);
 
+    EACH (const Project, project, workspace->projects)
+        link_beside_builds(workspace, project->source);
+    link_beside_builds(workspace, workspace->directories.source);
     note(workspace->repo->state, "", list);
     walk_all(workspace, note, list);
     g_ptr_array_set_size(workspace->written, 0);
@@ -123,4 +156,5 @@ void leftovers_forget(const Workspace *workspace)
     g_autofree char *file = mark_file(workspace);
 
     unlink(file);
+    remove_links(workspace);
 }

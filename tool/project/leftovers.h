@@ -5,6 +5,7 @@
 #pragma once
 #include "tool/project/workspace.h"
 
+/* Tests may run from here on. Until the mark is dropped, links to the sources stand beside the build directories. */
 gboolean leftovers_mark(const Workspace *workspace, GError **error);
 /* Deletes them, and tells whether there were any. Without a mark there are none. Marked files that tests have written
  * to or deleted go into the workspace's `written` and `spoiled`. */

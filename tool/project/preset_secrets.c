@@ -1,10 +1,8 @@
 #include "tool/project/preset_secrets.h"
 
-#include "tool/base/json.h"
 #include "tool/base/secrets.h"
+#include "tool/project/preset_files.h"
 #include <string.h>
-
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 static void add_inherited(const char *text)
 {
@@ -40,42 +38,24 @@ static void add_environments(const json_t *presets)
     }
 }
 
-static void read_file(const char *directory, const char *name, gboolean own, GPtrArray *seen)
+static void add_secrets(const PresetFile *file, G_GNUC_UNUSED gpointer data)
 {
     static const char *const kinds[] = {"configurePresets", "buildPresets", "testPresets"};
-    g_autofree char *path = g_canonicalize_filename(name, directory);
-    g_autofree char *parent = g_path_get_dirname(path);
-    g_autofree char *text = NULL;
 
-    if (strings_contain(seen, path) || !g_file_get_contents(path, &text, NULL, NULL))
-        return;
-    strings_add(seen, path);
-    add_inherited(text);
-
-    g_autoptr(json_t) file =
-        json_loads(text + (g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0), 0, NULL);
-    const json_t *included = json_object_get(file, "include");
-    for (gsize i = 0; own && i < G_N_ELEMENTS(kinds); i++)
-        add_environments(json_object_get(file, kinds[i]));
-    for (gsize i = 0; i < json_array_size(included); i++)
-        if (json_is_string(json_array_get(included, i)))
-            read_file(parent, json_string_value(json_array_get(included, i)), own, seen);
-}
-
-static void read_directory(const char *root, const char *relative, GPtrArray *seen)
-{
-    g_autofree char *directory = g_canonicalize_filename(relative, root);
-
-    read_file(directory, "CMakePresets.json", FALSE, seen);
-    read_file(directory, "CMakeUserPresets.json", TRUE, seen);
+    add_inherited(file->text);
+    for (gsize i = 0; file->own && i < G_N_ELEMENTS(kinds); i++)
+        add_environments(json_object_get(file->root, kinds[i]));
 }
 
 void preset_secrets_add(const Config *config, const char *root)
 {
-    g_autoptr(GPtrArray) seen = strings_new();
+    g_autofree char *top = g_canonicalize_filename(".", root);
 
-    read_directory(root, ".", seen);
-    EACH (const Build, build, config->builds)
-        if (build->directory)
-            read_directory(root, build->directory, seen);
+    preset_files_visit(top, add_secrets, NULL);
+    EACH (const Build, build, config->builds) {
+        g_autofree char *directory = build->directory ? g_canonicalize_filename(build->directory, root) : NULL;
+
+        if (directory)
+            preset_files_visit(directory, add_secrets, NULL);
+    }
 }

@@ -2,7 +2,8 @@
 
 #include "tool/base/error.h"
 #include "tool/comments/comments.h"
-#include "tool/git/holds.h"
+
+#include "tool/git/pins.h"
 #include "tool/quarantine/triage.h"
 #include "tool/sweep/proof/sdk_version.h"
 #include "tool/sweep/red.h"
@@ -22,7 +23,7 @@ static Triage *triage_for(const QuarantineOrder *order, const git_oid *commit, G
 
     if (triage) {
         triage->ticket = intern(order->ticket);
-        triage->version = order->version ? intern(order->version) : holds_pinned(order->config, order->repo, commit);
+        triage->version = order->version ? intern(order->version) : pin_in_commit(order->config, order->repo, commit);
     }
     return triage;
 }

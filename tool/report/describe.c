@@ -74,7 +74,7 @@ static const struct {
     {"it is stricter than", "loosen it past the default; as it stands it hides nothing"},
     {"it was removed once", "commit a line `// unskip: retry` above it"},
     {"it is its author's bound", "commit a line `// unskip: retry` above it"},
-    {"its cleanup was declined", "run `unskip fix`, which does not go by the bot's pull requests"},
+    {"its cleanup was declined", "commit a line `// unskip: retry` above it"},
     {"`sdk.examine_through`", "raise `sdk.examine_through` in .unskip.yaml"},
     {"`sdk.keep_recent`", "lower `sdk.keep_recent` in .unskip.yaml, or wait for the next SDK upgrades"},
     {"clone lacks", "fetch all of the history: `git fetch --unshallow`, or `git fetch --refetch --no-filter`"},

@@ -2,7 +2,8 @@
 
 #include "tool/base/progress.h"
 #include "tool/base/secrets.h"
-#include "tool/git/holds.h"
+
+#include "tool/git/pins.h"
 #include "tool/project/discover.h"
 #include "tool/project/leftovers.h"
 #include "tool/project/vendored.h"
@@ -76,7 +77,7 @@ static void check_devices(Doctor *doctor)
         g_autofree char *sdk = text_line(job->output ? job->output : "", 200);
         const char *mismatch =
             sdk_version_mismatch(doctor->config, job->target, sdk,
-                                 holds_pinned(doctor->config, doctor->workspace->repo, &doctor->workspace->commit));
+                                 pin_in_commit(doctor->config, doctor->workspace->repo, &doctor->workspace->commit));
 
         if (job->failure)
             doctor_tell(doctor, what, job->failure,

@@ -3,6 +3,7 @@
 #include "tool/git/age.h"
 #include "tool/git/holds.h"
 #include "tool/git/owners.h"
+#include "tool/git/pins.h"
 #include "tool/project/conditions.h"
 #include "tool/project/configurations.h"
 #include "tool/project/discover.h"
@@ -87,7 +88,7 @@ static const char *hold_all_but(const Config *config, const Workspace *workspace
         g_free(finding->hold);
         finding->hold = g_hash_table_contains(only, finding->id) ? NULL : g_strdup("it is not asked about");
     }
-    return holds_pinned(config, workspace->repo, &workspace->commit);
+    return pin_in_commit(config, workspace->repo, &workspace->commit);
 }
 
 /* What is measured on these targets holds for them, whatever others there may be. And a failure at some value shows
@@ -184,7 +185,7 @@ static gboolean take_changes(Sweep *sweep, Config *config, const SweepOptions *o
     sweep->look.order = *options->look;
     if (!(sweep->input = look_prepare(&sweep->look, sweep->workspace, config, options->paths, error)))
         return FALSE;
-    sweep->input->pinned = holds_pinned(config, workspace->repo, &workspace->commit);
+    sweep->input->pinned = pin_in_commit(config, workspace->repo, &workspace->commit);
     return TRUE;
 }
 

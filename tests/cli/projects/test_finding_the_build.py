@@ -127,3 +127,21 @@ def test_mesons_gates(project):
     assert "turned its tests on with -Dcodec=enabled" in plan(project)
     [finding] = json.loads(project.unskip("verify", "--format", "json", "ring.cc").stdout)["findings"]
     assert finding["reason"].endswith("only if `ring.found()` (meson.build:6)") and "--option" in finding["help"]
+
+
+def test_tests_find_the_sources_above_their_build_directory(project):
+    cmake(project, "program(unit t.cc)\nadd_test(NAME unit COMMAND unit)\n")
+    source(project, "t.cc", """
+        TEST(S, On) { EXPECT_EQ(Word("../data/word"), "yes"); }
+        TEST(S, DISABLED_Good) { EXPECT_EQ(Word("../data/word"), "yes"); }
+        TEST(S, DISABLED_Bad) { EXPECT_EQ(Word("../data/word"), "no"); }
+        TEST(S, DISABLED_Writes) { EXPECT_TRUE(std::ofstream("../board/note") << "new"); }
+        """)
+    project.write("data/word", "yes")
+    project.write("board/note", "old")
+    save(project)
+    assert project.verdicts("fix") == {**VERDICTS, "S.Writes": "unproven"}
+
+    save(project, "builds: [{name: board, system: cmake}]")
+    assert project.verdicts("verify")["S.Good"] == "stale"
+    assert [path.name for path in (project.path / ".git/unskip/workspace/board").iterdir()] == ["note"]

@@ -4,6 +4,7 @@ import re
 import signal
 
 import pytest
+from cloud import Cloud
 from project import GTEST_PREAMBLE, dedent, wait_for
 from proofs import named, outcomes, replaced
 
@@ -399,3 +400,16 @@ def test_a_failure_on_an_identified_target_outlives_the_choice_of_paths(project)
     assert project.verdicts("verify", env={"BAD_DAY": "1"}) == first
     assert project.verdicts("verify") == first
     assert project.verdicts("verify", "t.cc") == {"S.Moody": "needed", "S.Steady": "stale", "S.Drifts": "flaky"}
+
+
+def test_a_sibling_gets_its_larger_budget_in_one_more_round_trip(project):
+    cloud = Cloud(project)
+    entry = '\n  // The sum differs.\n  broken_tests.insert({{"{}", "x"}});\n'
+    entries = entry.format("wavers") + entry.format("calm")
+    policy = {"repeat_seconds": 0, "flaky_repeats": 4, "flaky_seconds": 1.5}
+    project.models(mended=["calm"], entries=entries, targets=[cloud.target()], policy=policy)
+    counted(project, "wavers", "[ $run -ne 2 ] || exit 1")
+    project.mend("calm", script="sleep 0.02")
+    found = project.findings("verify")
+    assert outcomes(found) == {"wavers": "flaky", "calm": "stale"}
+    assert cloud.trips() == 2 and found[1]["evidence"][0]["passes"] >= 4

@@ -255,3 +255,15 @@ def test_a_disabled_test_gets_a_tolerance_instead(project):
     assert "TEST(S, Near) {\n  // unskip: fails on a; needs 0.005" in text and "Inaccurate" not in text
     assert "Check(0.005, QDQTolerance(0.006f));" in text and "TEST(S, DISABLED_Far) { Check(0.05); }" in text
     assert "TEST(S, Stale)" in text
+
+
+def test_a_note_tells_equal_tolerances_of_one_statement_apart(project):
+    upgraded(project, SDK + """
+    static void Both(QDQTolerance a, double error, QDQTolerance b) { Check(0.0139, a), Check(error, b); }
+    TEST(S, Two) {
+      Both(QDQTolerance(0.014f), Error(0.013, 0.0099), QDQTolerance(0.01f));
+    }
+    """)
+    assert changes(quarantine(project)) == ["Loosen 0.01f in S.Two to 0.014f"]
+    assert "raised from 0.01f to 0.014f (occurrence 2)" in written(project).replace("\n  //", "")
+    assert_fix_gives_the_first_bytes(project)

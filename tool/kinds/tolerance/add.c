@@ -1,5 +1,6 @@
 /* Raises a tolerance, and finds the way back from that. One that a call leaves to its default is written out, with the
  * default arguments before it. */
+#include "tool/comments/comments.h"
 #include "tool/kinds/addition.h"
 #include "tool/kinds/tolerance/tolerance.h"
 #include "tool/syntax/flow.h"
@@ -92,9 +93,11 @@ Addition tolerance_add(const Source *source, const Leeway *leeway, const Note *n
 {
     const Span statement = tokens_span(source, syntax_statement_first(source, leeway->token),
                                        syntax_statement_last(source, leeway->token));
+    Note placed = *note;
 
+    placed.occurrence = note_occurrence(source, leeway->token, literal_value(note->raised_to));
     return addition_in_lines(
-        source, statement, note,
+        source, statement, &placed,
         (Splice){leeway->span, interned("%s%s%s", leeway->before, note->raised_to, leeway->after)});
 }
 

@@ -1,5 +1,6 @@
 /* CMake: its File API tells which program is made of which sources before anything is built. */
 #include "tool/frameworks/framework.h"
+#include "tool/project/preset_files.h"
 #include "tool/project/preset_secrets.h"
 #include "tool/project/systems/ctest.h"
 #include <glob.h>

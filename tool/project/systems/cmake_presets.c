@@ -1,27 +1,12 @@
 /* A project's test presets. CTest says which ones hold on this machine, and their files what they are for. */
 #include "tool/project/systems/ctest.h"
 
-#include <string.h>
+#include "tool/project/preset_files.h"
 
-/* Adds the test presets of a file and of those that it includes, by name. CTest has refused any cycle. */
-static void read_file(const char *path, Json *presets)
+static void add_by_name(const PresetFile *file, gpointer presets)
 {
-    g_autofree char *directory = g_path_get_dirname(path);
-    g_autofree char *text = NULL;
-
-    if (!g_file_get_contents(path, &text, NULL, NULL))
-        return;
-
-    g_autoptr(Json) root = answer_parse(text + strcspn(text, "{"), path, NULL);
-
-    EACH_JSON (preset, json_object_get(root, "testPresets"))
+    EACH_JSON (preset, json_object_get(file->root, "testPresets"))
         json_object_set(presets, answer_text(preset, "name"), (Json *)preset);
-    EACH_JSON (include, json_object_get(root, "include")) {
-        g_autofree char *name = pattern_replace(PATTERN("\\A\\$\\{fileDir\\}"), json_string_value(include), ".");
-        g_autofree char *included = g_canonicalize_filename(name, directory);
-
-        read_file(included, presets);
-    }
 }
 
 /* A preset's own value, or else that of the first parent that has one. `inner` is a key within that, or NULL. */
@@ -41,7 +26,6 @@ static const Json *inherited(const Json *presets, const char *name, const char *
 void cmake_add_test_presets(const Project *project, GArray *found)
 {
     g_autofree char *own = g_build_filename(project->source, "CMakePresets.json", NULL);
-    g_autofree char *users = g_build_filename(project->source, USER_PRESETS, NULL);
     g_autoptr(GPtrArray) words = strings_new();
     g_autoptr(GString) answer = g_string_new(NULL);
     g_autoptr(Json) presets = json_object();
@@ -51,8 +35,7 @@ void cmake_add_test_presets(const Project *project, GArray *found)
     if ((!project->preset && !g_file_test(own, G_FILE_TEST_EXISTS)) ||
         !project_run(project, "listing the presets of", words, answer, NULL))
         return;
-    read_file(own, presets);
-    read_file(users, presets);
+    preset_files_visit(project->source, add_by_name, presets);
     for (guint at = 0; pattern_find(PATTERN("(?m)^  \"(?<name>[^\"]+)\""), answer->str, answer->len, at, &match);
          at = match_next(&match)) {
         g_autofree char *name = match_text(&match, "name");

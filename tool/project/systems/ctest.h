@@ -2,8 +2,6 @@
 #pragma once
 #include "tool/project/systems/system.h"
 
-#define USER_PRESETS "CMakeUserPresets.json"
-
 /* How it would start each test of a configured project. It starts none. */
 GPtrArray *ctest_list_tests(Project *project, gboolean built, GError **error);
 char *ctest_add_trial_words(const Project *project, const Launch *launch, GPtrArray *words);

@@ -15,7 +15,7 @@ typedef struct {
 
 static const char *stem_of(const char *path)
 {
-    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    const char *name = text_base_name(path);
 
     return interned("%.*s", (int)strcspn(name, "."), name);
 }

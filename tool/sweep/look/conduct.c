@@ -79,7 +79,7 @@ static const char *trouble_on(const Look *look, const Cell *cell, const Record *
     if (counts->record->died_in->len > MOST_DEATHS)
         return interned("more than %d tests crash or hang", MOST_DEATHS);
     if (all && all->outcome >= OUTCOME_UNKNOWN && (!all->failed || !*all->failed) &&
-        g_strcmp0(all->detail, "Not implemented") != 0)
+        g_strcmp0(all->detail, HW_NOT_IMPLEMENTED) != 0)
         return interned(
             "the run of all models names none that fails, and ends so: %s; the suite's `cases` would tell them apart",
             all->detail);

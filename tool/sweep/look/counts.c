@@ -20,8 +20,7 @@ Count *counts_of(Counts *counts, const char *instance)
 static void add_result(Count *count, const Observation *observation, const TestResult *result)
 {
     Runs *runs = observation->job->whole ? &count->whole : &count->alone;
-    /* Such a runner goes on, and ends well. */
-    const gboolean failed = result->outcome == OUTCOME_FAILED && g_strcmp0(result->detail, "Not implemented") != 0;
+    const gboolean failed = result->outcome == OUTCOME_FAILED && g_strcmp0(result->detail, HW_NOT_IMPLEMENTED) != 0;
 
     count->test = result->instance_of ? result->instance_of : count->test;
     if (failed) {

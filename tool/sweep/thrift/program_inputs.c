@@ -24,21 +24,16 @@ static int add_entry(const char *directory, const git_tree_entry *entry, void *e
     return 0;
 }
 
-static const char *name_of(const char *path)
-{
-    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
-}
-
 static gboolean builds(const char *path)
 {
     return pattern_in(PATTERN("\\A(?:CMakeLists\\.txt|meson(?:\\.build|_options\\.txt)|BUILD|(?:GNUm|[Mm])akefile|"
                               ".*\\.(?:cmake|bazel|bzl|mk|in|sh|ps1|bat))\\z"),
-                      name_of(path));
+                      text_base_name(path));
 }
 
 static gboolean is_about_the_project(const char *path)
 {
-    return pattern_in(PATTERN("\\A(?:" ABOUT_THE_PROJECT ")(?:\\.(?:" PROSE_ENDINGS "))?\\z"), name_of(path));
+    return pattern_in(PATTERN("\\A(?:" ABOUT_THE_PROJECT ")(?:\\.(?:" PROSE_ENDINGS "))?\\z"), text_base_name(path));
 }
 
 /* Elsewhere, a file with such an ending may well be a test's data. */
@@ -84,9 +79,9 @@ static GHashTable *mentions_in(const Workspace *workspace, const Config *config,
 
 static gboolean is_mentioned(const char *path, GHashTable *names)
 {
-    const char *ending = strrchr(name_of(path), '.');
+    const char *ending = strrchr(text_base_name(path), '.');
 
-    return g_hash_table_contains(names, intern(name_of(path))) ||
+    return g_hash_table_contains(names, intern(text_base_name(path))) ||
            (!is_about_the_project(path) &&
             (g_hash_table_contains(names, interned("%.*s", (int)strcspn(path, "/"), path)) ||
              (ending && g_hash_table_contains(names, intern(ending)))));
@@ -124,7 +119,7 @@ static GArray *entries_of(const Workspace *workspace, const SweepInput *input)
 
 static gboolean is_program_of(const Unit *unit, const Cell *cell)
 {
-    return unit->file && g_str_equal(name_of(unit->file), name_of(*cell->suite->command));
+    return unit->file && g_str_equal(text_base_name(unit->file), text_base_name(*cell->suite->command));
 }
 
 /* Adds the sources of the build system's test programs to `others`, and all that the cells' programs hold to `own`. */
