@@ -68,7 +68,7 @@ typedef struct {
     gboolean hung;
     gboolean labels_cut;
     guint cut_off; /* earlier tries in which the device was lost while they ran */
-    guint runs;    /* that went just the same way, and whose seconds are summed */
+    guint runs;    /* that went just the same way, and whose seconds are summed; of a check, all that it took */
     double seconds;
     const char *stamp; /* of the tree that was built */
     const char *sdk;

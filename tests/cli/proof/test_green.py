@@ -271,3 +271,17 @@ def test_a_finding_is_tried_only_where_the_project_would_run_it(project):
         """)
     save(project)
     assert outcomes(project.findings("verify")) == {"Io.Reads": "stale", "Core.Reads": "needed"}
+
+
+def test_a_bystander_that_is_lucky_on_the_unchanged_commit_costs_no_cleanup(project):
+    """It fails now and then with the cleanup, and on the unchanged commit only once that is checked out again."""
+    project.write("wavers.sh", f"""
+        grep -q DISABLED "$1" && kind=unchanged || kind=cleaned
+        stat -c %y "$1" >>{project.outside}/$kind
+        if [ $kind = cleaned ]; then [ $(($(wc -l <{project.outside}/$kind) % 4)) != 3 ]
+        else [ $(sort -u {project.outside}/$kind | wc -l) = 1 ]; fi
+        """)
+    scripts(project, 'script(wavers "sh ${CMAKE_SOURCE_DIR}/wavers.sh ${CMAKE_SOURCE_DIR}/CMakeLists.txt")\n'
+                     "script(good true)" + off("good"))
+    save(project, "builds: [{name: host, system: cmake, options: [-DONLY=1]}]")
+    assert outcomes(project.findings("fix")) == {"good": "stale"}

@@ -57,3 +57,20 @@ def test_a_tag_that_the_program_contradicts_is_an_error(project):
         project.reconfigure()
         said = project.unskip("verify", status=2).stderr
         assert re.search(rf"\.unskip\.yaml:\d+: .*tags: .*has the tag {tag}, but the program .* {truth}", said)
+
+
+@pytest.mark.parametrize("first, second", [("run >= 1 && run <= 4", "false"), ("run == 1 || run == 2 || run == 6",
+                                                                                "run == 3")])
+def test_unlucky_bystanders_cost_no_cleanup(project, first, second):
+    """One fails a few times in a row. Or a second one ends the runs before the first has failed without the cleanup."""
+    project.gtest(
+        f"""
+        static long run;
+        TEST(Net, Connects) {{ run = Count("{project.outside}/net"); EXPECT_FALSE({first}); }}
+        TEST(Net, Sends) {{ EXPECT_FALSE({second}); }}
+        TEST(S, DISABLED_Good) {{ EXPECT_EQ(1, 1); }}
+        TEST(S, Loose) {{ Check(0, QDQTolerance(0.1f)); }}
+        """,
+        policy={"repeat_seconds": 3},
+    )
+    assert outcomes(project.findings("fix")) == {"S.Good": "stale", "S.Loose": "stale"}

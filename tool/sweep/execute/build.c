@@ -1,5 +1,6 @@
 /* Builds a job's tree in every configuration that some change needs, and reads the compiler's errors. */
 #include "tool/git/diff.h"
+#include "tool/project/build_log.h"
 #include "tool/project/build_step.h"
 #include "tool/project/leftovers.h"
 #include "tool/scan/scan.h"

@@ -70,6 +70,7 @@ Observation *check_run(Executor *executor, Job *job, GError **error)
     for (guint run = 0; run < job->times; run++) {
         if (!run_once(executor, command, error))
             return NULL;
+        observation->runs = run + 1;
         observation->seconds = (double)(g_get_monotonic_time() - started) / G_USEC_PER_SEC;
         if (has_its_answer(observation) || observation->seconds * (run + 2) / (run + 1) > config->repeat_seconds)
             break;

@@ -8,6 +8,8 @@
 #include <string.h>
 
 enum { MOST_REGRESSIONS_FOLLOWED = 8 };
+/* Against tests that fail by chance: see recurs_from, comes_and_goes and fails_without. */
+enum { TRIES_PAST_OTHER_FAILURES = 8, TRIES_FOR_A_PASS = 6, TRIES_WITHOUT = 4 };
 
 /* Something that went worse: an instance, or with a NULL name the process. */
 typedef struct {
@@ -126,15 +128,14 @@ static gboolean blame_owners(const Isolation *isolation, const GPtrArray *ids, c
     return blamed;
 }
 
-/* Whether the regression comes again with the tests of the first `count` switched changes. */
-static int recurs_with(guint count, gpointer data)
+/* The last run with the tests of the first `count` switched changes; NULL while there is none. */
+static const Observation *step_with(const Isolation *isolation, guint count, guint turn)
 {
-    const Isolation *isolation = data;
     const Job *root = isolation->run->job;
     g_autoptr(GHashTable) left_out = g_hash_table_new(NULL, NULL);
     Job *job = job_new(PURPOSE_TOGETHER, root->cell);
 
-    job->key = interned("%s/%u/%u", root->key, isolation->index, count);
+    job->key = interned("%s/%u/%u/%u", root->key, isolation->index, count, turn);
     job->cleaned = root->cleaned;
     job->whole = TRUE;
     job->times = root->times;
@@ -150,26 +151,69 @@ static int recurs_with(guint count, gpointer data)
     }
 
     const Observation *step = review_isolate(isolation->review, job);
-    if (!step || step->failure)
-        return -1;
+    return step && !step->failure ? step : NULL;
+}
 
-    g_autoptr(GArray) regressions = regressions_of(isolation, step);
-    EACH_IN (const Regression, regression, regressions)
-        if (regression->name == isolation->regression->name)
-            return 1;
+/* Whether the regression comes again in that step. A job ends with its first failure, which may be another test's. */
+static int recurs_from(const Isolation *isolation, guint count, guint *turn)
+{
+    for (guint tries = MIN(isolation->run->job->times, TRIES_PAST_OTHER_FAILURES); tries > 0; tries--) {
+        const Observation *step = step_with(isolation, count, (*turn)++);
+        g_autoptr(GArray) regressions = step ? regressions_of(isolation, step) : NULL;
+        gboolean ended_early = FALSE;
+
+        if (!step)
+            return -1;
+        EACH_IN (const Regression, regression, regressions) {
+            if (regression->name == isolation->regression->name)
+                return 1;
+            ended_early |= !regression->known;
+        }
+        if (!ended_early)
+            break;
+    }
     return 0;
 }
 
-/* Whether the test has also passed in a run of this build. */
-static gboolean comes_and_goes(const Isolation *isolation, const char *name)
+static int recurs_with(guint count, gpointer isolation)
 {
+    return recurs_from(isolation, count, &(guint){0});
+}
+
+/* Whether the test has also passed in a run of this build: in any, or only in those that had every member's tests. */
+static gboolean has_passed(const Isolation *isolation, const char *name, gboolean with_all)
+{
+    const Observation *root = isolation->run;
+
     EACH (const Observation, run, isolation->review->record->observations)
-        if (run->job->purpose == PURPOSE_TOGETHER && run->job->cell == isolation->run->job->cell &&
-            run->stamp == isolation->run->stamp)
+        if (run->job->purpose == PURPOSE_TOGETHER && run->job->cell == root->job->cell && run->stamp == root->stamp &&
+            (!with_all || run->job->trials->len == root->job->trials->len))
             EACH_IN (const TestResult, result, run->results)
                 if (result->name == name && result->outcome == OUTCOME_PASSED)
                     return TRUE;
     return FALSE;
+}
+
+/* One that passes at times gets more chances to fail without the members' tests, before one of them takes the blame. */
+static int fails_without(const Isolation *isolation, gboolean wavers)
+{
+    guint turn = 0;
+    int fails = 0;
+
+    for (guint tries = wavers ? TRIES_WITHOUT : 1; tries > 0 && !fails; tries--)
+        fails = recurs_from(isolation, 0, &turn);
+    return fails;
+}
+
+/* A few failures in a row may be chance, and would cost every tolerance of the program its change. */
+static int comes_and_goes(const Isolation *isolation, const char *name)
+{
+    const guint tries = name ? MIN(isolation->run->job->times, TRIES_FOR_A_PASS) : 0;
+
+    for (guint turn = 0; turn < tries && !has_passed(isolation, name, FALSE); turn++)
+        if (!step_with(isolation, isolation->switched->len, turn))
+            return -1;
+    return has_passed(isolation, name, FALSE);
 }
 
 static void follow(Isolation *isolation, const Regression *regression)
@@ -196,7 +240,7 @@ static void follow(Isolation *isolation, const Regression *regression)
         return;
 
     /* Without any of their tests first, since one that fails by chance would mislead the search. */
-    const int without = recurs_with(0, isolation);
+    const int without = fails_without(isolation, has_passed(isolation, regression->name, TRUE));
     const int count = without ? MIN(without, 0) : review_bisect(isolation->switched->len, recurs_with, isolation);
     if (count > 0)
         blame_change(isolation, isolation->switched->pdata[count - 1], regression->detail, FALSE);

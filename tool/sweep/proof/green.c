@@ -5,7 +5,7 @@
 
 /* As far as `policy.repeat_seconds` goes. */
 enum { FIRST_RUNS = 3, RUNS_TO_REPRODUCE = 10 };
-enum { MOST_NAMED = 5 };
+enum { TRIES_IF_IT_WAVERS = 4, MOST_NAMED = 5 };
 
 typedef struct {
     Review *review;
@@ -183,6 +183,36 @@ static gboolean cannot_run_here(const ProjectCheck *check, const Observation *un
     return check->build->base && unchanged && unchanged->results->len && !ran_tests(unchanged);
 }
 
+static void excuse(const Isolation *isolation, const Observation *unchanged)
+{
+    for (guint i = isolation->followed->len; i-- > 0;)
+        if (has_failed(unchanged, isolation->followed->pdata[i]))
+            g_ptr_array_remove_index(isolation->followed, i);
+}
+
+/* A failure that took several runs to come gets more chances on the unchanged commit, since it would mislead the
+ * search. Tells whether there is one left to search for. */
+static gboolean stays_unexcused(const Isolation *isolation)
+{
+    const Job *root = isolation->root->job;
+    const Observation *again = isolation->followed->len ? step_with(isolation, root->members->len) : NULL;
+
+    if (!again || !first_followed(isolation, again))
+        return FALSE;
+    for (guint turn = 1; turn < TRIES_IF_IT_WAVERS && isolation->root->runs + again->runs > 2; turn++) {
+        Job *job = step_of(root, isolation->followed, 0);
+
+        job->key = interned("%s/%u", job->key, turn);
+
+        const Observation *unchanged = review_isolate(isolation->review, job);
+        if (unchanged)
+            excuse(isolation, unchanged);
+        if (!unchanged || !isolation->followed->len)
+            return FALSE;
+    }
+    return fails_with(root->members->len, (gpointer)isolation) > 0;
+}
+
 void blame_check(Review *review, const Observation *observation)
 {
     const ProjectCheck *check = check_of(review, observation);
@@ -198,10 +228,8 @@ void blame_check(Review *review, const Observation *observation)
     if (!unchanged || cannot_run_here(check, unchanged) || blame_owners(&isolation, FALSE) ||
         blame_all_if_unclear(&isolation, unchanged))
         return;
-    for (guint i = followed->len; i-- > 0;)
-        if (has_failed(unchanged, followed->pdata[i]))
-            g_ptr_array_remove_index(followed, i);
-    if (!followed->len || fails_with(members->len, &isolation) <= 0)
+    excuse(&isolation, unchanged);
+    if (!stays_unexcused(&isolation))
         return;
 
     const int count = review_bisect(members->len, fails_with, &isolation);
