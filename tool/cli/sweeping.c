@@ -161,8 +161,9 @@ gboolean sweeping_tried_nothing(const Sweep *sweep)
             continue;
         if (decision->verdict != VERDICT_UNPROVEN)
             return FALSE;
+        /* A run that checked nothing is no evidence, but its test was tried. */
         EACH_IN (const Evidence, evidence, decision->evidence)
-            if (evidence->runs)
+            if (evidence->runs || decision->reason == decision->proof[OBLIGATION_CHECKED].reason)
                 return FALSE;
         any = TRUE;
     }

@@ -1,12 +1,13 @@
 #include "tool/project/build_step.h"
 
 #include "hw/words.h"
+#include "tool/project/build_log.h"
 #include "tool/project/follow.h"
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { LOG_LIMIT = 8 * 1024 * 1024, SHOWN_LINES = 25, SHOWN_BYTES = 6000, LONGEST_COMPLAINT = 240 };
+enum { LOG_LIMIT = 8 * 1024 * 1024 };
 
 char *workspace_build_directory(const Workspace *workspace, const Build *build)
 {
@@ -63,44 +64,6 @@ GPtrArray *check_variables(const Workspace *workspace, const ProjectCheck *check
     return pairs;
 }
 
-const char *build_log_first_complaint(const char *log)
-{
-    g_autofree char *line = pattern_capture(PATTERN("(?im)^(.*\\b(?:error|undefined)\\b.*)"), log);
-    g_autofree char *shown = text_line(line ? line : "the build failed", LONGEST_COMPLAINT);
-
-    return intern(shown);
-}
-
-const char *build_log_missing_header(const char *log)
-{
-    g_autofree char *plain = hw_without_colours(log);
-    g_autofree char *header = pattern_capture(
-        PATTERN("(?m)^\\S.*: fatal error: (?|(\\S+): No such file or directory|'(\\S+)' file not found)"), plain);
-
-    return intern(header);
-}
-
-/* A compiler also shows lines of the source, where such words stand in quotes. */
-gboolean build_log_blames_machine(const char *log)
-{
-    return pattern_in(
-        PATTERN("(?m)^[^\"\\n|]*(?:No space left on device|Disk quota exceeded|File too large|"
-                "File size limit exceeded|Input/output error|Read-only file system|Too many open files|"
-                "Cannot allocate memory|memory exhausted|: out of memory|Resource temporarily unavailable|"
-                "Killed signal terminated|terminated with signal 9|execute command: Killed)"),
-        log);
-}
-
-static const char *log_tail(const GString *log)
-{
-    gsize start = log->len;
-
-    for (guint lines = 0; start && log->len - start < SHOWN_BYTES; start--)
-        if (log->str[start - 1] == '\n' && ++lines > SHOWN_LINES)
-            break;
-    return log->str + start;
-}
-
 static char *log_file_of(const Workspace *workspace, const Build *build)
 {
     return g_strdup_printf("%s/build-%s.log", workspace->repo->state, build->name);
@@ -110,7 +73,7 @@ char *workspace_log_end(const Workspace *workspace, const Build *build)
 {
     g_autofree char *file = log_file_of(workspace, build);
 
-    return g_strdup_printf("%s\nfull log: %s", log_tail(workspace->log), file);
+    return g_strdup_printf("%s\nfull log: %s", build_log_end(workspace->log->str), file);
 }
 
 static gboolean run_process(Workspace *workspace, const BuildStep *step, int *status, GError **error)
@@ -154,11 +117,8 @@ gboolean workspace_run(Workspace *workspace, const BuildStep *step, GError **err
         return TRUE;
 
     g_autofree char *end = workspace_log_end(workspace, step->build);
-    const char *header = step->doing ? NULL : build_log_missing_header(workspace->log->str);
-    return fail(
-        error, STATUS_OUTSIDE_FAILED, "%s%sthe build %s failed with status %d:\n%s%s", step->doing ? step->doing : "",
-        step->doing ? " " : "", step->build->name, status, end,
-        header ? interned("\n  help: install what has %s; if it is installed, name its directory in CPLUS_INCLUDE_PATH",
-                          header)
-               : "");
+    const char *advice = step->doing ? NULL : build_log_advice(workspace->log->str);
+    return fail(error, STATUS_OUTSIDE_FAILED, "%s%sthe build %s failed with status %d:\n%s%s%s",
+                step->doing ? step->doing : "", step->doing ? " " : "", step->build->name, status, end,
+                advice ? "\n  help: " : "", advice ? advice : "");
 }

@@ -24,13 +24,6 @@ typedef struct {
 
 enum { STEP_HUNG = -1 };
 
-/* The first line of a log that speaks of an error, interned. A linker names no place, so this has to do. */
-const char *build_log_first_complaint(const char *log);
-/* The first header that a compiler did not find, interned; or NULL. */
-const char *build_log_missing_header(const char *log);
-/* Whether a log says that the machine gave out, as with a full disk. That is no evidence against the sources. */
-gboolean build_log_blames_machine(const char *log);
-
 /* The last lines of the log, and where all of it is. */
 char *workspace_log_end(const Workspace *workspace, const Build *build);
 

@@ -1,6 +1,7 @@
 #include "tool/project/opening.h"
 
 #include "hw/process.h"
+#include "tool/project/build_log.h"
 #include "tool/project/detect.h"
 #include "tool/project/program_files.h"
 #include "tool/project/superbuild.h"

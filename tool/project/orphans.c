@@ -1,6 +1,7 @@
 #include "tool/project/orphans.h"
 
 #include "tool/base/glob_index.h"
+#include "tool/project/build_log.h"
 #include "tool/project/build_step.h"
 #include "tool/project/gates.h"
 

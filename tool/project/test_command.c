@@ -3,6 +3,7 @@
 #include "hw/process.h"
 #include "hw/sandbox.h"
 #include "hw/watchdog.h"
+#include "tool/project/build_log.h"
 #include "tool/project/suites.h"
 #include "tool/project/systems/system.h"
 #include "tool/project/test_output.h"

@@ -1,6 +1,7 @@
 #include "tool/project/test_output.h"
 
 #include "hw/process.h"
+#include "tool/project/build_log.h"
 #include "tool/project/build_step.h"
 #include "tool/project/project.h"
 

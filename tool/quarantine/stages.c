@@ -1,6 +1,7 @@
 #include "tool/quarantine/stages.h"
 
 #include "tool/base/error.h"
+#include "tool/project/build_log.h"
 #include "tool/project/build_step.h"
 #include "tool/sweep/batch/batch.h"
 #include "tool/sweep/snapshot.h"

@@ -145,3 +145,11 @@ def test_tests_find_the_sources_above_their_build_directory(project):
     save(project, "builds: [{name: board, system: cmake}]")
     assert project.verdicts("verify")["S.Good"] == "stale"
     assert [path.name for path in (project.path / ".git/unskip/workspace/board").iterdir()] == ["note"]
+
+
+def test_a_test_that_ran_and_checked_nothing_counts_as_tried(project):
+    cmake(project, "program(unit t.cc)")
+    source(project, "t.cc", "TEST(S, DISABLED_Silent) { Env(\"HOME\"); }")
+    save(project)
+    said = project.unskip("fix").stdout
+    assert "no assertion ran" in said and "could be tried" not in said

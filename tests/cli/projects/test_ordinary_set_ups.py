@@ -1,4 +1,6 @@
 """Plain ways to start a test program, and to get its sources."""
+import re
+
 import pytest
 from proofs import outcomes
 from systems import PREAMBLE, TWINS, VERDICTS, check_fetched_patch, cmake, save, source
@@ -66,6 +68,22 @@ def test_what_ended_a_process_is_told(project):
     assert "2001" in findings["S.Throws"]["reason"] and "signal 6" in findings["S.Throws"]["reason"]
     assert "the timeout of 3 s" in findings["S.Hangs"]["reason"]
     assert "--timeout: expected seconds above 0" in project.unskip("verify", "--timeout=-1", status=2).stderr
+
+
+@pytest.mark.parametrize("header, code", [
+    ("old.h", "inline void Old() { int unused; }"),
+    ("catch.hpp", "#ifndef CATCH_CONFIG_NO_POSIX_SIGNALS\n#include <csignal>\nchar altStackMem[SIGSTKSZ];\n#endif"),
+])
+def test_code_that_is_too_old_for_this_system_gets_advice_that_works(project, header, code):
+    cmake(project, "program(unit t.cc)\ntarget_sources(unit PRIVATE old.cc)\n"
+                   "target_compile_options(unit PRIVATE -Wall -Werror)")
+    project.write(header, code + "\n")
+    project.write("old.cc", f'#include "{header}"\n')
+    source(project, "t.cc")
+    save(project)
+    message = project.unskip("verify", status=3).stderr
+    assert "error: " in message and "] Building" not in message
+    assert project.verdicts("verify", env={"CXXFLAGS": re.search("CXXFLAGS='(.*)'", message)[1]}) == VERDICTS
 
 
 def test_a_missing_header_is_shown_after_one_build_with_advice_that_works(project):
