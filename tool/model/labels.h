@@ -21,6 +21,7 @@
 #define LABEL_ANSWER "answer"    /* the probes work in this program, whether or not it holds a finding */
 #define LABEL_STAMP "stamp:"     /* and the stamp of the tree that it was built from */
 #define LABEL_FACT "is:"         /* and a tag, such as gcc or 64-bit */
+#define LABEL_COMPILER "by:"     /* and its version */
 #define LABEL_COMPILED "in:"     /* and a file, branch or disjunct */
 #define LABEL_DEFAULT "default:" /* and a key, `=`, and the bits of a double in hexadecimal */
 

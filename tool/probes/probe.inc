@@ -335,6 +335,11 @@ class Given {
 inline void fact(const char *tag) { say("is:", tag, nullptr, nullptr, "\t\n"); }
 inline void facts() {
   fact(sizeof(void *) == 8 ? "64-bit" : "32-bit");
+#if defined(__VERSION__)
+  say("by:", __VERSION__, nullptr, nullptr, "\t\n");
+#elif defined(_MSC_FULL_VER)
+  say("by:", _CRT_STRINGIZE(_MSC_FULL_VER), nullptr, nullptr, "\t\n");
+#endif
 #if defined(__clang__)
   fact("clang");
 #elif defined(_MSC_VER)

@@ -117,6 +117,9 @@ static void add_table(CellRecord *cell, const Observation *observation)
             cell->stale = TRUE;
         else if (g_str_has_prefix(label, LABEL_FACT))
             interned_add(cell->facts, intern(label + strlen(LABEL_FACT)));
+        else if (g_str_has_prefix(label, LABEL_COMPILER) && observation->job->purpose == PURPOSE_SURVEY &&
+                 !cell->compiler)
+            cell->compiler = label;
         else if (g_str_has_prefix(label, LABEL_DEFAULT))
             add_default(cell, label);
         cell->answered |= cell->stamped || g_str_equal(label, LABEL_ANSWER);

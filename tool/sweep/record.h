@@ -66,6 +66,7 @@ typedef struct {
     GHashTable *labels;      /* of the table, and all that any run hit */
     GHashTable *defaults;    /* label -> double */
     GPtrArray *facts;
+    const char *compiler; /* the label that a program gave as it listed its tests, or NULL */
 
     /* What it lists. */
     GPtrArray *listed;     /* Listed */

@@ -129,3 +129,15 @@ def test_runs_are_not_reused_with_another_compiler(project, ran):
     assert project.verdicts("verify") == {"One.N": "needed"} and ran() == ""
     commit(project, "NEWS.md")
     assert project.verdicts("verify", env={"CXX": "clang++"}) == {"One.N": "needed"} and ran() == "n"
+
+
+def test_a_build_command_does_not_hide_another_compiler(project, ran):
+    noted = '(void)!system("echo n >>%s");' % (project.outside / "ran")
+    project.gtest("TEST(One, DISABLED_N) { %s EXPECT_TRUE(false); }" % noted,
+                  targets=[{"name": "here", "identify": "echo SDK 1"}])
+    assert project.verdicts("verify") == {"One.N": "needed"} and ran() == "n"
+    commit(project, "README.md")
+    assert project.verdicts("verify") == {"One.N": "needed"} and ran() == ""
+    commit(project, "NEWS.md")
+    project.program("g++", 'exec clang++ "$@"')
+    assert project.verdicts("verify") == {"One.N": "needed"} and ran() == "n"

@@ -59,8 +59,10 @@ def test_a_tag_that_the_program_contradicts_is_an_error(project):
         assert re.search(rf"\.unskip\.yaml:\d+: .*tags: .*has the tag {tag}, but the program .* {truth}", said)
 
 
-@pytest.mark.parametrize("first, second", [("run >= 1 && run <= 4", "false"), ("run == 1 || run == 2 || run == 6",
-                                                                                "run == 3")])
+@pytest.mark.parametrize("first, second", [
+    ("run >= 1 && run <= 4", "false"),
+    ("run == 1 || run == 2 || run == 6", "run == 3"),
+])
 def test_unlucky_bystanders_cost_no_cleanup(project, first, second):
     """One fails a few times in a row. Or a second one ends the runs before the first has failed without the cleanup."""
     project.gtest(

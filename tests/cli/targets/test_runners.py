@@ -103,6 +103,52 @@ int main(int argc, char** argv) {
 """
 
 
+ALL_MODELS = r"""
+#include <unistd.h>
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+#include <string>
+int main(int argc, char** argv) {
+  std::string only, provider_name = "qnn";
+  for (int flag; (flag = getopt(argc, argv, "+j:n:")) != -1;)
+    if (flag == 'n') only = optarg;
+  std::map<std::string, std::string> broken_tests;
+  if (provider_name == "qnn") {
+    broken_tests.insert({"calm", "x"});
+    broken_tests.insert({"spoils", "x"});
+    broken_tests.insert({"steady", "x"});
+  }
+  int total = 0, failed = 0;
+  bool spoiled = false;
+  for (const std::string name : {"calm", "spoils", "steady", "victim", "red"}) {
+    if (broken_tests.count(name) || (!only.empty() && name != only)) continue;
+    printf("Load Test Case: %s in data\n", name.c_str());
+    total++;
+    spoiled |= name == "spoils";
+    if (name == "victim" && spoiled && getenv("CRASH")) abort();
+    if ((name == "victim" && spoiled) || name == "red")
+      failed++, printf("test %s failed, please fix it\n", name.c_str());
+  }
+  printf("result: \n\tTotal test cases: %d\n\t\tSucceeded: %d\n\t\tFailed: %d\n", total, total - failed, failed);
+  return failed ? -1 : 0;
+}
+"""
+
+
+@pytest.mark.parametrize("harm, transport", [("FAIL", "local"), ("CRASH", "local"), ("FAIL", "batch")])
+def test_a_model_that_breaks_a_later_one_stays_listed(project, harm, transport):
+    target = Cloud(project).target() if transport == "batch" else {"name": "a"}
+    project.write("runner.cc", ALL_MODELS)
+    project.configure('g++ runner.cc -o "$UNSKIP_BUILD_DIR/runner"',
+                      [{"name": "s", "runner": "onnx", "provider": "qnn", "command": ["runner"], "env": [f"{harm}=1"]}],
+                      targets=[target])
+    found = project.by_name("fix")
+    assert [found[name]["verdict"] for name in ("calm", "spoils", "steady")] == ["stale", "unproven", "stale"]
+    assert ("victim fails" if harm == "FAIL" else "signal 6") in found["spoils"]["reason"]
+    assert re.findall(r'insert\({"(\w+)', project.cleaned("runner.cc")) == ["spoils"]
+
+
 def test_onnx(project):
     project.write("runner.cc", ONNX_RUNNER)
     project.configure(

@@ -55,8 +55,8 @@ HwJob *observe_begin(const Executor *executor, Job *job, HwJobKind kind)
 
 static gboolean is_of_table(const char *label)
 {
-    static const char *const beginnings[] = {LABEL_ANSWER,  LABEL_STAMP,       LABEL_FACT,     LABEL_COMPILED,
-                                             LABEL_DEFAULT, HW_LABEL_WATCHING, HW_LABEL_LOADED};
+    static const char *const beginnings[] = {LABEL_ANSWER,   LABEL_STAMP,   LABEL_FACT,        LABEL_COMPILER,
+                                             LABEL_COMPILED, LABEL_DEFAULT, HW_LABEL_WATCHING, HW_LABEL_LOADED};
 
     for (gsize i = 0; i < G_N_ELEMENTS(beginnings); i++)
         if (g_str_has_prefix(label, beginnings[i]))

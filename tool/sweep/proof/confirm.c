@@ -141,6 +141,23 @@ static void ask_for_the_rest(const Review *review, GPtrArray *asked, const Job *
     }
 }
 
+/* A model runner's stand-in for the whole program. */
+static void ask_for_all_cases(const Review *review, GPtrArray *asked, const GArray *cleanup, const Cell *cell,
+                              const char *key)
+{
+    g_autoptr(Job) job = together_new(review, cell, interned("%s %s all", key, cell->name), FALSE);
+
+    interned_append(job->tests, intern(hw_suite_all_cases(cell->suite)));
+    EACH_IN (const Member, member, cleanup) {
+        const TargetState *state = state_on(review, member, cell);
+
+        if (state && state->evidence.result == RESULT_PASSED)
+            g_array_append_vals(job->members, member, 1);
+    }
+    if (job->members->len)
+        ask(review, asked, job);
+}
+
 static void ask_for_runs(const Review *review, GPtrArray *asked, const GArray *cleanup, const Cell *cell,
                          const char *key)
 {
@@ -159,6 +176,8 @@ static void ask_for_runs(const Review *review, GPtrArray *asked, const GArray *c
         if (job->cleaned && (!lacks_whole || hurries))
             ask_for_the_rest(review, asked, job, cell);
     }
+    if (jobs->len && review->input->confirms && hw_suite_all_cases(cell->suite))
+        ask_for_all_cases(review, asked, cleanup, cell, key);
 }
 
 /* The SDK on a target may have changed since the trials. */

@@ -66,6 +66,11 @@ static void assess_all(Review *review)
     }
 }
 
+static gboolean runs_all_cases(const Review *review, const Job *job)
+{
+    return !job->whole && !job->trials->len && hw_suite_all_cases(sweep_input_cell(review->input, job->cell)->suite);
+}
+
 Review *review_new(const SweepInput *input, const Record *record)
 {
     Review *review = g_new0(Review, 1);
@@ -82,7 +87,10 @@ Review *review_new(const SweepInput *input, const Record *record)
     blame_builds(review);
     blame_brought_in(review);
     EACH (const Observation, observation, record->gatherings) {
-        if (observation->job->purpose == PURPOSE_TOGETHER && !observation->failure)
+        if (observation->job->purpose == PURPOSE_TOGETHER && !observation->failure &&
+            runs_all_cases(review, observation->job))
+            blame_all_cases(review, observation);
+        else if (observation->job->purpose == PURPOSE_TOGETHER && !observation->failure)
             blame_run(review, observation, observation_index);
         else if (observation->job->purpose == PURPOSE_CHECK)
             blame_check(review, observation);

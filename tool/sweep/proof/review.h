@@ -46,7 +46,8 @@ const Observation *review_isolate_on(Review *review, Job *build, Job *run);
  * `is_bad` answers likewise with -1. */
 int review_bisect(guint count, int (*is_bad)(guint step, gpointer data), gpointer data);
 
-/* blame_builds.c, blame_brought_in.c and blame_runs.c. `index` tells the observation from others of the same job. */
+/* Each has a file of its name. `index` tells the observation from others of the same job. */
 void blame_builds(Review *review);
 void blame_brought_in(Review *review);
+void blame_all_cases(Review *review, const Observation *observation);
 void blame_run(Review *review, const Observation *observation, guint index);

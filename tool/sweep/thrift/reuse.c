@@ -68,6 +68,7 @@ static const char *surroundings_of(const Executor *executor, const Cell *cell)
     g_ptr_array_add(all, hw_lab_fingerprint(NULL, cell->target, cell->suite));
     hw_add_words(all, sdk ? sdk : "", interned("%g", config->timeout), build->command ? build->command : "",
                  build->preset ? build->preset : "", config->preset, NULL);
+    hw_add_words(all, record_cell(executor->record, cell->name)->compiler, NULL);
     if (project)
         hw_add_words(all, project->compiler, project->compiler_version, NULL);
     hw_add_all(all, build->options);
