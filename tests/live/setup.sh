@@ -33,6 +33,8 @@ environment gitea gitea
 environment actionlint actionlint
 environment powershell powershell
 environment catch2 'catch2>=3'
+environment catch2-debian-13 'catch2=3.7.1' libstdcxx-ng
+environment oldest-gtest 'gtest=1.8.1'
 environment current 'cmake>=4' 'meson>=1.9' 'gtest>=1.17'
 environment bazel-7 'bazel=7'
 environment bazel-9 'bazel=9'

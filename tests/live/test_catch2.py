@@ -1,4 +1,5 @@
 """Catch2 3, which tests/live/setup.sh installs."""
+import pytest
 from frameworks import CATCH2, CATCH2_EDITS, CATCH2_OUTCOMES, check_sweep
 from proofs import outcomes
 from systems import cmake, save
@@ -12,15 +13,16 @@ TEST_CASE("skips and fails") { SKIP("later"); CHECK(1 == 2); }
 """
 
 
-def test_catch2_3(project):
+@pytest.mark.parametrize("release", ["catch2", "catch2-debian-13"])
+def test_catch2_3(project, release):
     check_sweep(
         project,
         "#include <catch2/catch_test_macros.hpp>\n" + CATCH2 + SKIPS,
         {**CATCH2_OUTCOMES, "skips": "stale", "skips and fails": "needed"},
         {**CATCH2_EDITS, '  if (sizeof(int) > 1) SKIP("FIXME: wrong result");\n': ""},
-        cmake="find_package(Catch2 3 REQUIRED PATHS /opt/unskip-live/catch2 NO_DEFAULT_PATH)\n"
+        cmake=f"find_package(Catch2 3 REQUIRED PATHS /opt/unskip-live/{release} NO_DEFAULT_PATH)\n"
         "target_link_libraries(unit Catch2::Catch2WithMain)\n"
-        "target_link_directories(unit PRIVATE /opt/unskip-live/catch2/lib)",
+        f"target_link_directories(unit PRIVATE /opt/unskip-live/{release}/lib)",
     )
 
 

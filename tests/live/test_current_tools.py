@@ -1,4 +1,4 @@
-"""The newest CMake, Meson and GoogleTest that tests/live/setup.sh installs, and Bazel 7 and 9."""
+"""The newest CMake, Meson and GoogleTest of tests/live/setup.sh, the oldest GoogleTest, and Bazel 7 and 9."""
 import json
 
 import pytest
@@ -34,6 +34,27 @@ def test_cmake_4_with_a_preset_and_the_newest_googletest(project):
     source(project, "t.cc", NEEDS_VARIABLE)
     save(project, "builds: [{name: host, system: cmake, preset: npu}]\n")
     assert project.verdicts("fix") == VERDICTS and "DISABLED_Good" not in project.cleaned("t.cc")
+
+
+def test_the_oldest_googletest(project):
+    prefix = f"{TOOLS}/oldest-gtest"
+    cmake(project, f"include_directories(BEFORE {prefix}/include)\nlink_directories({prefix}/lib)\n"
+                   "program(unit t.cc)\ngtest_discover_tests(unit)\n")
+    source(project, "t.cc", TWINS + """
+#ifdef GTEST_SKIP
+#error "this is not the old GoogleTest"
+#endif
+struct P : testing::TestWithParam<int> {};
+TEST_P(P, DISABLED_Each) { EXPECT_GT(GetParam(), 0); }
+INSTANTIATE_TEST_CASE_P(All, P, testing::Values(1, 2));
+TEST(S, Near) {
+  // Inaccurate since QNN SDK 2.30.
+  EXPECT_NEAR(1.0, 1.002, 0.5);
+}
+""")
+    save(project, "builds: [{name: host, system: cmake, options: [-DCMAKE_BUILD_TYPE=Debug]}]\n")
+    assert project.verdicts("fix") == {**VERDICTS, "P.Each": "stale", "S.Near": "loose"}
+    assert "DISABLED_Each" not in project.cleaned("t.cc")
 
 
 def test_cmake_4_lists_tests_only_after_the_build_with_discover_tests(project):
