@@ -10,7 +10,7 @@
 #include "tool/comments/sentences.h"
 #include <string.h>
 
-enum { WIDTH = 116, LONGEST_FAILURE = 108, MOST_LINES = 12 };
+enum { WIDTH = 116, LONGEST_FAILURE = 108, FAILURE_HEAD = 45, MOST_LINES = 12 };
 
 #define GRAMMAR                                                                                                        \
     "\\A" NOTE_OPENING "(?: (?:with|since) [^;:\"]*?(?<version>\\d+(?:\\.\\d+)*))?(?: on (?<targets>[^;:\"]+))?"       \
@@ -67,6 +67,18 @@ static char *heading_of(const Source *source, const Note *note)
     return g_string_free(g_string_append_c(text, ':'), FALSE);
 }
 
+/* A backend's message says what failed first, and why last. */
+static const char *both_ends_of(const char *failure)
+{
+    g_autofree char *line = text_line(failure, G_MAXINT);
+    const glong length = g_utf8_strlen(line, -1);
+    const glong tail = LONGEST_FAILURE - FAILURE_HEAD - (glong)strlen("...");
+
+    return length <= LONGEST_FAILURE ? failure
+                                     : interned("%.*s...%s", (int)(g_utf8_offset_to_pointer(line, FAILURE_HEAD) - line),
+                                                line, g_utf8_offset_to_pointer(line, length - tail));
+}
+
 const char *note_lines(const Source *source, const Note *note, const char *indent)
 {
     g_autofree char *heading = heading_of(source, note);
@@ -85,7 +97,7 @@ const char *note_lines(const Source *source, const Note *note, const char *inden
     /* Nothing in it may be taken for a mark, or steer another tool. */
     g_autofree char *failure =
         pattern_replace(PATTERN("(?i)\\b(unskip|clang|NO|LCOV|cppcheck)(:|-format|LINT|SONAR|_EXCL|-suppress)"),
-                        part_of(source, note->failure, "", LONGEST_FAILURE), "${1}~${2}");
+                        part_of(source, both_ends_of(note->failure), "", LONGEST_FAILURE), "${1}~${2}");
     return interned("%s\n%s// \"%s\"\n", lines->str, indent, failure ? failure : "");
 }
 

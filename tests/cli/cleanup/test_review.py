@@ -58,6 +58,7 @@ def test_a_rejection_outlasts_a_squash_and_lapses_with_the_sdk(project, forge, b
     clone.git("merge", "-q", "--squash", "origin/unskip/cleanup")
     clone.git("commit", "-q", "--no-edit")
     assert "declined in review" in holds(clone, "scan")["a"] and clone.verdicts("verify") == {"a": "held"}
+    assert "commit a line `// unskip: retry`" in clone.unskip("scan", "--format", "html").stdout
     clone.write("models.cc", clone.read("models.cc").replace('"differs"});', '"differs"});  // unskip: retry'))
     assert holds(clone, "scan") == {"a": None}
 

@@ -267,3 +267,12 @@ def test_a_note_tells_equal_tolerances_of_one_statement_apart(project):
     assert changes(quarantine(project)) == ["Loosen 0.01f in S.Two to 0.014f"]
     assert "raised from 0.01f to 0.014f (occurrence 2)" in written(project).replace("\n  //", "")
     assert_fix_gives_the_first_bytes(project)
+
+
+def test_a_long_failure_is_quoted_with_its_end(project):
+    upgraded(project, SDK + """
+    TEST(S, Wordy) { if (Upgraded()) FAIL() << "Finalize " << std::string(120, 'x') << " error code 6000"; Check(0); }
+    """)
+    quarantine(project)
+    quoted = re.search(r'// "(.*)"', written(project))[1]
+    assert re.fullmatch(r".*Finalize x+\.\.\.x+ error code 6000", quoted) and len(quoted) == 108

@@ -1,4 +1,6 @@
 #include "tool/kinds/exclusion/switches.h"
+#include "tool/kinds/addition.h"
+#include "tool/kinds/exclusion/meson.h"
 
 #include <string.h>
 
@@ -52,11 +54,7 @@ void switches_read_cmake(const Matching *matching, Finding *finding, const Cmake
 
 static guint indent_at(const Source *source, guint line_start)
 {
-    guint end = line_start;
-
-    while (end < source->length && (source->text[end] == ' ' || source->text[end] == '\t'))
-        end++;
-    return end - line_start;
+    return (guint)strlen(addition_indent(source, line_start));
 }
 
 /* Whether a line asks for an option or a feature, with the condition as the group `asked`. */
@@ -67,7 +65,7 @@ static gboolean asks(const Source *source, Span line, Match *match)
     const Pattern *bazel =
         PATTERN("(?:\\A|[{,])\\s*\"(?<asked>(?!@platforms|//conditions:default)[\\w@/.-]*:[\\w.-]+)\"\\s*:");
 
-    return span_matches(source, line, g_str_has_suffix(source->path, "meson.build") ? meson : bazel, match);
+    return span_matches(source, line, meson_is_named(source->path) ? meson : bazel, match);
 }
 
 /* A last branch, such as `else`, depends on what those before it ask. */

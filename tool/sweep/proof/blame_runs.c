@@ -216,6 +216,16 @@ static int comes_and_goes(const Isolation *isolation, const char *name)
     return has_passed(isolation, name, FALSE);
 }
 
+/* Its own trials have shown that, so it keeps the mark by which it may fail. */
+static gboolean is_known_flaky(const Review *review, const Regression *regression)
+{
+    EACH (const Change, change, review->input->changes)
+        if (!change_has_value(change) && g_hash_table_contains(review->record->flaky, change->id) &&
+            interned_in(change->tests.names, regression->test))
+            return TRUE;
+    return FALSE;
+}
+
 static void follow(Isolation *isolation, const Regression *regression)
 {
     isolation->regression = regression;
@@ -349,7 +359,8 @@ void blame_run(Review *review, const Observation *observation, guint index)
         if (observation->origin != FROM_THIS_SWEEP) {
             blame_owners(&isolation, switched, regression, FALSE);
             blame_owners(&isolation, valued, regression, FALSE);
-        } else if (regression->known || followed++ < MOST_REGRESSIONS_FOLLOWED) {
+        } else if (!is_known_flaky(review, regression) &&
+                   (regression->known || followed++ < MOST_REGRESSIONS_FOLLOWED)) {
             follow(&isolation, regression);
         }
     }

@@ -90,14 +90,25 @@ static json_t *setup_of(const Executor *executor, const Cell *cell)
                      keys && !hw_target_is_batch(cell->target) ? keys->exact : NULL);
 }
 
-static gboolean is_set_up_as(const Executor *executor, const Cell *cell, const json_t *then, gboolean compares_programs)
+static gboolean is_set_up_as(const json_t *now, const json_t *then, gboolean compares_programs)
 {
-    g_autoptr(json_t) now = setup_of(executor, cell);
-
-    return !record_cell(executor->record, cell->name)->failure &&
-           json_equal(json_object_get(now, "surroundings"), json_object_get(then, "surroundings")) &&
+    return now && json_equal(json_object_get(now, "surroundings"), json_object_get(then, "surroundings")) &&
            (!compares_programs || !json_equal(json_object_get(now, "stamp"), json_object_get(then, "stamp")) ||
             json_equal(json_object_get(now, "program"), json_object_get(then, "program")));
+}
+
+/* By the name of each cell that has answered. */
+static json_t *setups_of(const Executor *executor)
+{
+    json_t *setups = json_object();
+
+    EACH (const Cell, cell, executor->input->cells) {
+        const CellRecord *record = record_cell(executor->record, cell->name);
+
+        if (record->surveyed && !record->failure)
+            json_object_set_new(setups, cell->name, setup_of(executor, cell));
+    }
+    return setups;
 }
 
 static json_t *stored_need(Executor *executor, const Change *change, const Cell *cell)
@@ -133,14 +144,14 @@ GPtrArray *reuse_surveys(const Executor *executor)
 }
 
 /* A sweep that was cut short has to be gone on with, even if each build gives other bytes. */
-static gboolean snapshot_fits(const Executor *executor, const json_t *stored)
+static gboolean snapshot_fits(const Executor *executor, const json_t *now, const json_t *stored)
 {
     const gboolean is_whole = !json_is_true(json_object_get(stored, "cut_short"));
     const json_t *setups = json_object_get(stored, "setups");
 
     EACH (const Cell, cell, executor->input->cells)
         if (json_object_get(setups, cell->name) &&
-            !is_set_up_as(executor, cell, json_object_get(setups, cell->name), is_whole))
+            !is_set_up_as(json_object_get(now, cell->name), json_object_get(setups, cell->name), is_whole))
             return FALSE;
     return stored != NULL;
 }
@@ -154,7 +165,7 @@ static void add_observations(Executor *executor, const json_t *need)
 }
 
 /* Its passes on other targets are taken only while they can prove nothing. Adds the cells that are spared. */
-static void recall_need(Executor *executor, const Change *change, GPtrArray *spared)
+static void recall_need(Executor *executor, const json_t *setups, const Change *change, GPtrArray *spared)
 {
     for (int failed = TRUE; failed >= FALSE; failed--) {
         if (!failed && (!spared->len || executor->input->narrows || executor->input->config->oldest_supported))
@@ -163,7 +174,7 @@ static void recall_need(Executor *executor, const Change *change, GPtrArray *spa
             g_autoptr(json_t) need = stored_need(executor, change, cell);
 
             if (need && json_is_true(json_object_get(need, "failed")) == failed &&
-                is_set_up_as(executor, cell, json_object_get(need, "setup"), TRUE)) {
+                is_set_up_as(json_object_get(setups, cell->name), json_object_get(need, "setup"), TRUE)) {
                 add_observations(executor, need);
                 g_ptr_array_add(spared, cell);
             }
@@ -171,7 +182,7 @@ static void recall_need(Executor *executor, const Change *change, GPtrArray *spa
     }
 }
 
-static void recall_needs(Executor *executor)
+static void recall_needs(Executor *executor, const json_t *setups)
 {
     guint count = 0;
 
@@ -180,7 +191,7 @@ static void recall_needs(Executor *executor)
 
         if (!g_hash_table_remove(executor->known, change->id))
             continue;
-        recall_need(executor, change, spared);
+        recall_need(executor, setups, change, spared);
         count += spared->len > 0;
         change->rests &= spared->len < change->cells->len;
         EACH (const Cell, cell, change->cells)
@@ -214,9 +225,10 @@ static gboolean go_on_from(Executor *executor, const json_t *stored, GError **er
 gboolean reuse_settle(Executor *executor, GError **error)
 {
     g_autoptr(json_t) stored = ledger_snapshot(executor->ledger, sweep_key(executor));
+    g_autoptr(json_t) setups = setups_of(executor);
 
-    if (!snapshot_fits(executor, stored)) {
-        recall_needs(executor);
+    if (!snapshot_fits(executor, setups, stored)) {
+        recall_needs(executor, setups);
         return TRUE;
     }
     diagnose("the programs' inputs and SDKs are those of the sweep of %.10s, so its runs stand",
@@ -311,15 +323,13 @@ void reuse_remember(Executor *executor, const GPtrArray *decisions)
 
     g_autoptr(GHashTable) trials = trials_by_change(executor->record);
     g_autoptr(GPtrArray) cells = sweep_input_tried_cells(executor->input);
-    g_autoptr(json_t) setups = json_object();
+    g_autoptr(json_t) setups = setups_of(executor);
     gboolean identified = TRUE;
     gboolean sound = TRUE;
     gboolean cut_short = FALSE;
     EACH (const Cell, cell, cells) {
         const CellRecord *record = record_cell(executor->record, cell->name);
 
-        if (record->surveyed && !record->failure)
-            json_object_set_new(setups, cell->name, setup_of(executor, cell));
         identified &= !record->surveyed || record->sdk;
         sound &= !record->failure;
     }
