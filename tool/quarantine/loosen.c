@@ -75,25 +75,37 @@ void loosen_add(const Failure *failure, Note note, const char *condition, GArray
     }
 }
 
+GArray *loosen_candidates(const Triage *triage, const Failure *failure)
+{
+    const Subject subject = test_files_subject(triage->files, failure->file, failure->test);
+    g_autoptr(GArray) leeways = tolerance_leeways(&subject);
+    GArray *raises = g_array_new(FALSE, FALSE, sizeof(Raise));
+
+    EACH_IN (const Leeway, leeway, leeways) {
+        const double ceiling = ceiling_of(triage->config, leeway);
+
+        if (ceiling > literal_value(leeway->value))
+            g_array_append_vals(raises, &(Raise){*leeway, literal_of(leeway, ceiling), NAN, NULL}, 1);
+    }
+    return raises;
+}
+
 void loosen_prepare(const Triage *triage, Failure *failure)
 {
     const TestFile *file = failure->file;
     const Subject subject = test_files_subject(triage->files, file, failure->test);
-    g_autoptr(GArray) leeways = tolerance_leeways(&subject);
+    g_autoptr(GArray) candidates = loosen_candidates(triage, failure);
 
-    EACH_IN (const Leeway, leeway, leeways) {
-        const double ceiling = ceiling_of(triage->config, leeway);
-        const Raise raise = {*leeway, literal_of(leeway, ceiling), NAN, NULL};
-        const Addition addition = addition_of(file->source, &raise, (Note){.failure = ""});
+    EACH_IN (const Raise, raise, candidates) {
+        const Addition addition = addition_of(file->source, raise, (Note){.failure = ""});
         g_autoptr(GArray) only = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(Addition)), &addition, 1);
         const gboolean is_taken =
             failure->raises->len &&
-            g_array_index(failure->raises, Raise, failure->raises->len - 1).leeway.token == leeway->token;
+            g_array_index(failure->raises, Raise, failure->raises->len - 1).leeway.token == raise->leeway.token;
 
         /* Only a rule can tell that a default argument is a tolerance. */
-        if (!is_taken && ceiling > literal_value(leeway->value) &&
-            additions_fit(subject.rules, file->source, subject.findings, only) != FIT_NONE)
-            g_array_append_val(failure->raises, raise);
+        if (!is_taken && additions_fit(subject.rules, file->source, subject.findings, only) != FIT_NONE)
+            g_array_append_vals(failure->raises, raise, 1);
     }
     if (failure->raises->len)
         failure->remedy = REMEDY_LOOSEN;

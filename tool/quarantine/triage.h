@@ -99,7 +99,9 @@ Note remedies_note(const Triage *triage, const Failure *failure, const GPtrArray
 GArray *remedies_write(Triage *triage);
 
 /* loosen.c */
-/* Gives a Failure the Raises that its test allows, each at its ceiling, or else the next remedy. */
+/* The Raises that a Failure's test may allow, each at its ceiling. */
+GArray *loosen_candidates(const Triage *triage, const Failure *failure);
+/* Gives it those that do fit, or else the next remedy. That scans its file anew for each. */
 void loosen_prepare(const Triage *triage, Failure *failure);
 /* Measures what those need, and keeps the ones that help. */
 gboolean loosen_measure(Triage *triage, Stages *stages, GError **error);

@@ -23,7 +23,7 @@ static gboolean is_candidate(const Decision *decision, gboolean thorough)
     return has_figure;
 }
 
-static gboolean names_figure_in_reach(const Failure *failure)
+static gboolean names_figure_in_reach(const Failure *failure, const GArray *raises)
 {
     const char *detail = failure_first(failure)->detail;
     Match match;
@@ -33,7 +33,7 @@ static gboolean names_figure_in_reach(const Failure *failure)
         const double figure =
             g_ascii_strtod(detail + match.groups[0].start, NULL) / (match_span(&match, "percent").end ? 100 : 1);
 
-        EACH_IN (const Raise, raise, failure->raises)
+        EACH_IN (const Raise, raise, raises)
             if (figure > literal_value(raise->leeway.value) * (1 + 1e-4) && figure <= literal_value(raise->to))
                 return TRUE;
     }
@@ -65,9 +65,12 @@ static void add_failure(Triage *triage, const Decision *decision, gboolean thoro
                     1);
         failure->disabled_by = finding->id;
         failure->remedy = REMEDY_NONE;
-        if (failure->seen->len)
-            loosen_prepare(triage, failure);
-        if (failure->seen->len && !thorough && !names_figure_in_reach(failure))
+
+        g_autoptr(GArray) candidates = loosen_candidates(triage, failure);
+        if (!failure->seen->len || (!thorough && !names_figure_in_reach(failure, candidates)))
+            continue;
+        loosen_prepare(triage, failure);
+        if (!thorough && !names_figure_in_reach(failure, failure->raises))
             failure->remedy = REMEDY_NONE;
     }
 }
