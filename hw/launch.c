@@ -1,6 +1,7 @@
 #include "hw/launch.h"
 
 #include "hw/runners/runner.h"
+#include "tool/base/text.h"
 #include <string.h>
 
 #define SET_UP_FAILED "unskip: set-up failed: "
@@ -8,10 +9,8 @@ enum { SET_UP_STATUS = 125, RANK_SCRIPT_WORDS = 4 };
 
 static gboolean is_named(const char *word, const char *const *prefixes)
 {
-    const char *slash = strrchr(word, '/');
-
     for (; *prefixes; prefixes++)
-        if (g_str_has_prefix(slash ? slash + 1 : word, *prefixes))
+        if (g_str_has_prefix(text_base_name(word), *prefixes))
             return TRUE;
     return FALSE;
 }

@@ -269,6 +269,8 @@ static int open_up(const char *path, const struct stat *status, int type, G_GNUC
 
 void hw_remove_tree(const char *path)
 {
+    nftw(path, remove_entry, 32, FTW_DEPTH | FTW_PHYS);
+    /* These find nothing, unless a directory was locked. */
     nftw(path, open_up, 32, FTW_PHYS);
     nftw(path, remove_entry, 32, FTW_DEPTH | FTW_PHYS);
 }

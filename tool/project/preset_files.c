@@ -1,7 +1,7 @@
 #include "tool/project/preset_files.h"
+
 #include "tool/base/pattern.h"
 #include "tool/base/text.h"
-
 #include <string.h>
 
 typedef struct {

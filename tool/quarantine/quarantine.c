@@ -2,7 +2,6 @@
 
 #include "tool/base/error.h"
 #include "tool/comments/comments.h"
-
 #include "tool/git/pins.h"
 #include "tool/quarantine/triage.h"
 #include "tool/sweep/proof/sdk_version.h"

@@ -2,7 +2,6 @@
 
 #include "tool/base/progress.h"
 #include "tool/base/secrets.h"
-
 #include "tool/git/pins.h"
 #include "tool/project/discover.h"
 #include "tool/project/leftovers.h"

@@ -1,7 +1,7 @@
 #include "tool/kinds/exclusion/switches.h"
+
 #include "tool/kinds/addition.h"
 #include "tool/kinds/exclusion/meson.h"
-
 #include <string.h>
 
 enum { MOST_LINES_ABOVE = 200 };

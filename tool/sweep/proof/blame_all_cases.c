@@ -21,11 +21,10 @@ static const char *harm_in(const Observation *run, const TestResult *before)
     for (char **name = failed; *name; name++)
         if (!g_strv_contains((const char *const *)known, *name))
             return interned("%s fails: %s", *name, now->detail);
-    return run->abrupt && !*failed &&
-                   (!before || *known || before->outcome != now->outcome ||
-                    g_strcmp0(before->detail, HW_NOT_IMPLEMENTED) == 0)
-               ? now->detail
-               : NULL;
+
+    const gboolean ended_so_before =
+        before && !*known && before->outcome == now->outcome && g_strcmp0(before->detail, HW_NOT_IMPLEMENTED) != 0;
+    return run->abrupt && !*failed && !ended_so_before ? now->detail : NULL;
 }
 
 static Job *run_named(const Job *root, const char *name)

@@ -87,10 +87,11 @@ Review *review_new(const SweepInput *input, const Record *record)
     blame_builds(review);
     blame_brought_in(review);
     EACH (const Observation, observation, record->gatherings) {
-        if (observation->job->purpose == PURPOSE_TOGETHER && !observation->failure &&
-            runs_all_cases(review, observation->job))
+        const gboolean ran_together = observation->job->purpose == PURPOSE_TOGETHER && !observation->failure;
+
+        if (ran_together && runs_all_cases(review, observation->job))
             blame_all_cases(review, observation);
-        else if (observation->job->purpose == PURPOSE_TOGETHER && !observation->failure)
+        else if (ran_together)
             blame_run(review, observation, observation_index);
         else if (observation->job->purpose == PURPOSE_CHECK)
             blame_check(review, observation);
